@@ -1,4 +1,4 @@
-"""Reads verdicts out of run_results.json. With history on, macros/history/rows.sql draws the same ones."""
+"""Reads verdicts out of run_results.json. With history on, macros/results/rows.sql draws the same ones."""
 
 import json
 import re
