@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dbt_odcs.changes import rules as change_rules
-from dbt_odcs.odcs.lint import rules as lint_rules
+from dbt_odcs.odcs.lint import findings as lint_rules
 from rule_fixtures import CHANGE_FIXTURES, LINT_FIXTURES, NOW
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/rules.md"

@@ -15,7 +15,7 @@ from dbt_odcs.changes.change import Pairing, Site, pair, shown
 from dbt_odcs.changes.columns import Renames
 from dbt_odcs.changes.metadata import compare_common, compare_fields
 from dbt_odcs.model import Condition, Operator, Rule, RuleKind, Table
-from dbt_odcs.odcs.migration.rules import NO_ENGINE
+from dbt_odcs.odcs.legacy.drafts import NO_ENGINE
 
 _SQL_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|('(?:[^']|'')*'|"[^"]*")|(\w+|[^\s;])""", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\$?\{(?:(object|table|model)|property|column|field)\}")

@@ -10,7 +10,7 @@ from dbt_odcs.cli.invocation import Invocation, subcommand
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity, suggest
 from dbt_odcs.dialects.patterns import JAVA, InvalidPattern, UnsupportedPattern, translate
 from dbt_odcs.model import has_variable
-from dbt_odcs.odcs.lint import rules, strictly
+from dbt_odcs.odcs.lint import findings, strictly
 from dbt_odcs.odcs.lint.consistency import check_consistency
 from dbt_odcs.odcs.lint.practice import check_practice, check_public_models, check_references
 from dbt_odcs.odcs.references import Catalog
@@ -71,7 +71,7 @@ def _pattern_fault(pattern: str) -> str | None:
 
 
 def _unknown_rules(disabled: Mapping[str, Location], reported: set[str]) -> Iterator[Diagnostic]:
-    known = {*rules.RULES, *rules.READER_WARNINGS, *reported}
+    known = {*findings.RULES, *findings.READER_WARNINGS, *reported}
     for name, at in disabled.items():
         if name not in known:
             yield Diagnostic(

@@ -6,8 +6,8 @@ from dbt_odcs.diagnostics import CannotProceed, Diagnostics
 from dbt_odcs.model import Contract
 from dbt_odcs.odcs.contracts import read_contract
 from dbt_odcs.odcs.document import Map, parse_documents
-from dbt_odcs.odcs.upgrade import is_contract, upgrade
-from dbt_odcs.odcs.upgrade.recognition import keys_like_schema, report_other
+from dbt_odcs.odcs.legacy import is_contract, upgrade
+from dbt_odcs.odcs.legacy.recognition import keys_like_schema, report_other
 
 
 class Loaded(NamedTuple):

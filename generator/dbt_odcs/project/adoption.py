@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dbt_odcs.dbt.adoption.built import REBUILD, Built
-from dbt_odcs.dbt.adoption.plan import Adopter, Adoption
-from dbt_odcs.dbt.adoption.safeguards import check_added_relationships, check_nodes, check_relationships
-from dbt_odcs.dbt.adoption.subjects import Subject
-from dbt_odcs.dbt.adoption.synced import TESTS_FOLDER
+from dbt_odcs.adopt.built import REBUILD, Built
+from dbt_odcs.adopt.plan import Adopter, Adoption
+from dbt_odcs.adopt.safeguards import check_added_relationships, check_nodes, check_relationships
+from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.model import Contract
 from dbt_odcs.model.manifest import Manifest
@@ -17,8 +17,7 @@ from dbt_odcs.odcs.load import load
 from dbt_odcs.project.catalogs import read_catalog
 from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
-from dbt_odcs.project.exports import generation_after_edits
-from dbt_odcs.project.generation import Generation
+from dbt_odcs.project.generation import Generation, generation_of
 from dbt_odcs.project.manifests import read_manifest
 from dbt_odcs.project.root import PROJECT_FILE, Project, choose_dialects
 from dbt_odcs.project.writing import FileChange, apply_changes
@@ -56,7 +55,7 @@ def plan_adoption(
     _check_catalog_age(project, adoption.subjects, catalog.written_at, diagnostics)
     diagnostics.extend(each for each in found if each.at.path not in adoption.contracts)
     after = _contracts_after(before, adoption, diagnostics)
-    generation = generation_after_edits(project, after, adoption.contracts, adoption.facts, dialects, diagnostics)
+    generation = generation_of(project, after, adoption.facts, dialects, diagnostics, edited=adoption.contracts)
     check_nodes(adoption.subjects, generation.plan, diagnostics)
     check_added_relationships(adoption.subjects, generation.plan, diagnostics)
     check_relationships(before, after, facts, diagnostics)

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from dbt_odcs.dbt.adoption.built import REBUILD, Columns, Relation, relation_of
+from dbt_odcs.adopt.built import REBUILD, Columns, Relation, relation_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dbt_odcs.dbt.facts import ProjectFacts
@@ -15,7 +15,6 @@ from dbt_odcs.exports.job import Job, Relations, Source, header_source
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.contracts import read_bounded, relative
-from dbt_odcs.project.generation import Generation, generation_of
 from dbt_odcs.project.root import Project
 from dbt_odcs.project.writing import FileChange, plan_changes
 
@@ -34,31 +33,7 @@ class Selection:
     facts: ProjectFacts | None = None
 
 
-def generation_after_edits(
-    project: Project,
-    contracts: list[Contract],
-    edited: Mapping[str, bytes],
-    facts: ProjectFacts,
-    dialects: Sequence[Dialect],
-    diagnostics: Diagnostics,
-) -> Generation:
-    """What `generate` would change, exports included, once the edits are written."""
-    without_exports = replace(project, settings=replace(project.settings, exports=()))
-    generation = generation_of(without_exports, contracts, facts, dialects, diagnostics)
-    selection = Selection(base=project.root, project=project, contracts=contracts, edited=edited, facts=facts)
-    generation.changes.extend(_listed_exports(project, selection, dialects, diagnostics))
-    diagnostics.stop_on_errors()
-    return generation
-
-
-def planned_exports(
-    project: Project, contracts: Sequence[Contract], dialects: Sequence[Dialect], diagnostics: Diagnostics
-) -> list[FileChange]:
-    selection = Selection(base=project.root, project=project, contracts=contracts)
-    return _listed_exports(project, selection, dialects, diagnostics)
-
-
-def _listed_exports(
+def listed_exports(
     project: Project, selection: Selection, dialects: Sequence[Dialect], diagnostics: Diagnostics
 ) -> list[FileChange]:
     """The changes for the setting `exports`. What a format lacks is one note, so that `--strict` stays usable."""

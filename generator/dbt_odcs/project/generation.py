@@ -41,8 +41,9 @@ def generation_of(
     diagnostics: Diagnostics,
     *,
     scaffold: bool = False,
+    edited: Mapping[str, bytes] | None = None,
 ) -> Generation:
-    """For contracts and SQL that need not be on disk yet."""
+    """For contracts and SQL that need not be on disk yet: `edited` has the new content of such contracts, by path."""
     planned = plan(contracts, facts, project.settings, dialects, diagnostics, scaffold=scaffold)
     for path in planned.files:
         if path not in facts.generated and (project.root / path).exists():
@@ -52,9 +53,10 @@ def generation_of(
     diagnostics.stop_on_errors()
     changes = plan_changes(project.root, planned.files, planned.obsolete)
     if project.settings.exports:
-        from dbt_odcs.project.exports import planned_exports
+        from dbt_odcs.project.exports import Selection, listed_exports  # slow to import, and few projects need it
 
-        changes += planned_exports(project, contracts, dialects, diagnostics)
+        selection = Selection(base=project.root, project=project, contracts=contracts, edited=edited or {}, facts=facts)
+        changes += listed_exports(project, selection, dialects, diagnostics)
         diagnostics.stop_on_errors()
     return Generation(contracts, planned, changes)
 

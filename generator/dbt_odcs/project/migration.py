@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.odcs.migration import migrate
+from dbt_odcs.migrate import migrate
 from dbt_odcs.project.contracts import read_bounded, relative
 from dbt_odcs.project.writing import FileChange
 

@@ -1,5 +1,5 @@
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.odcs.migration import migrate
+from dbt_odcs.migrate import migrate
 from rule_fixtures import findings, read
 
 OLD = """

@@ -5,8 +5,8 @@ import json
 import pytest
 import yaml
 
+from dbt_odcs.migrate.promises import promises
 from dbt_odcs.odcs.document import MAX_BYTES
-from dbt_odcs.odcs.migration.promises import promises
 from reading import HEAD, SAMPLES, checks, column, found, loaded, read, with_properties
 
 CLEAN = (SAMPLES / "current.yaml").read_text()

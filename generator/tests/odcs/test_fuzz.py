@@ -10,8 +10,8 @@ import yaml
 
 from dbt_odcs.diagnostics import Diagnostics, Severity
 from dbt_odcs.dialects import DIALECTS
+from dbt_odcs.migrate import migrate
 from dbt_odcs.odcs.durations import parse_duration, parse_moment
-from dbt_odcs.odcs.migration import migrate
 from dbt_odcs.odcs.options import parse_node_call
 from dbt_odcs.odcs.references import Catalog, parse_reference
 from dbt_odcs.odcs.type_names import BY_SERVER

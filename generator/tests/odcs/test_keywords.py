@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from dbt_odcs.diagnostics import Location
+from dbt_odcs.migrate.standard import standard
 from dbt_odcs.model import Operator
 from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
-from dbt_odcs.odcs.migration.standard import standard
 from reading import HEAD, found, loaded, with_properties
 
 # The scope of what a keyword holds. Below a keyword that is missing here, all must be documentation.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dbt_odcs.diagnostics import Diagnostic, Severity
-from dbt_odcs.odcs.lint import rules
+from dbt_odcs.odcs.lint import findings
 from dbt_odcs.odcs.lint.standard import check_standard
 from dbt_odcs.odcs.load import Loaded
 
@@ -16,13 +16,13 @@ def strictly(read: Sequence[Diagnostic], contracts: Sequence[Loaded]) -> list[Di
         found = check_standard(loaded.original)
         if found and loaded.document is not loaded.original:
             # One command mends a whole older format, so its many faults are not listed.
-            older = (each for each in read if each.rule == rules.OLDER_FORMAT.id)
+            older = (each for each in read if each.rule == findings.OLDER_FORMAT.id)
             found = [replace(each, severity=Severity.ERROR) for each in older if each.at.path == loaded.contract.path]
         faults += found
-    said = {diagnostic.at: diagnostic for diagnostic in read if diagnostic.rule != rules.MISSING_KEY.id}
+    said = {diagnostic.at: diagnostic for diagnostic in read if diagnostic.rule != findings.MISSING_KEY.id}
     kept = dict.fromkeys(read)
     for fault in faults:
-        earlier = said.get(fault.at) if fault.rule != rules.MISSING_KEY.id else None
+        earlier = said.get(fault.at) if fault.rule != findings.MISSING_KEY.id else None
         if earlier is None or earlier.severity is Severity.NOTE:
             kept[fault] = None
         elif earlier.severity is Severity.WARNING:

@@ -13,7 +13,7 @@ from dbt_odcs.model.formats import STRING_FORMATS
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
 from dbt_odcs.odcs.bounds import magnitude
 from dbt_odcs.odcs.fields import parse_flag, parse_number
-from dbt_odcs.odcs.lint import rules
+from dbt_odcs.odcs.lint import findings
 
 # Why no engine can run a pattern. The engines belong to the dialects, which this layer cannot see.
 PatternFault = Callable[[str], str | None]
@@ -41,11 +41,11 @@ def check_consistency(contract: Contract, pattern_fault: PatternFault) -> Iterat
             yield from _check_examples(column)
             for check in column.checks:
                 if check.kind is _K.PATTERN and (fault := pattern_fault(check.value)):
-                    yield rules.INVALID_PATTERN.broken(check.at, f"The pattern is invalid: {fault}")
+                    yield findings.INVALID_PATTERN.broken(check.at, f"The pattern is invalid: {fault}")
         for rule in table.all_rules():
             yield from _check_threshold(rule)
             if rule.pattern and (fault := pattern_fault(rule.pattern)):
-                yield rules.INVALID_PATTERN.broken(rule.where("arguments"), f"The pattern is invalid: {fault}")
+                yield findings.INVALID_PATTERN.broken(rule.where("arguments"), f"The pattern is invalid: {fault}")
 
 
 def _check_bounds(column: Column) -> Iterator[Diagnostic]:
@@ -61,7 +61,7 @@ def _check_bounds(column: Column) -> Iterator[Diagnostic]:
             )
             if room < 0 or (room == 0 and exclusive) or no_whole_number:
                 message = f"No value of `{column.name}` can meet both {_clause(low)} and {_clause(high)}"
-                yield rules.CONTRADICTORY_BOUNDS.broken(max(low.at, high.at), message)
+                yield findings.CONTRADICTORY_BOUNDS.broken(max(low.at, high.at), message)
 
 
 def _check_threshold(rule: Rule) -> Iterator[Diagnostic]:
@@ -72,7 +72,9 @@ def _check_threshold(rule: Rule) -> Iterator[Diagnostic]:
         below_zero = {Operator.LESS: limit <= 0, Operator.LESS_OR_EQUAL: limit < 0, Operator.EQUAL: limit < 0}
         if below_zero.get(condition.operator):
             message = f"A count is never negative, so `{condition.operator.value}: {limit}` always fails"
-            yield rules.CONTRADICTORY_BOUNDS.broken(rule.where(condition.operator.value), message, "Raise the limit.")
+            yield findings.CONTRADICTORY_BOUNDS.broken(
+                rule.where(condition.operator.value), message, "Raise the limit."
+            )
 
 
 def _check_examples(column: Column) -> Iterator[Diagnostic]:
@@ -90,7 +92,7 @@ def _check_examples(column: Column) -> Iterator[Diagnostic]:
             faults = [f"breaks {_clause(check)}" for check in checks if _breaks(example, check, column)]
         if faults:
             message = f"The example `{example:.60}` of `{column.name}` {' and '.join(faults)}"
-            yield rules.INVALID_EXAMPLE.broken(column.where("examples"), message)
+            yield findings.INVALID_EXAMPLE.broken(column.where("examples"), message)
 
 
 def _is_of_type(example: str, column: Column) -> bool:

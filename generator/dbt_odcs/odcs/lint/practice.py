@@ -7,7 +7,7 @@ from dbt_odcs.diagnostics import Diagnostic, Location, Severity
 from dbt_odcs.model import Contract, Reference, Relationship, ServiceLevelKind, Status, path_text
 from dbt_odcs.model.checks import REPEATED_STEPS
 from dbt_odcs.model.manifest import Manifest
-from dbt_odcs.odcs.lint import rules
+from dbt_odcs.odcs.lint import findings
 from dbt_odcs.odcs.references import Catalog, find_named
 
 _FRESHNESS = (ServiceLevelKind.LATENCY, ServiceLevelKind.FREQUENCY)
@@ -17,10 +17,10 @@ _MOST_NAMES = 8
 
 def check_practice(contract: Contract) -> Iterator[Diagnostic]:
     if contract.owner is None:
-        yield rules.NO_OWNER.broken(contract.where("team"), f"The contract `{contract.id}` has no owner")
+        yield findings.NO_OWNER.broken(contract.where("team"), f"The contract `{contract.id}` has no owner")
     if contract.status is Status.DEPRECATED and contract.end_date is None:
         message = f"Version {contract.version} is deprecated, and has no end date"
-        yield rules.NO_END_DATE.broken(contract.where("status"), message)
+        yield findings.NO_END_DATE.broken(contract.where("status"), message)
     yield from _check_freshness(contract)
     yield from _check_descriptions(contract)
 
@@ -31,20 +31,22 @@ def _check_freshness(contract: Contract) -> Iterator[Diagnostic]:
     if contract.status is Status.RETIRED or not contract.tables or any(not level.problem for level in levels):
         return
     if not levels:
-        yield rules.NO_FRESHNESS.broken(contract.where("slaProperties"), "The contract makes no freshness promise")
+        yield findings.NO_FRESHNESS.broken(contract.where("slaProperties"), "The contract makes no freshness promise")
     elif not _NAMES_NOTHING.search(levels[0].problem or ""):
-        yield rules.NO_FRESHNESS.broken(levels[0].at, f"`{levels[0].name}` cannot be checked: {levels[0].problem}")
+        yield findings.NO_FRESHNESS.broken(levels[0].at, f"`{levels[0].name}` cannot be checked: {levels[0].problem}")
 
 
 def _check_descriptions(contract: Contract) -> Iterator[Diagnostic]:
     if not contract.description:
         message = f"The contract `{contract.id}` does not say what it is for"
-        yield rules.NO_DESCRIPTION.broken(contract.where("description"), message, "Add `description: {purpose: ...}`.")
+        yield findings.NO_DESCRIPTION.broken(
+            contract.where("description"), message, "Add `description: {purpose: ...}`."
+        )
     for table in contract.tables:
         if not (
             table.description or "description" in table.options or (contract.description and len(contract.tables) == 1)
         ):
-            yield rules.NO_DESCRIPTION.broken(table.at, f"The object `{table.name}` has no description")
+            yield findings.NO_DESCRIPTION.broken(table.at, f"The object `{table.name}` has no description")
         bare = [
             column
             for column in table.walk()
@@ -53,7 +55,7 @@ def _check_descriptions(contract: Contract) -> Iterator[Diagnostic]:
         if bare:
             names = ", ".join(f"`{path_text(column.path)}`" for column in bare[:_MOST_NAMES])
             more = f" and {len(bare) - _MOST_NAMES} more" if len(bare) > _MOST_NAMES else ""
-            yield rules.NO_DESCRIPTION.broken(bare[0].at, f"In `{table.name}`, no description for {names}{more}")
+            yield findings.NO_DESCRIPTION.broken(bare[0].at, f"In `{table.name}`, no description for {names}{more}")
 
 
 def check_references(
@@ -67,18 +69,22 @@ def check_references(
             if isinstance(reason := catalog.resolve(link, contract), str):
                 if not link.problem and not catalog.find_table(link.to[0].table, contract) and is_dbt_node(link.to[0]):
                     continue  # `generate` tests against a model or source that has no contract, too
-                found = rules.DANGLING_REFERENCE.broken(link.where("to"), f"The relationship has no target: {reason}")
+                found = findings.DANGLING_REFERENCE.broken(
+                    link.where("to"), f"The relationship has no target: {reason}"
+                )
                 if _may_be_elsewhere(link, contract, catalog, knows_every_contract):
                     hint = "If the target is in another contract, lint the two together."
                     found = Diagnostic(found.at, Severity.WARNING, found.rule, found.message, hint)
                 yield found
         for rule in table.all_rules():
             if rule.problem and _NAMES_NOTHING.search(rule.problem):
-                yield rules.DANGLING_REFERENCE.broken(rule.where("arguments"), f"The rule cannot run: {rule.problem}")
+                yield findings.DANGLING_REFERENCE.broken(
+                    rule.where("arguments"), f"The rule cannot run: {rule.problem}"
+                )
     for level in contract.service_levels:
         if level.problem and _NAMES_NOTHING.search(level.problem):
             message = f"`{level.name}` cannot be checked: {level.problem}"
-            yield rules.DANGLING_REFERENCE.broken(level.where("element"), message)
+            yield findings.DANGLING_REFERENCE.broken(level.where("element"), message)
 
 
 def _may_be_elsewhere(link: Relationship, contract: Contract, catalog: Catalog, knows_every_contract: bool) -> bool:
@@ -98,4 +104,4 @@ def check_public_models(manifest: Manifest, contracts: Sequence[Contract]) -> It
         if node.access == "public" and not any(node.stands_for(table) for each in majors for table in each.tables):
             version = f" v{node.version}" if node.version else ""
             message = f"The model `{node.name}`{version} is public, and has no contract"
-            yield rules.PUBLIC_MODEL_WITHOUT_CONTRACT.broken(Location(node.path), message)
+            yield findings.PUBLIC_MODEL_WITHOUT_CONTRACT.broken(Location(node.path), message)

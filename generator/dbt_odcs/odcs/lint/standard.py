@@ -8,7 +8,7 @@ from dbt_odcs.diagnostics import Diagnostic, Location, suggest
 from dbt_odcs.model import Operator, has_variable
 from dbt_odcs.odcs.document import Map, Seq, to_data
 from dbt_odcs.odcs.keywords import KEYWORDS
-from dbt_odcs.odcs.lint import rules
+from dbt_odcs.odcs.lint import findings
 from dbt_odcs.odcs.lint.schemas import validator
 
 _TYPES = {
@@ -60,7 +60,7 @@ def _explain(error: Any, document: Map) -> Iterable[Diagnostic]:
     keyword, kind = _keyword(error), error.kind
     value, at, key = _follow(document, error.instance_path)
     if keyword in ("required", "dependentRequired"):
-        return [rules.MISSING_KEY.broken(value.at, f"`{kind.property}` is missing here", f"Add `{kind.property}:`.")]
+        return [findings.MISSING_KEY.broken(value.at, f"`{kind.property}` is missing here", f"Add `{kind.property}:`.")]
     if keyword in ("additionalProperties", "unevaluatedProperties"):
         return [_unknown_key(name, value, key) for name in kind.unexpected]
     if "DataQualityOperators" in error.schema_path and keyword == "oneOf":
@@ -69,11 +69,13 @@ def _explain(error: Any, document: Map) -> Iterable[Diagnostic]:
         return _explain_all(_nearest(branches, error), document)
     if keyword == "not":
         message = "A property's relationship has no `from`: it starts at the property"
-        return [rules.UNKNOWN_KEY.broken(value.where("from"), message, "Remove it.")] if isinstance(value, Map) else []
+        return (
+            [findings.UNKNOWN_KEY.broken(value.where("from"), message, "Remove it.")] if isinstance(value, Map) else []
+        )
     if (key, keyword) == ("enum", "type") and isinstance(error.instance_path[-1], int):
         at = _follow(document, error.instance_path[:-1])[1]
         return [
-            rules.INVALID_VALUE.broken(at, "Each entry of `enum` must be a mapping", "Write each as `- value: ...`.")
+            findings.INVALID_VALUE.broken(at, "Each entry of `enum` must be a mapping", "Write each as `- value: ...`.")
         ]
     if has_variable(value):
         return []
@@ -82,7 +84,7 @@ def _explain(error: Any, document: Map) -> Iterable[Diagnostic]:
         f"Each entry of `{key}`" if error.instance_path and isinstance(error.instance_path[-1], int) else f"`{key}`"
     )
     message = f"{subject} must be {expected}, not {_found(value)}" if expected else f"`{key}`: {error.message:.200}"
-    return [rules.INVALID_VALUE.broken(at, message, hint or (expected and f"Write {expected}."))]
+    return [findings.INVALID_VALUE.broken(at, message, hint or (expected and f"Write {expected}."))]
 
 
 def _follow(document: Map, path: Sequence[str | int]) -> tuple[Any, Location, str]:
@@ -118,10 +120,10 @@ def _is_of_another_type(error: Any, path: Sequence[str | int]) -> bool:
 def _operator_faults(error: Any, rule: Map, document: Map) -> Iterable[Diagnostic]:
     used = [name for name in rule if name in _OPERATORS]
     if not used:
-        return [rules.MISSING_KEY.broken(rule.at, "The rule has no operator", "Add one, such as `mustBe: 0`.")]
+        return [findings.MISSING_KEY.broken(rule.at, "The rule has no operator", "Add one, such as `mustBe: 0`.")]
     if len(used) > 1:
         message = f"The standard allows one operator in a rule, and this has `{used[0]}` and `{used[1]}`"
-        return [rules.INVALID_VALUE.broken(rule.where(used[1]), message, "Make it two rules.")]
+        return [findings.INVALID_VALUE.broken(rule.where(used[1]), message, "Make it two rules.")]
     faults = [each for branch in error.kind.context for each in branch if _keyword(each) != "required"]
     return _explain_all(faults, document)
 
@@ -133,7 +135,7 @@ def _unknown_key(name: str, node: Map, holder: str) -> Diagnostic:
     elif holder == "quality" and name in KEYWORDS[holder]:
         message = f"`{name}` does not belong to this kind of rule"
         hint = "A rule has a `metric`, or `type: sql` and a `query`, or `type: custom` and an `engine`."
-    return rules.UNKNOWN_KEY.broken(node.where(name), message, hint)
+    return findings.UNKNOWN_KEY.broken(node.where(name), message, hint)
 
 
 def _expectation(error: Any, value: Any, key: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.odcs.load import load
 from dbt_odcs.project.contracts import load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
-from dbt_odcs.project.exports import generation_after_edits
+from dbt_odcs.project.generation import generation_of
 from dbt_odcs.project.root import Project, choose_dialects
 from dbt_odcs.project.writing import FileChange
 
@@ -84,8 +84,8 @@ class Revision:
             contracts += [loaded.contract for loaded in load(self._contents[path], path, self.diagnostics)]
         contracts.sort(key=self._order_of_discovery)
         facts = replace(self.facts, model_files={**self.facts.model_files, **self._model_files})
-        generated = generation_after_edits(
-            self.project, contracts, self._contents, facts, self.dialects, self.diagnostics
+        generated = generation_of(
+            self.project, contracts, facts, self.dialects, self.diagnostics, edited=self._contents
         ).changes
         edits = [
             FileChange(path, (root / path).read_bytes() if (root / path).exists() else None, content)

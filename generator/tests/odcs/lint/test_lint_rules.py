@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from dbt_odcs.cli import cli
-from dbt_odcs.odcs.lint.rules import RULES
+from dbt_odcs.odcs.lint.findings import RULES
 from rule_fixtures import LINT_FIXTURES, contract_text
 
 GOOD_PRACTICE = (

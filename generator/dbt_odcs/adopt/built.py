@@ -1,0 +1,104 @@
+"""What dbt's manifest and catalog know of the project's tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from dbt_odcs.adopt.removal import Key
+from dbt_odcs.dialects import Dialect
+from dbt_odcs.model.manifest import Manifest, Node
+
+REBUILD = "Run `dbt build`, then `dbt docs generate`, and try again."
+# A test with one of these does not simply fail on one bad row, as a clause does.
+_TUNING = ("severity", "where", "error_if", "warn_if", "fail_calc", "enabled", "limit")
+
+Relation = tuple[str, str, str]  # database, schema and name, in lower case
+Columns = Mapping[str, str]  # types by name, in the table's order
+
+
+def relation_of(database: object, schema: object, name: object) -> Relation:
+    return str(database or "").lower(), str(schema or "").lower(), str(name or "").lower()
+
+
+def key_of(node: Node) -> Key:
+    return node.raw.get("source_name"), node.name
+
+
+def label_of(key: Key) -> str:
+    return f"{key[0]}.{key[1]}" if key[0] else key[1]
+
+
+def is_latest(node: Node) -> bool:
+    return node.version is None or node.version == str(node.raw.get("latest_version"))
+
+
+@dataclass(frozen=True)
+class Built:
+    manifest: Manifest
+    tables: Mapping[Relation, Columns]
+    dialect: Dialect
+
+    @cached_property
+    def versions(self) -> dict[Key, list[Node]]:
+        """The project's own models and source tables."""
+        found = defaultdict(list)
+        for node in (*self.manifest.own("model"), *self.manifest.own("source")):
+            found[key_of(node)].append(node)
+        return dict(found)
+
+    @cached_property
+    def disabled(self) -> list[Mapping[str, Any]]:
+        listed = (self.manifest.raw.get("disabled") or {}).values()
+        return [node for nodes in listed for node in nodes if node["package_name"] == self.manifest.project]
+
+    @cached_property
+    def name_counts(self) -> Counter[str]:
+        """How many models, seeds, snapshots and source tables a contract could mean by each name."""
+        nodes = [node for node in self.manifest.nodes.values() if node.kind in ("model", "seed", "snapshot", "source")]
+        names = {(key_of(node), name.lower()) for node in nodes for name in (node.name, node.identifier) if name}
+        return Counter(name for _, name in names)
+
+    def macro(self, name: str) -> str | None:
+        """The text of the project's own macro of that name."""
+        macro = (self.manifest.raw.get("macros") or {}).get(f"macro.{self.manifest.project}.{name}")
+        return str(macro["macro_sql"]) if macro else None
+
+    def columns(self, node: Node) -> Columns | None:
+        """By the table's name: a node's id changes when it gets a version, and another target has other tables."""
+        return self.tables.get(relation_of(node.raw.get("database"), node.schema, node.identifier))
+
+    def referenced(self, call: Mapping[str, str]) -> Node | None:
+        """The project's own node that a parsed, unpinned `ref()` or `source()` names."""
+        if "version" in call or call.get("project") not in (None, self.manifest.project):
+            return None
+        nodes = self.versions.get((call.get("source"), call.get("table") or call["model"]), [])
+        if not nodes and "model" in call:
+            others = (*self.manifest.own("seed"), *self.manifest.own("snapshot"))
+            nodes = [node for node in others if node.name == call["model"]]
+        return next(filter(is_latest, nodes), None)
+
+    def runs_plainly(self, node: Node, test: str, column: str) -> bool:
+        """False where the project has its own test of that name, or dbt_project.yml tunes this one."""
+        if self.macro(f"test_{test}"):
+            return False
+        configs = self._test_configs.get((node.unique_id, test, column.lower()), [{}])
+        return any(is_plain_config({key: config[key] for key in _TUNING if key in config}) for config in configs)
+
+    @cached_property
+    def _test_configs(self) -> dict[tuple[str, str, str], list[Mapping[str, Any]]]:
+        configs = defaultdict(list)
+        for test in (*(node.raw for node in self.manifest.own("test")), *self.disabled):
+            if metadata := test.get("test_metadata"):
+                parents = (test.get("depends_on") or {}).get("nodes") or [None]
+                column = str(test.get("column_name")).strip('"`').lower()
+                config = {**(test.get("unrendered_config") or {})}
+                configs[str(test.get("attached_node") or parents[-1]), metadata["name"], column].append(config)
+        return {key: list(value) for key, value in configs.items()}
+
+
+def is_plain_config(config: Mapping[str, Any]) -> bool:
+    return all(
+        (key, str(value).lower()) in (("severity", "error"), ("enabled", "true")) for key, value in config.items()
+    )

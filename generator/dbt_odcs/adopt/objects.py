@@ -1,0 +1,129 @@
+"""Writes what is said of a model or source table as a whole: its place, its config, its owner and its end."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+
+from dbt_odcs.adopt.annotations import add_config, add_description
+from dbt_odcs.adopt.built import Built, is_latest, label_of
+from dbt_odcs.adopt.editing import Part
+from dbt_odcs.adopt.entries import as_list, refusal
+from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.text import without_empty
+from dbt_odcs.odcs.legacy.drafts import API_VERSION
+
+
+def empty_contract(subject: Subject, id_: str | None) -> bytes:
+    """`id_` is that of the model's other versions, if any has a contract."""
+    document = {
+        "apiVersion": API_VERSION,
+        "kind": "DataContract",
+        "id": id_ or label_of(subject.key),
+        "name": label_of(subject.key),
+        "version": f"{subject.major}.{0 if subject.major else 1}.0",
+        "status": _status(subject),
+        "schema": [{"name": subject.key[1]}],
+    }
+    text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
+    return text.replace("\n- name:", "\n  - name:").encode()
+
+
+def write_object(subject: Subject, document: Part, table: Part, built: Built, facts: ProjectFacts) -> None:
+    bound, entry = subject.bound, subject.entry
+    present = bound.table if bound else None
+    if bound is None:
+        _add_team(subject, document, built)
+    if entry.end_date and not (bound and bound.contract.end_date):
+        if bound and len(bound.contract.tables) > 1:
+            message = f"The `deprecation_date` of `{subject.label}` would also end the other objects of {subject.path}"
+            raise refusal(subject.at, message, "Give the model a contract of its own, or remove the date.")
+        document.append("slaProperties", {"property": "endOfSupport", "value": entry.end_date})
+    config = dict(entry.config)
+    if subject.key[0]:
+        _place_source(subject, table)
+    else:
+        _place_model(subject, table, facts)
+        config = _model_config(subject, built, facts)
+    add_description(table, entry, present, subject.at)
+    add_config(table, config, present, subject.at)
+
+
+def _status(subject: Subject) -> str:
+    """Such that the same version stays the latest."""
+    if is_latest(subject.node):
+        return "active"
+    if subject.major > int(subject.node.raw["latest_version"]):
+        return "draft"
+    return "deprecated" if subject.entry.end_date else "active"
+
+
+def _add_team(subject: Subject, document: Part, built: Built) -> None:
+    raw = subject.node.raw
+    groups = built.manifest.raw.get("groups") or {}
+    group = groups.get(f"group.{subject.node.package}.{raw['config'].get('group') or raw.get('group')}") or {}
+    owner = {**(raw.get("source_meta") or {}), **(raw.get("meta") or {}), **(raw["config"].get("meta") or {})}.get(
+        "owner"
+    )
+    owner = {"name": owner} if isinstance(owner, str) else owner or group.get("owner")
+    if isinstance(owner, Mapping) and (name := owner.get("name") or group.get("name") or owner.get("email")):
+        members = [{"username": str(email), "role": "owner"} for email in as_list(owner.get("email"))]
+        document.set("team", without_empty({"name": str(name), "members": members}))
+
+
+def _place_source(subject: Subject, table: Part) -> None:
+    bound, identifier = subject.bound, str(subject.node.identifier)
+    if not (bound and bound.source):
+        table.set_option("source", subject.key[0])
+    named = (bound.table.physical_name or bound.table.name) if bound else subject.key[1]
+    if named != identifier and not (bound and bound.table.physical_name):
+        table.set("physicalName", identifier)
+    elif named.lower() != identifier.lower():
+        message = (
+            f"`{subject.label}` reads the table `{identifier}`, but the physicalName in {subject.path} is `{named}`"
+        )
+        raise refusal(subject.at, message, "Correct one of the two.")
+    # dbt quotes a source's name unless it is told not to; the generator only where the name needs it.
+    was_quoted = (subject.node.raw.get("quoting") or {}).get("identifier") is not False
+    keeps_case = was_quoted and identifier != identifier.lower()
+    if (subject.entry.quote or keeps_case) and not (bound and bound.table.options.get("quote")):
+        table.set_option("quote", True)
+
+
+def _place_model(subject: Subject, table: Part, facts: ProjectFacts) -> None:
+    bound, name = subject.bound, subject.key[1]
+    if bound is None and subject.materialization in ("table", "incremental", "view"):
+        table.set("physicalType", "table" if subject.is_stored else "view")
+    usual = f"{name}_v{subject.major}"
+    is_found = subject.stem == usual or (subject.stem == name and usual not in facts.model_files)
+    if not (bound.file and bound.file.path == subject.node.path if bound else is_found):
+        table.set_option("defined_in", subject.stem)
+
+
+def _model_config(subject: Subject, built: Built, facts: ProjectFacts) -> dict[str, Any]:
+    config, bound = dict(subject.entry.config), subject.bound
+    if isinstance(config.get("contract"), dict):
+        config["contract"] = {key: value for key, value in config["contract"].items() if key != "enforced"}
+    if bound is None and config.get("access") == ("protected" if _status(subject) == "draft" else "public"):
+        del config["access"]  # the status says so
+    file = facts.model_files[subject.stem]
+    options = bound.table.options.get("config", {}) if bound else {}
+    visible = facts.project_config(file, subject.key[1], subject.major) | options | config | file.config
+    # A macro can call config(), and the generator does not run macros.
+    if "materialized" not in visible and subject.materialization not in ("view", "table"):
+        config["materialized"] = subject.materialization
+    return config if "alias" in visible else config | _alias(subject, built)
+
+
+def _alias(subject: Subject, built: Built) -> dict[str, str | None]:
+    """What keeps the table's name. Left alone, the generator names it after the SQL file."""
+    node, macro = subject.node, built.macro("generate_alias_name")
+    if macro is None or node.raw["config"].get("alias"):
+        return {} if node.identifier == subject.stem else {"alias": node.identifier}
+    if node.version or "version" not in macro:
+        return {"alias": None}  # the macro gets what it got before, on every target
+    if node.identifier == subject.stem:
+        return {}
+    message = f"`generate_alias_name` names the table `{node.identifier}`, and may rename it once it has a version"
+    raise refusal(subject.at, message, f"Give `{node.name}` an `alias` for which the macro returns that name.")

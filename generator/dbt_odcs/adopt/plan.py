@@ -1,0 +1,155 @@
+"""From the chosen nodes to the contracts and the hand-written files as they are afterwards."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dbt_odcs.adopt.built import Built, label_of
+from dbt_odcs.adopt.clauses import ClauseWriter
+from dbt_odcs.adopt.editing import ContractFile, Part
+from dbt_odcs.adopt.entries import CANNOT_ADOPT, Written
+from dbt_odcs.adopt.folder_config import keep_folder_config
+from dbt_odcs.adopt.objects import empty_contract, write_object
+from dbt_odcs.adopt.properties import write_properties
+from dbt_odcs.adopt.removal import Key, PropertiesFile
+from dbt_odcs.adopt.subjects import Subject, choose, described_at, subjects_of
+from dbt_odcs.adopt.synced import marks_of
+from dbt_odcs.adopt.targets import Targets
+from dbt_odcs.dbt.binding import bind
+from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, Severity
+from dbt_odcs.model import Contract
+
+_SUFFIX = ".odcs.yaml"
+
+
+@dataclass(frozen=True, slots=True)
+class Adoption:
+    subjects: list[Subject]
+    contracts: dict[str, bytes]  # the content of each contract file that was looked at or made, by path
+    properties_files: dict[str, bytes | None]  # None for a file that has nothing left
+    facts: ProjectFacts  # as they are afterwards
+
+
+@dataclass
+class Adopter:
+    contracts: Sequence[Contract]
+    facts: ProjectFacts
+    built: Built
+    project: Mapping[str, Any]  # dbt_project.yml, unrendered
+    folder: str  # for new contracts
+    read: Callable[[str], bytes | None]  # a file of the project; None if there is none
+    diagnostics: Diagnostics
+    _subjects: dict[Key, list[Subject]] = field(default_factory=dict)
+    _properties_files: dict[str, PropertiesFile] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._bound = [node for versions in bind(self.contracts, self.facts, Diagnostics()) for node in versions]
+
+    def adopt(self, names: Sequence[str]) -> Adoption:
+        """No names means all that can be adopted. Raises CannotProceed with every error found."""
+        keys = choose(names, self.built, self.facts, self.diagnostics)
+        self.diagnostics.stop_on_errors()
+        keys += self._also_described(keys)
+        while True:
+            found = {key: Diagnostics() for key in keys}
+            files = self._write_contracts(found)
+            refused = {key: each for key in keys for each in found[key] if each.rule == CANNOT_ADOPT and not names}
+            if not refused:
+                break
+            # Others may have named the contract of a refused one, so all are written anew.
+            keys = [key for key in keys if key not in refused]
+            for key, each in refused.items():
+                self.diagnostics.warn(each.at, "not-adopted", f"Skipped `{label_of(key)}`: {each.message}", each.hint)
+        self.diagnostics.extend(each for key in keys for each in found[key])
+        self.diagnostics.stop_on_errors()
+        subjects = [subject for key in keys for subject in self._subjects[key]]
+        contents = {path: file.content() for path, file in files.items()}
+        return Adoption(subjects, contents, self._remove_entries(keys), self._facts_without({*keys}))
+
+    def _also_described(self, chosen: Sequence[Key]) -> list[Key]:
+        """Generation is for every contract, and stops at each node that still has a hand-written entry."""
+        contracted = dict.fromkeys((node.source, node.name) for node in self._bound if node.file or node.source)
+        keys = [key for key in contracted if key not in chosen and key in self.built.versions]
+        places = {key: at for key in keys if (at := described_at(key, self.facts))}
+        for key, at in places.items():
+            self.diagnostics.note(at, "also-adopted", f"`{label_of(key)}` has a contract too, so it is adopted as well")
+        return list(places)
+
+    def _write_contracts(self, found: dict[Key, Diagnostics]) -> dict[str, ContractFile]:
+        self._subjects = {}
+        taken: set[str] = set()
+        for key, diagnostics in found.items():
+            try:
+                self._subjects[key] = subjects_of(key, self.built, self.facts, self._bound, self._find)
+                for subject in self._subjects[key]:
+                    subject.path = subject.bound.contract.path if subject.bound else self._new_path(subject, taken)
+            except CannotProceed as failure:
+                diagnostics.extend(failure.diagnostics)
+        files: dict[str, ContractFile] = {}
+        targets = Targets(self.built, self._bound, self._subjects)
+        for key, subjects in self._subjects.items():
+            try:
+                for subject in subjects if not found[key] else ():
+                    self._write(subject, files, targets, found[key])
+            except CannotProceed as failure:
+                found[key].extend(failure.diagnostics)
+        targets.add_ids(files)
+        return files
+
+    def _find(self, key: Key, at: Location) -> Written:
+        if at.path not in self._properties_files:
+            try:
+                self._properties_files[at.path] = PropertiesFile(at.path, (self.read(at.path) or b"").decode())
+            except UnicodeDecodeError:
+                raise CannotProceed.because(at, "file-encoding", "The file is not UTF-8", "Save it as that.") from None
+        return self._properties_files[at.path].find(key, at)
+
+    def _new_path(self, subject: Subject, taken: set[str]) -> str:
+        if contract_id := marks_of(subject.entry.config).get("contract_id"):
+            message = f"`{subject.label}` was synced from the contract `{contract_id}`, which dbt-odcs does not see"
+            hint = f"Move that file under {self.folder}/, or add its folder to the setting `contract_paths`."
+            raise CannotProceed.because(subject.at, "missing-contract", message, hint)
+        version = f"_v{subject.major}" if subject.node.version else ""
+        stem = "/".join(re.sub(r"[^\w-]", "_", name) for name in subject.key if name) + version
+        path = posixpath.normpath(posixpath.join(self.folder, stem + _SUFFIX))
+        if path.lower() in taken or self.read(path) is not None:
+            message = f"This file is in the way of the new contract of `{subject.label}`, and does not describe it"
+            raise CannotProceed.because(Location(path), "foreign-file", message, "Rename it.")
+        taken.add(path.lower())
+        return path
+
+    def _write(
+        self, subject: Subject, files: dict[str, ContractFile], targets: Targets, diagnostics: Diagnostics
+    ) -> None:
+        bound, path = subject.bound, subject.path
+        if bound:
+            files[path] = files.get(path) or ContractFile(path, self.read(path) or b"")
+            document = files[path].document(bound.table.at)
+            table = document.child("schema", bound.table.at)
+        else:
+            ids = (node.contract.id for node in self._bound if (node.source, node.name) == subject.key)
+            files[path] = ContractFile(path, empty_contract(subject, next(ids, None)))
+            document = files[path].document(Location(path))
+            table = Part(document.node["schema"][0])
+        keep_folder_config(subject, self.facts.described_sources.get(subject.key[0] or "", {}), self.project)
+        write_object(subject, document, table, self.built, self.facts)
+        properties = write_properties(subject, table, self.built.dialect, diagnostics)
+        if not diagnostics.has(Severity.ERROR):
+            takes_enum = not re.match(r"v?3\.[01]\b", str(document.node.get("apiVersion")))
+            ClauseWriter(subject, table, properties, self.built, targets, takes_enum, diagnostics).write()
+
+    def _remove_entries(self, keys: Iterable[Key]) -> dict[str, bytes | None]:
+        by_path: dict[str, set[Key]] = {}
+        for key in keys:
+            if at := described_at(key, self.facts):
+                by_path.setdefault(at.path, set()).add(key)
+        texts = {path: self._properties_files[path].without(removed) for path, removed in by_path.items()}
+        return {path: None if text is None else text.encode() for path, text in texts.items()}
+
+    def _facts_without(self, keys: set[Key]) -> ProjectFacts:
+        models = {name: at for name, at in self.facts.described_models.items() if (None, name) not in keys}
+        tables = {key: at for key, at in self.facts.described_tables.items() if key not in keys}
+        return replace(self.facts, described_models=models, described_tables=tables)

@@ -1,0 +1,131 @@
+"""Gives an object a property for each column of the real table, with its real type."""
+
+from dbt_odcs.adopt.annotations import add_config, add_description
+from dbt_odcs.adopt.clauses import Property
+from dbt_odcs.adopt.column_types import RealType, folded, real_type, same_type
+from dbt_odcs.adopt.editing import Part
+from dbt_odcs.adopt.entries import Entry
+from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.synced import marks_of
+from dbt_odcs.dbt.facts import is_dynamic
+from dbt_odcs.diagnostics import Diagnostics, suggest
+from dbt_odcs.dialects import Dialect
+from dbt_odcs.model import Column, Kind
+from dbt_odcs.odcs.contracts import guiding_server
+from dbt_odcs.odcs.types import parse_type
+
+_BUILD = "or build the model and run `dbt docs generate`."
+
+
+def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostics: Diagnostics) -> dict[str, Property]:
+    """By the column's name in lower case. After an error, some are missing."""
+    bound = subject.bound
+    present = {column.physical_name.lower(): column for column in (bound.table.columns if bound else ())}
+    _check_names(subject, present, diagnostics)
+    server = guiding_server(bound.contract.servers) if bound else None
+    properties = {}
+    for name, catalog_type in subject.columns.items():
+        column, entry = present.get(name.lower()), subject.entry.columns.get(name.lower(), Entry())
+        part = table.child("properties", column.at) if column else Part(table.append("properties", {"name": name}))
+        own = Property(part, column.name if column else name, real_type(catalog_type, dialect, server), column)
+        properties[name.lower()] = own
+        is_quoted = dialect.needs_quotes(name) or (column and column.options.get("quote"))
+        if column and column.physical_name != name:
+            _check_case(subject, column, name, dialect, diagnostics)
+        elif (entry.quote or folded(name, dialect) != name) and not is_quoted:
+            part.set_option("quote", True)
+        if column and not column.guessed:
+            _check_type(subject, column, own.type, dialect, diagnostics)
+        else:
+            _add_type(subject, own, entry, dialect, diagnostics)
+        add_description(part, entry, column, subject.at)
+        add_config(part, entry.config, column, subject.at)
+    return properties
+
+
+def _check_names(subject: Subject, present: dict[str, Column], diagnostics: Diagnostics) -> None:
+    real = {name.lower(): name for name in subject.columns}
+    table = f"{subject.node.schema}.{subject.node.identifier}"
+    if len(real) < len(subject.columns):
+        message = f"Two columns of {table} differ only by case, which a contract cannot tell apart"
+        diagnostics.error(subject.at, "column-mismatch", message, "Rename one of them.")
+    for name, entry in subject.entry.columns.items():
+        if name not in real and name not in present:
+            message = f"The entry of `{subject.label}` describes the column `{entry.name}`, but {table} has none"
+            hint = f"Correct or remove it, {_BUILD} {suggest(name, real.values())}"
+            diagnostics.error(subject.at, "column-mismatch", message, hint)
+    if not present or subject.bound is None:
+        return
+    for name in present.keys() - real.keys():
+        message = f"The contract has the column `{present[name].physical_name}`, but {table} has none"
+        diagnostics.error(present[name].at, "column-mismatch", message, f"Correct the contract or the SQL, {_BUILD}")
+    at, added = subject.bound.table.at, [name for name in real if name not in present]
+    for name in (name for name in added if name not in subject.entry.columns):
+        message = f"{table} has the column `{real[name]}`, but the contract does not"
+        hint = f"Add `- name: {real[name]}` to `properties`, or remove the column from the SQL."
+        diagnostics.error(at, "column-mismatch", message, hint)
+    if subject.is_stored and present.keys() <= real.keys() and [*present, *added] != [*real]:
+        message = f"dbt builds {table} with its columns in the contract's order, which is not their order today"
+        diagnostics.warn(at, "column-order", message, f"To keep it, list them as: {', '.join(real.values())}.")
+
+
+def _check_case(subject: Subject, column: Column, name: str, dialect: Dialect, diagnostics: Diagnostics) -> None:
+    ignores_case = subject.key[0] and folded("aB", dialect) == "aB"
+    if folded(column.physical_name, dialect) != name and not ignores_case:
+        message = f"The contract has `{column.physical_name}`, but the column of `{subject.label}` is `{name}`"
+        diagnostics.error(column.at, "column-mismatch", message, f"Add `physicalName: {name}`.")
+
+
+def _check_type(subject: Subject, column: Column, real: RealType, dialect: Dialect, diagnostics: Diagnostics) -> None:
+    promised = column.options.get("data_type") or dialect.spell(column.type)
+    if is_dynamic(promised) or _is_spelling_of(promised, real, dialect):
+        return
+    # A view or a source leaves a length to the maxLength check.
+    is_text = real.parsed and column.type.kind is real.parsed.kind is Kind.STRING
+    if is_text and real.parsed and not subject.is_stored and not (column.type.length and real.parsed.length):
+        return
+    message = f"The contract says that `{column.name}` is {promised}, but in `{subject.label}` it is {real.physical}"
+    hint = f"Write `physicalType: {real.physical}`, or cast the column in the SQL and build it."
+    diagnostics.error(column.where("physicalType"), "type-mismatch", message, hint)
+
+
+def _is_spelling_of(written: str, real: RealType, dialect: Dialect) -> bool:
+    parsed = parse_type(written, dialect.name)
+    return same_type(written, real.physical, dialect) or (real.is_ours and parsed == real.parsed)
+
+
+def _add_type(subject: Subject, own: Property, entry: Entry, dialect: Dialect, diagnostics: Diagnostics) -> None:
+    real, column, written = own.type, own.present, entry.data_type
+    if column is None or not (column.logical_type or column.physical_type):
+        own.part.set("logicalType", real.logical)
+    elif column.logical_type and real.parsed and not _can_be(column.logical_type, real):
+        message = f"The contract says that `{own.name}` is a {column.logical_type}, but it is {real.physical}"
+        diagnostics.warn(column.where("logicalType"), "type-mismatch", message, "Correct the contract or the SQL.")
+    has_physical_type = column is not None and column.physical_type is not None
+    # Read as a contract's type, DuckDB's `varchar[3]` would be a length.
+    if not has_physical_type and (real.is_ours or not (real.parsed and real.parsed.length)):
+        own.part.set("physicalType", real.physical)
+    if written and subject.was_enforced and _must_stay(written, subject, real, dialect):
+        own.part.set_option("data_type", written)
+    elif not real.is_ours or (has_physical_type and column and column.type != real.parsed):
+        own.part.set_option("data_type", real.physical)
+    if written and not (subject.was_enforced or marks_of(entry.config) or _is_spelling_of(written, real, dialect)):
+        message = f"The entry gives `{own.name}` of `{subject.label}` the type {written}, but it is {real.physical}"
+        diagnostics.note(subject.at, "type-replaced", message, "The contract has the real type.")
+
+
+def _must_stay(written: str, subject: Subject, real: RealType, dialect: Dialect) -> bool:
+    """A type that dbt has enforced may be Jinja, or hold a length that the catalog lacks.
+
+    On a versioned model, dbt's `state:modified` takes even another spelling for a breaking change.
+    """
+    spelled = dialect.spell(real.parsed) if real.parsed else real.physical
+    if written == spelled or written.lower() == "string":  # dbt's own alias, which no warehouse need know
+        return False
+    parsed = parse_type(written, dialect.name)
+    return subject.node.version is not None or parsed != real.parsed
+
+
+def _can_be(logical: str, real: RealType) -> bool:
+    alike = ({"integer", "number"}, {"date", "timestamp"}, {"object", "array", "map", "vector"})
+    return logical == real.logical or any({logical, real.logical} <= group for group in alike)

@@ -1,0 +1,61 @@
+"""Compares what would be generated with what dbt builds today, before anything is written."""
+
+from collections.abc import Sequence
+
+from dbt_odcs.adopt.built import is_latest
+from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.dbt.context import latest_node
+from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.plan import Plan
+from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.model import Contract
+from dbt_odcs.model.clauses import ClauseStatus
+from dbt_odcs.odcs.references import Catalog, Target
+
+
+def check_nodes(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:
+    for subject in subjects:
+        versions = [node for node in plan.nodes if (node.source, node.name) == subject.key]
+        node = next((node for node in versions if node.major == subject.major), None)
+        if node is None or node.unchecked:
+            reason = node.unchecked if node else "a contract cannot give it that name"
+            message = f"Nothing would check `{subject.label}` any more: {reason}"
+            diagnostics.error(subject.at, "cannot-adopt", message, f"See {subject.path}.")
+        elif not subject.key[0] and is_latest(subject.node):
+            latest = latest_node([each for each in versions if each.file])
+            if latest is not node:
+                message = f"By the contracts' `status`, refs to `{node.name}` would move to version {latest.major}"
+                hint = f"dbt's latest version is {node.major}. Make later ones `draft`, or change `latest_version`."
+                diagnostics.error(latest.contract.where("status"), "cannot-adopt", message, hint)
+
+
+def check_added_relationships(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:
+    """Each stands for a test that ran until now."""
+    reasons = {clause.at: clause.detail for clause in plan.clauses if clause.status is ClauseStatus.NOT_ENFORCED}
+    tables = {(node.source, node.name, node.major): node.table for node in plan.nodes}
+    for subject in subjects:
+        table = tables.get((*subject.key, subject.major))
+        earlier = [each.to for each in subject.bound.table.relationships] if subject.bound else []
+        for added in table.relationships if table else ():
+            if added.at in reasons and added.to not in earlier:
+                message = f"The relationship to `{added.to[0].text}` would no longer be tested: {reasons[added.at]}"
+                hint = "Give the test a `name`, and it is carried as it is."
+                diagnostics.error(subject.at, "cannot-adopt", message, hint)
+
+
+def check_relationships(
+    before: Sequence[Contract], after: Sequence[Contract], facts: ProjectFacts, diagnostics: Diagnostics
+) -> None:
+    """A new contract must not take over, or make ambiguous, the name by which another finds its target."""
+    old, new = Catalog(before), Catalog(after)
+    for contract in before:
+        for relationship in (each for table in contract.tables for each in table.relationships if not each.problem):
+            was, now = old.resolve(relationship, contract), new.resolve(relationship, contract)
+            name = relationship.to[0].table
+            if isinstance(was, Target) or facts.has_node(name):
+                was_source = isinstance(was, Target) and "source" in was.table.options
+                is_lost = isinstance(now, str) and now != was
+                if is_lost or (isinstance(now, Target) and ("source" in now.table.options) != was_source):
+                    message = f"After this adoption, `{name}` here would no longer mean the table that it means now"
+                    hint = "Name the target's contract file, as in `customers.odcs.yaml#customers.id`."
+                    diagnostics.error(relationship.at, "ambiguous-reference", message, hint)

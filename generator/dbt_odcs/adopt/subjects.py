@@ -1,0 +1,192 @@
+"""Chooses what to adopt, and pairs each model version or source table with its contract, if it has one."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dbt_odcs.adopt.built import REBUILD, Built, Columns, label_of
+from dbt_odcs.adopt.entries import Entry, Written, read_model, read_source_table, refusal, written_versions
+from dbt_odcs.adopt.removal import Key
+from dbt_odcs.adopt.synced import drop_copied_descriptions
+from dbt_odcs.dbt.facts import ProjectFacts, is_dynamic
+from dbt_odcs.dbt.nodes import Node as Bound
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, suggest
+from dbt_odcs.model.manifest import Node
+
+
+@dataclass(slots=True)
+class Subject:
+    """One version of a model, or one source table."""
+
+    key: Key
+    node: Node
+    at: Location
+    entry: Entry
+    columns: Columns
+    bound: Bound | None  # its object in a contract that exists
+    path: str = ""  # of that contract, or of the new one
+
+    @property
+    def label(self) -> str:
+        return label_of(self.key) + (f" v{self.node.version}" if self.node.version else "")
+
+    @property
+    def major(self) -> int:
+        return self.bound.major if self.bound else int(self.node.version or 1)
+
+    @property
+    def stem(self) -> str:
+        return posixpath.splitext(posixpath.basename(self.node.path))[0]
+
+    @property
+    def materialization(self) -> str | None:
+        return None if self.key[0] else str(self.node.raw["config"].get("materialized"))
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether dbt creates its table from the contract, with the types, order and constraints of that."""
+        return self.materialization in ("table", "incremental")
+
+    @property
+    def was_enforced(self) -> bool:
+        return bool((self.node.raw["config"].get("contract") or {}).get("enforced"))
+
+
+def described_at(key: Key, facts: ProjectFacts) -> Location | None:
+    return facts.described_tables.get((key[0], key[1])) if key[0] else facts.described_models.get(key[1])
+
+
+def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics: Diagnostics) -> list[Key]:
+    """The nodes of these names. No names means all."""
+    known = {label_of(key): key for key in built.versions}
+    disabled = {label_of((node.get("source_name"), node["name"])) for node in built.disabled}
+    paths = {node.path for node in built.manifest.own("model")} | {
+        node["original_file_path"] for node in built.disabled
+    }
+    unparsed = [stem for stem, file in facts.model_files.items() if file.path not in paths and not file.is_generated]
+    unparsed += [label for label in map(label_of, facts.described_tables) if label not in {*known, *disabled}]
+    for name in names or unparsed:
+        if name in known:
+            continue
+        if name in unparsed:
+            diagnostics.error(NOWHERE, "stale-manifest", f"`{name}` is newer than dbt's manifest", REBUILD)
+        elif name in disabled:
+            diagnostics.error(
+                NOWHERE, "cannot-adopt", f"`{name}` is disabled, so it has no table", "Enable and build it."
+            )
+        else:
+            tables = [label for label, key in known.items() if key[0] and name in key]
+            hint = f"Name a source's tables one by one: {', '.join(tables[:12])}." if tables else suggest(name, known)
+            diagnostics.error(NOWHERE, "unknown-model", f"The project has no model or source table `{name}`", hint)
+    return [known[name] for name in dict.fromkeys(names or sorted(known)) if name in known]
+
+
+def subjects_of(
+    key: Key, built: Built, facts: ProjectFacts, bound: Sequence[Bound], find: Callable[[Key, Location], Written]
+) -> list[Subject]:
+    at, nodes = described_at(key, facts), built.versions.get(key, [])
+    written = find(key, at) if at else None
+    at = at or Location(nodes[0].path)
+    if not key[0]:
+        _check_versions(key, nodes, written, built, at)
+    elif written:
+        _check_source(written, facts)
+    if not key[0] and nodes[0].version is None:
+        _check_naming_macros(key[1], built, at)
+    subjects = []
+    for node in nodes:
+        if not key[0]:
+            _check_model(node, facts, at)
+        entry = Entry() if not written else read_source_table(written) if key[0] else read_model(written, node.version)
+        subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), _bound(key, node, bound, at)))
+    tables = [subject.bound.table for subject in subjects if subject.bound]
+    for subject in subjects:
+        if subject.bound:
+            drop_copied_descriptions(subject.entry, tables)
+    return subjects
+
+
+def _columns(key: Key, node: Node, built: Built, at: Location) -> Columns:
+    if columns := built.columns(node):
+        return columns
+    message = (
+        f"dbt's catalog has no table {node.schema}.{node.identifier}, so the types of `{label_of(key)}` are unknown"
+    )
+    if key[0]:
+        raise refusal(at, message, "Load the table, and run `dbt docs generate`.")
+    raise CannotProceed.because(at, "stale-catalog", message, REBUILD)
+
+
+def _check_versions(key: Key, nodes: Sequence[Node], written: Written | None, built: Built, at: Location) -> None:
+    name = key[1]
+    if written and any(node["name"] == name and node["resource_type"] == "model" for node in built.disabled):
+        message = f"`{name}`, or a version of it, is disabled, so it has no table to take the types from"
+        raise refusal(at, message, "Enable and build it, or remove that version.")
+    parsed = {node.version for node in nodes}
+    if written and parsed - {None} != {*written_versions(written)}:
+        message = f"The versions of `{name}` in this entry are not those in dbt's manifest"
+        raise CannotProceed.because(at, "stale-manifest", message, f"See that each has its SQL file. {REBUILD}")
+    if odd := [version for version in parsed if version and not (version.isdecimal() and str(int(version)) == version)]:
+        message = f"Version `{odd[0]}` of `{name}` is not a whole number, and a contract's major version is"
+        raise refusal(at, message, "Renumber it, with an `alias` that keeps its table.")
+
+
+def _check_naming_macros(name: str, built: Built, at: Location) -> None:
+    """A version lengthens a model's `fqn` and `unique_id`, so only a step counted from their start stays the same."""
+    for macro in ("generate_database_name", "generate_schema_name", "generate_alias_name"):
+        if match := re.search(r"\b(fqn|unique_id)\b(?!\s*\[\s*\d+\s*\])", built.macro(macro) or ""):
+            message = (
+                f"`{macro}` reads `node.{match[1]}`, which changes once `{name}` has a version, so its table may move"
+            )
+            raise refusal(at, message, "Let the macro read `node.path` or `node.name` instead.")
+
+
+def _check_model(node: Node, facts: ProjectFacts, at: Location) -> None:
+    file = facts.model_files.get(posixpath.splitext(posixpath.basename(node.path))[0])
+    if file is None or file.path != node.path or file.text.split() != _words(str(node.raw.get("raw_code"))):
+        message = f"This file has changed since dbt's manifest was written, so the columns of `{node.name}` may differ"
+        raise CannotProceed.because(Location(node.path), "stale-manifest", message, REBUILD)
+    config = node.raw["config"]
+    if config.get("materialized") == "ephemeral":
+        raise refusal(at, f"`{node.name}` is ephemeral, so it has no table", "Materialize it as a view or a table.")
+    if config.get("materialized") == "incremental" and config.get("on_schema_change") == "sync_all_columns":
+        message = f"dbt refuses `on_schema_change: sync_all_columns` on `{node.name}` once it has a contract"
+        raise refusal(at, message, "Use `append_new_columns` or `fail`.")
+
+
+def _words(code: str) -> list[str]:
+    return code.removeprefix("\ufeff").split()
+
+
+def _check_source(written: Written, facts: ProjectFacts) -> None:
+    """A generated table takes what it inherits from the first hand-written entry of its source."""
+    name, source = written.data["name"], written.source
+    first = facts.described_sources[str(source["name"])]
+    keys = (first.keys() | source.keys()) - {"description", "loader"}
+    if differing := sorted(key for key in keys if first.get(key) != source.get(key)):
+        message = f"The source `{source['name']}` has several entries that differ in `{differing[0]}`"
+        raise refusal(written.at, message, "Make them agree, or give each source its own name.")
+    if is_dynamic(written.data.get("identifier")):
+        message = f"The identifier of `{name}` is Jinja, and a contract's `physicalName` is text"
+        raise refusal(written.at, message, "Write the table's name out.")
+    if written.data.get("loaded_at_field", "") is None and written.data.get("freshness", {}) is not None:
+        message = f"A contract cannot hold `loaded_at_field: null` of `{name}`"
+        raise refusal(written.at, message, "Remove it, or switch freshness off with `freshness: null`.")
+
+
+def _bound(key: Key, node: Node, bound: Sequence[Bound], at: Location) -> Bound | None:
+    source, name = key
+    if source:
+        own = [each for each in bound if (each.source, each.name) == key and not each.unchecked]
+        # A contract that was written for the table, and does not say yet that it is a source.
+        loose = [each for each in bound if (each.source, each.name, each.file) == (None, name, None)]
+        return next(iter(own or loose), None)
+    by_file = next((each for each in bound if each.file and each.file.path == node.path), None)
+    if by_file and by_file.name != name:
+        message = f"{by_file.contract.path} makes {node.path} version {by_file.major} of `{by_file.name}`"
+        raise refusal(at, message, f"List it under `versions` of `{by_file.name}`, and adopt that model.")
+    same_name = [each for each in bound if (each.source, each.name) == key]
+    if node.version is None:
+        return by_file or next((each for each in same_name if not each.table.columns), None)
+    return next((each for each in same_name if str(each.major) == node.version), None)

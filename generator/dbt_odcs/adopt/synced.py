@@ -1,0 +1,45 @@
+"""Recognises what `datacontract dbt sync` has written into an entry."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dbt_odcs.adopt.entries import Entry, split_test
+from dbt_odcs.model import Table
+
+MARK = "datacontract_cli"  # its key under `meta`
+TESTS_FOLDER = "datacontract_cli"
+
+
+def marks_of(config: Mapping[str, Any]) -> Mapping[str, Any]:
+    meta = config.get("meta")
+    marks = meta.get(MARK) if isinstance(meta, dict) else None
+    return marks if isinstance(marks, dict) else {}
+
+
+def config_without_marks(config: Mapping[str, Any]) -> dict[str, Any]:
+    if not marks_of(config):
+        return dict(config)
+    meta = {key: value for key, value in config["meta"].items() if key != MARK}
+    return {key: meta if key == "meta" else value for key, value in config.items() if key != "meta" or meta}
+
+
+def drop_copied_descriptions(entry: Entry, versions: Sequence[Table]) -> None:
+    """Sync gives all the versions of a model the descriptions of the contract that it read last."""
+    if marks_of(entry.config) and len(versions) > 1:
+        copies = {tuple(each.description.split()) for table in versions for each in (table, *table.columns)}
+        for described in (entry, *entry.columns.values()):
+            if tuple(described.description.split()) in copies:
+                described.description = ""
+
+
+def without_marks(test: Any) -> Any:
+    """The test as a person would have written it."""
+    name, body = split_test(test) or ("", {})
+    if not marks_of(body.get("config") or {}):
+        return test
+    body = {**body, "config": config_without_marks(body["config"])}
+    if str(body.get("description")).startswith("Check that "):
+        del body["description"]
+    if not body["config"]:
+        del body["config"]
+    return {name: body} if body else name
