@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dbt_odcs.changes import rules as change_rules
+from dbt_odcs.changes import rulebook as change_rules
 from dbt_odcs.odcs.lint import findings as lint_rules
 from rule_fixtures import CHANGE_FIXTURES, LINT_FIXTURES, NOW
 

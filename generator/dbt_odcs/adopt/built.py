@@ -8,7 +8,7 @@ from typing import Any
 
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.model.manifest import Manifest, Node
+from dbt_odcs.model.manifest import Manifest, ManifestNode
 
 REBUILD = "Run `dbt build`, then `dbt docs generate`, and try again."
 # A test with one of these does not simply fail on one bad row, as a clause does.
@@ -22,7 +22,7 @@ def relation_of(database: object, schema: object, name: object) -> Relation:
     return str(database or "").lower(), str(schema or "").lower(), str(name or "").lower()
 
 
-def key_of(node: Node) -> Key:
+def key_of(node: ManifestNode) -> Key:
     return node.raw.get("source_name"), node.name
 
 
@@ -30,7 +30,7 @@ def label_of(key: Key) -> str:
     return f"{key[0]}.{key[1]}" if key[0] else key[1]
 
 
-def is_latest(node: Node) -> bool:
+def is_latest(node: ManifestNode) -> bool:
     return node.version is None or node.version == str(node.raw.get("latest_version"))
 
 
@@ -41,7 +41,7 @@ class Built:
     dialect: Dialect
 
     @cached_property
-    def versions(self) -> dict[Key, list[Node]]:
+    def versions(self) -> dict[Key, list[ManifestNode]]:
         """The project's own models and source tables."""
         found = defaultdict(list)
         for node in (*self.manifest.own("model"), *self.manifest.own("source")):
@@ -65,11 +65,11 @@ class Built:
         macro = (self.manifest.raw.get("macros") or {}).get(f"macro.{self.manifest.project}.{name}")
         return str(macro["macro_sql"]) if macro else None
 
-    def columns(self, node: Node) -> Columns | None:
+    def columns(self, node: ManifestNode) -> Columns | None:
         """By the table's name: a node's id changes when it gets a version, and another target has other tables."""
         return self.tables.get(relation_of(node.raw.get("database"), node.schema, node.identifier))
 
-    def referenced(self, call: Mapping[str, str]) -> Node | None:
+    def referenced(self, call: Mapping[str, str]) -> ManifestNode | None:
         """The project's own node that a parsed, unpinned `ref()` or `source()` names."""
         if "version" in call or call.get("project") not in (None, self.manifest.project):
             return None
@@ -79,7 +79,7 @@ class Built:
             nodes = [node for node in others if node.name == call["model"]]
         return next(filter(is_latest, nodes), None)
 
-    def runs_plainly(self, node: Node, test: str, column: str) -> bool:
+    def runs_plainly(self, node: ManifestNode, test: str, column: str) -> bool:
         """False where the project has its own test of that name, or dbt_project.yml tunes this one."""
         if self.macro(f"test_{test}"):
             return False

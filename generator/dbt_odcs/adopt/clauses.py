@@ -15,7 +15,7 @@ from dbt_odcs.adopt.synced import without_marks
 from dbt_odcs.adopt.targets import Targets
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import CheckKind, Column, Kind, Operator, Rule, RuleKind
-from dbt_odcs.model.manifest import Node
+from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.odcs.options import parse_node_call
 
 # dbt renders an accepted value and pastes it between quotes, so these do not stand for themselves.
@@ -96,7 +96,7 @@ class ClauseWriter:
             self.table.include("relationships", {"from": names, "to": to})
         return True
 
-    def _has_relationship(self, columns: list[Property], target: Node, fields: list[str]) -> bool:
+    def _has_relationship(self, columns: list[Property], target: ManifestNode, fields: list[str]) -> bool:
         bound = self.subject.bound
         return bound is not None and any(
             relationship.columns == tuple(own.present and own.present.path for own in columns)

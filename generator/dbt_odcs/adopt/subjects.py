@@ -12,7 +12,7 @@ from dbt_odcs.adopt.synced import drop_copied_descriptions
 from dbt_odcs.dbt.facts import ProjectFacts, is_dynamic
 from dbt_odcs.dbt.nodes import Node as Bound
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, suggest
-from dbt_odcs.model.manifest import Node
+from dbt_odcs.model.manifest import ManifestNode
 
 
 @dataclass(slots=True)
@@ -20,7 +20,7 @@ class Subject:
     """One version of a model, or one source table."""
 
     key: Key
-    node: Node
+    node: ManifestNode
     at: Location
     entry: Entry
     columns: Columns
@@ -107,7 +107,7 @@ def subjects_of(
     return subjects
 
 
-def _columns(key: Key, node: Node, built: Built, at: Location) -> Columns:
+def _columns(key: Key, node: ManifestNode, built: Built, at: Location) -> Columns:
     if columns := built.columns(node):
         return columns
     message = (
@@ -118,7 +118,9 @@ def _columns(key: Key, node: Node, built: Built, at: Location) -> Columns:
     raise CannotProceed.because(at, "stale-catalog", message, REBUILD)
 
 
-def _check_versions(key: Key, nodes: Sequence[Node], written: Written | None, built: Built, at: Location) -> None:
+def _check_versions(
+    key: Key, nodes: Sequence[ManifestNode], written: Written | None, built: Built, at: Location
+) -> None:
     name = key[1]
     if written and any(node["name"] == name and node["resource_type"] == "model" for node in built.disabled):
         message = f"`{name}`, or a version of it, is disabled, so it has no table to take the types from"
@@ -142,7 +144,7 @@ def _check_naming_macros(name: str, built: Built, at: Location) -> None:
             raise refusal(at, message, "Let the macro read `node.path` or `node.name` instead.")
 
 
-def _check_model(node: Node, facts: ProjectFacts, at: Location) -> None:
+def _check_model(node: ManifestNode, facts: ProjectFacts, at: Location) -> None:
     file = facts.model_files.get(posixpath.splitext(posixpath.basename(node.path))[0])
     if file is None or file.path != node.path or file.text.split() != _words(str(node.raw.get("raw_code"))):
         message = f"This file has changed since dbt's manifest was written, so the columns of `{node.name}` may differ"
@@ -175,7 +177,7 @@ def _check_source(written: Written, facts: ProjectFacts) -> None:
         raise refusal(written.at, message, "Remove it, or switch freshness off with `freshness: null`.")
 
 
-def _bound(key: Key, node: Node, bound: Sequence[Bound], at: Location) -> Bound | None:
+def _bound(key: Key, node: ManifestNode, bound: Sequence[Bound], at: Location) -> Bound | None:
     source, name = key
     if source:
         own = [each for each in bound if (each.source, each.name) == key and not each.unchecked]

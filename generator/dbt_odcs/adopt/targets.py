@@ -12,7 +12,7 @@ from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.dbt.nodes import Node as Bound
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Relationship
-from dbt_odcs.model.manifest import Node
+from dbt_odcs.model.manifest import ManifestNode
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")  # what the standard allows in a reference
 _FILE = re.compile(r"[A-Za-z0-9._/-]+\.ya?ml")
@@ -25,7 +25,7 @@ class Targets:
     subjects: Mapping[Key, Sequence[Subject]]
     _need_ids: dict[str, set[str]] = field(default_factory=dict)  # columns, by the path of their new contract
 
-    def references(self, origin: Subject, target: Node, columns: Sequence[str]) -> list[str] | None:
+    def references(self, origin: Subject, target: ManifestNode, columns: Sequence[str]) -> list[str] | None:
         """By name where only one node has that name, else by the file of its contract. None if neither is exact."""
         key, counts = key_of(target), self.built.name_counts
         is_versioned = len(self.built.versions.get(key, ())) > 1
@@ -49,7 +49,9 @@ class Targets:
         file = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{origin.path}"))
         return [f"{file}#/schema/{name}/properties/{column}" for column in columns]
 
-    def is_meant_by(self, relationship: Relationship, origin: Bound, target: Node, columns: Sequence[str]) -> bool:
+    def is_meant_by(
+        self, relationship: Relationship, origin: Bound, target: ManifestNode, columns: Sequence[str]
+    ) -> bool:
         """Whether a relationship that the contract has already points at these columns."""
         name = target.name.lower()
         written = [(to.table.lower(), ".".join(to.properties).lower()) for to in relationship.to]

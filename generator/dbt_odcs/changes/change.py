@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Generic, TypeVar
 
-from dbt_odcs.changes.rules import ChangeRule
+from dbt_odcs.changes.rulebook import ChangeRule
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import ColumnPath, Table, path_text
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dbt_odcs.dialects import DIALECTS
-from dbt_odcs.model.manifest import Node
+from dbt_odcs.model.manifest import ManifestNode
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class _CannotTell(Exception):
     pass
 
 
-def column_usage(sql: str, adapter: str, table: Node, columns: Set[str]) -> Usage:
+def column_usage(sql: str, adapter: str, table: ManifestNode, columns: Set[str]) -> Usage:
     """`columns` are in lower case. A name that could belong to the table counts as read."""
     import sqlglot
     from sqlglot.optimizer.scope import traverse_scope
@@ -38,7 +38,7 @@ def column_usage(sql: str, adapter: str, table: Node, columns: Set[str]) -> Usag
 class _Tracer:
     """Follows the columns through each `select *`, from the table to the query's output."""
 
-    def __init__(self, table: Node, columns: Set[str]) -> None:
+    def __init__(self, table: ManifestNode, columns: Set[str]) -> None:
         from sqlglot import exp
 
         self.exp, self.table, self.columns = exp, table, columns

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Pairing, Site, pair
 from dbt_odcs.changes.constraints import compare_constraints
 from dbt_odcs.changes.metadata import canonical, compare_common, compare_deprecation, compare_fields
@@ -41,32 +41,32 @@ class _Walker:
             self.old_paths[new.path] = old.path
             self._compare(self.site.of_columns(old.path), old, new)
         for old in pairing.removed:
-            rule = rules.CONSTRAINT_LOOSENED if old.physical_name in REPEATED_STEPS else rules.COLUMN_REMOVED
+            rule = rulebook.CONSTRAINT_LOOSENED if old.physical_name in REPEATED_STEPS else rulebook.COLUMN_REMOVED
             self.site.of_columns(old.path).add(rule, parent_at, "", _type_text(old), None)
         for new in pairing.added:
-            rule = rules.REQUIRED_COLUMN_ADDED if new.required else rules.COLUMN_ADDED
-            rule = rules.CONSTRAINT_TIGHTENED if new.physical_name in REPEATED_STEPS else rule
+            rule = rulebook.REQUIRED_COLUMN_ADDED if new.required else rulebook.COLUMN_ADDED
+            rule = rulebook.CONSTRAINT_TIGHTENED if new.physical_name in REPEATED_STEPS else rule
             self.site.of_columns(new.path).add(rule, new.at, "", None, _type_text(new))
 
     def _compare(self, site: Site, old: Column, new: Column) -> None:
         if old.physical_name != new.physical_name:
             at = new.where("physicalName" if "physicalName" in new.locations else "name")
-            site.add(rules.COLUMN_RENAMED, at, "", old.physical_name, new.physical_name)
+            site.add(rulebook.COLUMN_RENAMED, at, "", old.physical_name, new.physical_name)
         else:
             compare_fields(site, old, new, name="name")
             self._compare_quoting(site, old, new)
         retyped = compare_types(site, old, new)
         if old.required != new.required:
-            rule = rules.REQUIRED_ADDED if new.required else rules.REQUIRED_REMOVED
+            rule = rulebook.REQUIRED_ADDED if new.required else rulebook.REQUIRED_REMOVED
             site.add(rule, new.where("required"), "required", old.required, new.required)
         was_unique, is_unique = _is_unique(old, self.old_key), _is_unique(new, self.new_key)
         if was_unique != is_unique and (old.check(CheckKind.UNIQUE) or new.check(CheckKind.UNIQUE)):
-            rule = rules.UNIQUE_ADDED if is_unique else rules.UNIQUE_REMOVED
+            rule = rulebook.UNIQUE_ADDED if is_unique else rulebook.UNIQUE_REMOVED
             site.add(rule, new.where("unique"), "unique", was_unique, is_unique)
         compare_constraints(site, old, new, retyped)
         zones = (old.default_timezone or "UTC", new.default_timezone or "UTC")
         if zones[0] != zones[1]:
-            site.add(rules.MEANING_CHANGED, new.where("defaultTimezone"), "defaultTimezone", *zones)
+            site.add(rulebook.MEANING_CHANGED, new.where("defaultTimezone"), "defaultTimezone", *zones)
         _compare_documentation(site, old, new, retyped)
         old_parts, new_parts = _parts(old), _parts(new)
         if not retyped or (old_parts and new_parts):
@@ -80,7 +80,7 @@ class _Walker:
         )
         if was != is_now and len(new.path) == 1 and name.isidentifier() and name != name.lower():
             names = (f'"{name}"' if quoted else name for quoted in (was, is_now))
-            site.add(rules.COLUMN_RENAMED, new.at, "quote", *names)
+            site.add(rulebook.COLUMN_RENAMED, new.at, "quote", *names)
 
 
 def _pair_columns(olds: Sequence[Column], news: Sequence[Column]) -> Pairing[Column]:
@@ -126,7 +126,7 @@ def _compare_key(site: Site, old: Table, new: Table, old_paths: Renames) -> None
     )
     if set(old.primary_key) != set(after) or (positioned and old.primary_key != after):
         at = next((column.where("primaryKey") for column in new.columns if column.in_primary_key), new.at)
-        site.add(rules.KEY_CHANGED, at, "", *(", ".join(table.primary_key) or None for table in (old, new)))
+        site.add(rulebook.KEY_CHANGED, at, "", *(", ".join(table.primary_key) or None for table in (old, new)))
 
 
 def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) -> None:
@@ -140,7 +140,9 @@ def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) 
         labels = _enum_labels(old), _enum_labels(new)
         for value in labels[0]:
             if value in labels[1] and canonical(labels[0][value]) != canonical(labels[1][value]):
-                site.add(rules.METADATA_CHANGED, new.where("enum"), f"enum {value}", *(each[value] for each in labels))
+                site.add(
+                    rulebook.METADATA_CHANGED, new.where("enum"), f"enum {value}", *(each[value] for each in labels)
+                )
     compare_common(site, old, new, "property", handled)
 
 

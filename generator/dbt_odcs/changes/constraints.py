@@ -6,9 +6,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, shown
-from dbt_odcs.changes.rules import ChangeRule
+from dbt_odcs.changes.rulebook import ChangeRule
 from dbt_odcs.changes.types import whole_range
 from dbt_odcs.model import Check, CheckKind, Column, Kind
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
@@ -40,7 +40,7 @@ def compare_constraints(site: Site, old: Column, new: Column, retyped: bool) -> 
         before, after = old.check(kind), new.check(kind)
         if not (before and after):
             if (only := before or after) and not (retyped and only.implied_by):
-                rule = rules.CONSTRAINT_LOOSENED if before else rules.CONSTRAINT_TIGHTENED
+                rule = rulebook.CONSTRAINT_LOOSENED if before else rulebook.CONSTRAINT_TIGHTENED
                 site.add(rule, new.where(kind.value), kind.value, before and before.value, after and after.value)
         elif kind is _K.ENUM:
             _compare_enum(site, before, after, new.type.kind)
@@ -50,12 +50,12 @@ def compare_constraints(site: Site, old: Column, new: Column, retyped: bool) -> 
 
 def _replaced(before: Check, after: Check) -> ChangeRule:
     if after.kind is _K.PATTERN:
-        return rules.PATTERN_CHANGED
+        return rulebook.PATTERN_CHANGED
     if after.kind is _K.MULTIPLE_OF and isinstance(before.value, Decimal) and isinstance(after.value, Decimal):
         ratio = Fraction(after.value) / Fraction(before.value)
         if 1 in (ratio.numerator, ratio.denominator):
-            return rules.CONSTRAINT_TIGHTENED if ratio > 1 else rules.CONSTRAINT_LOOSENED
-    return rules.CONSTRAINT_CHANGED
+            return rulebook.CONSTRAINT_TIGHTENED if ratio > 1 else rulebook.CONSTRAINT_LOOSENED
+    return rulebook.CONSTRAINT_CHANGED
 
 
 def _compare_enum(site: Site, before: Check, after: Check, kind: Kind) -> None:
@@ -64,9 +64,9 @@ def _compare_enum(site: Site, before: Check, after: Check, kind: Kind) -> None:
 
     old, new = ({identity(value): value for value in check.value} for check in (before, after))
     if gone := [value for key, value in old.items() if key not in new]:
-        site.add(rules.ENUM_VALUE_REMOVED, after.at, "", gone, None)
+        site.add(rulebook.ENUM_VALUE_REMOVED, after.at, "", gone, None)
     if come := [value for key, value in new.items() if key not in old]:
-        site.add(rules.ENUM_VALUE_ADDED, after.at, "", None, come)
+        site.add(rulebook.ENUM_VALUE_ADDED, after.at, "", None, come)
 
 
 def _compare_limit(
@@ -80,8 +80,8 @@ def _compare_limit(
     scales = {size and size.scale for size in (magnitude(check.value) for check in olds + news)}
     if None in scales or len(scales) > 1:
         if _written(olds) != _written(news):
-            added_or_removed = rules.CONSTRAINT_TIGHTENED if news else rules.CONSTRAINT_LOOSENED
-            rule = rules.UNRECOGNIZED_CHANGE if olds and news else added_or_removed
+            added_or_removed = rulebook.CONSTRAINT_TIGHTENED if news else rulebook.CONSTRAINT_LOOSENED
+            rule = rulebook.UNRECOGNIZED_CHANGE if olds and news else added_or_removed
             site.add(rule, at, keyword, *(_text(checks[-1], kinds) if checks else None for checks in (olds, news)))
         return
     if retyped and _written(olds, False) == _written(news, False):
@@ -93,7 +93,7 @@ def _compare_limit(
     tighter = after if tightened else before
     # The length of a varchar(n) and the range of an i32 belong to the type, whose change is reported.
     if not (retyped and tighter and tighter.check.implied_by):
-        rule = rules.CONSTRAINT_TIGHTENED if tightened else rules.CONSTRAINT_LOOSENED
+        rule = rulebook.CONSTRAINT_TIGHTENED if tightened else rulebook.CONSTRAINT_LOOSENED
         values = (bound and _text(bound.check, kinds) for bound in (before, after))
         site.add(rule, after.check.at if after else at, keyword, *values)
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Change, Pairing, Site, dbt_name, pair
 from dbt_odcs.changes.columns import Renames, compare_columns
 from dbt_odcs.changes.metadata import compare_common, compare_deprecation, compare_fields
@@ -42,9 +42,9 @@ class Comparer:
             self._compare_relationships(own, (old, before), (new, after), old_paths)
             kept[after.name] = KeptTable(before, old_paths)
         for before in tables.removed:
-            site.of_table(before).add(rules.OBJECT_REMOVED, new.where("schema"), "", before.name, None)
+            site.of_table(before).add(rulebook.OBJECT_REMOVED, new.where("schema"), "", before.name, None)
         for after in tables.added:
-            site.of_table(after).add(rules.OBJECT_ADDED, after.at, "", None, after.name)
+            site.of_table(after).add(rulebook.OBJECT_ADDED, after.at, "", None, after.name)
         compare_service_levels(site, old, new, kept)
         return sorted(dict.fromkeys(site.changes), key=lambda change: change.at)
 
@@ -67,12 +67,12 @@ class Comparer:
             own = site.of_columns(*before.columns)
             compare_common(own, before, after, "relationship")
             if had_target and not has_target and self._has_object(after, new[0]):
-                own.add(rules.RELATIONSHIP_REMOVED, after.at, _from(before), _to(before), "no target")
+                own.add(rulebook.RELATIONSHIP_REMOVED, after.at, _from(before), _to(before), "no target")
                 own.changes[-1] = replace(own.changes[-1], remedy=_NAME_THE_FILE)
         for before, _ in pairing.removed:
-            site.of_columns(*before.columns).add(rules.RELATIONSHIP_REMOVED, new[1].at, _from(before), _to(before))
+            site.of_columns(*before.columns).add(rulebook.RELATIONSHIP_REMOVED, new[1].at, _from(before), _to(before))
         for after, _ in pairing.added:
-            site.of_columns(*after.columns).add(rules.RELATIONSHIP_ADDED, after.at, _from(after), None, _to(after))
+            site.of_columns(*after.columns).add(rulebook.RELATIONSHIP_ADDED, after.at, _from(after), None, _to(after))
 
     def _has_object(self, link: Relationship, origin: Contract) -> bool:
         """Without a contract, the target can still be a plain dbt model."""
@@ -92,10 +92,10 @@ def pair_tables(olds: Sequence[Table], news: Sequence[Table]) -> Pairing[Table]:
 
 def _compare_life(site: Site, old: Contract, new: Contract) -> None:
     if old.id != new.id:
-        site.add(rules.CONTRACT_ID_CHANGED, new.where("id"), "", old.id, new.id)
+        site.add(rulebook.CONTRACT_ID_CHANGED, new.where("id"), "", old.id, new.id)
     if old.status is not new.status:
-        rule = rules.DEPRECATED if new.status is Status.DEPRECATED else rules.STATUS_CHANGED
-        rule = rules.CONTRACT_WITHDRAWN if new.status.is_draft and not old.status.is_draft else rule
+        rule = rulebook.DEPRECATED if new.status is Status.DEPRECATED else rulebook.STATUS_CHANGED
+        rule = rulebook.CONTRACT_WITHDRAWN if new.status.is_draft and not old.status.is_draft else rule
         site.add(rule, new.where("status"), "", old.status.value, new.status.value)
     compare_end_dates(site, old, new)
 

@@ -1,11 +1,11 @@
-"""Puts verdicts into words and into JSON."""
+"""Puts reviews into words and into JSON."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from dbt_odcs.changes.impact import node_name
-from dbt_odcs.changes.rules import Bump
-from dbt_odcs.changes.verdict import Consumer, Finding, Verdict
+from dbt_odcs.changes.review import Consumer, Finding, Review
+from dbt_odcs.changes.rulebook import Bump
 from dbt_odcs.diagnostics import Diagnostic, Location, Severity
 from dbt_odcs.model import Status
 
@@ -55,14 +55,14 @@ def as_diagnostic(finding: Finding) -> Diagnostic:
     return Diagnostic(finding.change.at, severity, finding.change.rule.id, message, hint)
 
 
-def headline(verdict: Verdict, quote: Quote) -> str:
-    old, new = (quote(str(contract.version)) if contract else "" for contract in (verdict.old, verdict.new))
+def headline(review: Review, quote: Quote) -> str:
+    old, new = (quote(str(contract.version)) if contract else "" for contract in (review.old, review.new))
     versions = f"{old} -> {new}" if old and new else f"{new} added" if new else f"{old} removed"
-    is_retired = verdict.old is not None and verdict.old.status is Status.RETIRED
-    excuse = f" as a {'retired' if is_retired else 'draft or 0.x'} version" if verdict.exempt else ""
-    outcome = "fails" if verdict.fails else f"passes{excuse}"
-    needs = f"; its changes need a {verdict.needs!s} version" if verdict.needs and not verdict.exempt else ""
-    return f"{quote(verdict.contract.id)} {versions}: {outcome}{needs}"
+    is_retired = review.old is not None and review.old.status is Status.RETIRED
+    excuse = f" as a {'retired' if is_retired else 'draft or 0.x'} version" if review.exempt else ""
+    outcome = "fails" if review.fails else f"passes{excuse}"
+    needs = f"; its changes need a {review.needs!s} version" if review.needs and not review.exempt else ""
+    return f"{quote(review.contract.id)} {versions}: {outcome}{needs}"
 
 
 def consumer_line(consumer: Consumer, quote: Quote) -> str:
@@ -81,35 +81,35 @@ def consumer_line(consumer: Consumer, quote: Quote) -> str:
     return f"{node.kind} {quote(node_name(node))}: {'; '.join(filter(None, parts))}"
 
 
-def unaffected_line(verdict: Verdict, quote: Quote) -> str:
-    return f"Reading no changed column: {', '.join(quote(node_name(node)) for node in verdict.unaffected)}"
+def unaffected_line(review: Review, quote: Quote) -> str:
+    return f"Reading no changed column: {', '.join(quote(node_name(node)) for node in review.unaffected)}"
 
 
-def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    for verdict in verdicts:
-        yield headline(verdict, str)
-        if verdict.consumers:
+def summary(reviews: Sequence[Review]) -> Iterator[str]:
+    for review in reviews:
+        yield headline(review, str)
+        if review.consumers:
             yield "  Who is affected:"
-            yield from (f"    {consumer_line(consumer, str)}" for consumer in verdict.consumers)
-        if verdict.unaffected:
-            yield f"  {unaffected_line(verdict, str)}"
-    if not verdicts:
+            yield from (f"    {consumer_line(consumer, str)}" for consumer in review.consumers)
+        if review.unaffected:
+            yield f"  {unaffected_line(review, str)}"
+    if not reviews:
         yield "No changes."
-    elif any(verdict.fails for verdict in verdicts):
+    elif any(review.fails for review in reviews):
         yield "For a deliberate exception, add `{rule: RULE, element: ELEMENT, reason: WHY}` to the setting `waivers`."
 
 
-def as_data(verdict: Verdict, locate: Callable[[Location], Location]) -> dict[str, Any]:
+def as_data(review: Review, locate: Callable[[Location], Location]) -> dict[str, Any]:
     return {
-        "id": verdict.contract.id,
-        "path": locate(verdict.contract.at).path,
-        "old_version": str(verdict.old.version) if verdict.old else None,
-        "new_version": str(verdict.new.version) if verdict.new else None,
-        "needs": str(verdict.needs),
-        "fails": verdict.fails,
-        "changes": [_finding_data(finding, locate) for finding in verdict.findings],
-        "consumers": list(map(_consumer_data, verdict.consumers)),
-        "unaffected": [node.unique_id for node in verdict.unaffected],
+        "id": review.contract.id,
+        "path": locate(review.contract.at).path,
+        "old_version": str(review.old.version) if review.old else None,
+        "new_version": str(review.new.version) if review.new else None,
+        "needs": str(review.needs),
+        "fails": review.fails,
+        "changes": [_finding_data(finding, locate) for finding in review.findings],
+        "consumers": list(map(_consumer_data, review.consumers)),
+        "unaffected": [node.unique_id for node in review.unaffected],
     }
 
 

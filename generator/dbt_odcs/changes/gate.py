@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Change, Pairing, dbt_name, pair
 from dbt_odcs.changes.contracts import Comparer
 from dbt_odcs.changes.history import reused_names
-from dbt_odcs.changes.rules import PROTECTED, RULES, Bump
+from dbt_odcs.changes.review import Finding, Review
+from dbt_odcs.changes.rulebook import PROTECTED, RULES, Bump
 from dbt_odcs.changes.service_levels import date_text
-from dbt_odcs.changes.verdict import Finding, Verdict
 from dbt_odcs.changes.waivers import Waivers
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.model import Contract, Settings, Status, Version
@@ -24,14 +24,14 @@ def judge(
     now: datetime,
     diagnostics: Diagnostics,
     history: Sequence[Contract] = (),
-) -> list[Verdict]:
-    """A verdict for each contract that changed. `history` holds earlier versions, oldest first."""
+) -> list[Review]:
+    """A review for each contract that changed. `history` holds earlier versions, oldest first."""
     waivers = Waivers(settings.waivers, now.date(), diagnostics)
     gate = _Gate(olds, news, settings, now, waivers, history)
     diagnostics.stop_on_errors()
-    verdicts = gate.run()
+    reviews = gate.run()
     waivers.report_unused(RULES)
-    return sorted(verdicts, key=lambda verdict: (verdict.contract.id, verdict.contract.version))
+    return sorted(reviews, key=lambda review: (review.contract.id, review.contract.version))
 
 
 def pair_contracts(olds: Sequence[Contract], news: Sequence[Contract]) -> Pairing[Contract]:
@@ -92,117 +92,117 @@ class _Gate:
         self.comparer = Comparer(Catalog(olds), Catalog(news), settings.between_includes_bounds)
         self.earliest_end = now.date() + timedelta(days=min(settings.deprecation_window_days, 1_000_000))
 
-    def run(self) -> list[Verdict]:
-        verdicts = [self._same_major(old, new) for old, new in self.pairing]
+    def run(self) -> list[Review]:
+        reviews = [self._same_major(old, new) for old, new in self.pairing]
         gone = sorted(self.pairing.removed, key=lambda contract: contract.version, reverse=True)
         for new in sorted(self.pairing.added, key=lambda contract: contract.version):
             old, beside = next((old for old in gone if _related(old, new)), None), self._predecessor(new)
             if old and not (beside and beside.version > old.version):
                 gone.remove(old)
-                verdicts.append(self._replaced(old, new))
+                reviews.append(self._replaced(old, new))
                 if beside and is_promised(new):
-                    verdicts.append(self._superseded(beside, new))
+                    reviews.append(self._superseded(beside, new))
             else:
-                verdicts.append(self._new_major(new, beside))
+                reviews.append(self._new_major(new, beside))
         for old, new in self.pairing:
             if not is_promised(old) and is_promised(new) and (beside := self._predecessor(new)):
-                verdicts.append(self._superseded(beside, new))
-        verdicts += map(self._removed, gone)
-        return [verdict for verdict in verdicts if verdict.findings]
+                reviews.append(self._superseded(beside, new))
+        reviews += map(self._removed, gone)
+        return [review for review in reviews if review.findings]
 
-    def _same_major(self, old: Contract, new: Contract) -> Verdict:
-        verdict = self._compared(old, new)
-        self._compare_with_history(verdict, old, new)
+    def _same_major(self, old: Contract, new: Contract) -> Review:
+        review = self._compared(old, new)
+        self._compare_with_history(review, old, new)
         if new.version < old.version:
-            self._fault(verdict, rules.VERSION_WENT_BACKWARDS, new.where("version"), old.version, new.version)
-        elif not verdict.exempt and new.version < (wanted := _bumped(old.version, verdict.needs)):
+            self._fault(review, rulebook.VERSION_WENT_BACKWARDS, new.where("version"), old.version, new.version)
+        elif not review.exempt and new.version < (wanted := _bumped(old.version, review.needs)):
             remedy = f"Set `version: {wanted}`."
-            if verdict.needs is Bump.MAJOR:
+            if review.needs is Bump.MAJOR:
                 remedy = f"Undo the breaking changes here, and make them in {wanted} beside it: `dbt-odcs bump`."
-            self._fault(verdict, rules.VERSION_NOT_BUMPED, new.where("version"), old.version, new.version, remedy)
+            self._fault(review, rulebook.VERSION_NOT_BUMPED, new.where("version"), old.version, new.version, remedy)
         if is_promised(old) and self._protected(new):
             if new.status is Status.RETIRED and not self._has_ended(old):
-                self._fault(verdict, rules.MAJOR_REMOVED_EARLY, new.where("status"), _ending(old), "retired")
+                self._fault(review, rulebook.MAJOR_REMOVED_EARLY, new.where("status"), _ending(old), "retired")
             elif new.end_date and (old.end_date is None or new.end_date < old.end_date):
-                self._check_window(verdict, new)
-        return verdict
+                self._check_window(review, new)
+        return review
 
-    def _new_major(self, new: Contract, beside: Contract | None) -> Verdict:
-        verdict = self._superseded(beside, new) if beside else Verdict(None, new, not is_promised(new))
-        added = Change(rules.CONTRACT_ADDED, new.id, new.where("version"), new=str(new.version))
-        verdict.findings.insert(0, Finding(added, Bump.NONE, False))
-        return verdict
+    def _new_major(self, new: Contract, beside: Contract | None) -> Review:
+        review = self._superseded(beside, new) if beside else Review(None, new, not is_promised(new))
+        added = Change(rulebook.CONTRACT_ADDED, new.id, new.where("version"), new=str(new.version))
+        review.findings.insert(0, Finding(added, Bump.NONE, False))
+        return review
 
-    def _superseded(self, old: Contract, new: Contract) -> Verdict:
-        verdict = self._compared(old, new)
-        verdict.exempt = verdict.exempt or not is_promised(new)
-        self._find_reused_names(verdict, old, new)
-        if verdict.needs is Bump.MAJOR and not verdict.exempt and not self._has_ended(self.before.get(id(old), old)):
+    def _superseded(self, old: Contract, new: Contract) -> Review:
+        review = self._compared(old, new)
+        review.exempt = review.exempt or not is_promised(new)
+        self._find_reused_names(review, old, new)
+        if review.needs is Bump.MAJOR and not review.exempt and not self._has_ended(self.before.get(id(old), old)):
             if old.end_date is None:
                 remedy = (
                     "Run `dbt-odcs promote`, or add this to its `slaProperties`:"
                     f" `{{property: endOfSupport, value: {self.earliest_end}}}`."
                 )
-                self._fault(verdict, rules.END_DATE_MISSING, old.where("status"), old.version, new.version, remedy)
+                self._fault(review, rulebook.END_DATE_MISSING, old.where("status"), old.version, new.version, remedy)
             elif (was := self.before.get(id(old))) is None or (was.end_date and was.end_date <= old.end_date):
-                self._check_window(verdict, old)  # a new or earlier date is checked with its own major
-        return verdict
+                self._check_window(review, old)  # a new or earlier date is checked with its own major
+        return review
 
-    def _replaced(self, old: Contract, new: Contract) -> Verdict:
-        verdict = self._compared(old, new)
-        self._find_reused_names(verdict, old, new)
+    def _replaced(self, old: Contract, new: Contract) -> Review:
+        review = self._compared(old, new)
+        self._find_reused_names(review, old, new)
         if new.version < old.version:
-            self._fault(verdict, rules.VERSION_WENT_BACKWARDS, new.where("version"), old.version, new.version)
+            self._fault(review, rulebook.VERSION_WENT_BACKWARDS, new.where("version"), old.version, new.version)
         elif self._may_go(old):
-            self._record(verdict, Change(rules.CONTRACT_REMOVED, old.id, new.where("version"), old=_ending(old)))
+            self._record(review, Change(rulebook.CONTRACT_REMOVED, old.id, new.where("version"), old=_ending(old)))
         else:
-            self._fault(verdict, rules.MAJOR_REPLACED, new.where("version"), _ending(old), new.version)
-        return verdict
+            self._fault(review, rulebook.MAJOR_REPLACED, new.where("version"), _ending(old), new.version)
+        return review
 
-    def _removed(self, old: Contract) -> Verdict:
-        verdict = Verdict(old, None, not is_promised(old))
-        rule = rules.CONTRACT_REMOVED if self._may_go(old) else rules.MAJOR_REMOVED_EARLY
-        self._fault(verdict, rule, old.where("version"), _ending(old), None)
-        return verdict
+    def _removed(self, old: Contract) -> Review:
+        review = Review(old, None, not is_promised(old))
+        rule = rulebook.CONTRACT_REMOVED if self._may_go(old) else rulebook.MAJOR_REMOVED_EARLY
+        self._fault(review, rule, old.where("version"), _ending(old), None)
+        return review
 
-    def _compared(self, old: Contract, new: Contract) -> Verdict:
-        verdict = Verdict(old, new, not is_promised(old))
+    def _compared(self, old: Contract, new: Contract) -> Review:
+        review = Review(old, new, not is_promised(old))
         for change in self.comparer.changes(old, new):
-            self._record(verdict, change)
-        return verdict
+            self._record(review, change)
+        return review
 
-    def _compare_with_history(self, verdict: Verdict, old: Contract, new: Contract) -> None:
-        known = {(each.change.rule, each.change.element, each.change.subject) for each in verdict.findings}
+    def _compare_with_history(self, review: Review, old: Contract, new: Contract) -> None:
+        known = {(each.change.rule, each.change.element, each.change.subject) for each in review.findings}
         for earlier in reversed(earlier_versions(self.history, old)):
             if earlier.version.major == new.version.major and not _models(earlier).isdisjoint(_models(old)):
                 for change in self.comparer.changes(earlier, new):
                     key = (change.rule, change.element, change.subject)
                     if key not in known and self._needs(change, new) is Bump.MAJOR:
                         known.add(key)
-                        self._record(verdict, change, since=earlier)
-        self._find_reused_names(verdict, old, new)
+                        self._record(review, change, since=earlier)
+        self._find_reused_names(review, old, new)
 
-    def _find_reused_names(self, verdict: Verdict, old: Contract, new: Contract) -> None:
+    def _find_reused_names(self, review: Review, old: Contract, new: Contract) -> None:
         for earlier, change in reused_names(earlier_versions(self.history, old), old, new):
-            self._record(verdict, change, since=earlier)
+            self._record(review, change, since=earlier)
 
-    def _check_window(self, verdict: Verdict, contract: Contract) -> None:
+    def _check_window(self, review: Review, contract: Contract) -> None:
         if (end := contract.end_date) and end.date() < self.earliest_end:
             at = next(level.where("value") for level in contract.service_levels if level.date == end)
             remedy = f"Readers get {self.settings.deprecation_window_days} days: use {self.earliest_end} or later."
-            self._fault(verdict, rules.WINDOW_TOO_SHORT, at, None, date_text(end), remedy)
+            self._fault(review, rulebook.WINDOW_TOO_SHORT, at, None, date_text(end), remedy)
 
     def _fault(
-        self, verdict: Verdict, rule: rules.ChangeRule, at: Location, old: object, new: object, remedy: str = ""
+        self, review: Review, rule: rulebook.ChangeRule, at: Location, old: object, new: object, remedy: str = ""
     ) -> None:
-        change = Change(rule, (verdict.old or verdict.contract).id, at, remedy=remedy)
-        self._record(verdict, replace(change, old=str(old) if old else None, new=str(new) if new else None))
+        change = Change(rule, (review.old or review.contract).id, at, remedy=remedy)
+        self._record(review, replace(change, old=str(old) if old else None, new=str(new) if new else None))
 
-    def _record(self, verdict: Verdict, change: Change, since: Contract | None = None) -> None:
-        needs, waiver = self._needs(change, verdict.contract), self.waivers.covering(change.rule.id, change.element)
-        in_place = bool(verdict.old and verdict.new and verdict.old.version.major == verdict.new.version.major)
-        fails = (change.rule.fails or (needs is Bump.MAJOR and in_place)) and not (waiver or verdict.exempt)
-        verdict.findings.append(Finding(change, needs, fails, waiver, str(since.version) if since else None))
+    def _record(self, review: Review, change: Change, since: Contract | None = None) -> None:
+        needs, waiver = self._needs(change, review.contract), self.waivers.covering(change.rule.id, change.element)
+        in_place = bool(review.old and review.new and review.old.version.major == review.new.version.major)
+        fails = (change.rule.fails or (needs is Bump.MAJOR and in_place)) and not (waiver or review.exempt)
+        review.findings.append(Finding(change, needs, fails, waiver, str(since.version) if since else None))
 
     def _needs(self, change: Change, contract: Contract) -> Bump:
         return Bump.MAJOR if set(change.rule.breaks) & set(self._protected(contract)) else change.rule.bump

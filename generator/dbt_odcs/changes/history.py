@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Change, Site
 from dbt_odcs.changes.columns import all_paths
 from dbt_odcs.changes.contracts import pair_tables
@@ -20,7 +20,7 @@ def reused_names(earlier: Sequence[Contract], old: Contract, new: Contract) -> I
                     if folded in added and (len(folded) == 1 or folded[:-1] in present):
                         was, is_now = former.column(path), after.column(added[folded])
                         site = Site([], new.id).of_table(before).of_columns(added.pop(folded))
-                        site.add(rules.COLUMN_NAME_REUSED, (is_now or after).at, "", *map(_type, (was, is_now)))
+                        site.add(rulebook.COLUMN_NAME_REUSED, (is_now or after).at, "", *map(_type, (was, is_now)))
                         yield contract, site.changes[0]
 
 

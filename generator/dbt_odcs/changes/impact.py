@@ -4,25 +4,25 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import dbt_name
 from dbt_odcs.changes.column_usage import Usage, column_usage
-from dbt_odcs.changes.verdict import Consumer, Verdict
+from dbt_odcs.changes.review import Consumer, Review
 from dbt_odcs.model import Status, Table
-from dbt_odcs.model.manifest import Manifest, Node
+from dbt_odcs.model.manifest import Manifest, ManifestNode
 
 _CONSUMER_KINDS = ("model", "snapshot", "exposure")
-_ENDINGS = (rules.MAJOR_REMOVED_EARLY, rules.MAJOR_REPLACED, rules.CONTRACT_REMOVED)
+_ENDINGS = (rulebook.MAJOR_REMOVED_EARLY, rulebook.MAJOR_REPLACED, rulebook.CONTRACT_REMOVED)
 Columns = frozenset[str] | None  # top-level names in lower case; None for the whole object
 
 
-def broken_tables(verdict: Verdict) -> list[tuple[Table, Columns]]:
+def broken_tables(review: Review) -> list[tuple[Table, Columns]]:
     """The objects, as they were, whose readers are affected."""
     broken: dict[str, Columns] = {}
-    tables = verdict.old.tables if verdict.old else ()
-    for change in (finding.change for finding in verdict.findings):
-        retired = change.rule is rules.STATUS_CHANGED and change.new == Status.RETIRED.value
-        if rules.READERS in change.rule.breaks or change.rule.cautions_readers or change.rule in _ENDINGS or retired:
+    tables = review.old.tables if review.old else ()
+    for change in (finding.change for finding in review.findings):
+        retired = change.rule is rulebook.STATUS_CHANGED and change.new == Status.RETIRED.value
+        if rulebook.READERS in change.rule.breaks or change.rule.cautions_readers or change.rule in _ENDINGS or retired:
             for table in [change.table] if change.table else tables:
                 known = broken.get(table.name, frozenset())
                 names = {path[0].lower() for path in change.columns}
@@ -36,7 +36,7 @@ class Graph:
     def __init__(self, producer: str | None, manifests: Sequence[Manifest]) -> None:
         """`producer` is the name of the project that builds the contracted models, where that is known."""
         self.producer = producer
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, ManifestNode] = {}
         self.adapters: dict[str, str] = {}
         self.projects = {manifest.project for manifest in manifests}
         for manifest in manifests:
@@ -44,26 +44,26 @@ class Graph:
                 # Another project's manifest has only a stub of the node.
                 if node.package == manifest.project or node.unique_id not in self.nodes:
                     self.nodes[node.unique_id], self.adapters[node.unique_id] = node, manifest.adapter
-        self.children: dict[str, list[Node]] = defaultdict(list)
+        self.children: dict[str, list[ManifestNode]] = defaultdict(list)
         for node in sorted(self.nodes.values(), key=lambda node: node.unique_id):
             for parent in dict.fromkeys(node.depends_on) if node.kind in _CONSUMER_KINDS else ():
                 self.children[parent].append(node)
 
-    def add_consumers(self, verdict: Verdict) -> None:
-        majors = [str(contract.version.major) for contract in (verdict.old, verdict.new) if contract]
-        for table, columns in broken_tables(verdict):
+    def add_consumers(self, review: Review) -> None:
+        majors = [str(contract.version.major) for contract in (review.old, review.new) if contract]
+        for table, columns in broken_tables(review):
             found: dict[str, Consumer] = {}
-            for consumer in self._downstream(table, columns, majors, verdict.unaffected):
+            for consumer in self._downstream(table, columns, majors, review.unaffected):
                 known = found.get(consumer.node.unique_id)
                 if known is None or (known.doubt and not consumer.doubt):
                     found[consumer.node.unique_id] = consumer
-            verdict.consumers += found.values()
-        listed = {consumer.node.unique_id for consumer in verdict.consumers}
-        spared = {node.unique_id: node for node in verdict.unaffected if node.unique_id not in listed}
-        verdict.unaffected = list(spared.values())
+            review.consumers += found.values()
+        listed = {consumer.node.unique_id for consumer in review.consumers}
+        spared = {node.unique_id: node for node in review.unaffected if node.unique_id not in listed}
+        review.unaffected = list(spared.values())
 
     def _downstream(
-        self, table: Table, columns: Columns, majors: list[str], unaffected: list[Node]
+        self, table: Table, columns: Columns, majors: list[str], unaffected: list[ManifestNode]
     ) -> Iterator[Consumer]:
         model = dbt_name(table)
         queue: deque[tuple[str, Consumer, Columns]] = deque()
@@ -94,14 +94,14 @@ class Graph:
                 below = replace(consumer, node=child, reads=(), through=node_name(consumer.node))
                 queue.append((consumer.node.unique_id, below, carried))
 
-    def _versions_of(self, table: Table) -> Iterator[Node]:
+    def _versions_of(self, table: Table) -> Iterator[ManifestNode]:
         for node in self.nodes.values():
             # A consumer can have a model of its own with the same name.
             produced = node.package == self.producer if self.producer else node.package not in self.projects
             if (produced or node.kind == "source") and node.stands_for(table):
                 yield node
 
-    def _usage(self, node: Node, parent: Node, columns: frozenset[str]) -> Usage:
+    def _usage(self, node: ManifestNode, parent: ManifestNode, columns: frozenset[str]) -> Usage:
         if node.kind == "exposure":
             return Usage(doubt="an exposure has no SQL")
         if not node.compiled_sql:
@@ -110,5 +110,5 @@ class Graph:
         return column_usage(node.compiled_sql, self.adapters[node.unique_id], parent, columns)
 
 
-def node_name(node: Node) -> str:
+def node_name(node: ManifestNode) -> str:
     return f"{node.package}.{node.name}{f'.v{node.version}' if node.version else ''}"

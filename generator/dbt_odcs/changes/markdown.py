@@ -1,11 +1,11 @@
-"""Writes verdicts for a pull-request comment or a changelog."""
+"""Writes reviews for a pull-request comment or a changelog."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from dbt_odcs.changes import describe
-from dbt_odcs.changes.rules import Bump
-from dbt_odcs.changes.verdict import Finding, Verdict
+from dbt_odcs.changes.review import Finding, Review
+from dbt_odcs.changes.rulebook import Bump
 from dbt_odcs.diagnostics import Diagnostic, Location
 
 _SECTIONS = ("To fix", "Breaking changes", "Waived", "Other changes")
@@ -19,19 +19,19 @@ def code(text: str) -> str:
 
 
 def as_markdown(
-    verdicts: Sequence[Verdict], others: Sequence[Diagnostic], locate: Callable[[Location], Location]
+    reviews: Sequence[Review], others: Sequence[Diagnostic], locate: Callable[[Location], Location]
 ) -> Iterator[str]:
     yield "## Data contract changes"
-    if not verdicts:
+    if not reviews:
         yield from ("", "No changes.")
-    for verdict in verdicts:
-        yield from ("", f"### {describe.headline(verdict, code)}")
+    for review in reviews:
+        yield from ("", f"### {describe.headline(review, code)}")
         for title in _SECTIONS:
-            findings = (finding for finding in verdict.findings if _section(finding) == title)
+            findings = (finding for finding in review.findings if _section(finding) == title)
             yield from _list(title, (_item(finding, locate) for finding in findings))
-        yield from _list("Who is affected", (describe.consumer_line(each, code) for each in verdict.consumers))
-        if verdict.unaffected:
-            yield from ("", describe.unaffected_line(verdict, code))
+        yield from _list("Who is affected", (describe.consumer_line(each, code) for each in review.consumers))
+        if review.unaffected:
+            yield from ("", describe.unaffected_line(review, code))
     notes = (f"{note.severity.value} {code(note.rule)}: {code(f'{note.message}. {note.hint}')}" for note in others)
     yield from _list("Also", notes)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site
 from dbt_odcs.model import Attribute, Element
 from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
@@ -26,7 +26,7 @@ def compare_fields(site: Site, old: Element, new: Element, **keywords: str) -> N
     for name, keyword in keywords.items():
         before, after = getattr(old, name) or None, getattr(new, name) or None
         if before != after and canonical(before) != canonical(after):
-            site.add(rules.METADATA_CHANGED, new.where(keyword), keyword, before, after)
+            site.add(rulebook.METADATA_CHANGED, new.where(keyword), keyword, before, after)
 
 
 def compare_common(site: Site, old: Element, new: Element, scope: str, handled: Collection[str] = ()) -> None:
@@ -38,10 +38,10 @@ def compare_common(site: Site, old: Element, new: Element, scope: str, handled: 
     for key, before, after in _differences(old.attributes, new.attributes):
         if key in handled or key in moved:
             continue
-        rule = rules.METADATA_CHANGED if KEYWORDS[scope].get(key) is Treatment.DOCUMENTATION else None
+        rule = rulebook.METADATA_CHANGED if KEYWORDS[scope].get(key) is Treatment.DOCUMENTATION else None
         if key == "dataGranularityDescription" and before:
-            rule = rules.MEANING_CHANGED
-        site.add(rule or rules.UNRECOGNIZED_CHANGE, new.where(key), key, before, after)
+            rule = rulebook.MEANING_CHANGED
+        site.add(rule or rulebook.UNRECOGNIZED_CHANGE, new.where(key), key, before, after)
     spelling = {key.lower(): key for key in new.custom if key not in old.custom}
     old_custom = {
         key if key in new.custom else spelling.get(key.lower(), key): each for key, each in old.custom.items()
@@ -50,19 +50,19 @@ def compare_common(site: Site, old: Element, new: Element, scope: str, handled: 
         if key in moved:
             continue
         # A unit that is written down for the first time changes no meaning.
-        rule = rules.MEANING_CHANGED if key.lower() == "unit" and before else rules.METADATA_CHANGED
+        rule = rulebook.MEANING_CHANGED if key.lower() == "unit" and before else rulebook.METADATA_CHANGED
         site.add(rule, new.custom[key].at if key in new.custom else new.at, key, before, after)
     for key in dict.fromkeys([*old.options, *new.options]):
         before, after = old.options.get(key), new.options.get(key)
         if key not in handled and canonical(before) != canonical(after):
-            site.add(rules.METADATA_CHANGED, new.where("customProperties"), f"dbt option {key}", before, after)
+            site.add(rulebook.METADATA_CHANGED, new.where("customProperties"), f"dbt option {key}", before, after)
 
 
 def compare_deprecation(site: Site, was: bool, is_now: bool, new: Element) -> None:
     if is_now and not was:
-        site.add(rules.DEPRECATED, new.where("deprecated"), "", False, True)
+        site.add(rulebook.DEPRECATED, new.where("deprecated"), "", False, True)
     elif was and not is_now:
-        site.add(rules.METADATA_CHANGED, new.where("deprecated"), "deprecated", True, False)
+        site.add(rulebook.METADATA_CHANGED, new.where("deprecated"), "deprecated", True, False)
 
 
 def _moved_to_custom(old: Element, new: Element) -> set[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, dbt_name
 from dbt_odcs.changes.metadata import compare_fields
 from dbt_odcs.model import Table
@@ -16,9 +16,9 @@ def compare_placement(site: Site, old: Table, new: Table, major: int | None) -> 
     names = dbt_name(old), dbt_name(new)
     stored = [table.physical_name or table.options.get("model") or table.name for table in (old, new)]
     if names[0] != names[1]:
-        site.add(rules.OBJECT_RENAMED, new.where("name"), "", *names)
+        site.add(rulebook.OBJECT_RENAMED, new.where("name"), "", *names)
     elif stored[0] != stored[1] and not (is_model and major is None):
-        site.add(rules.OBJECT_RENAMED, new.where("physicalName"), "physicalName", *stored)
+        site.add(rulebook.OBJECT_RENAMED, new.where("physicalName"), "physicalName", *stored)
     else:
         compare_fields(site, old, new, name="name")
         if major is not None:
@@ -36,7 +36,7 @@ def _compare_place(site: Site, old: Table, new: Table, major: int) -> None:
     for key, was in before.items():
         values = [str(value or usual.get(key)).lower() for value in (was, after[key])]
         if values[0] != values[1] and (was or not takes_over):
-            site.add(rules.OBJECT_RENAMED, new.where("customProperties"), key, was, after[key])
+            site.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), key, was, after[key])
 
 
 def _place(table: Table) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def _compare_reach(site: Site, old: Table, new: Table) -> None:
     at = new.where("customProperties")
     for key, unbuilt in (("enabled", False), ("materialized", "ephemeral")):
         if after.get(key) == unbuilt != before.get(key):
-            site.add(rules.OBJECT_REMOVED, at, key, before.get(key), unbuilt)
+            site.add(rulebook.OBJECT_REMOVED, at, key, before.get(key), unbuilt)
     was, is_now = (config.get("access", "public") for config in (before, after))
     if was in _ACCESS and is_now in _ACCESS and _ACCESS.index(is_now) < _ACCESS.index(was):
-        site.add(rules.ACCESS_NARROWED, at, "", was, is_now)
+        site.add(rulebook.ACCESS_NARROWED, at, "", was, is_now)

@@ -10,7 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Pairing, Site, pair, shown
 from dbt_odcs.changes.columns import Renames
 from dbt_odcs.changes.metadata import compare_common, compare_fields
@@ -57,11 +57,11 @@ def compare_rules(site: Site, old: Table, new: Table, old_paths: Renames, betwee
         if after.kind is not RuleKind.TEXT:
             _RuleComparison(own, before, after, between_includes_bounds).run()
     for before in pairing.removed:
-        rule = rules.METADATA_CHANGED if before.kind is RuleKind.TEXT else rules.RULE_REMOVED
+        rule = rulebook.METADATA_CHANGED if before.kind is RuleKind.TEXT else rulebook.RULE_REMOVED
         holder = new.column(before.columns[0]) if len(before.columns) == 1 else None
         site.of_columns(*before.columns).add(rule, (holder or new).where("quality"), _label(before), _text(before))
     for after in pairing.added:
-        rule = rules.METADATA_CHANGED if after.kind is RuleKind.TEXT else rules.RULE_ADDED
+        rule = rulebook.METADATA_CHANGED if after.kind is RuleKind.TEXT else rulebook.RULE_ADDED
         site.of_columns(*after.columns).add(rule, after.at, _label(after), None, _text(after))
 
 
@@ -133,24 +133,24 @@ class _RuleComparison:
         old, new = self.old, self.new
         if old.warns != new.warns:
             severities = ("warning" if rule.warns else "error" for rule in (old, new))
-            self._add(rules.SEVERITY_LOWERED if new.warns else rules.SEVERITY_RAISED, "severity", *severities)
+            self._add(rulebook.SEVERITY_LOWERED if new.warns else rulebook.SEVERITY_RAISED, "severity", *severities)
         if _code(old) != _code(new):
-            self._add(rules.RULE_REWRITTEN, "query" if new.query else "implementation", _text(old), _text(new))
+            self._add(rulebook.RULE_REWRITTEN, "query" if new.query else "implementation", _text(old), _text(new))
         elif bool(old.problem) != bool(new.problem):
             states = (f"not enforced: {rule.problem}" if rule.problem else "enforced" for rule in (old, new))
-            self._add(rules.RULE_LOOSENED if new.problem else rules.RULE_TIGHTENED, "", *states)
+            self._add(rulebook.RULE_LOOSENED if new.problem else rulebook.RULE_TIGHTENED, "", *states)
         else:
             self._compare_arguments()
             self._compare_thresholds()
 
-    def _add(self, rule: rules.ChangeRule, keyword: str, old: object, new: object) -> None:
+    def _add(self, rule: rulebook.ChangeRule, keyword: str, old: object, new: object) -> None:
         self.site.add(rule, self.new.where(keyword), _label(self.old), old, new)
 
     def _add_either(self, looser: bool, stricter: bool, keyword: str, old: object, new: object) -> None:
         if looser:
-            self._add(rules.RULE_LOOSENED, keyword, old, new)
+            self._add(rulebook.RULE_LOOSENED, keyword, old, new)
         if stricter:
-            self._add(rules.RULE_TIGHTENED, keyword, old, new)
+            self._add(rulebook.RULE_TIGHTENED, keyword, old, new)
 
     def _compare_arguments(self) -> None:
         old, new = self.old, self.new
@@ -163,7 +163,7 @@ class _RuleComparison:
             self._add_either(new.values is None, old.values is None, "arguments", old.values, new.values)
         for was, is_now in ((old.pattern, new.pattern), (old.format, new.format)):
             if was and is_now and was != is_now:
-                self._add(rules.PATTERN_CHANGED, "arguments", was, is_now)
+                self._add(rulebook.PATTERN_CHANGED, "arguments", was, is_now)
             elif was != is_now:
                 self._add_either(not is_now, not was, "arguments", was, is_now)
 
@@ -177,7 +177,7 @@ class _RuleComparison:
             return
         limits = [limit for condition in old.conditions + new.conditions for limit in condition.limits]
         if any(isinstance(limit, str) for limit in limits) or not (old.conditions and new.conditions):
-            self._add(rules.RULE_REWRITTEN, keyword, *values)
+            self._add(rulebook.RULE_REWRITTEN, keyword, *values)
             return
         marks = [Fraction(limit) for limit in limits]
         before, after = (
@@ -190,7 +190,7 @@ class _RuleComparison:
         elif {0} in (before, after) and 0 in before & after:
             self._add_either(after != {0}, before != {0}, keyword, *values)
         else:
-            self._add(rules.RULE_REWRITTEN, keyword, *values)
+            self._add(rulebook.RULE_REWRITTEN, keyword, *values)
 
     def _holds(self, condition: Condition, value: Fraction) -> bool:
         low, high = Fraction(condition.limits[0]), Fraction(condition.limits[-1])

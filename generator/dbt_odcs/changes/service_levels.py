@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, pair
 from dbt_odcs.changes.columns import Renames
 from dbt_odcs.changes.metadata import canonical, compare_common
@@ -67,18 +67,18 @@ def compare_service_levels(site: Site, old: Contract, new: Contract, kept: Mappi
         compare_common(site_of(before), before, after, "sla")
         if bool(_compared_to(before)) != bool(_compared_to(after)):  # it counts records in place of values
             options = (level.options.get("compare_to") for level in (before, after))
-            site_of(before).add(rules.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)
+            site_of(before).add(rulebook.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)
         _compare_amount(site_of(before), before, after)
         if before.table:
             _compare_coverage(site_of(before), before, after, tables[before.table])
     for before, after in placed:
         _compare_amount(site_of(after), before, after)
-        site_of(after).add(rules.SERVICE_LEVEL_TIGHTENED, after.at, after.name, "not enforced", after.text)
+        site_of(after).add(rulebook.SERVICE_LEVEL_TIGHTENED, after.at, after.name, "not enforced", after.text)
     for before in placed.removed + [level for level in pairing.removed if level.table]:
-        rule = rules.METADATA_CHANGED if _is_a_record(before) else rules.SERVICE_LEVEL_REMOVED
+        rule = rulebook.METADATA_CHANGED if _is_a_record(before) else rulebook.SERVICE_LEVEL_REMOVED
         site_of(before).add(rule, new.where("slaProperties"), before.name, before.text, None)
     for after in placed.added:
-        rule = rules.METADATA_CHANGED if _is_a_record(after) else rules.SERVICE_LEVEL_ADDED
+        rule = rulebook.METADATA_CHANGED if _is_a_record(after) else rulebook.SERVICE_LEVEL_ADDED
         site_of(after).add(rule, after.at, after.name, None, after.text)
 
 
@@ -94,9 +94,9 @@ def compare_end_dates(site: Site, old: Contract, new: Contract) -> None:
         if was is None and is_now == new.end_date:
             was = old.end_date  # an end of support takes the place of an end of life
         if was is None or was == is_now:
-            rule = rules.END_DATE_ADDED
+            rule = rulebook.END_DATE_ADDED
         else:
-            rule = rules.END_DATE_EARLIER if is_now and is_now < was else rules.END_DATE_LATER
+            rule = rulebook.END_DATE_EARLIER if is_now and is_now < was else rulebook.END_DATE_LATER
         site.add(rule, at, kind.value, date_text(was), date_text(is_now))
 
 
@@ -150,10 +150,10 @@ def _compare_amount(site: Site, old: ServiceLevel, new: ServiceLevel) -> None:
     before, after = _amount(old), _amount(new)
     if (before or old.text.split()) == (after or new.text.split()):
         return
-    rule = rules.METADATA_CHANGED if _is_a_record(new) else rules.UNRECOGNIZED_CHANGE
+    rule = rulebook.METADATA_CHANGED if _is_a_record(new) else rulebook.UNRECOGNIZED_CHANGE
     if before and after and before.scale == after.scale and _property(new) in _MORE_IS_STRICTER:
         stricter = (after.amount > before.amount) == _MORE_IS_STRICTER[_property(new)]
-        rule = rules.SERVICE_LEVEL_TIGHTENED if stricter else rules.SERVICE_LEVEL_LOOSENED
+        rule = rulebook.SERVICE_LEVEL_TIGHTENED if stricter else rulebook.SERVICE_LEVEL_LOOSENED
     site.add(rule, new.where("value"), new.name, old.text, new.text)
 
 
@@ -172,6 +172,6 @@ def _compare_coverage(site: Site, old: ServiceLevel, new: ServiceLevel, table: K
         for level in (old, new)
     ]
     if looser:
-        site.add(rules.SERVICE_LEVEL_LOOSENED, new.where("element"), new.name, *values)
+        site.add(rulebook.SERVICE_LEVEL_LOOSENED, new.where("element"), new.name, *values)
     if stricter:
-        site.add(rules.SERVICE_LEVEL_TIGHTENED, new.where("element"), new.name, *values)
+        site.add(rulebook.SERVICE_LEVEL_TIGHTENED, new.where("element"), new.name, *values)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dbt_odcs.changes import rules
+from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site
 from dbt_odcs.model import Column, DataType, Kind
 from dbt_odcs.model.types import NESTED
@@ -18,22 +18,22 @@ def compare_types(site: Site, old: Column, new: Column) -> bool:
     at = new.where("physicalType" if new.physical_type else "logicalType")
     if _outer(before) == _outer(after) or _gained_or_lost_its_shape(old, new):
         if _is_unknown(old) and _is_unknown(new) and _squeezed(old.physical_type) != _squeezed(new.physical_type):
-            site.add(rules.UNRECOGNIZED_CHANGE, at, "physicalType", old.physical_type, new.physical_type)
+            site.add(rulebook.UNRECOGNIZED_CHANGE, at, "physicalType", old.physical_type, new.physical_type)
         if _only_logical_type_says_it(old) and not (new.logical_type or new.children):
-            site.add(rules.CONSTRAINT_LOOSENED, at, "logicalType", old.logical_type, None)
+            site.add(rulebook.CONSTRAINT_LOOSENED, at, "logicalType", old.logical_type, None)
         if not (old.logical_type and new.logical_type) or old.logical_type == new.logical_type:
             return False
         # Inside text and JSON, the logical type is all that says what the values are.
         is_promise = new.type.kind in (Kind.STRING, Kind.JSON)
-        rule = rules.TYPE_CHANGED if is_promise else rules.METADATA_CHANGED
+        rule = rulebook.TYPE_CHANGED if is_promise else rulebook.METADATA_CHANGED
         site.add(rule, new.where("logicalType"), "logicalType", old.logical_type, new.logical_type)
         return is_promise
-    rule = rules.TYPE_CHANGED
+    rule = rulebook.TYPE_CHANGED
     if isinstance(before, DataType) and isinstance(after, DataType):
         if _holds(after, before):
-            rule = rules.TYPE_WIDENED
+            rule = rulebook.TYPE_WIDENED
         elif _holds(before, after):
-            rule = rules.TYPE_NARROWED
+            rule = rulebook.TYPE_NARROWED
     site.add(rule, at, "", _written(old, new), _written(new, old))
     return True
 

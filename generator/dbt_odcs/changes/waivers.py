@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from dbt_odcs.changes.rules import RULES
+from dbt_odcs.changes.rulebook import RULES
 from dbt_odcs.diagnostics import Diagnostics, suggest
 from dbt_odcs.model.settings import Waiver
 

@@ -14,7 +14,7 @@ from dbt_odcs.changes.dbt_state import state_conflicts
 from dbt_odcs.changes.gate import earlier_versions, is_promised, judge, pair_contracts
 from dbt_odcs.changes.impact import Graph, broken_tables
 from dbt_odcs.changes.markdown import as_markdown
-from dbt_odcs.changes.verdict import Verdict
+from dbt_odcs.changes.review import Review
 from dbt_odcs.changes.waivers import AVRO_RULES, Waivers
 from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import FORMATS, Invocation, subcommand
@@ -71,18 +71,18 @@ def diff(
     if not (sides.old or sides.new):
         diagnostics.warn(NOWHERE, "no-contracts", "Neither side has a contract", "Check the paths.")
     now = datetime.now(timezone.utc)
-    verdicts = judge(sides.old, sides.new, settings, now, diagnostics, sides.history)
-    _add_consumers(invocation, verdicts, project, manifest, consumers)
-    failing = [verdict.new for verdict in verdicts if verdict.fails]
+    reviews = judge(sides.old, sides.new, settings, now, diagnostics, sides.history)
+    _add_consumers(invocation, reviews, project, manifest, consumers)
+    failing = [review.new for review in reviews if review.fails]
     dialects = [DIALECTS[name] for name in settings.adapters or DIALECTS]
     for before, after in pair_contracts(sides.old, sides.new):
         if not any(after is contract for contract in failing):
             diagnostics.extend(state_conflicts(before, after, dialects))
     if avro:
         waivers = Waivers(settings.waivers, now.date(), diagnostics)
-        diagnostics.extend(list(_avro_faults(avro, sides, verdicts, waivers)))
+        diagnostics.extend(list(_avro_faults(avro, sides, reviews, waivers)))
         waivers.report_unused([rule for rule in AVRO_RULES if avro in ("full", rule.removeprefix("avro-"))])
-    _report(invocation, verdicts)
+    _report(invocation, reviews)
 
 
 def _load(invocation: Invocation, files: Sequence[Path], named: Path | None = None) -> list[Contract]:
@@ -114,12 +114,12 @@ def _from_git(
 
 def _add_consumers(
     invocation: Invocation,
-    verdicts: Sequence[Verdict],
+    reviews: Sequence[Review],
     project: Project | None,
     manifest: Path | None,
     consumers: Sequence[Path],
 ) -> None:
-    if not (manifest or consumers or any(map(broken_tables, verdicts))):
+    if not (manifest or consumers or any(map(broken_tables, reviews))):
         return
     own = own_manifest(project, manifest)
     manifests = [*filter(None, [own]), *map(read_manifest, consumers)]
@@ -127,15 +127,15 @@ def _add_consumers(
         hint = "Run `dbt compile` first, or pass --manifest or --consumer."
         invocation.diagnostics.note(NOWHERE, "no-manifest", "Without a manifest, who is affected is not known", hint)
     graph = Graph(own.project if own else project.name if project else None, manifests)
-    for verdict in verdicts:
-        graph.add_consumers(verdict)
+    for review in reviews:
+        graph.add_consumers(review)
 
 
-def _avro_faults(mode: str, sides: _Sides, verdicts: Sequence[Verdict], waivers: Waivers) -> Iterator[Diagnostic]:
+def _avro_faults(mode: str, sides: _Sides, reviews: Sequence[Review], waivers: Waivers) -> Iterator[Diagnostic]:
     from dbt_odcs.exports.avro_compatibility import check_compatibility
 
     pairs = pair_contracts(sides.old, sides.new)
-    replaced = [(each.old, each.new) for each in verdicts if each.old in pairs.removed and each.old and each.new]
+    replaced = [(each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new]
     for old, new in (*pairs, *replaced):
         earlier = [each for each in earlier_versions(sides.history, old) if each.version.major == old.version.major]
         for element, fault in check_compatibility(mode, [*earlier, old], new):
@@ -144,16 +144,16 @@ def _avro_faults(mode: str, sides: _Sides, verdicts: Sequence[Verdict], waivers:
             yield fault if is_promised(old) else replace(fault, severity=Severity.NOTE)
 
 
-def _report(invocation: Invocation, verdicts: Sequence[Verdict]) -> None:
+def _report(invocation: Invocation, reviews: Sequence[Review]) -> None:
     locate = partial(output.from_here, base=invocation.base)
-    invocation.data["contracts"] = [describe.as_data(verdict, locate) for verdict in verdicts]
-    invocation.found_something = any(verdict.fails for verdict in verdicts)
+    invocation.data["contracts"] = [describe.as_data(review, locate) for review in reviews]
+    invocation.found_something = any(review.fails for review in reviews)
     if invocation.format == "markdown":
-        lines = as_markdown(verdicts, output.in_order(invocation.diagnostics), locate)
+        lines = as_markdown(reviews, output.in_order(invocation.diagnostics), locate)
     else:
         invocation.diagnostics_are_the_result = True
-        lines = describe.summary(verdicts)
-        invocation.diagnostics.extend(describe.as_diagnostic(each) for verdict in verdicts for each in verdict.findings)
+        lines = describe.summary(reviews)
+        invocation.diagnostics.extend(describe.as_diagnostic(each) for review in reviews for each in review.findings)
     invocation.lines += map(output.inert, lines)
 
 

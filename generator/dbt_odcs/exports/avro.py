@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from dbt_odcs.exports.clauses import Inexpressible, keyword_clause, type_clause
 from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.ledger import Inexpressible, keyword_clause, type_clause
 from dbt_odcs.exports.names import Namespace, pascal, snake
 from dbt_odcs.exports.text import json_text, present
 from dbt_odcs.exports.values import demands, fields, known, part, shape

@@ -5,8 +5,8 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from dbt_odcs.exports.clauses import NOT_EXPORTED
 from dbt_odcs.exports.job import Job
+from dbt_odcs.exports.ledger import NOT_EXPORTED
 from dbt_odcs.exports.names import Namespace, words
 from dbt_odcs.exports.techdocs import index_page, inert, object_page
 from dbt_odcs.exports.text import one_line, present, yaml_text

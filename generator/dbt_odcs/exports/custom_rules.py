@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dbt_odcs.diagnostics import CannotProceed
-from dbt_odcs.exports.clauses import Inexpressible
+from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.model import Rule, RuleKind, Table
 from dbt_odcs.odcs.document import parse_documents, to_data
 

@@ -1,7 +1,7 @@
 """`create table` statements with constraints and comments, one file an object."""
 
-from dbt_odcs.exports.clauses import Inexpressible, entry_clause, key_clause, keyword_clause, type_clause
 from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.ledger import Inexpressible, entry_clause, key_clause, keyword_clause, type_clause
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.sql_words import words
 from dbt_odcs.exports.text import printable_lines

@@ -5,9 +5,9 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from dbt_odcs.exports.clauses import Inexpressible, entry_clause
 from dbt_odcs.exports.custom_rules import implementation, rules_for
 from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.ledger import Inexpressible, entry_clause
 from dbt_odcs.exports.measures import Measure, measures, passes
 from dbt_odcs.exports.names import snake
 from dbt_odcs.exports.sql_rows import RowSql, is_plain_text

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.exports.clauses import Ledger
+from dbt_odcs.exports.ledger import Ledger
 from dbt_odcs.exports.names import snake
 from dbt_odcs.model import Contract, Rule, Settings, Table
 from dbt_odcs.odcs.references import Catalog

@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from dbt_odcs.dialects.patterns import Flavour
-from dbt_odcs.exports.clauses import Inexpressible
 from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.text import json_number, json_text, present
 from dbt_odcs.exports.values import (
     COMPARISONS,

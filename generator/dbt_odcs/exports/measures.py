@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 
-from dbt_odcs.exports.clauses import (
-    Clause,
+from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.ledger import (
     Inexpressible,
+    Label,
     check_clause,
     entry_clause,
     key_clause,
     option_clause,
     type_clause,
 )
-from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.sql_words import words
 from dbt_odcs.exports.values import Demand, known, require_kind, rule_demands
@@ -49,7 +49,7 @@ _SIGNS = {
 
 @dataclass(frozen=True, slots=True)
 class Measure:
-    clause: Clause
+    clause: Label
     value: str  # never null: an aggregate over the table, or a scalar that holds its own queries
     is_aggregate: bool = True
     thresholds: tuple[Threshold, ...] = ZERO  # all must hold
@@ -100,7 +100,7 @@ class _Measurer:
                 with subject.ledger.attempt(option_clause(self.table, self.table, option)):
                     self.scope.append(condition())
 
-    def all(self) -> Iterator[tuple[Clause, Callable[[Clause], list[Measure]]]]:
+    def all(self) -> Iterator[tuple[Label, Callable[[Label], list[Measure]]]]:
         table = self.table
         for column in table.walk():
             if len(column.path) == 1:
@@ -148,10 +148,10 @@ class _Measurer:
         value = f"(select {measure.value} from {self._rows()})" if measure.is_aggregate else measure.value
         return replace(measure, value=value, is_aggregate=False, column=None, origin=None)
 
-    def _json_type(self, column: Column, name: str, clause: Clause) -> list[Measure]:
+    def _json_type(self, column: Column, name: str, clause: Label) -> list[Measure]:
         return [self._of_rows(Measure(clause, _rows_where(f"not ({self.sql.has_json_type(column, name)})")))]
 
-    def _type(self, column: Column, clause: Clause) -> list[Measure]:
+    def _type(self, column: Column, clause: Label) -> list[Measure]:
         type_of, spelled = words(self.job.dialect).type_of.format, self.sql.type(column)
         alike = (
             {spelled, "text", "varchar"}
@@ -162,14 +162,14 @@ class _Measurer:
         actual = type_of(f"(select {self.sql.name(column)} from {self.relation} limit 0)")
         return [Measure(clause, _breach_unless(f"{actual} in ({expected})"), is_aggregate=False, remark=spelled)]
 
-    def _check(self, column: Column, demand: Demand, clause: Clause) -> list[Measure]:
+    def _check(self, column: Column, demand: Demand, clause: Label) -> list[Measure]:
         if demand.kind is CheckKind.UNIQUE:
             measure = Measure(clause, self._surplus([column.path]), is_aggregate=False)
         else:
             measure = Measure(clause, _rows_where(f"not ({self.sql.holds(column, demand)})"))
         return [self._of_rows(replace(measure, column=column, origin=demand) if len(column.path) == 1 else measure)]
 
-    def _key(self, clause: Clause) -> list[Measure]:
+    def _key(self, clause: Label) -> list[Measure]:
         columns = [self.sql.place((name,)).column for name in self.table.primary_key]
         found = []
         for column in columns:
@@ -187,7 +187,7 @@ class _Measurer:
         groups = f"select count(*) as copies from {self._rows()} where {known_} group by {keys}"
         return f"(select coalesce(sum(copies - 1), 0) from ({groups}) as grouped)"
 
-    def _rule(self, rule: Rule, clause: Clause) -> list[Measure]:
+    def _rule(self, rule: Rule, clause: Label) -> list[Measure]:
         measure = Measure(clause, "count(*)", warns=rule.warns, origin=rule)
         if rule.kind is RuleKind.ROW_COUNT:
             return [self._judged(measure, rule)]
@@ -227,7 +227,7 @@ class _Measurer:
                 tests.append(f"not ({passes(value, self._thresholds(inside))})")
         return " and ".join(filter(None, tests))
 
-    def _query(self, rule: Rule, clause: Clause) -> list[Measure]:
+    def _query(self, rule: Rule, clause: Label) -> list[Measure]:
         query = self._sql_of(rule)
         true, false = (1, 0) if rule.conditions else (0, 1)  # without an operator, 0 and true pass
         as_number = f"cast(answer as {words(self.job.dialect).number})"
@@ -236,7 +236,7 @@ class _Measurer:
         answered = f"(select cast(({query}) as varchar) as answer) as answered"
         return [Measure(clause, f"(select {_breach_unless(test)} from {answered})", False, warns=rule.warns)]
 
-    def _relationship(self, relationship: Relationship, clause: Clause) -> list[Measure]:
+    def _relationship(self, relationship: Relationship, clause: Label) -> list[Measure]:
         target = self.job.catalog.resolve(relationship, self.subject.contract)
         if isinstance(target, str):
             raise Inexpressible(target)
@@ -256,7 +256,7 @@ class _Measurer:
         orphans = f"(select count(*) from {self._rows('child')} where {' and '.join(known_)} and not exists ({match}))"
         return [Measure(clause, orphans, is_aggregate=False)]
 
-    def _completeness(self, level: ServiceLevel, clause: Clause) -> list[Measure]:
+    def _completeness(self, level: ServiceLevel, clause: Label) -> list[Measure]:
         enough = Measure(clause, "", thresholds=((">=", known(level.percent)),), warns=level.warns)
         if "compare_to" in level.options:
             return [replace(enough, value=self._arrived(level), is_aggregate=False)]
@@ -287,7 +287,7 @@ class _Measurer:
         share = _percent(_rows_where(f"exists (select 1 from {self.relation} as own where {equal})"), empty="100")
         return f"(select {share} from (select distinct {', '.join(names)} from {relation} where {known_}) as sent)"
 
-    def _age(self, level: ServiceLevel, clause: Clause) -> list[Measure]:
+    def _age(self, level: ServiceLevel, clause: Label) -> list[Measure]:
         found = []
         for path in level.columns:
             instant, column = self._instant(path), self.sql.single(path).column

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.exports.clauses import Inexpressible, check_clause, type_clause
 from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.ledger import Inexpressible, check_clause, type_clause
 from dbt_odcs.exports.names import Namespace, pascal, snake, words
 from dbt_odcs.exports.protobuf_numbers import Numbering, UnreadableLine, read_numberings
 from dbt_odcs.exports.text import printable_lines

@@ -9,9 +9,9 @@ from typing import Any
 from uuid import UUID
 
 from dbt_odcs.dialects.patterns import Flavour
-from dbt_odcs.exports.clauses import Inexpressible
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.json_schema import LIMITS
+from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, pascal, snake
 from dbt_odcs.exports.pydantic_helpers import HELPERS, IMPORTS, MODEL_ATTRIBUTES
 from dbt_odcs.exports.values import (

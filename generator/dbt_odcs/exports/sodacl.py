@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from dbt_odcs.exports.clauses import Inexpressible, entry_clause
 from dbt_odcs.exports.custom_rules import implementation, rules_for
 from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.ledger import Inexpressible, entry_clause
 from dbt_odcs.exports.measures import Measure, measures, not_in_the_future
 from dbt_odcs.exports.names import Namespace, snake
 from dbt_odcs.exports.sql_rows import RowSql

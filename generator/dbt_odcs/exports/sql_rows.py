@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.exports.clauses import Inexpressible
+from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.sql_words import has_words, words
 from dbt_odcs.exports.values import (
     COMPARISONS,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.exports.clauses import Inexpressible
+from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.model import Kind
 
 

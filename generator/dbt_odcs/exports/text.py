@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from dbt_odcs.exports.clauses import Inexpressible
+from dbt_odcs.exports.ledger import Inexpressible
 
 
 class _Dumper(yaml.SafeDumper):

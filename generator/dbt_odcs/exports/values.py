@@ -9,7 +9,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from dbt_odcs.dialects.patterns import Flavour, InvalidPattern, UnsupportedPattern, translate
-from dbt_odcs.exports.clauses import Clause, Inexpressible, check_clause, entry_clause, keyword_clause, type_clause
+from dbt_odcs.exports.ledger import Inexpressible, Label, check_clause, entry_clause, keyword_clause, type_clause
 from dbt_odcs.model import CheckKind, Column, Condition, DataType, Kind, Operator, Rule, RuleKind, Table, has_variable
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 from dbt_odcs.model.formats import STRING_FORMATS
@@ -33,7 +33,7 @@ _UNDER_ONE = Condition(Operator.LESS, (Decimal(1),))
 class Demand(NamedTuple):
     """What one value must meet, whether a check or a quality rule asks it."""
 
-    clause: Clause
+    clause: Label
     kind: CheckKind
     value: Any
     negated: bool = False  # an enum of forbidden values

@@ -15,7 +15,7 @@ class Ref(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Node:
+class ManifestNode:
     """A model, seed, snapshot, test, source or exposure."""
 
     unique_id: str
@@ -50,9 +50,9 @@ def _folded(name: str) -> str:
 class Manifest:
     project: str
     adapter: str
-    nodes: Mapping[str, Node]  # by unique id
+    nodes: Mapping[str, ManifestNode]  # by unique id
     raw: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the whole file
 
-    def own(self, kind: str) -> list[Node]:
+    def own(self, kind: str) -> list[ManifestNode]:
         """Without the nodes of installed packages and upstream projects."""
         return [node for node in self.nodes.values() if node.kind == kind and node.package == self.project]

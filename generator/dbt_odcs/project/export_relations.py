@@ -13,7 +13,7 @@ from dbt_odcs.dbt.plan import plan
 from dbt_odcs.dbt.sql_rules import prepare_query
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.exports.clauses import Inexpressible
+from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.model import Contract, Rule, Settings, Table
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.dbt_files import read_facts

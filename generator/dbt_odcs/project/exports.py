@@ -9,9 +9,9 @@ from pathlib import Path
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, suggest
 from dbt_odcs.dialects import DIALECTS, Dialect
-from dbt_odcs.exports.clauses import NOT_EXPORTED
 from dbt_odcs.exports.formats import FORMATS, export
 from dbt_odcs.exports.job import Job, Relations, Source, header_source
+from dbt_odcs.exports.ledger import NOT_EXPORTED
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.contracts import read_bounded, relative

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed
-from dbt_odcs.model.manifest import Manifest, Node, Ref
+from dbt_odcs.model.manifest import Manifest, ManifestNode, Ref
 from dbt_odcs.project.root import Project
 
 _HINT = "Run `dbt compile` in that project, and name its target/manifest.json."
@@ -40,11 +40,11 @@ def read_manifest(file: Path) -> Manifest:
     raise CannotProceed.because(NOWHERE, "unreadable-manifest", message, _HINT)
 
 
-def _node(unique_id: str, entry: Mapping[str, Any], group_owners: Mapping[tuple[str, str], str]) -> Node:
+def _node(unique_id: str, entry: Mapping[str, Any], group_owners: Mapping[tuple[str, str], str]) -> ManifestNode:
     config = entry.get("config") or {}
     meta = {**(entry.get("meta") or {}), **(config.get("meta") or {})}
     group = (entry["package_name"], entry.get("group") or config.get("group") or "")
-    return Node(
+    return ManifestNode(
         unique_id=unique_id,
         kind=entry["resource_type"],
         package=entry["package_name"],

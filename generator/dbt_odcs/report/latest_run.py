@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from dbt_odcs.model.manifest import Manifest, Node
+from dbt_odcs.model.manifest import Manifest, ManifestNode
 from dbt_odcs.report.results import BUILD, Point, Results, Series, Verdict, utc
 
 _Found = dict[str, Any]  # as the macros write a result
@@ -46,11 +46,11 @@ def read_run(run: Mapping[str, Any], manifest: Manifest, clauses_by_test: Mappin
     return results
 
 
-def _facts(node: Node) -> Mapping[str, Any]:
+def _facts(node: ManifestNode) -> Mapping[str, Any]:
     return (node.raw["config"].get("meta") or node.raw.get("meta") or {}).get("odcs") or {}
 
 
-def _tested(test: Node, manifest: Manifest) -> Node | None:
+def _tested(test: ManifestNode, manifest: Manifest) -> ManifestNode | None:
     if attached := test.raw.get("attached_node"):
         return manifest.nodes.get(attached)
     call = str((test.raw.get("test_metadata") or {}).get("kwargs", {}).get("model"))
@@ -58,7 +58,7 @@ def _tested(test: Node, manifest: Manifest) -> Node | None:
     return next((node for node in parents if f"source('{node.raw.get('source_name')}', '{node.name}')" in call), None)
 
 
-def _of_test(test: Node, result: Mapping[str, Any], clauses: Sequence[str]) -> Iterator[_Found]:
+def _of_test(test: ManifestNode, result: Mapping[str, Any], clauses: Sequence[str]) -> Iterator[_Found]:
     """dbt's own message is left out, as it may hold a row's values."""
     status, custom = result["status"], _facts(test).get("clause")
     if comment := _COMMENT.search(result.get("compiled_code") or ""):
@@ -73,7 +73,7 @@ def _of_test(test: Node, result: Mapping[str, Any], clauses: Sequence[str]) -> I
         yield {"clause": custom, "status": status, "measured": count, "unit": "rows", "message": message}
 
 
-def _of_build(model: Node, result: Mapping[str, Any]) -> Iterator[_Found]:
+def _of_build(model: ManifestNode, result: Mapping[str, Any]) -> Iterator[_Found]:
     if result["status"] == "success":
         yield {"clause": BUILD, "status": "pass"}
     elif result["status"] == "skipped":
@@ -85,7 +85,7 @@ def _of_build(model: Node, result: Mapping[str, Any]) -> Iterator[_Found]:
         yield {"clause": BUILD, "status": "error", "message": "dbt could not build the model"}
 
 
-def _breaches(model: Node, message: str) -> Iterator[tuple[str, str]]:
+def _breaches(model: ManifestNode, message: str) -> Iterator[tuple[str, str]]:
     """The clauses that stopped a build: at the gate, at a constraint, or at dbt's model contract."""
     names = {name.lower(): name for name in model.raw.get("columns", {})}
     has_key = any(constraint["type"] == "primary_key" for constraint in model.raw.get("constraints", ()))

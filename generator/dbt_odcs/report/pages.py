@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Contract, Status, Table
 from dbt_odcs.model.clauses import Clause, ClauseStatus
-from dbt_odcs.model.manifest import Node
+from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.report.results import BUILD, Results, Series, Verdict
 from dbt_odcs.report.wording import BUILT_IN, promises
 
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 
 class Consumer(NamedTuple):
-    node: Node
+    node: ManifestNode
     through: str | None  # None where it reads the object itself
     pin: str | None
 
@@ -110,7 +110,7 @@ def contract_pages(
     subjects: Sequence[Subject],
     clauses: Sequence[Clause],
     results: Results,
-    children: Mapping[str, Sequence[Node]],
+    children: Mapping[str, Sequence[ManifestNode]],
 ) -> list[Page]:
     """`children` has the models, snapshots and exposures that read each dbt node."""
     tested: dict[tuple[str, str, str | None], list[Clause]] = defaultdict(list)
@@ -166,10 +166,10 @@ def _rows(
         yield Row(id_, verdict, promise or "", series)
 
 
-def _consumers(node_id: str, name: str, children: Mapping[str, Sequence[Node]]) -> list[Consumer]:
+def _consumers(node_id: str, name: str, children: Mapping[str, Sequence[ManifestNode]]) -> list[Consumer]:
     """Whatever reads the node itself, and the exposures anywhere below it."""
     consumers, seen = [], {node_id}
-    waiting: list[tuple[Node, str | None]] = [(child, None) for child in children.get(node_id, ())]
+    waiting: list[tuple[ManifestNode, str | None]] = [(child, None) for child in children.get(node_id, ())]
     for node, through in waiting:
         if node.unique_id in seen:
             continue

@@ -1,9 +1,9 @@
 import pytest
 
 from dbt_odcs.changes.column_usage import column_usage
-from dbt_odcs.model.manifest import Node
+from dbt_odcs.model.manifest import ManifestNode
 
-ORDERS = Node(unique_id="", kind="model", package="shop", name="orders", schema="main", identifier="orders")
+ORDERS = ManifestNode(unique_id="", kind="model", package="shop", name="orders", schema="main", identifier="orders")
 CASES = {
     "names it": [
         'select o."AMOUNT" from "db"."main"."orders" o',

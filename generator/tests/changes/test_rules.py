@@ -1,6 +1,6 @@
 import pytest
 
-from dbt_odcs.changes.rules import RULES
+from dbt_odcs.changes.rulebook import RULES
 from rule_fixtures import CHANGE_FIXTURES, contract_text, findings, findings_of_case, read
 
 CASES = [

@@ -29,7 +29,7 @@ class Inexpressible(Exception):
     """The format has no way to say this. The message says why."""
 
 
-class Clause(NamedTuple):
+class Label(NamedTuple):
     at: Location
     keyword: str
     subject: str  # `orders` or `orders.lines[].sku`
@@ -38,33 +38,33 @@ class Clause(NamedTuple):
         return f"{self.keyword} of {self.subject}"
 
 
-def keyword_clause(table: Table, element: Element, keyword: str, at: Location | None = None) -> Clause:
+def keyword_clause(table: Table, element: Element, keyword: str, at: Location | None = None) -> Label:
     subject = f"{table.name}.{path_text(element.path)}" if isinstance(element, Column) else table.name
-    return Clause(at or element.where(keyword), keyword, subject)
+    return Label(at or element.where(keyword), keyword, subject)
 
 
-def check_clause(table: Table, column: Column, check: Check) -> Clause:
+def check_clause(table: Table, column: Column, check: Check) -> Label:
     return keyword_clause(table, column, check.kind.value, check.at)
 
 
-def type_clause(table: Table, column: Column) -> Clause:
+def type_clause(table: Table, column: Column) -> Label:
     return keyword_clause(table, column, "type", column.where("physicalType"))
 
 
-def key_clause(table: Table) -> Clause:
+def key_clause(table: Table) -> Label:
     first = table.column(table.primary_key[:1]) or table
-    return Clause(first.where("primaryKey"), "primaryKey", table.name)
+    return Label(first.where("primaryKey"), "primaryKey", table.name)
 
 
-def entry_clause(table: Table, entry: Rule | Relationship | ServiceLevel) -> Clause:
+def entry_clause(table: Table, entry: Rule | Relationship | ServiceLevel) -> Label:
     keyword = entry.name if isinstance(entry, ServiceLevel) else "relationship"
     if isinstance(entry, Rule):
         keyword = f"{entry.engine or entry.kind.value} rule"
     subject = f"{table.name}.{path_text(entry.columns[0])}" if len(entry.columns) == 1 else table.name
-    return Clause(entry.at, f"{keyword} {entry.id}" if entry.id else keyword, subject)
+    return Label(entry.at, f"{keyword} {entry.id}" if entry.id else keyword, subject)
 
 
-def promises(contract: Contract, table: Table) -> Iterator[tuple[Clause, str | None]]:
+def promises(contract: Contract, table: Table) -> Iterator[tuple[Label, str | None]]:
     """Every clause, and the reason for lacking it where that is the same for every format."""
     for element in (table, *table.walk()):
         if isinstance(element, Column):
@@ -83,10 +83,10 @@ def promises(contract: Contract, table: Table) -> Iterator[tuple[Clause, str | N
         yield entry_clause(table, entry), "it is written for another engine" if is_custom else entry.problem
     for level in contract.service_levels:
         if level.table is None and level.problem:
-            yield Clause(level.at, level.name, contract.id), level.problem
+            yield Label(level.at, level.name, contract.id), level.problem
 
 
-def option_clause(table: Table, element: Element, option: str) -> Clause:
+def option_clause(table: Table, element: Element, option: str) -> Label:
     return keyword_clause(table, element, f"option {option}", element.where("customProperties"))
 
 
@@ -94,17 +94,17 @@ class Ledger:
     """A clause counts as lost until an exporter says that it kept it, so none can be dropped in silence."""
 
     def __init__(self) -> None:
-        self._kept: set[Clause] = set()
-        self._lost: dict[Clause, str] = {}
+        self._kept: set[Label] = set()
+        self._lost: dict[Label, str] = {}
 
-    def keep(self, clause: Clause) -> None:
+    def keep(self, clause: Label) -> None:
         self._kept.add(clause)
 
-    def lose(self, clause: Clause, reason: str) -> None:
+    def lose(self, clause: Label, reason: str) -> None:
         self._lost.setdefault(clause, reason)
 
     @contextmanager
-    def attempt(self, clause: Clause) -> Iterator[None]:
+    def attempt(self, clause: Label) -> Iterator[None]:
         try:
             yield
         except Inexpressible as reason:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from dbt_odcs.changes.change import Change
-from dbt_odcs.changes.rules import Bump
+from dbt_odcs.changes.rulebook import Bump
 from dbt_odcs.model import Contract
-from dbt_odcs.model.manifest import Node
+from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.model.settings import Waiver
 
 
@@ -20,7 +20,7 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Consumer:
-    node: Node
+    node: ManifestNode
     model: str  # the contracted model or source that it depends on
     pin: str | None  # the version in the ref; None where the ref has none
     reads: tuple[str, ...] = ()  # the changed columns that its SQL reads
@@ -29,13 +29,13 @@ class Consumer:
 
 
 @dataclass(slots=True)
-class Verdict:
+class Review:
     old: Contract | None
     new: Contract | None
     exempt: bool = False  # a draft or a 0.x version
     findings: list[Finding] = field(default_factory=list)
     consumers: list[Consumer] = field(default_factory=list)
-    unaffected: list[Node] = field(default_factory=list)  # their SQL reads no changed column
+    unaffected: list[ManifestNode] = field(default_factory=list)  # their SQL reads no changed column
 
     @property
     def contract(self) -> Contract:
