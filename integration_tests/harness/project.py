@@ -9,9 +9,8 @@ from pathlib import Path
 
 import yaml
 
-from harness.dbt_process import NO_TELEMETRY, run_dbt
+from harness.dbt_process import NO_TELEMETRY, REPOSITORY, run_forked
 
-REPOSITORY = Path(__file__).resolve().parents[2]
 PUBLIC_CONTRACTS = REPOSITORY.parent / "shared" / "contracts"  # other people's files; tests skip without them
 
 
@@ -79,16 +78,15 @@ class DbtProject:
         return (self.root / path).read_text(encoding="utf-8")
 
     def odcs(self, *arguments, expect=0):
-        command = [sys.executable, "-m", "dbt_odcs", *arguments]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True)
+        done = run_forked("dbt-odcs", arguments, self.root, os.environ)
         assert expect is None or done.returncode == expect, done.stdout + done.stderr
         return done
 
     def generate(self, *arguments, expect=0):
         return self.odcs("generate", *arguments, expect=expect)
 
-    def dbt(self, *arguments, expect=0, env=None):
-        """`expect=None` accepts any exit code."""
+    def dbt(self, *arguments, expect=0, env=None, cold=False):
+        """`expect=None` accepts any exit code. `cold` starts dbt as a user does, with nothing warmed or cached."""
         results_file = self.root / "target" / "run_results.json"
         results_file.unlink(missing_ok=True)
         env = {
@@ -98,12 +96,12 @@ class DbtProject:
             "DBT_USE_COLORS": "false",
             **(env or {}),
         }
-        if self.dbt_executable:
-            command = [self.dbt_executable, *arguments]
-            done = subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
-            code, output = done.returncode, done.stdout + done.stderr
+        dbt = Path(self.dbt_executable or Path(sys.executable).with_name("dbt"))
+        if cold:
+            done = subprocess.run([dbt, *arguments], cwd=self.root, env=env, capture_output=True, text=True)
         else:
-            code, output = run_dbt(list(arguments), self.root, env)
+            done = run_forked("dbt", arguments, self.root, env, dbt.with_name("python"), self.warehouse.profile)
+        code, output = done.returncode, done.stdout + done.stderr
         assert expect is None or code == expect, output[-6000:]
         return Run(code, output, json.loads(results_file.read_text())["results"] if results_file.exists() else [])
 

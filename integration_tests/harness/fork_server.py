@@ -1,0 +1,151 @@
+"""A process that pays once for what every dbt run repeats, and forks itself for each command.
+
+It is run by the Python of whichever environment has the dbt under test, so it imports nothing of the harness.
+It reads one request a line, and answers each with the command's exit code.
+"""
+
+import atexit
+import gc
+import hashlib
+import importlib
+import json
+import marshal
+import os
+import pickle
+import re
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+ENTRY_POINTS = {"dbt": ("dbt.cli.main", "cli"), "dbt-odcs": ("dbt_odcs.cli", "main")}
+_MACRO = re.compile(r"\s*\{%-?\s*(macro|materialization|test)\s")
+_COLUMNS = [{"name": "id", "data_type": "integer", "constraints": [{"type": "not_null"}], "data_tests": ["not_null"]}]
+_SMALL_PROJECT = {
+    "dbt_project.yml": {"name": "warm", "profile": "warm"},
+    "packages.yml": {"packages": [{"local": "dbt_packages/dbt_odcs"}]},
+    "models/warm.sql": "select 1 as id",
+    "models/warm.yml": {
+        "models": [{"name": "warm", "columns": _COLUMNS, "versions": [{"v": 1, "defined_in": "warm"}]}],
+        "sources": [{"name": "raw", "tables": [{"name": "warm", "columns": _COLUMNS}]}],
+        "groups": [{"name": "warm", "owner": {"name": "warm"}}],
+    },
+}
+
+
+def remember(cls, method, folder, dump, load):
+    """dbt parses and compiles the same Jinja again and again. Macros are also kept on disk, for other processes."""
+    original, known = getattr(cls, method), {}
+
+    def from_disk(environment, source, key):
+        file = folder / hashlib.sha256(repr(key).encode()).hexdigest()
+        if not file.exists():
+            content = dump(original(environment, source))
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+                draft.write(content)
+            os.replace(draft.name, file)
+        return load(file.read_bytes())
+
+    def remembered(environment, source, *arguments, **keywords):
+        if arguments or keywords or not isinstance(source, str):
+            return original(environment, source, *arguments, **keywords)
+        settings = (type(environment).__name__, environment.undefined.__module__) if method == "compile" else ()
+        if (key := (*settings, source)) not in known:
+            known[key] = from_disk(environment, source, key) if _MACRO.match(source) else original(environment, source)
+        return known[key]
+
+    setattr(cls, method, remembered)
+
+
+def prepare_dbt(cache):
+    from importlib.metadata import version
+
+    import dbt.cli.main
+    import dbt.task.build  # noqa: F401
+    from dbt_common.clients.jinja import MacroFuzzEnvironment
+    from dbt_common.tests import enable_test_caching
+
+    enable_test_caching()
+    folder = Path(cache, "jinja", "-".join((sys.implementation.cache_tag, version("jinja2"), version("dbt-common"))))
+    folder.mkdir(parents=True, exist_ok=True)
+    remember(MacroFuzzEnvironment, "compile", folder, marshal.dumps, marshal.loads)
+    remember(MacroFuzzEnvironment, "parse", folder, lambda tree: pickle.dumps(tree.set_environment(None)), pickle.loads)
+    json.dump = lambda value, file, **options: file.write(json.dumps(value, **options))  # the same text, written in C
+
+
+def warm_dbt(profile, package):
+    """One parse, which connects to nothing, leaves the adapter imported, dbt's schemas built and the macros parsed."""
+    from dbt.cli.main import dbtRunner
+    from dbt.deprecations import reset_deprecations
+
+    files = {**_SMALL_PROJECT, "profiles.yml": {"warm": {"target": "dev", "outputs": {"dev": profile}}}}
+    with tempfile.TemporaryDirectory() as root:
+        for folder in ("models", "dbt_packages"):
+            Path(root, folder).mkdir()
+        Path(root, "dbt_packages", "dbt_odcs").symlink_to(package)
+        for name, content in files.items():
+            Path(root, name).write_text(json.dumps(content))
+        # A fault in the package is left for the test that meets it to report.
+        dbtRunner().invoke(["parse", "--project-dir", root, "--profiles-dir", root, "--log-level-file", "none"])
+    reset_deprecations()  # dbt gives each once a process
+    sys.stdout.flush()
+
+
+def prepare_generator():
+    from dbt_odcs.cli import cli
+
+    for name in cli.list_commands(None):
+        cli.get_command(None, name)
+
+
+def serve(package):
+    """Returns only in a fork, with the request that it is to run."""
+    requests, answers = os.fdopen(os.dup(0)), os.fdopen(int(os.environ["ANSWERS"]), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    warmed = set()
+    for request in map(json.loads, requests):
+        if (profile := request.pop("profile")) and profile["type"] not in warmed:
+            warmed.add(profile["type"])
+            warm_dbt(profile, package)
+        if not (child := os.fork()):
+            answers.close()
+            return request
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), file=answers, flush=True)
+    leave(0)
+
+
+def run(program, arguments, cwd, env, stdout, stderr):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    time.tzset()
+    for descriptor, path in ((1, stdout), (2, stderr)):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
+    sys.argv = [program, *arguments]
+    module, function = ENTRY_POINTS[program]
+    try:
+        return getattr(importlib.import_module(module), function)()
+    except SystemExit as stop:
+        return stop.code
+    except BaseException:
+        traceback.print_exc()
+        return 1
+
+
+def leave(code):
+    atexit._run_exitfuncs()  # where dbt-duckdb closes its database
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code or 0)  # freeing each object would take as long as a small run
+
+
+def main(program, cache, package):
+    gc.disable()  # a fork is short-lived, and a collection would copy every page that it shares with this process
+    prepare_dbt(cache) if program == "dbt" else prepare_generator()
+    leave(run(program, **serve(package)))
+
+
+if __name__ == "__main__":
+    del sys.path[0]  # the harness's modules must not hide others of the same name
+    main(*sys.argv[1:])
