@@ -1,8 +1,9 @@
 """What can differ between warehouses, and how a type, a name or a text is written in one."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from dbt_odcs.dialects.patterns import Flavour
 from dbt_odcs.dialects.reserved import RESERVED
@@ -10,6 +11,32 @@ from dbt_odcs.model import DataType, Kind
 from dbt_odcs.model.types import NESTED
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+USUAL_SCALARS = {
+    "boolean": "boolean",
+    "int32": "integer",
+    "int64": "bigint",
+    "uint64": "decimal(20,0)",
+    "int128": "decimal(38,0)",
+    "decimal": "decimal(38,18)",  # a bare decimal would round
+    "decimal(p,s)": "decimal({precision},{scale})",
+    "float32": "real",
+    "float64": "double precision",
+    "date": "date",
+    "timestamp": "timestamp",
+    "timestamp_tz": "timestamptz",
+}
+
+
+class ExportSql(NamedTuple):
+    """What exported checks need beyond standard SQL."""
+
+    matches: str
+    size: str
+    exact: str  # a float as a decimal
+    number: str  # a type for any measured value
+    type_of: str
+    holds_nan: tuple[Kind, ...]
+    reads_json: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,13 +57,15 @@ class Dialect:
     arrays_of_arrays: bool = True
     reads_nested_data: bool = True  # whether the macros can look inside its containers and JSON
     max_length: int = 2**31
+    keeps_length: bool = True  # whether varchar(n) is another type than text
     max_decimal_precision: int = 38
     max_time_precision: int = 6
     max_name_bytes: int = 255
+    fold: Callable[[str], str] = str  # what it makes of a name without quotes
     quote_character: str = '"'
     backslash_escapes: bool = False
     reserved: frozenset[str] = frozenset()  # beyond the common ones
-    constraints: frozenset[str] = field(default_factory=frozenset)  # of not_null and primary_key
+    constraints: frozenset[str] = frozenset()  # of not_null and primary_key
     ignores_empty_constraints: bool = True  # else its adapter objects to one that is switched off for it
     key_constraints_by_default: bool = False
     transactional_ddl: bool = False
@@ -44,6 +73,7 @@ class Dialect:
     end_of_day: str = "cast({0} as timestamp) + interval '1' day"
     in_zone: str = "timezone({1}, {0})"
     regex: Flavour
+    export_sql: ExportSql | None = None  # without it, only standard SQL is exported
 
     def needs_quotes(self, name: str) -> bool:
         return not _PLAIN_NAME.fullmatch(name) or name.lower() in RESERVED or name.lower() in self.reserved

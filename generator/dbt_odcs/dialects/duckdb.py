@@ -1,36 +1,28 @@
-from dbt_odcs.dialects.dialect import Dialect
+from dbt_odcs.dialects.dialect import USUAL_SCALARS, Dialect, ExportSql
 from dbt_odcs.dialects.patterns import RE2
+from dbt_odcs.model import Kind
 
 DUCKDB = Dialect(
     name="duckdb",
     sqlglot="duckdb",
     scalars={
+        **USUAL_SCALARS,
         "string": "text",
         "string(n)": "varchar({length})",
         "char(n)": "char({length})",
         "uuid": "uuid",
         "binary": "blob",
-        "boolean": "boolean",
         "int8": "tinyint",
         "int16": "smallint",
-        "int32": "integer",
-        "int64": "bigint",
         "int128": "hugeint",
         "uint8": "utinyint",
         "uint16": "usmallint",
         "uint32": "uinteger",
         "uint64": "ubigint",
         "uint128": "uhugeint",
-        "decimal": "decimal(38,18)",  # a bare decimal would round to three places
-        "decimal(p,s)": "decimal({precision},{scale})",
-        "float32": "real",
-        "float64": "double precision",
-        "date": "date",
         "time": "time",
         "time_tz": "timetz",
-        "timestamp": "timestamp",
         "timestamp(p)": "timestamp({precision})",
-        "timestamp_tz": "timestamptz",
         "interval": "interval",
         "json": "json",
     },
@@ -39,8 +31,18 @@ DUCKDB = Dialect(
     fixed_array="{item}[{length}]",
     struct="struct({fields})",
     map="map({key}, {value})",
+    keeps_length=False,
     max_time_precision=9,
     constraints=frozenset({"not_null", "primary_key"}),
     transactional_ddl=True,
     regex=RE2,
+    export_sql=ExportSql(
+        matches="regexp_matches({value}, {pattern})",
+        size="len({})",
+        exact="cast(cast({} as varchar) as decimal(38,18))",
+        number="double",
+        type_of="typeof({})",
+        holds_nan=(Kind.FLOAT,),
+        reads_json=False,
+    ),
 )

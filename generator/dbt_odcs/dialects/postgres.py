@@ -1,32 +1,24 @@
-from dbt_odcs.dialects.dialect import Dialect
+from dbt_odcs.dialects.dialect import USUAL_SCALARS, Dialect, ExportSql
 from dbt_odcs.dialects.patterns import POSTGRES_ARE
+from dbt_odcs.model import Kind
 
 POSTGRES = Dialect(
     name="postgres",
     sqlglot="postgres",
     scalars={
+        **USUAL_SCALARS,
         "string": "text",
         "string(n)": "varchar({length})",
         "char(n)": "char({length})",
         "uuid": "uuid",
         "binary": "bytea",
-        "boolean": "boolean",
         "int16": "smallint",
-        "int32": "integer",
-        "int64": "bigint",
-        "uint64": "decimal(20,0)",
         "int128": "decimal(39,0)",
         "decimal": "numeric",
-        "decimal(p,s)": "decimal({precision},{scale})",
-        "float32": "real",
-        "float64": "double precision",
-        "date": "date",
         "time": "time",
         "time(p)": "time({precision})",
         "time_tz": "timetz",
-        "timestamp": "timestamp",
         "timestamp(p)": "timestamp({precision})",
-        "timestamp_tz": "timestamptz",
         "timestamp_tz(p)": "timestamptz({precision})",
         "interval": "interval",
         "json": "jsonb",
@@ -37,8 +29,18 @@ POSTGRES = Dialect(
     max_length=10_485_760,
     max_decimal_precision=1000,
     max_name_bytes=63,
+    fold=str.lower,
     constraints=frozenset({"not_null", "primary_key"}),
     key_constraints_by_default=True,
     transactional_ddl=True,
     regex=POSTGRES_ARE,
+    export_sql=ExportSql(
+        matches="{value} ~ {pattern}",
+        size="cardinality({})",
+        exact="cast(cast({} as varchar) as numeric)",
+        number="numeric",
+        type_of="pg_typeof({})",
+        holds_nan=(Kind.FLOAT, Kind.DECIMAL),
+        reads_json=True,
+    ),
 )

@@ -1,4 +1,4 @@
-from dbt_odcs.dialects.dialect import Dialect
+from dbt_odcs.dialects.dialect import USUAL_SCALARS, Dialect
 from dbt_odcs.dialects.patterns import Flavour
 
 _RESERVED = """
@@ -13,30 +13,20 @@ REDSHIFT = Dialect(
     name="redshift",
     sqlglot="redshift",
     scalars={
+        **USUAL_SCALARS,
         "string": "varchar(65535)",  # `text` and a bare `varchar` hold 256 bytes
         "string(n)": "varchar({length})",
         "char(n)": "char({length})",
         "binary": "varbyte",
-        "boolean": "boolean",
         "int16": "smallint",
-        "int32": "integer",
-        "int64": "bigint",
-        "uint64": "decimal(20,0)",
-        "int128": "decimal(38,0)",
-        "decimal": "decimal(38,18)",
-        "decimal(p,s)": "decimal({precision},{scale})",
-        "float32": "real",
-        "float64": "double precision",
-        "date": "date",
         "time": "time",
         "time_tz": "timetz",
-        "timestamp": "timestamp",
-        "timestamp_tz": "timestamptz",
         "json": "super",
     },
     reads_nested_data=False,
     max_length=65_535,
     max_name_bytes=127,
+    fold=str.lower,
     backslash_escapes=True,
     reserved=frozenset(_RESERVED.split()),
     constraints=frozenset({"not_null"}),

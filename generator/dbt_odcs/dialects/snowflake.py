@@ -28,6 +28,7 @@ SNOWFLAKE = Dialect(
     struct="object",
     map="object",
     max_length=16_777_216,
+    fold=str.upper,
     backslash_escapes=True,
     reserved=frozenset(_RESERVED.split()),
     constraints=frozenset({"not_null"}),

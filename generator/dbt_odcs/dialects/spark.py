@@ -1,24 +1,18 @@
-from dbt_odcs.dialects.dialect import Dialect
+from dbt_odcs.dialects.dialect import USUAL_SCALARS, Dialect
 from dbt_odcs.dialects.patterns import JAVA
 
 SPARK = Dialect(
     name="spark",
     sqlglot="spark",
     scalars={
+        **USUAL_SCALARS,
         "string": "string",
         "binary": "binary",
-        "boolean": "boolean",
         "int8": "tinyint",
         "int16": "smallint",
         "int32": "int",
-        "int64": "bigint",
-        "uint64": "decimal(20,0)",
-        "int128": "decimal(38,0)",
-        "decimal": "decimal(38,18)",
-        "decimal(p,s)": "decimal({precision},{scale})",
         "float32": "float",
         "float64": "double",
-        "date": "date",
         "timestamp": "timestamp_ntz",
         "timestamp_tz": "timestamp",
         "json": "string",  # few table formats hold a variant

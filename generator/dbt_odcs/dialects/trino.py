@@ -1,6 +1,6 @@
 """Trino, with the types that an Iceberg table can hold."""
 
-from dbt_odcs.dialects.dialect import Dialect
+from dbt_odcs.dialects.dialect import USUAL_SCALARS, Dialect
 from dbt_odcs.dialects.patterns import JAVA
 
 _RESERVED = """
@@ -12,19 +12,11 @@ TRINO = Dialect(
     name="trino",
     sqlglot="trino",
     scalars={
+        **USUAL_SCALARS,
         "string": "varchar",
         "uuid": "uuid",
         "binary": "varbinary",
-        "boolean": "boolean",
-        "int32": "integer",
-        "int64": "bigint",
-        "uint64": "decimal(20,0)",
-        "int128": "decimal(38,0)",
-        "decimal": "decimal(38,18)",
-        "decimal(p,s)": "decimal({precision},{scale})",
-        "float32": "real",
         "float64": "double",
-        "date": "date",
         "time": "time(6)",
         "timestamp": "timestamp(6)",
         "timestamp_tz": "timestamp(6) with time zone",
@@ -33,6 +25,7 @@ TRINO = Dialect(
     array="array({item})",
     struct="row({fields})",
     map="map({key}, {value})",
+    fold=str.lower,
     reserved=frozenset(_RESERVED.split()),
     constraints=frozenset({"not_null"}),
     in_zone="with_timezone({0}, {1})",

@@ -3,7 +3,6 @@
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, entry_clause, key_clause, keyword_clause, type_clause
 from dbt_odcs.exports.sql_rows import RowSql
-from dbt_odcs.exports.sql_words import words
 from dbt_odcs.exports.text import printable_lines
 from dbt_odcs.exports.values import Demand, allows_none, demands
 from dbt_odcs.model import CheckKind, Column, Element, RuleKind
@@ -23,7 +22,7 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
     for element, target, text in comments:
         if text:
             with subject.ledger.attempt(keyword_clause(table, element, "description")):
-                words(job.dialect)
+                sql.words()
                 literal = job.dialect.literal("\n".join(printable_lines(text)))
                 statements.append(f"comment on {target} is {literal};")
     return {path: "\n".join([f"-- {job.header(path, subject.contract)}", "", *statements, ""])}
@@ -59,7 +58,7 @@ def _constraints(sql: RowSql, subject: Subject) -> list[str]:
                 ledger.keep(demand.clause)
             elif demand.kind is not CheckKind.REQUIRED or len(column.path) > 1:
                 with ledger.attempt(demand.clause):
-                    words(sql.dialect)
+                    sql.words()
                     if demand.kind is not CheckKind.UNIQUE:
                         found.append(f"check ({sql.holds(column, demand)})")
                     elif column.path != table.primary_key or len(column.path) > 1:
@@ -74,13 +73,14 @@ def _constraints(sql: RowSql, subject: Subject) -> list[str]:
 
 
 def _is_in_the_type(sql: RowSql, column: Column, demand: Demand) -> bool:
-    """Postgres enforces the length of a varchar itself. DuckDB does not."""
+    """Whether the warehouse enforces it as the length of a varchar."""
     is_length = demand.kind is CheckKind.MAX_LENGTH and len(column.path) == 1 and "data_type" not in column.options
-    return is_length and sql.dialect.name == "postgres" and f"({demand.value})" in sql.dialect.spell(column.type)
+    keeps = sql.dialect.export_sql is not None and sql.dialect.keeps_length
+    return is_length and keeps and f"({demand.value})" in sql.dialect.spell(column.type)
 
 
 def _key(sql: RowSql, paths: list[tuple[str, ...]]) -> str:
-    words(sql.dialect)
+    sql.words()
     places = [sql.place(path) for path in paths]
     if any(len(place.column.path) > 1 or place.column.type.kind in NESTED for place in places):
         raise Inexpressible("a key is made of plain top-level columns")

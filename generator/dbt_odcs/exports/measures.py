@@ -16,7 +16,6 @@ from dbt_odcs.exports.ledger import (
     type_clause,
 )
 from dbt_odcs.exports.sql_rows import RowSql
-from dbt_odcs.exports.sql_words import words
 from dbt_odcs.exports.values import Demand, known, require_kind, rule_demands
 from dbt_odcs.model import (
     CheckKind,
@@ -152,7 +151,7 @@ class _Measurer:
         return [self._of_rows(Measure(clause, _rows_where(f"not ({self.sql.has_json_type(column, name)})")))]
 
     def _type(self, column: Column, clause: Label) -> list[Measure]:
-        type_of, spelled = words(self.job.dialect).type_of.format, self.sql.type(column)
+        type_of, spelled = self.sql.words().type_of.format, self.sql.type(column)
         alike = (
             {spelled, "text", "varchar"}
             if spelled.startswith(("text", "varchar")) and "[" not in spelled
@@ -230,7 +229,7 @@ class _Measurer:
     def _query(self, rule: Rule, clause: Label) -> list[Measure]:
         query = self._sql_of(rule)
         true, false = (1, 0) if rule.conditions else (0, 1)  # without an operator, 0 and true pass
-        as_number = f"cast(answer as {words(self.job.dialect).number})"
+        as_number = f"cast(answer as {self.sql.words().number})"
         value = f"(case answer when 'true' then {true} when 'false' then {false} else {as_number} end)"
         test = self._meets(value, rule) if rule.conditions else passes(value, ZERO)
         answered = f"(select cast(({query}) as varchar) as answer) as answered"
@@ -312,7 +311,7 @@ class _Measurer:
         return value
 
     def _ago(self, duration: Duration | str | None) -> str:
-        words(self.job.dialect)
+        self.sql.words()
         span: Duration = known(duration)
         now = "current_timestamp"
         if span.months:

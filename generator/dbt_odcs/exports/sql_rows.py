@@ -1,15 +1,13 @@
 """SQL for what one row must meet. A predicate is true or null for a good row, as a check constraint has it."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 
-from dbt_odcs.dialects import Dialect
+from dbt_odcs.dialects.dialect import Dialect, ExportSql
 from dbt_odcs.exports.ledger import Inexpressible
-from dbt_odcs.exports.sql_words import has_words, words
 from dbt_odcs.exports.values import (
     COMPARISONS,
     ISO_PATTERNS,
@@ -28,10 +26,6 @@ from dbt_odcs.model.types import NUMERIC
 from dbt_odcs.odcs.columns import logical_type_of
 
 _SIZE_SIGNS = {"min": ">=", "max": "<=", "dim": "="}
-_FOLDS: dict[str, Callable[[str], str]] = {
-    **dict.fromkeys(("postgres", "redshift", "trino"), str.lower),
-    "snowflake": str.upper,
-}
 _CONTAINERS = (Kind.ARRAY, Kind.STRUCT, Kind.MAP)
 _JSON_TYPES = {"integer": "number", "map": "object", "struct": "object", "vector": "array"} | {
     name: name for name in ("number", "boolean", "object", "array")
@@ -61,6 +55,12 @@ class RowSql:
         self.table, self.dialect, self.subqueries = table, dialect, subqueries
         self.prefix = f"{alias}." if alias else ""
 
+    def words(self) -> ExportSql:
+        """Also refuses, for a warehouse without them, what has been tried only on the others."""
+        if self.dialect.export_sql is None:
+            raise Inexpressible("its SQL is written only for postgres and duckdb")
+        return self.dialect.export_sql
+
     def is_quoted(self, column: Column) -> bool:
         forced = column.options.get("quote", self.table.options.get("quote"))
         return bool(forced) or self.dialect.needs_quotes(column.physical_name)
@@ -70,8 +70,7 @@ class RowSql:
 
     def stored_name(self, column: Column) -> str:
         """As the catalog has it."""
-        fold = str if self.is_quoted(column) else _FOLDS.get(self.dialect.name, str)
-        return fold(column.physical_name)
+        return column.physical_name if self.is_quoted(column) else self.dialect.fold(column.physical_name)
 
     def type(self, column: Column) -> str:
         own = column.options.get("data_type")
@@ -115,7 +114,7 @@ class RowSql:
             else:
                 place = replace(place, sql=f"{self._json(outer)} -> {self.literal(step)}", parent=self._json(outer))
             return replace(place, sql=f"nullif({place.sql}, 'null')", is_json=True, in_json=True)
-        if outer.column.type.kind is Kind.ARRAY and step == ITEMS and has_words(self.dialect):
+        if outer.column.type.kind is Kind.ARRAY and step == ITEMS and self.dialect.export_sql:
             return replace(place, sources=(*outer.sources, f"unnest({outer.sql}) as {alias}(item)"))
         if outer.column.type.kind is Kind.STRUCT:
             return replace(place, sql=f"({outer.sql}).{self.dialect.identifier(step)}", parent=outer.sql)
@@ -141,7 +140,7 @@ class RowSql:
         return place.sql
 
     def in_zone(self, timestamp: str, column: Column) -> str:
-        words(self.dialect)
+        self.words()
         return f"({timestamp} at time zone {self.literal(str(zone(column)))})"
 
     def holds(self, column: Column, demand: Demand) -> str:
@@ -181,7 +180,7 @@ class RowSql:
         return f"(select {selected} from {source}{f' where {where}' if where else ''})"
 
     def _json(self, place: Place) -> str:
-        if not words(self.dialect).reads_json:
+        if not self.words().reads_json:
             raise Inexpressible(f"its SQL does not look inside JSON on {self.dialect.name}")
         return place.sql if place.in_json else f"nullif(cast({place.sql} as jsonb), 'null')"
 
@@ -202,11 +201,11 @@ class RowSql:
         if kind is CheckKind.MULTIPLE_OF:
             require_kind(column, *NUMERIC)
             value = self.value(place)
-            value = words(self.dialect).exact.format(value) if column.type.kind is Kind.FLOAT else value
+            value = self.words().exact.format(value) if column.type.kind is Kind.FLOAT else value
             return f"mod({value}, {self.literal(self._fitting(place, limit))}) = 0"
         if kind in (CheckKind.PATTERN, CheckKind.FORMAT):
             pattern = self.literal(regex(demand, self.dialect.regex))
-            return words(self.dialect).matches.format(value=self._text(place), pattern=pattern)
+            return self.words().matches.format(value=self._text(place), pattern=pattern)
         if kind is CheckKind.UNIQUE_ITEMS:
             return self._subquery("count(item) = count(distinct item)", f"{self._items(place)} as items(item)")
         if kind is CheckKind.UNIQUE:
@@ -231,7 +230,7 @@ class RowSql:
     def _bounded(self, place: Place, sign: str, limit: Any) -> str:
         value, kind = self.value(place), place.column.type.kind
         test = f"{value} {sign} {self._typed(place, limit)}"
-        may_be_nan = kind in words(self.dialect).holds_nan if has_words(self.dialect) else False
+        may_be_nan = kind in self.words().holds_nan if self.dialect.export_sql else False
         return f"{test} and {value} <> 'NaN'" if may_be_nan and ">" in sign else test  # NaN sorts above every number
 
     def _text(self, place: Place) -> str:
@@ -242,7 +241,7 @@ class RowSql:
         if place.is_json:
             return f"jsonb_array_elements({self._json_of_type(place, 'array')})"
         require_kind(place.column, Kind.ARRAY)
-        words(self.dialect)
+        self.words()
         return f"unnest({place.sql})"
 
     def _size(self, place: Place, kind: CheckKind) -> str:
@@ -256,4 +255,4 @@ class RowSql:
         if place.is_json:
             return f"jsonb_array_length({self._json_of_type(place, 'array')})"
         require_kind(place.column, Kind.ARRAY)
-        return words(self.dialect).size.format(place.sql)
+        return self.words().size.format(place.sql)
