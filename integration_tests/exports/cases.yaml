@@ -22,3 +22,57 @@
     - {type: sql, query: "select count(*) > 0 from {object} as o join PARENT as p on p.id = o.v::int -- matched"}
   passes: ["(1)"]
   fails: ["(3)"]
+
+# A window or a filter limits some clauses and not others. In each table, the row that decides lies outside the limit.
+- id: limited_retention
+  customProperties: &limited [{property: dbt, value: {window: {column: loaded, last: 3d}, filter: "n <> -9"}}]
+  properties: &timed [{name: n, physicalType: integer}, {name: loaded, physicalType: timestamp}]
+  sla: [{property: retention, value: 1, unit: y, element: THIS.loaded}]
+  passes: ["(1, '<1h>'), (1, '<300d>')"]
+  warns: ["(1, '<1h>'), (1, '<400d>')", "(1, '<1h>'), (-9, '<400d>')"]
+- id: limited_freshness
+  customProperties: *limited
+  properties: *timed
+  sla: [{property: latency, value: 5, unit: d, element: THIS.loaded}]
+  passes: ["(1, '<4d>')", "(-9, '<1h>')"]
+  fails: ["(1, '<6d>')"]
+- id: limited_counts
+  customProperties: *limited
+  properties: *timed
+  quality:
+    - {metric: rowCount, mustNotBeBetween: [0, 2]}
+    - {type: sql, query: "select count(*) from {object} where n = 7", mustBe: 0}
+  passes: ["(1, '<9d>'), (1, '<1h>')"]
+  fails: ["(1, '<9d>')", "(7, '<9d>'), (1, '<1h>')"]
+- id: limited_arrivals
+  customProperties: *limited
+  parent: {properties: [{name: n, physicalType: integer}], rows: "(1), (-9)"}
+  properties: *timed
+  sla: [{property: completeness, value: 100, element: THIS.n, customProperties: [{property: dbt, value: {compare_to: {model: PARENT}}}]}]
+  passes: ["(1, '<9d>'), (-9, '<1h>')"]
+  fails: ["(1, '<1h>')"]
+- id: limited_keys
+  customProperties: *limited
+  parent: {properties: [{name: n, physicalType: integer}], rows: "(1), (2)"}
+  properties:
+    - {name: n, physicalType: integer, primaryKey: true, relationships: [{to: PARENT.n}]}
+    - {name: loaded, physicalType: timestamp}
+  passes: ["(1, '<1h>'), (1, '<9d>'), (null, '<9d>'), (3, '<9d>'), (-9, '<1h>')"]
+  fails: ["(1, '<1h>'), (1, '<2h>')", "(3, '<1h>')"]
+- id: limited_own_parent
+  customProperties: *limited
+  properties:
+    - {name: n, physicalType: integer}
+    - {name: boss, physicalType: integer, relationships: [{to: THIS.n}]}
+    - {name: loaded, physicalType: timestamp}
+  passes: ["(1, 5, '<9d>'), (2, 1, '<1h>')"]
+  fails: ["(2, 1, '<1h>')"]
+- id: limited_shares
+  customProperties: *limited
+  properties:
+    - {name: n, physicalType: integer, quality: [{metric: duplicateValues, unit: percent, mustBeLessThan: 50}]}
+    - {name: v, physicalType: integer}
+    - {name: loaded, physicalType: timestamp}
+  sla: [{property: completeness, value: 60, element: THIS.v}]
+  passes: ["(1, 1, '<1h>'), (1, null, '<9d>'), (-9, null, '<1h>')", "(1, null, '<9d>')"]
+  fails: ["(1, 1, '<1h>'), (1, 1, '<1h>'), (2, 1, '<9d>')", "(1, null, '<1h>'), (2, 1, '<9d>'), (3, 1, '<9d>')", empty]

@@ -19,8 +19,9 @@ from dbt_odcs.model import (
 )
 
 NOT_EXPORTED = "not-exported"
+ON_EVERY_ROW = "here the checks apply to every row"
 _PROMISING_OPTIONS = {
-    **dict.fromkeys(("filter", "window"), "here the checks apply to every row"),
+    **dict.fromkeys(("filter", "window"), ON_EVERY_ROW),
     **dict.fromkeys(("max_row_change", "constraints"), "only dbt runs it"),
 }
 
@@ -104,11 +105,11 @@ class Ledger:
         self._lost.setdefault(clause, reason)
 
     @contextmanager
-    def attempt(self, clause: Label) -> Iterator[None]:
+    def attempt(self, clause: Label, consequence: str = "") -> Iterator[None]:
         try:
             yield
         except Inexpressible as reason:
-            self.lose(clause, str(reason))
+            self.lose(clause, f"{reason}{consequence}")
         else:
             self.keep(clause)
 

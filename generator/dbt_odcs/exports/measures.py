@@ -7,6 +7,7 @@ from functools import partial
 
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import (
+    ON_EVERY_ROW,
     Inexpressible,
     Label,
     check_clause,
@@ -96,7 +97,7 @@ class _Measurer:
         self.scope: list[str] = []
         for option, condition in (("filter", self._filter), ("window", self._window)):
             if option in self.table.options:
-                with subject.ledger.attempt(option_clause(self.table, self.table, option)):
+                with subject.ledger.attempt(option_clause(self.table, self.table, option), f"; {ON_EVERY_ROW}"):
                     self.scope.append(condition())
 
     def all(self) -> Iterator[tuple[Label, Callable[[Label], list[Measure]]]]:
@@ -292,7 +293,7 @@ class _Measurer:
             instant, column = self._instant(path), self.sql.single(path).column
             if level.kind is ServiceLevelKind.RETENTION:
                 too_old = _rows_where(f"{instant} < {self._ago(level.duration)}")
-                found.append(self._of_rows(Measure(clause, too_old, warns=True)))
+                found.append(Measure(clause, too_old, warns=level.warns))
                 continue
             newest = f"max(case when {not_in_the_future(self.sql, column)} then {instant} end)"
             for duration, warns in ((level.duration, level.warns), (level.warn_after, True)):

@@ -2,6 +2,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import duckdb
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -11,7 +12,7 @@ from dbt_odcs.diagnostics import Diagnostics, Severity
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.exports.formats import FORMATS
 from dbt_odcs.project.contracts import load_project_contracts
-from dbt_odcs.project.exports import planned_exports
+from dbt_odcs.project.exports import Selection, listed_exports
 from dbt_odcs.project.root import open_project
 from dbt_odcs.project.writing import apply_changes
 from exporting import column, export, export_orders, write_contract
@@ -137,9 +138,27 @@ def test_a_format_that_checks_every_row_reports_a_filter(tmp_path, format_):
     assert "option filter" in message and "every row" in message
 
 
+@pytest.mark.parametrize("format_", ["gx", "sodacl"])
+def test_a_window_that_cannot_be_written_is_reported_with_its_consequence(tmp_path, format_):
+    window = options(window={"column": "day", "last": "3d"})
+    exported = export_orders(tmp_path, format_, [column("day", "date")], "--adapter", "trino", customProperties=window)
+    assert any("option window" in message and "every row" in message for message in exported.messages())
+
+
+@pytest.mark.parametrize("limit", [{"window": {"column": "day", "last": "3d"}}, {"filter": "day > current_date - 3"}])
+def test_retention_is_measured_on_the_whole_table(tmp_path, limit):
+    retention = [{"property": "retention", "value": 1, "unit": "y", "element": "orders.day"}]
+    exported = export_orders(
+        tmp_path, "gx", [column("day", "date")], slaProperties=retention, customProperties=options(**limit)
+    )
+    query = json.loads(exported.read("orders_v1.suite.json"))["expectations"][-1]["kwargs"]["unexpected_rows_query"]
+    old_row = "(select current_date - 400 as day)"
+    assert duckdb.sql(query.format(batch=old_row)).fetchall() == [(1,)]
+
+
 @pytest.mark.parametrize(("format_", "lacks_length"), [("ddl", True), ("gx", False), ("sodacl", False)])
 def test_another_warehouse_gets_standard_sql_and_a_report(tmp_path, monkeypatch, format_, lacks_length):
-    monkeypatch.setitem(DIALECTS, "other", replace(DIALECTS["postgres"], name="other"))
+    monkeypatch.setitem(DIALECTS, "other", replace(DIALECTS["postgres"], name="other", export_sql=None))
     properties = [column("v", required=True, logicalTypeOptions={"pattern": "^a", "minLength": 1})]
     messages = " ".join(export_orders(tmp_path, format_, properties, "--adapter", "other").messages())
     assert [word in messages for word in ("pattern", "minLength", "required")] == [True, lacks_length, False]
@@ -172,7 +191,8 @@ def planned(root, exports):
     write_project(root, {"exports": exports})
     project, diagnostics = open_project(root), Diagnostics()
     contracts = load_project_contracts(project, diagnostics)
-    return planned_exports(project, contracts, [DIALECTS["duckdb"]], diagnostics), diagnostics
+    selection = Selection(base=project.root, project=project, contracts=contracts)
+    return listed_exports(project, selection, [DIALECTS["duckdb"]], diagnostics), diagnostics
 
 
 def test_the_setting_plans_what_the_command_writes(tmp_path):
