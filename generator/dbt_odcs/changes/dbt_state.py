@@ -1,12 +1,15 @@
-"""Says where dbt's own check of contracts refuses a change that the gate allows."""
+"""Says where dbt itself stands in the way of a change: its own check of contracts, or an incremental table."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 
 from dbt_odcs.changes.change import dbt_name
 from dbt_odcs.changes.contracts import pair_tables
+from dbt_odcs.changes.types import stored_type
 from dbt_odcs.diagnostics import Diagnostic, Severity
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.model import Column, Contract, Table
+from dbt_odcs.model import Column, Contract, Settings, Table
 
 _WAY_ROUND = (
     "For this one pull request, select with `state:modified.body+ state:modified.configs+ MODEL+`"
@@ -16,26 +19,64 @@ _WAY_ROUND = (
 
 def state_conflicts(old: Contract, new: Contract, dialects: Sequence[Dialect]) -> Iterator[Diagnostic]:
     """For two revisions of one major."""
-    for before, after in pair_tables(old.tables, new.tables):
-        if "source" not in after.options and (causes := list(_causes(before, after, dialects))):
-            message = f"dbt's `state:modified` can reject `{dbt_name(after)}`, as {', '.join(causes)}"
-            hint = _WAY_ROUND.replace("MODEL", dbt_name(after))
-            yield Diagnostic(after.at, Severity.NOTE, "dbt-state-modified", message, hint)
+    for table, causes in _causes(old, new, dialects, _is_respelled, ("not_null", "primary_key")):
+        message = f"dbt's `state:modified` can reject `{dbt_name(table)}`, as {causes}"
+        hint = _WAY_ROUND.replace("MODEL", dbt_name(table))
+        yield Diagnostic(table.at, Severity.NOTE, "dbt-state-modified", message, hint)
 
 
-def _causes(old: Table, new: Table, dialects: Sequence[Dialect]) -> Iterator[str]:
-    columns = {column.physical_name: column for column in new.columns}
-    for before in old.columns:
-        after = columns.get(before.physical_name)
-        if after is None:
-            yield f"`{before.physical_name}` is gone"
-        elif any(_data_type(before, dialect) != _data_type(after, dialect) for dialect in dialects):
-            yield f"the data_type of `{after.physical_name}` differs"
-        elif before.required and not after.required:
-            yield f"`{after.physical_name}` loses its not_null constraint"
-    if old.primary_key and old.primary_key != new.primary_key:
-        yield "its primary key differs"
+def full_refreshes(
+    old: Contract,
+    new: Contract,
+    dialects: Sequence[Dialect],
+    settings: Settings,
+    built_as: Callable[[Table], str | None],
+) -> Iterator[Diagnostic]:
+    """An incremental run adds columns to its table, and changes nothing else. `built_as` gives None if unknown."""
+    constraints = {kind for dialect in dialects for kind in dialect.constraints_under(settings)}
+    for table, causes in _causes(old, new, dialects, _is_retyped, constraints):
+        name = dbt_name(table)
+        opening = {"incremental": f"`{name}` is incremental, and", None: f"If `{name}` is incremental, it"}
+        if subject := opening.get(built_as(table)):
+            message = f"{subject} will need `--full-refresh`, as {causes}"
+            selector = f"{name}.v{new.version.major}"
+            hint = f"Release it with `dbt build --full-refresh --select {selector}`, or alter the table by hand first."
+            yield Diagnostic(table.at, Severity.NOTE, "full-refresh-needed", message, hint)
+
+
+def _causes(
+    old: Contract,
+    new: Contract,
+    dialects: Sequence[Dialect],
+    differs: Callable[[Column, Column, Dialect], bool],
+    constraints: Collection[str],
+) -> Iterator[tuple[Table, str]]:
+    for former, table in pair_tables(old.tables, new.tables):
+        columns, causes = {column.physical_name: column for column in table.columns}, []
+        for before in former.columns:
+            after = columns.get(before.physical_name)
+            if after is None:
+                causes.append(f"`{before.physical_name}` is gone")
+            elif any(map(partial(differs, before, after), dialects)):
+                causes.append(f"the data_type of `{after.physical_name}` differs")
+            elif before.required and not after.required and "not_null" in constraints:
+                causes.append(f"`{after.physical_name}` loses its not_null constraint")
+        if former.primary_key and former.primary_key != table.primary_key and "primary_key" in constraints:
+            causes.append("its primary key differs")
+        if causes and "source" not in table.options:
+            yield table, ", ".join(causes)
 
 
 def _data_type(column: Column, dialect: Dialect) -> str:
     return column.options.get("data_type") or dialect.spell(column.type)
+
+
+def _is_respelled(old: Column, new: Column, dialect: Dialect) -> bool:
+    return _data_type(old, dialect) != _data_type(new, dialect)
+
+
+def _is_retyped(old: Column, new: Column, dialect: Dialect) -> bool:
+    """Another spelling of a type, or a length that the warehouse forgets, leaves the table as it is."""
+    text = r"\bvarchar\b(?!\()" if dialect.keeps_length else r"\b(var)?char\b(\(\d+\))?"
+    before, after = (re.sub(text, "text", _data_type(column, dialect)) for column in (old, new))
+    return before != after and stored_type(old) != stored_type(new)

@@ -14,7 +14,7 @@ _DEFAULT_FRACTION_DIGITS = 6
 
 def compare_types(site: Site, old: Column, new: Column) -> bool:
     """Whether the type changed. The parts of a container are compared as columns of their own."""
-    before, after = _stored(old), _stored(new)
+    before, after = stored_type(old), stored_type(new)
     at = new.where("physicalType" if new.physical_type else "logicalType")
     if _outer(before) == _outer(after) or _gained_or_lost_its_shape(old, new):
         if _is_unknown(old) and _is_unknown(new) and _squeezed(old.physical_type) != _squeezed(new.physical_type):
@@ -70,7 +70,7 @@ def _only_logical_type_says_it(column: Column) -> bool:
     return bool(column.logical_type) and column.type.kind is Kind.STRING
 
 
-def _stored(column: Column) -> DataType | str:
+def stored_type(column: Column) -> DataType | str:
     own = column.options.get("data_type")
     return (parse_type(own) or _squeezed(own)) if own else column.type
 

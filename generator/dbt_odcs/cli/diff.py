@@ -1,16 +1,17 @@
 """`dbt-odcs diff`: the gate for changes to contracts."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from dbt_odcs.changes import describe
-from dbt_odcs.changes.dbt_state import state_conflicts
+from dbt_odcs.changes.dbt_state import full_refreshes, state_conflicts
 from dbt_odcs.changes.gate import earlier_versions, is_promised, judge, pair_contracts
 from dbt_odcs.changes.impact import Graph, broken_tables
 from dbt_odcs.changes.markdown import as_markdown
@@ -18,14 +19,17 @@ from dbt_odcs.changes.review import Review
 from dbt_odcs.changes.waivers import AVRO_RULES, Waivers
 from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import FORMATS, Invocation, subcommand
-from dbt_odcs.diagnostics import NOWHERE, Diagnostic, Diagnostics, Severity
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Severity
 from dbt_odcs.dialects import DIALECTS
-from dbt_odcs.model import Contract, Settings
+from dbt_odcs.model import Contract, Settings, Table
 from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files
 from dbt_odcs.project.git import Repository
 from dbt_odcs.project.manifests import own_manifest, read_manifest
 from dbt_odcs.project.revisions import Revisions
-from dbt_odcs.project.root import Project
+from dbt_odcs.project.root import Project, choose_dialects
+
+if TYPE_CHECKING:
+    from dbt_odcs.project.export_relations import DbtRelations
 
 _PATH = click.Path(path_type=Path)
 _AVRO_MODES = click.Choice(["backward", "forward", "full"], case_sensitive=False)
@@ -73,11 +77,7 @@ def diff(
     now = datetime.now(timezone.utc)
     reviews = judge(sides.old, sides.new, settings, now, diagnostics, sides.history)
     _add_consumers(invocation, reviews, project, manifest, consumers)
-    failing = [review.new for review in reviews if review.fails]
-    dialects = [DIALECTS[name] for name in settings.adapters or DIALECTS]
-    for before, after in pair_contracts(sides.old, sides.new):
-        if not any(after is contract for contract in failing):
-            diagnostics.extend(state_conflicts(before, after, dialects))
+    diagnostics.extend(_what_dbt_needs(sides, reviews, project, settings))
     if avro:
         waivers = Waivers(settings.waivers, now.date(), diagnostics)
         diagnostics.extend(list(_avro_faults(avro, sides, reviews, waivers)))
@@ -131,12 +131,42 @@ def _add_consumers(
         graph.add_consumers(review)
 
 
+def _successions(sides: _Sides, reviews: Sequence[Review]) -> list[tuple[Contract, Contract]]:
+    """Each new contract with the one whose place it takes, in the same major or not."""
+    pairs = pair_contracts(sides.old, sides.new)
+    return [*pairs, *((each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new)]
+
+
+def _what_dbt_needs(
+    sides: _Sides, reviews: Sequence[Review], project: Project | None, settings: Settings
+) -> Iterator[Diagnostic]:
+    failing = {id(review.new) for review in reviews if review.fails}
+    dialects = own = tuple(DIALECTS[name] for name in settings.adapters or DIALECTS)
+    with suppress(CannotProceed):
+        own = choose_dialects(project)
+
+    @cache
+    def relations() -> "DbtRelations":
+        from dbt_odcs.project.export_relations import DbtRelations  # slow, and most changes need none
+
+        return DbtRelations(project, None, sides.new, own[0])
+
+    def built_as(old: Contract, new: Contract, table: Table) -> str | None:
+        if old.version.major != new.version.major and relations().of(table).endswith(f"_v{new.version.major}"):
+            return "another table"
+        # A guess is not worth a note on a change that cannot be merged as it is.
+        return relations().built_as(table) or ("unknown" if id(new) in failing else None)
+
+    for old, new in _successions(sides, reviews):
+        if old.version.major == new.version.major and id(new) not in failing:
+            yield from state_conflicts(old, new, dialects)
+        yield from full_refreshes(old, new, own, settings, partial(built_as, old, new))
+
+
 def _avro_faults(mode: str, sides: _Sides, reviews: Sequence[Review], waivers: Waivers) -> Iterator[Diagnostic]:
     from dbt_odcs.exports.avro_compatibility import check_compatibility
 
-    pairs = pair_contracts(sides.old, sides.new)
-    replaced = [(each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new]
-    for old, new in (*pairs, *replaced):
+    for old, new in _successions(sides, reviews):
         earlier = [each for each in earlier_versions(sides.history, old) if each.version.major == old.version.major]
         for element, fault in check_compatibility(mode, [*earlier, old], new):
             if waiver := waivers.covering(fault.rule, element):

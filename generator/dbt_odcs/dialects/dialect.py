@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dbt_odcs.dialects.patterns import Flavour
 from dbt_odcs.dialects.reserved import RESERVED
-from dbt_odcs.model import DataType, Kind
+from dbt_odcs.model import DataType, Kind, Settings
 from dbt_odcs.model.types import NESTED
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -74,6 +74,11 @@ class Dialect:
     in_zone: str = "timezone({1}, {0})"
     regex: Flavour
     export_sql: ExportSql | None = None  # without it, only standard SQL is exported
+
+    def constraints_under(self, settings: Settings) -> frozenset[str]:
+        """Those that a table gets."""
+        keys = self.key_constraints_by_default if settings.key_constraints is None else settings.key_constraints
+        return frozenset(kind for kind in self.constraints if settings.constraints and (keys or kind != "primary_key"))
 
     def needs_quotes(self, name: str) -> bool:
         return not _PLAIN_NAME.fullmatch(name) or name.lower() in RESERVED or name.lower() in self.reserved

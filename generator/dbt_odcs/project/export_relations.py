@@ -41,6 +41,13 @@ class DbtRelations:
         node = self._nodes.get(id(table))
         return self._dialect.identifier((node and node.table_name) or table.physical_name or (node or table).name)
 
+    def built_as(self, table: Table) -> str | None:
+        """Its materialization; None where only dbt can tell, or where neither the project nor the contract says."""
+        node = self._nodes.get(id(table))
+        has_sql = node and node.file and node.file.stem in self._context.facts.model_files
+        is_said = has_sql or table.physical_type == "view" or "materialized" in table.options.get("config", {})
+        return node.materialization if node and is_said else None
+
     def of_option(self, option: Mapping[str, Any], origin: Contract) -> str:
         ref: NodeRef | str = NodeRef.from_option(option)
         if isinstance(ref, NodeRef) and not (ref.source or ref.version) and self._context.why_missing(ref):

@@ -176,6 +176,64 @@ def test_a_waived_change_passes_and_is_listed_in_every_format(write):
         assert all(text in result.stdout for text in ("column-removed", "Always empty", "dbt-state-modified"))
 
 
+INCREMENTAL = "{{ config(materialized='incremental') }} select 1"
+
+
+def refresh_notes(write, before, after, sql=INCREMENTAL, settings="adapters: [postgres]", version="1.1.0", more=""):
+    write("shop/dbt_project.yml", f"name: shop\nvars: {{dbt_odcs: {{{settings}}}}}\n{more}")
+    write("shop/models/orders.sql" if sql else "shop/models/other.sql", sql or "")
+    write("shop/old.yaml", contract_text("object", f"properties: [{{name: id}}, {before}]"))
+    write(ORDERS, contract_text("object", f"properties: [{{name: id}}, {after}]", version))
+    found = json.loads(diff("old.yaml", "contracts/orders.yaml", "--format", "json").stdout)["diagnostics"]
+    return [each["message"] for each in found if each["rule"] == "full-refresh-needed"]
+
+
+def typed(name):
+    return f"{{name: v, physicalType: '{name}'}}"
+
+
+WIDENED = typed("numeric(12,2)"), typed("numeric(14,4)")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "settings", "cause"),
+    [
+        (*WIDENED, "adapters: [duckdb]", "the data_type of `v` differs"),
+        (typed("integer"), typed("text"), "", "the data_type of `v` differs"),
+        (typed("text[]"), typed("integer[]"), "", "the data_type of `v` differs"),
+        (typed("varchar(5)"), typed("varchar(9)"), "adapters: [postgres]", "the data_type of `v` differs"),
+        (typed("varchar(5)"), typed("varchar(9)"), "adapters: [duckdb]", None),
+        (typed("integer"), typed("bigint"), "adapters: [snowflake]", None),
+        (typed("varchar"), typed("text"), "", None),
+        ("", typed("text[]"), "", None),
+        (typed("text"), "", "", "`v` is gone"),
+        ("{name: v, required: true}", "{name: v}", "", "`v` loses its not_null constraint"),
+        ("{name: v, required: true}", "{name: v}", "constraints: false", None),
+    ],
+)
+def test_it_says_when_an_incremental_model_needs_a_full_refresh(write, before, after, settings, cause):
+    expected = [f"`orders` is incremental, and will need `--full-refresh`, as {cause}"] * bool(cause)
+    assert refresh_notes(write, before, after, settings=settings) == expected
+
+
+def test_the_project_decides_which_models_need_a_full_refresh(write):
+    assert refresh_notes(write, *WIDENED, sql=None)[0].startswith("If `orders` is incremental")
+    assert refresh_notes(write, *WIDENED, sql="{{ config(materialized=var('as')) }}")[0].startswith("If")
+    assert not refresh_notes(write, *WIDENED, sql="select 1")
+    assert not refresh_notes(write, *WIDENED, sql="{{ config(materialized='table') }}")
+    assert refresh_notes(write, *WIDENED, sql="select 1", more="models: {shop: {+materialized: incremental}}")
+    assert refresh_notes(write, *WIDENED, version="2.0.0")  # a major replaced in place keeps its table
+    os.rename("models/orders.sql", "models/orders_v2.sql")
+    assert not refresh_notes(write, *WIDENED, sql=None, version="2.0.0")
+
+
+@pytest.mark.parametrize("format_", ["text", "github", "markdown"])
+def test_the_full_refresh_is_in_every_format_and_fails_nothing(write, format_):
+    refresh_notes(write, *WIDENED)
+    result = diff("old.yaml", "contracts/orders.yaml", "--strict", "--format", format_)
+    assert (result.exit_code, "dbt build --full-refresh --select orders.v1" in result.stdout) == (0, True)
+
+
 def test_json_for_two_files(write):
     write("shop/new.yaml", contract_text("object", "properties: [{name: id, required: true}, {name: note}]", "1.1.0"))
     [verdict] = json.loads(diff("contracts/orders.yaml", "new.yaml", "--format", "json").stdout)["contracts"]
