@@ -2,12 +2,22 @@ import os
 
 import pytest
 
+from harness import systems
 from harness.dbt_process import NO_TELEMETRY
+from harness.engines import Spark, Trino, spark_server, trino_server
+from harness.environments import program
 from harness.programs import missing
-from harness.project import DbtProject
+from harness.project import DbtProject, V2Project
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
 
 os.environ.update(NO_TELEMETRY)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the environments come with no bytecode
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        systems.schedule(items)
 
 
 @pytest.fixture(scope="session")
@@ -18,12 +28,35 @@ def postgres_port():
 
 
 @pytest.fixture(scope="session")
-def new_project(request, tmp_path_factory):
-    """Makes a project on an empty warehouse: `new_project("duckdb", settings={...})`."""
+def trino_port(tmp_path_factory):
+    with trino_server(tmp_path_factory.mktemp("trino")) as port:
+        yield port
 
-    def make(adapter, **keywords):
-        root = tmp_path_factory.mktemp("project")
-        warehouse = DuckDB(root) if adapter == "duckdb" else Postgres(request.getfixturevalue("postgres_port"))
+
+@pytest.fixture(scope="session")
+def spark_session(tmp_path_factory):
+    with spark_server(tmp_path_factory.mktemp("spark")) as session:
+        yield session
+
+
+@pytest.fixture(scope="session")
+def new_project(request, tmp_path_factory):
+    """Makes a project on an empty warehouse: `new_project("duckdb", settings={...})`. See `systems.on`."""
+
+    def make(system, root=None, **keywords):
+        root = root or tmp_path_factory.mktemp("project")
+        if system == "dbt-v2":
+            return V2Project(root, DuckDB(root), **keywords)
+        if system == "postgres":
+            warehouse = Postgres(request.getfixturevalue("postgres_port"))
+        elif system == "trino":
+            warehouse = Trino(request.getfixturevalue("trino_port"))
+        elif system == "spark":
+            warehouse = Spark(request.getfixturevalue("spark_session"))
+        else:
+            warehouse = DuckDB(root)
+        if system not in ("duckdb", "postgres"):
+            keywords["dbt_executable"] = program("dbt-engines" if system in systems.ENGINES else system, "dbt")
         return DbtProject(root, warehouse, **keywords)
 
     return make
@@ -31,6 +64,11 @@ def new_project(request, tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["duckdb", "postgres"])
 def adapter(request):
+    return request.param
+
+
+@pytest.fixture(scope="module", params=systems.on(*systems.ENGINES))
+def engine(request):
     return request.param
 
 

@@ -10,7 +10,6 @@ from harness.project import PUBLIC_CONTRACTS
 
 pytestmark = [
     pytest.mark.extended,
-    pytest.mark.xdist_group("public_contracts"),
     pytest.mark.skipif(not PUBLIC_CONTRACTS.is_dir(), reason="the public contracts are absent"),
 ]
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from harness.environments import python_environment
+from harness.environments import program
 from harness.project import contract
 
 pytestmark = pytest.mark.extended
@@ -36,8 +36,8 @@ models:
 
 
 def sync_and_build(project, *paths):
-    program = python_environment("datacontract-cli", "datacontract-cli==1.2.8") / "datacontract"
-    subprocess.run([program, "dbt", "sync", *paths], cwd=project.root, check=True, capture_output=True)
+    peer = program("datacontract-cli", "datacontract")
+    subprocess.run([peer, "dbt", "sync", *paths], cwd=project.root, check=True, capture_output=True)
     project.dbt("build")
     project.dbt("docs", "generate", "--no-compile")
 

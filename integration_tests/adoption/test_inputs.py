@@ -10,8 +10,6 @@ from click.testing import CliRunner
 from dbt_odcs.cli import cli
 from harness.project import contract, options
 
-pytestmark = pytest.mark.xdist_group("adoption-inputs")
-
 TABLE = "{{ config(materialized='table') }} "
 SOURCES = "sources: [{name: main, tables: [{name: customers}, {name: absent}]}]"
 COLUMNS = [{"name": "id"}, {"name": "status"}, {"name": "amount"}]

@@ -9,8 +9,6 @@ import yaml
 
 from harness.tables import describe_tables
 
-pytestmark = pytest.mark.xdist_group("adoption")
-
 RAW = """
 create schema if not exists landing;
 create table if not exists landing."CustomerDump"

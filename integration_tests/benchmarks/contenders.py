@@ -14,7 +14,7 @@ from typing import NamedTuple
 import yaml
 
 from harness.dbt_process import NO_TELEMETRY
-from harness.environments import python_environment
+from harness.environments import program
 from harness.project import DbtProject
 
 _BIN = Path(sys.executable).parent
@@ -71,8 +71,7 @@ class Contender:
         shutil.rmtree(self.root / "tests", ignore_errors=True)
         if self.name == "ours":
             return measure([_BIN / "generate-dbt"], self.root)
-        peer = python_environment("datacontract-cli", "datacontract-cli==1.2.8")
-        return measure([peer / "datacontract", "dbt", "sync"], self.root)
+        return measure([program("datacontract-cli", "datacontract"), "dbt", "sync"], self.root)
 
     def build(self, cold=False):
         if cold:

@@ -9,7 +9,7 @@ import sys
 import pytest
 import yaml
 
-from harness.environments import conda_environment
+from harness.environments import program
 from harness.project import REPOSITORY, contract
 
 pytestmark = pytest.mark.extended
@@ -72,8 +72,9 @@ def test_the_hooks_pass_and_fail_under_pre_commit(tmp_path):
 
 def test_the_documented_workflow_passes_actionlint():
     def actionlint(workflow):
-        program = conda_environment("actionlint", "actionlint") / "bin/actionlint"
-        return subprocess.run([program, "-"], input=workflow, capture_output=True, text=True)
+        return subprocess.run(
+            [program("actionlint", "actionlint"), "-"], input=workflow, capture_output=True, text=True
+        )
 
     workflow = documented("contracts.yml")
     done = actionlint(workflow)

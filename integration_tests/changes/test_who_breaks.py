@@ -6,8 +6,6 @@ import pytest
 
 from harness.project import contract
 
-pytestmark = pytest.mark.xdist_group("who_breaks")
-
 COLUMNS = [{"name": "id", "physicalType": "integer"}, {"name": "amount", "physicalType": "integer"}]
 PINNED = "{{ ref('orders', v=1) }}"
 

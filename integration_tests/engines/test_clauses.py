@@ -39,12 +39,12 @@ def test_the_further_cases_hold_on_duckdb(new_project):
     assert wrong_verdicts(new_project("duckdb"), load_examples("duckdb", MORE_CASES)) == {}
 
 
-def test_every_case_gets_its_verdict(new_engine_project, engine):
+def test_every_case_gets_its_verdict(new_project, engine):
     examples = [*load_examples(engine), *load_examples(engine, MORE_CASES)]
-    assert wrong_verdicts(new_engine_project(), examples) == {}
+    assert wrong_verdicts(new_project(engine), examples) == {}
 
 
-def test_patterns_agree_with_node(new_engine_project, engine):
+def test_patterns_agree_with_node(new_project, engine):
     flavour, patterns = DIALECTS[engine].regex, set()
     for pattern in node_verdicts():
         with contextlib.suppress(UnsupportedPattern):
@@ -63,7 +63,7 @@ def test_patterns_agree_with_node(new_engine_project, engine):
         {{% endset %}}
         {{% for row in run_query(sql) %}}{{% do print('match ' ~ row[0] ~ ' ' ~ row[1]) %}}{{% endfor %}}
       {{% endmacro %}}"""
-    project = new_engine_project()
+    project = new_project(engine)
     project.write("macros/match_all.sql", macro)
     pairs = re.findall(r"^match (\d+) (\d+)$", project.dbt("run-operation", "match_all").output, re.MULTILINE)
     matched = {(patterns[int(pattern)], TEXTS[int(text)]) for pattern, text in pairs}

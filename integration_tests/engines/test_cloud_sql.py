@@ -14,7 +14,7 @@ from harness.cases import load_examples
 from harness.project import DbtProject
 from harness.warehouses import DuckDB
 
-pytestmark = [pytest.mark.extended, pytest.mark.xdist_group("cloud")]
+pytestmark = pytest.mark.extended
 
 # How each catalog reports a type, by its vendor's documentation, where that is not our spelling.
 REPORTED = {

@@ -88,14 +88,17 @@ def write_sources(project, engine):
     for name, (columns, _) in tables.items():
         levels = [{"property": "latency", "value": 3, "unit": "h", "element": "at"}] * (name != "drifted")
         project.write(f"contracts/{name}.yaml", contract(name, columns, customProperties=source, slaProperties=levels))
-    create = {"trino": "create or replace view {}", "spark": "create table if not exists main.{} using parquet"}[engine]
-    return [f"{create.format(name)} as select {select}" for name, (_, select) in tables.items()]
+    create = {"trino": "create or replace view {}", "spark": "create table if not exists {} using parquet"}[engine]
+    return [
+        f"{create.format(f'{project.warehouse.schema}.{name}')} as select {select}"
+        for name, (_, select) in tables.items()
+    ]
 
 
 @pytest.fixture(scope="module")
-def story(new_engine_project, engine):
+def story(new_project, engine):
     """A good build, then one with a negative total and three times the rows."""
-    project = new_engine_project(lasting=True, models={"+file_format": "parquet"} if engine == "spark" else {})
+    project = new_project(engine, models={"+file_format": "parquet"} if engine == "spark" else {})
     project.config["on-run-start"] = write_sources(project, engine)
     project.configure(history=True)
     write_models(project, engine)

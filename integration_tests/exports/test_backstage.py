@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from exporting import AWKWARD, column, export, write_contract
-from exports import consumers
+from harness.environments import environment, program
 from harness.project import contract
 
 pytestmark = pytest.mark.extended
@@ -56,7 +56,7 @@ def test_the_catalog_model_accepts_every_entity(out):
     found = entities(out)
     control = found[1] | {"metadata": {"name": "a", "tags": ["PII"]}}
     command = ["node", Path(__file__).with_name("validate_entities.js")]
-    env = {**os.environ, "NODE_PATH": str(consumers.backstage() / "node_modules")}
+    env = {**os.environ, "NODE_PATH": str(environment("backstage") / "node_modules")}
     done = subprocess.run(command, input=json.dumps([*found, control]), env=env, capture_output=True, text=True)
     *verdicts, of_control = done.stdout.splitlines()
     assert verdicts == ["valid"] * 4 and "tags.0" in of_control, done.stderr
@@ -75,7 +75,15 @@ def test_an_entity_has_owner_lifecycle_and_the_contract(out):
 
 def test_mkdocs_builds_each_site_strictly_and_text_stays_text(out, tmp_path):
     for config in sorted(out.glob("*/mkdocs.yml")):
-        command = [consumers.mkdocs(), "build", "--strict", "-f", config, "-d", tmp_path / config.parent.name]
+        command = [
+            program("techdocs", "mkdocs"),
+            "build",
+            "--strict",
+            "-f",
+            config,
+            "-d",
+            tmp_path / config.parent.name,
+        ]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
     (site,) = tmp_path.glob("urn-*")

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from exporting import AWKWARD, column, export, export_orders, write_contract
-from exports import consumers
 from exports.documented import block
+from harness.environments import program
 from harness.project import contract
 
 pytestmark = pytest.mark.extended
@@ -35,7 +35,7 @@ COLUMNS = [
 
 def buf(folder, *arguments):
     env = {**os.environ, "BUF_CACHE_DIR": str(folder.parent / "cache")}
-    done = subprocess.run([consumers.buf(), *arguments], cwd=folder, env=env, capture_output=True, text=True)
+    done = subprocess.run([program("buf", "buf"), *arguments], cwd=folder, env=env, capture_output=True, text=True)
     return done.returncode, done.stdout + done.stderr
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from exporting import column
-from exports import consumers
 from exports.documented import block
+from harness.environments import program
 from harness.project import contract
 
 pytestmark = pytest.mark.extended
@@ -33,9 +33,9 @@ def shell(project, script, tool, **variables):
 def test_openlineage_events_carry_the_contract(shop):
     for name in ("openlineage.yml", "contracts_in_lineage.py"):
         shop.write(name, block("recipes.md", name))
-    code, output = shell(shop, block("recipes.md", "build.sh"), consumers.openlineage())
+    code, output = shell(shop, block("recipes.md", "build.sh"), program("openlineage", "dbt-ol"))
     assert code == 0, output
-    _, printed = shell(shop, "python contracts_in_lineage.py", consumers.openlineage())
+    _, printed = shell(shop, "python contracts_in_lineage.py", program("openlineage", "dbt-ol"))
     assert {"START orders 1.2.0", "COMPLETE orders 1.2.0"} == set(printed.splitlines())
 
 
@@ -49,7 +49,7 @@ def test_the_airflow_gate_stops_a_breach_and_lets_good_data_through(shop, tmp_pa
         "DBT_PROJECT_DIR": str(shop.root),
     }
     script, published = block("recipes.md", "try.sh"), shop.root / "published"
-    code, output = shell(shop, script, consumers.airflow(), TOTAL="-1", **variables)
+    code, output = shell(shop, script, program("airflow", "airflow"), TOTAL="-1", **variables)
     assert code != 0 and "orders 1.2.0: total" in output and not published.exists(), output[-4000:]
-    code, output = shell(shop, script.splitlines()[-1], consumers.airflow(), **variables)
+    code, output = shell(shop, script.splitlines()[-1], program("airflow", "airflow"), **variables)
     assert code == 0 and published.exists(), output[-4000:]

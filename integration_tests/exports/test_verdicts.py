@@ -15,11 +15,9 @@ import pytest
 import yaml
 
 from exporting import column, export, write_contract
-from exports import consumers
 from harness.cases import Example, load_examples, verdicts
+from harness.environments import program
 from harness.warehouses import Postgres
-
-pytestmark = pytest.mark.xdist_group("export_verdicts")
 
 HERE = Path(__file__).parent
 OWN = load_examples("postgres", HERE / "cases.yaml")
@@ -159,7 +157,7 @@ def test_great_expectations(tmp_path, warehouse):
     examples = EXAMPLES + passed_through
     out, lacking = exported_cases(tmp_path, "gx", examples)
     url = f"postgresql+psycopg2://postgres@127.0.0.1:{warehouse.port}/{warehouse.database}?options=-csearch_path%3Dmain"
-    command = [consumers.great_expectations(), HERE / "run_checkpoints.py", url, out, tmp_path / "results.json"]
+    command = [program("gx", "python"), HERE / "run_checkpoints.py", url, out, tmp_path / "results.json"]
     env = {**os.environ, "GX_ANALYTICS_ENABLED": "false", "HOME": str(tmp_path)}
     done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-4000:]
@@ -185,7 +183,7 @@ def test_soda(tmp_path, warehouse):
     (tmp_path / ".soda/config.yml").write_text("send_anonymous_usage_stats: false\n")
     source = {"type": "postgres", "host": "127.0.0.1", "port": warehouse.port, "username": "postgres", "schema": "main"}
     (tmp_path / "soda.yml").write_text(yaml.safe_dump({"data_source shop": source | {"database": warehouse.database}}))
-    command = [consumers.soda(), "scan", "-d", "shop", "-c", "soda.yml", "-srf", "results.json", out]
+    command = [program("soda", "soda"), "scan", "-d", "shop", "-c", "soda.yml", "-srf", "results.json", out]
     done = subprocess.run(
         command, env={**os.environ, "HOME": str(tmp_path)}, cwd=tmp_path, capture_output=True, text=True
     )

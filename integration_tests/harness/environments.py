@@ -1,41 +1,76 @@
-"""Environments of their own, for systems whose dependencies must not meet ours. Kept under .envs between runs."""
+"""Environments of their own, for systems whose dependencies must not meet ours.
+
+Each is built once for its recipe, in the user's cache folder, where every clone finds it.
+`python -m harness.environments` builds them all ahead of the tests that wait for them.
+"""
 
 import fcntl
+import hashlib
+import shutil
 import subprocess
 import sys
 
+from harness.dbt_process import CACHE
 from harness.programs import require
-from harness.project import REPOSITORY
 
-ENVIRONMENTS = REPOSITORY / ".envs"
+_DUCKDB = "dbt-duckdb==1.12.0"
 
 
-def built_once(name, recipe, build):
-    """The folder `name`, which `build(folder)` fills when `recipe` differs from what it was last built from."""
-    ENVIRONMENTS.mkdir(exist_ok=True)
-    folder, stamp = ENVIRONMENTS / name, ENVIRONMENTS / f"{name}.recipe"
-    with (ENVIRONMENTS / f"{name}.lock").open("w") as lock:
+def _python(folder, requirements):
+    """With no bytecode: most modules are never imported, and Python compiles the rest as it meets them."""
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", folder, *requirements], check=True)
+
+
+def _conda(folder, packages):
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    subprocess.run([require("micromamba"), "create", "-qy", "--prefix", folder, *channel, *packages], check=True)
+
+
+def _npm(folder, packages):
+    quiet = ["--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts"]
+    subprocess.run([require("npm"), "install", "--prefix", folder, *quiet, *packages], check=True)
+
+
+# In the order in which a full run needs them.
+RECIPES = {
+    "dbt-engines": (_python, "dbt-core==1.11.16", "dbt-trino==1.11.0", "dbt-spark[session]==1.11.0", "pyspark==4.3.0"),
+    "trino-server": (_conda, "trino-server=434"),
+    "dbt-1.9": (_python, "dbt-core==1.9.11", _DUCKDB),
+    "dbt-1.12": (_python, "--only-binary=dbt-core-experimental-parser", "dbt-core==1.12.0", _DUCKDB),
+    "libduckdb": (_conda, "libduckdb=1.5.1"),
+    "datacontract-cli": (_python, "datacontract-cli==1.2.8"),
+    "backstage": (_npm, "@backstage/catalog-model@1.10.3"),
+    "techdocs": (_python, "mkdocs-techdocs-core==1.7.1"),
+    "actionlint": (_conda, "actionlint"),
+    "buf": (_python, "buf-bin==1.75.0"),
+    "openlineage": (_python, "openlineage-dbt==1.54.0", "dbt-core==1.11.16", _DUCKDB),
+    "airflow": (_python, "apache-airflow==3.3.2"),
+    "gx": (_python, "great-expectations[postgresql]==1.25.0"),
+    "soda": (_python, "soda-core-postgres==3.5.6", "setuptools"),
+}
+
+
+def environment(name):
+    """Its folder. Programs are under `bin`."""
+    build, *packages = RECIPES[name]
+    digest = hashlib.sha256(repr((packages, sys.base_prefix, sys.version)).encode()).hexdigest()[:12]
+    folder = CACHE / "environments" / f"{name}-{digest}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with open(f"{folder}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder.exists() and stamp.exists() and stamp.read_text() == recipe):
-            build(folder)
-            stamp.write_text(recipe)
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            build(folder, packages)
+            (folder / ".complete").touch()
     return folder
 
 
-def python_environment(name, *requirements):
-    """The `bin` folder of a virtual environment that has these requirements."""
-
-    def build(folder):
-        uv = [sys.executable, "-m", "uv", "--quiet"]
-        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
-        subprocess.run([*uv, "pip", "install", "--python", folder, "--compile-bytecode", *requirements], check=True)
-
-    return built_once(name, " ".join(requirements), build) / "bin"
+def program(name, executable):
+    return environment(name) / "bin" / executable
 
 
-def conda_environment(name, package):
-    def build(folder):
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        subprocess.run([require("micromamba"), "create", "-qy", "--prefix", folder, *channel, package], check=True)
-
-    return built_once(name, package, build)
+if __name__ == "__main__":
+    for each in RECIPES:
+        environment(each)

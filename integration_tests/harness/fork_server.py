@@ -99,6 +99,16 @@ def prepare_generator():
         cli.get_command(None, name)
 
 
+def join_spark():
+    """Makes the session that the tests keep running the one that dbt finds. See spark_session.py."""
+    from pyspark import SparkContext
+
+    SparkContext._ensure_initialized()
+    jvm = SparkContext._jvm
+    running = jvm.JavaSparkContext(jvm.org.apache.spark.SparkContext.getOrCreate())
+    SparkContext(running.master(), running.appName(), jsc=running)
+
+
 def serve(package):
     """Returns only in a fork, with the request that it is to run."""
     requests, answers = os.fdopen(os.dup(0)), os.fdopen(int(os.environ["ANSWERS"]), "w")
@@ -125,6 +135,8 @@ def run(program, arguments, cwd, env, stdout, stderr):
     sys.argv = [program, *arguments]
     module, function = ENTRY_POINTS[program]
     try:
+        if "PYSPARK_GATEWAY_PORT" in env:
+            join_spark()
         return getattr(importlib.import_module(module), function)()
     except SystemExit as stop:
         return stop.code

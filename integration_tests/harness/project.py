@@ -10,6 +10,8 @@ from pathlib import Path
 import yaml
 
 from harness.dbt_process import NO_TELEMETRY, REPOSITORY, run_forked
+from harness.environments import environment, program
+from harness.programs import require
 
 PUBLIC_CONTRACTS = REPOSITORY.parent / "shared" / "contracts"  # other people's files; tests skip without them
 
@@ -94,20 +96,37 @@ class DbtProject:
             **NO_TELEMETRY,
             "DBT_PROFILES_DIR": str(self.root),
             "DBT_USE_COLORS": "false",
+            **getattr(self.warehouse, "env", {}),
             **(env or {}),
         }
-        dbt = Path(self.dbt_executable or Path(sys.executable).with_name("dbt"))
-        if cold:
-            done = subprocess.run([dbt, *arguments], cwd=self.root, env=env, capture_output=True, text=True)
-        else:
-            done = run_forked("dbt", arguments, self.root, env, dbt.with_name("python"), self.warehouse.profile)
+        done = self._run_dbt(arguments, env, cold)
         code, output = done.returncode, done.stdout + done.stderr
         assert expect is None or code == expect, output[-6000:]
         return Run(code, output, json.loads(results_file.read_text())["results"] if results_file.exists() else [])
 
+    def _run_dbt(self, arguments, env, cold):
+        dbt = Path(self.dbt_executable or Path(sys.executable).with_name("dbt"))
+        if cold:
+            return subprocess.run([dbt, *arguments], cwd=self.root, env=env, capture_output=True, text=True)
+        return run_forked("dbt", arguments, self.root, env, dbt.with_name("python"), self.warehouse.profile)
+
     @property
     def manifest(self):
         return json.loads(self.read("target/manifest.json"))
+
+
+class V2Project(DbtProject):
+    """Run by dbt v2's engine on DuckDB, with no network, where it might look for a driver."""
+
+    def __init__(self, root, warehouse, *, models=None, **keywords):
+        models = {"+latest_version_pointer": {"enabled": False}, **(models or {})}
+        super().__init__(root, warehouse, models=models, **keywords)
+
+    def _run_dbt(self, arguments, env, cold):
+        engine = program("dbt-1.12", "dbt-core-experimental-parser")
+        command = [require("unshare"), "--map-root-user", "--net", engine, *arguments, "--no-version-check"]
+        env = {**env, "LD_LIBRARY_PATH": str(environment("libduckdb") / "lib")}
+        return subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
 
 
 def measurements(run):

@@ -7,8 +7,6 @@ import pytest
 
 from harness.history import SECRET, load, shop, table
 
-pytestmark = pytest.mark.xdist_group("history")
-
 
 @pytest.fixture(scope="module")
 def story(new_project, adapter):

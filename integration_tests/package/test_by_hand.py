@@ -6,8 +6,6 @@ import pytest
 
 from dbt_odcs.model.formats import STRING_FORMATS
 
-pytestmark = pytest.mark.xdist_group("by_hand")
-
 ONE_ROW = {"where": "id = 1"}
 SOME_COLUMNS = {"columns": {"id": "int4", "amount": "numeric(5, 1)"}, "allow_extra_columns": True}
 COUNT = {"check": "sql", "query": "select count(*) from {object} t;", "mustBe": 1}

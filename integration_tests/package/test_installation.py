@@ -8,7 +8,6 @@ import pytest
 
 from harness.project import REPOSITORY, contract
 
-pytestmark = pytest.mark.xdist_group("installation")
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
 

@@ -7,8 +7,6 @@ import pytest
 
 from harness.project import contract, measurements, options
 
-pytestmark = pytest.mark.xdist_group("main_job")
-
 PROPERTIES = [
     {"name": "id", "physicalType": "integer", "primaryKey": True},
     {"name": "revenue_usd", "physicalType": "decimal(12,2)", "logicalTypeOptions": {"minimum": 0}},

@@ -6,8 +6,6 @@ import pytest
 
 from harness.project import contract, options
 
-pytestmark = pytest.mark.xdist_group("gate")
-
 AMOUNT = {"name": "amount", "physicalType": "integer"}
 NOT_NEGATIVE = {**AMOUNT, "logicalTypeOptions": {"minimum": 0}}
 ONE_ROW = "select cast({{ var('amount') }} as integer) as amount"

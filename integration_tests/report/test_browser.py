@@ -6,7 +6,7 @@ from harness.history import load, shop
 from harness.programs import require
 from harness.project import contract
 
-pytestmark = [pytest.mark.extended, pytest.mark.xdist_group("browser")]
+pytestmark = pytest.mark.extended
 MARKUP = "</title></script>\"'><img src=x onerror=document.title=1>{{ 7 * 7 }}"
 
 

@@ -2,17 +2,11 @@
 
 import pytest
 
-from harness.environments import python_environment
 from harness.project import contract, options
-
-pytestmark = pytest.mark.xdist_group("several_versions")
+from harness.systems import on
 
 AWKWARD = ["{{ nope }}", "{% if x %}", "{# note #}", "ref('nope')", 'it\'s "q" \\n', "{{ '{' }}", "a\nb {{", "100%"]
 TEXT = " ".join(AWKWARD)
-OTHER_DBT = {
-    "dbt-1.9": ("dbt-core==1.9.11", "dbt-duckdb==1.12.0"),
-    "dbt-1.12": ("--only-binary=dbt-core-experimental-parser", "dbt-core==1.12.0", "dbt-duckdb==1.12.0"),
-}
 
 
 def column(name, type_="integer", **keys):
@@ -110,14 +104,8 @@ def build(new_project, adapter, **keywords):
     return project
 
 
-@pytest.fixture(
-    scope="module",
-    params=["duckdb", "postgres", *(pytest.param(name, marks=pytest.mark.extended) for name in OTHER_DBT)],
-)
+@pytest.fixture(scope="module", params=on("duckdb", "postgres", "dbt-1.9", "dbt-1.12"))
 def built(request, new_project):
-    if request.param in OTHER_DBT:
-        executable = python_environment(request.param, *OTHER_DBT[request.param]) / "dbt"
-        return build(new_project, "duckdb", dbt_executable=executable)
     return build(new_project, request.param)
 
 

@@ -1,24 +1,22 @@
 """Trino and Spark, as warehouses for a DbtProject."""
 
 import json
+import os
 import subprocess
 import time
 import urllib.request
 import uuid
 from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
 
-from harness.environments import conda_environment, python_environment
+from harness.environments import environment, program
+from harness.programs import require
 from harness.warehouses import SESSION_ZONE, free_port
 
-TRINO_PACKAGE = "trino-server=434"
 # Short runs on tiny tables: the optimising compiler costs more than it saves.
 _JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"]
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-
-def engines_environment():
-    requirements = ("dbt-core==1.11.16", "dbt-trino==1.11.0", "dbt-spark[session]==1.11.0", "pyspark==4.3.0")
-    return python_environment("dbt-engines", *requirements)
 
 
 class Trino:
@@ -53,42 +51,59 @@ class Trino:
 
 
 class Spark:
-    """It starts and stops with the dbt process."""
+    """dbt's `session` method, in a JVM that outlives each run."""
 
     name = "spark"
-    schema = "main"
 
-    def __init__(self, folder, lasting):
-        settings = {
-            "spark.master": "local[1]",
-            "spark.driver.bindAddress": "127.0.0.1",
-            "spark.driver.host": "127.0.0.1",
-            "spark.driver.memory": "2g",
-            "spark.driver.extraJavaOptions": " ".join([*_JVM_OPTIONS, "-XX:+UseSerialGC"]),
-            "spark.ui.enabled": "false",
-            "spark.ui.showConsoleProgress": "false",
-            "spark.sql.catalogImplementation": "hive" if lasting else "in-memory",
-            "spark.sql.warehouse.dir": str(folder / "warehouse"),
-            "spark.sql.session.timeZone": SESSION_ZONE,
-            "spark.sql.shuffle.partitions": "1",
-            "spark.sql.adaptive.enabled": "false",
-            "spark.sql.codegen.wholeStage": "false",
-        }
-        self.profile = {
-            "type": "spark",
-            "method": "session",
-            "host": "127.0.0.1",
-            "schema": self.schema,
-            "server_side_parameters": settings,
-            "threads": 1,
-        }
+    def __init__(self, session):
+        self.session, self.env, self.schema = session.process, session.env, f"test_{uuid.uuid4().hex[:12]}"
+        self.sql(f"create schema {self.schema}")
+        self.profile = {"type": "spark", "method": "session", "host": "127.0.0.1", "schema": self.schema, "threads": 1}
+
+    def sql(self, statement):
+        """Name each table with `self.schema`. Decimals and times come back as text."""
+        print(json.dumps(statement), file=self.session.stdin, flush=True)
+        answer = json.loads(self.session.stdout.readline())
+        assert "error" not in answer, answer["error"]
+        return [*map(tuple, answer["rows"])]
+
+
+@contextmanager
+def spark_server(folder):
+    """Yields a new session, whose catalog is in memory."""
+    require("java")
+    settings = {
+        "spark.master": "local[1]",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.memory": "2g",
+        "spark.driver.extraJavaOptions": " ".join([*_JVM_OPTIONS, "-XX:+UseSerialGC"]),
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.catalogImplementation": "in-memory",
+        "spark.sql.warehouse.dir": str(folder / "warehouse"),
+        "spark.sql.session.timeZone": SESSION_ZONE,
+        "spark.sql.shuffle.partitions": "1",
+        "spark.sql.adaptive.enabled": "false",
+        "spark.sql.codegen.wholeStage": "false",
+    }
+    python = program("dbt-engines", "python")
+    command = [python, "-I", Path(__file__).with_name("spark_session.py"), json.dumps(settings)]
+    env = {**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": str(python)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, cwd=folder, env=env, stderr=log, **pipes) as process,
+    ):
+        address = process.stdout.readline()
+        assert address, (folder / "log").read_text()[-4000:]
+        yield SimpleNamespace(process=process, env=json.loads(address))
 
 
 @contextmanager
 def trino_server(folder):
     """Yields the port of a new server on the loopback address, with the Iceberg catalog `lake`."""
-    environment = conda_environment("trino-server", TRINO_PACKAGE)
-    home, port = environment / "opt" / "trino-server", free_port()
+    home, port = environment("trino-server") / "opt" / "trino-server", free_port()
     (folder / "etc" / "catalog").mkdir(parents=True)
     (folder / "plugin").mkdir()
     (folder / "plugin" / "iceberg").symlink_to(home / "plugin" / "iceberg")
@@ -113,13 +128,13 @@ def trino_server(folder):
     for path, properties in (("config", server), ("catalog/lake", catalog)):
         (folder / "etc" / f"{path}.properties").write_text("".join(f"{k}={v}\n" for k, v in properties.items()))
     options = [*_JVM_OPTIONS, "-Xmx2G", "-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
-    command = [environment / "bin" / "java", *options, "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
+    command = [program("trino-server", "java"), *options, "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
     with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process:
         try:
             deadline = time.monotonic() + 600
             while not _has_started(port):
                 assert process.poll() is None and time.monotonic() < deadline, (folder / "log").read_text()[-4000:]
-                time.sleep(1)
+                time.sleep(0.2)
             yield port
         finally:
             process.kill()
