@@ -40,4 +40,4 @@ def column(keys):
 
 
 def checks(of_column):
-    return {check.kind.value: check.value for check in of_column.checks}
+    return {check.kind.keyword: check.value for check in of_column.checks}

@@ -14,7 +14,7 @@ from dbt_odcs.model import Element, has_variable
 def add_description(part: Part, entry: Entry, present: Element | None, at: Location) -> None:
     """The option is what dbt's docs show. It takes a doc block, or a text that the contract's own differs from."""
     text, own = entry.description, present.description if present else ""
-    option = present.options.get("description") if present else None
+    option = present.options.description if present else None
     if not text.strip() or text.split() == (option or own).split():
         return
     if option:
@@ -33,7 +33,7 @@ def add_config(part: Part, written: Mapping[str, Any], present: Element | None, 
             part.include("tags", tag)
     if any(map(_is_code, tags)):
         config["tags"] = [tag for tag in tags if _is_code(tag)]
-    options = present.options.get("config", {}) if present else {}
+    options = present.options.config if present else {}
     for key, value in config.items():
         if key not in options:
             if value != {}:

@@ -8,6 +8,7 @@ from typing import Any
 
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.dialects import Dialect
+from dbt_odcs.model import NodeRef
 from dbt_odcs.model.manifest import Manifest, ManifestNode
 
 REBUILD = "Run `dbt build`, then `dbt docs generate`, and try again."
@@ -69,14 +70,14 @@ class Built:
         """By the table's name: a node's id changes when it gets a version, and another target has other tables."""
         return self.tables.get(relation_of(node.raw.get("database"), node.schema, node.identifier))
 
-    def referenced(self, call: Mapping[str, str]) -> ManifestNode | None:
-        """The project's own node that a parsed, unpinned `ref()` or `source()` names."""
-        if "version" in call or call.get("project") not in (None, self.manifest.project):
+    def referenced(self, ref: NodeRef) -> ManifestNode | None:
+        """The project's own node that an unpinned `ref()` or `source()` names."""
+        if ref.version is not None or ref.project not in (None, self.manifest.project):
             return None
-        nodes = self.versions.get((call.get("source"), call.get("table") or call["model"]), [])
-        if not nodes and "model" in call:
+        nodes = self.versions.get((ref.source, ref.name), [])
+        if not nodes and not ref.source:
             others = (*self.manifest.own("seed"), *self.manifest.own("snapshot"))
-            nodes = [node for node in others if node.name == call["model"]]
+            nodes = [node for node in others if node.name == ref.name]
         return next(filter(is_latest, nodes), None)
 
     def runs_plainly(self, node: ManifestNode, test: str, column: str) -> bool:

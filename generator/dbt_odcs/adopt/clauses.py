@@ -13,8 +13,9 @@ from dbt_odcs.adopt.entries import Entry, as_list, refusal, split_test
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import without_marks
 from dbt_odcs.adopt.targets import Targets
+from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.model import CheckKind, Column, Kind, Operator, Rule, RuleKind
+from dbt_odcs.model import Column, Kind, Operator, Rule, RuleKind
 from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.odcs.options import parse_node_call
 
@@ -70,7 +71,7 @@ class ClauseWriter:
     def _add_flag(self, own: Property, keyword: str) -> None:
         present, bound = own.present, self.subject.bound
         is_key = present is not None and bound is not None and bound.table.primary_key == present.path
-        if not (present and (present.required if keyword == "required" else is_key or present.check(CheckKind.UNIQUE))):
+        if not (present and (present.required if keyword == "required" else is_key or present.check(kinds.UNIQUE))):
             own.part.set(keyword, True)
 
     def _add_relationship(self, columns: list[Property], call: object, fields: list[Any]) -> bool:
@@ -170,7 +171,7 @@ def _add_values(own: Property, arguments: Mapping[str, Any], takes_enum: bool) -
     if not all(_is_literal(value, own.type, arguments.get("quote", True)) for value in values):
         return False
     texts = {str(value).lower() if isinstance(value, bool) else str(value) for value in values}
-    enum = own.present and own.present.check(CheckKind.ENUM)
+    enum = own.present and own.present.check(kinds.ENUM)
     promised = [enum.value] if enum else []
     promised += [rule.values for rule in (own.present.rules if own.present else ()) if _allows_no_other(rule)]
     if any({*allowed} <= texts for allowed in promised):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import DataType, Kind
-from dbt_odcs.odcs.columns import logical_type_of
+from dbt_odcs.model.types import logical_type_of
 from dbt_odcs.odcs.types import complete, parse_type
 
 _SHORTER = {

@@ -87,7 +87,7 @@ def _place_source(subject: Subject, table: Part) -> None:
     # dbt quotes a source's name unless it is told not to; the generator only where the name needs it.
     was_quoted = (subject.node.raw.get("quoting") or {}).get("identifier") is not False
     keeps_case = was_quoted and identifier != identifier.lower()
-    if (subject.entry.quote or keeps_case) and not (bound and bound.table.options.get("quote")):
+    if (subject.entry.quote or keeps_case) and not (bound and bound.table.options.quote):
         table.set_option("quote", True)
 
 
@@ -108,7 +108,7 @@ def _model_config(subject: Subject, built: Built, facts: ProjectFacts) -> dict[s
     if bound is None and config.get("access") == ("protected" if _status(subject) == "draft" else "public"):
         del config["access"]  # the status says so
     file = facts.model_files[subject.stem]
-    options = bound.table.options.get("config", {}) if bound else {}
+    options = bound.table.options.config if bound else {}
     visible = facts.project_config(file, subject.key[1], subject.major) | options | config | file.config
     # A macro can call config(), and the generator does not run macros.
     if "materialized" not in visible and subject.materialization not in ("view", "table"):

@@ -29,7 +29,7 @@ def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostic
         part = table.child("properties", column.at) if column else Part(table.append("properties", {"name": name}))
         own = Property(part, column.name if column else name, real_type(catalog_type, dialect, server), column)
         properties[name.lower()] = own
-        is_quoted = dialect.needs_quotes(name) or (column and column.options.get("quote"))
+        is_quoted = dialect.needs_quotes(name) or (column and column.options.quote)
         if column and column.physical_name != name:
             _check_case(subject, column, name, dialect, diagnostics)
         elif (entry.quote or folded(name, dialect) != name) and not is_quoted:
@@ -77,7 +77,7 @@ def _check_case(subject: Subject, column: Column, name: str, dialect: Dialect, d
 
 
 def _check_type(subject: Subject, column: Column, real: RealType, dialect: Dialect, diagnostics: Diagnostics) -> None:
-    promised = column.options.get("data_type") or dialect.spell(column.type)
+    promised = column.options.data_type or dialect.spell(column.type)
     if is_dynamic(promised) or _is_spelling_of(promised, real, dialect):
         return
     # A view or a source leaves a length to the maxLength check.

@@ -53,9 +53,9 @@ def check_relationships(
             was, now = old.resolve(relationship, contract), new.resolve(relationship, contract)
             name = relationship.to[0].table
             if isinstance(was, Target) or facts.has_node(name):
-                was_source = isinstance(was, Target) and "source" in was.table.options
+                was_source = isinstance(was, Target) and was.table.options.source is not None
                 is_lost = isinstance(now, str) and now != was
-                if is_lost or (isinstance(now, Target) and ("source" in now.table.options) != was_source):
+                if is_lost or (isinstance(now, Target) and (now.table.options.source is not None) != was_source):
                     message = f"After this adoption, `{name}` here would no longer mean the table that it means now"
                     hint = "Name the target's contract file, as in `customers.odcs.yaml#customers.id`."
                     diagnostics.error(relationship.at, "ambiguous-reference", message, hint)

@@ -94,6 +94,6 @@ def pair(old: Iterable[_Item], new: Iterable[_Item], *keys: Callable[[_Item], Ha
 
 def dbt_name(table: Table) -> str:
     """`model`, or `source.table`."""
-    is_title = table.physical_name and not re.fullmatch(r"\w[\w-]*", table.name) and "source" not in table.options
-    name = str(table.options.get("model") or (table.physical_name if is_title else table.name))
-    return f"{source['name']}.{name}" if (source := table.options.get("source")) else name
+    is_title = table.physical_name and not re.fullmatch(r"\w[\w-]*", table.name) and table.options.source is None
+    name = str(table.options.model or (table.physical_name if is_title else table.name))
+    return f"{source.name}.{name}" if (source := table.options.source) else name

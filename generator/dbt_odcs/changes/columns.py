@@ -7,8 +7,9 @@ from dbt_odcs.changes.change import Pairing, Site, pair
 from dbt_odcs.changes.constraints import compare_constraints
 from dbt_odcs.changes.metadata import canonical, compare_common, compare_deprecation, compare_fields
 from dbt_odcs.changes.types import compare_types
+from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.model import CheckKind, Column, ColumnPath, Table
+from dbt_odcs.model import Column, ColumnPath, Table
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
 
 Renames = dict[ColumnPath, ColumnPath]  # the old path of every column that is in both versions, by its new one
@@ -32,7 +33,7 @@ class _Walker:
     def __init__(self, site: Site, old: Table, new: Table) -> None:
         self.site = site
         self.old_key, self.new_key = old.primary_key, new.primary_key
-        self.quoted = (old.options.get("quote", False), new.options.get("quote", False))
+        self.quoted = (old.forces_quotes, new.forces_quotes)
         self.old_paths: Renames = {}
 
     def compare_level(self, olds: Sequence[Column], news: Sequence[Column], parent_at: Location) -> None:
@@ -60,7 +61,7 @@ class _Walker:
             rule = rulebook.REQUIRED_ADDED if new.required else rulebook.REQUIRED_REMOVED
             site.add(rule, new.where("required"), "required", old.required, new.required)
         was_unique, is_unique = _is_unique(old, self.old_key), _is_unique(new, self.new_key)
-        if was_unique != is_unique and (old.check(CheckKind.UNIQUE) or new.check(CheckKind.UNIQUE)):
+        if was_unique != is_unique and (old.check(kinds.UNIQUE) or new.check(kinds.UNIQUE)):
             rule = rulebook.UNIQUE_ADDED if is_unique else rulebook.UNIQUE_REMOVED
             site.add(rule, new.where("unique"), "unique", was_unique, is_unique)
         compare_constraints(site, old, new, retyped)
@@ -75,9 +76,7 @@ class _Walker:
     def _compare_quoting(self, site: Site, old: Column, new: Column) -> None:
         """The warehouse folds the case of a plain name, unless it is quoted."""
         name = new.physical_name
-        was, is_now = (
-            each.options.get("quote", default) for each, default in zip((old, new), self.quoted, strict=True)
-        )
+        was, is_now = (is_forced(each) for each, is_forced in zip((old, new), self.quoted, strict=True))
         if was != is_now and len(new.path) == 1 and name.isidentifier() and name != name.lower():
             names = (f'"{name}"' if quoted else name for quoted in (was, is_now))
             site.add(rulebook.COLUMN_RENAMED, new.at, "quote", *names)
@@ -115,7 +114,7 @@ def _type_text(column: Column) -> str:
 
 
 def _is_unique(column: Column, key: tuple[str, ...]) -> bool:
-    return column.check(CheckKind.UNIQUE) is not None or (len(key) == 1 and column.path == key)
+    return column.check(kinds.UNIQUE) is not None or (len(key) == 1 and column.path == key)
 
 
 def _compare_key(site: Site, old: Table, new: Table, old_paths: Renames) -> None:
@@ -135,7 +134,7 @@ def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) 
     handled = ["data_type", *_OF_THE_TYPE * retyped]
     if all(bool(zone.value) == each.type.zoned for each in (old, new) if (zone := each.attributes.get("timezone"))):
         handled.append("timezone")
-    if old.check(CheckKind.ENUM) or new.check(CheckKind.ENUM):
+    if old.check(kinds.ENUM) or new.check(kinds.ENUM):
         handled.append("enum")
         labels = _enum_labels(old), _enum_labels(new)
         for value in labels[0]:
@@ -147,7 +146,7 @@ def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) 
 
 
 def _enum_labels(column: Column) -> dict[str, dict[str, object]]:
-    check, written = column.check(CheckKind.ENUM), column.attributes.get("enum")
+    check, written = column.check(kinds.ENUM), column.attributes.get("enum")
     labels: dict[str, dict[str, object]] = {value: {} for value in (check.value if check else ())}
     for entry in written.value if written and isinstance(written.value, list) else ():
         if isinstance(entry, dict):

@@ -10,20 +10,20 @@ from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, shown
 from dbt_odcs.changes.rulebook import ChangeRule
 from dbt_odcs.changes.types import whole_range
-from dbt_odcs.model import Check, CheckKind, Column, Kind
+from dbt_odcs.clauses import kinds
+from dbt_odcs.model import Check, ClauseKind, Column, Kind
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
 from dbt_odcs.odcs.bounds import magnitude
 
-_K = CheckKind
 _FROM_BELOW, _FROM_ABOVE = 1, -1
 # Keywords that limit the same thing, and from which side. The second one excludes its bound.
-_LIMITS: dict[tuple[CheckKind, ...], int] = {
-    (_K.MINIMUM, _K.EXCLUSIVE_MINIMUM): _FROM_BELOW,
-    (_K.MAXIMUM, _K.EXCLUSIVE_MAXIMUM): _FROM_ABOVE,
-    **{(kind,): _FROM_BELOW for kind in (_K.MIN_LENGTH, _K.MIN_ITEMS, _K.MIN_PROPERTIES)},
-    **{(kind,): _FROM_ABOVE for kind in (_K.MAX_LENGTH, _K.MAX_ITEMS, _K.MAX_PROPERTIES)},
+_LIMITS: dict[tuple[ClauseKind, ...], int] = {
+    (kinds.MINIMUM, kinds.EXCLUSIVE_MINIMUM): _FROM_BELOW,
+    (kinds.MAXIMUM, kinds.EXCLUSIVE_MAXIMUM): _FROM_ABOVE,
+    **{(kind,): _FROM_BELOW for kind in (kinds.MIN_LENGTH, kinds.MIN_ITEMS, kinds.MIN_PROPERTIES)},
+    **{(kind,): _FROM_ABOVE for kind in (kinds.MAX_LENGTH, kinds.MAX_ITEMS, kinds.MAX_PROPERTIES)},
 }
-_OTHERS = tuple(kind for kind in _K if kind not in {_K.REQUIRED, _K.UNIQUE, *sum(_LIMITS, ())})
+_OTHERS = tuple(kind for kind in kinds.KINDS.values() if kind not in {kinds.REQUIRED, kinds.UNIQUE, *sum(_LIMITS, ())})
 
 
 class _Bound(NamedTuple):
@@ -34,24 +34,24 @@ class _Bound(NamedTuple):
 def compare_constraints(site: Site, old: Column, new: Column, retyped: bool) -> None:
     if not (old.checks or new.checks):
         return
-    for kinds, side in _LIMITS.items():
-        _compare_limit(site, old, new, kinds, side, retyped)
+    for alike, side in _LIMITS.items():
+        _compare_limit(site, old, new, alike, side, retyped)
     for kind in _OTHERS:
         before, after = old.check(kind), new.check(kind)
         if not (before and after):
             if (only := before or after) and not (retyped and only.implied_by):
                 rule = rulebook.CONSTRAINT_LOOSENED if before else rulebook.CONSTRAINT_TIGHTENED
-                site.add(rule, new.where(kind.value), kind.value, before and before.value, after and after.value)
-        elif kind is _K.ENUM:
+                site.add(rule, new.where(kind.keyword), kind.keyword, before and before.value, after and after.value)
+        elif kind is kinds.ENUM:
             _compare_enum(site, before, after, new.type.kind)
         elif before.value != after.value and not (retyped and after.implied_by):
-            site.add(_replaced(before, after), after.at, kind.value, before.value, after.value)
+            site.add(_replaced(before, after), after.at, kind.keyword, before.value, after.value)
 
 
 def _replaced(before: Check, after: Check) -> ChangeRule:
-    if after.kind is _K.PATTERN:
+    if after.kind is kinds.PATTERN:
         return rulebook.PATTERN_CHANGED
-    if after.kind is _K.MULTIPLE_OF and isinstance(before.value, Decimal) and isinstance(after.value, Decimal):
+    if after.kind is kinds.MULTIPLE_OF and isinstance(before.value, Decimal) and isinstance(after.value, Decimal):
         ratio = Fraction(after.value) / Fraction(before.value)
         if 1 in (ratio.numerator, ratio.denominator):
             return rulebook.CONSTRAINT_TIGHTENED if ratio > 1 else rulebook.CONSTRAINT_LOOSENED
@@ -70,12 +70,12 @@ def _compare_enum(site: Site, before: Check, after: Check, kind: Kind) -> None:
 
 
 def _compare_limit(
-    site: Site, old: Column, new: Column, kinds: tuple[CheckKind, ...], side: int, retyped: bool
+    site: Site, old: Column, new: Column, kinds: tuple[ClauseKind, ...], side: int, retyped: bool
 ) -> None:
     olds, news = ([check for check in column.checks if check.kind in kinds] for column in (old, new))
     if (not retyped and _written(olds) == _written(news)) or not (olds or news):
         return
-    keyword = kinds[0].value
+    keyword = kinds[0].keyword
     at = news[-1].at if news else new.where("logicalTypeOptions")
     scales = {size and size.scale for size in (magnitude(check.value) for check in olds + news)}
     if None in scales or len(scales) > 1:
@@ -98,20 +98,20 @@ def _compare_limit(
         site.add(rule, after.check.at if after else at, keyword, *values)
 
 
-def _written(checks: list[Check], with_implied: bool = True) -> set[tuple[CheckKind, object]]:
+def _written(checks: list[Check], with_implied: bool = True) -> set[tuple[ClauseKind, object]]:
     return {(check.kind, check.value) for check in checks if with_implied or not check.implied_by}
 
 
-def _text(check: Check, kinds: tuple[CheckKind, ...]) -> str:
+def _text(check: Check, kinds: tuple[ClauseKind, ...]) -> str:
     return f"{shown(check.value)}{'' if check.kind is kinds[0] else ' (exclusive)'}"
 
 
-def _tightest(checks: list[Check], column: Column, kinds: tuple[CheckKind, ...], side: int) -> _Bound | None:
+def _tightest(checks: list[Check], column: Column, kinds: tuple[ClauseKind, ...], side: int) -> _Bound | None:
     bounds = _effective(checks, column, kinds, side)
     return max(bounds, key=lambda bound: (bound.tightness, not bound.check.implied_by), default=None)
 
 
-def _effective(checks: list[Check], column: Column, kinds: tuple[CheckKind, ...], side: int) -> Iterator[_Bound]:
+def _effective(checks: list[Check], column: Column, kinds: tuple[ClauseKind, ...], side: int) -> Iterator[_Bound]:
     """Without the bounds that refuse nothing, such as `minLength: 0`."""
     of_size = len(kinds) == 1
     whole = None if of_size else whole_range(column.type)

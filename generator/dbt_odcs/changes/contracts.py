@@ -10,7 +10,7 @@ from dbt_odcs.changes.metadata import compare_common, compare_deprecation, compa
 from dbt_odcs.changes.placement import compare_placement
 from dbt_odcs.changes.quality import compare_rules
 from dbt_odcs.changes.service_levels import KeptTable, compare_end_dates, compare_service_levels
-from dbt_odcs.model import Contract, Relationship, Status, Table, path_text
+from dbt_odcs.model import Contract, Options, Relationship, Status, Table, path_text
 from dbt_odcs.odcs.references import Catalog
 
 _NAME_THE_FILE = "Name a version of the target that has the column: `to: FILE.yaml#/schema/OBJECT/properties/COLUMN`."
@@ -101,7 +101,9 @@ def _compare_life(site: Site, old: Contract, new: Contract) -> None:
 
 
 def _with_own_options(table: Table, contract: Contract) -> Table:
-    return replace(table, options={k: value for k, value in table.options.items() if contract.options.get(k) != value})
+    own, inherited = table.options.plain(), contract.options.plain()
+    given = {name: value for name, value in table.options.given().items() if inherited.get(name) != own[name]}
+    return replace(table, options=Options.of(given))
 
 
 def _compare_table(site: Site, old: Table, new: Table) -> None:

@@ -63,12 +63,12 @@ def _causes(
                 causes.append(f"`{after.physical_name}` loses its not_null constraint")
         if former.primary_key and former.primary_key != table.primary_key and "primary_key" in constraints:
             causes.append("its primary key differs")
-        if causes and "source" not in table.options:
+        if causes and table.options.source is None:
             yield table, ", ".join(causes)
 
 
 def _data_type(column: Column, dialect: Dialect) -> str:
-    return column.options.get("data_type") or dialect.spell(column.type)
+    return column.options.data_type or dialect.spell(column.type)
 
 
 def _is_respelled(old: Column, new: Column, dialect: Dialect) -> bool:

@@ -208,7 +208,7 @@ class _Gate:
         return Bump.MAJOR if set(change.rule.breaks) & set(self._protected(contract)) else change.rule.bump
 
     def _protected(self, contract: Contract) -> tuple[str, ...]:
-        return PROTECTED[contract.options.get("compatibility", self.settings.compatibility)]
+        return PROTECTED[contract.options.compatibility or self.settings.compatibility]
 
     def _predecessor(self, new: Contract) -> Contract | None:
         lower = [

@@ -52,8 +52,9 @@ def compare_common(site: Site, old: Element, new: Element, scope: str, handled: 
         # A unit that is written down for the first time changes no meaning.
         rule = rulebook.MEANING_CHANGED if key.lower() == "unit" and before else rulebook.METADATA_CHANGED
         site.add(rule, new.custom[key].at if key in new.custom else new.at, key, before, after)
-    for key in dict.fromkeys([*old.options, *new.options]):
-        before, after = old.options.get(key), new.options.get(key)
+    olds, news = old.options.plain(), new.options.plain()
+    for key in dict.fromkeys([*olds, *news]):
+        before, after = olds.get(key), news.get(key)
         if key not in handled and canonical(before) != canonical(after):
             site.add(rulebook.METADATA_CHANGED, new.where("customProperties"), f"dbt option {key}", before, after)
 

@@ -12,9 +12,9 @@ _ACCESS = ("private", "protected", "public")
 
 def compare_placement(site: Site, old: Table, new: Table, major: int | None) -> None:
     """`major` is None between two majors, each of which has a table of its own."""
-    is_model = "source" not in new.options
+    is_model = new.options.source is None
     names = dbt_name(old), dbt_name(new)
-    stored = [table.physical_name or table.options.get("model") or table.name for table in (old, new)]
+    stored = [table.physical_name or table.options.model or table.name for table in (old, new)]
     if names[0] != names[1]:
         site.add(rulebook.OBJECT_RENAMED, new.where("name"), "", *names)
     elif stored[0] != stored[1] and not (is_model and major is None):
@@ -32,7 +32,7 @@ def _compare_place(site: Site, old: Table, new: Table, major: int) -> None:
     name = dbt_name(new)
     usual = {"alias": new.physical_name or (name if major <= 1 else f"{name}_v{major}")}
     # An adapter view takes over the config of the SQL that it replaces.
-    takes_over = "served_from" in new.options and "served_from" not in old.options
+    takes_over = new.options.served_from is not None and old.options.served_from is None
     for key, was in before.items():
         values = [str(value or usual.get(key)).lower() for value in (was, after[key])]
         if values[0] != values[1] and (was or not takes_over):
@@ -40,13 +40,13 @@ def _compare_place(site: Site, old: Table, new: Table, major: int) -> None:
 
 
 def _place(table: Table) -> dict[str, Any]:
-    config = table.options.get("source") or table.options.get("config", {})
+    config = table.options.source._asdict() if table.options.source else table.options.config
     place = {key: config.get(key) for key in ("database", "schema")}
-    return place | {"alias": config.get("alias") or table.options.get("defined_in")}
+    return place | {"alias": config.get("alias") or table.options.defined_in}
 
 
 def _compare_reach(site: Site, old: Table, new: Table) -> None:
-    before, after = (table.options.get("config", {}) for table in (old, new))
+    before, after = (table.options.config for table in (old, new))
     at = new.where("customProperties")
     for key, unbuilt in (("enabled", False), ("materialized", "ephemeral")):
         if after.get(key) == unbuilt != before.get(key):

@@ -66,7 +66,7 @@ def compare_service_levels(site: Site, old: Contract, new: Contract, kept: Mappi
     for before, after in pairing:
         compare_common(site_of(before), before, after, "sla")
         if bool(_compared_to(before)) != bool(_compared_to(after)):  # it counts records in place of values
-            options = (level.options.get("compare_to") for level in (before, after))
+            options = (level.options.plain().get("compare_to") for level in (before, after))
             site_of(before).add(rulebook.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)
         _compare_amount(site_of(before), before, after)
         if before.table:
@@ -128,7 +128,7 @@ def _place(level: ServiceLevel) -> Hashable:
 
 
 def _compared_to(level: ServiceLevel) -> str:
-    return canonical(level.options.get("compare_to"))
+    return canonical(level.options.plain().get("compare_to"))
 
 
 def _is_a_record(level: ServiceLevel) -> bool:

@@ -50,7 +50,7 @@ def whole_range(type_: DataType) -> tuple[int, int] | None:
 
 
 def _written(column: Column, other: Column) -> str:
-    written = column.options.get("data_type") or column.physical_type
+    written = column.options.data_type or column.physical_type
     return str(written if written and written != other.physical_type else column.type)
 
 
@@ -71,7 +71,7 @@ def _only_logical_type_says_it(column: Column) -> bool:
 
 
 def stored_type(column: Column) -> DataType | str:
-    own = column.options.get("data_type")
+    own = column.options.data_type
     return (parse_type(own) or _squeezed(own)) if own else column.type
 
 

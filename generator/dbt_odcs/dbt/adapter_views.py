@@ -9,7 +9,7 @@ from typing import Any
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
 from dbt_odcs.dbt.nodes import Node
 from dbt_odcs.dbt.sql_files import column_name, config_call, data_type, free_stem, new_file, select_list
-from dbt_odcs.dbt.text import MARK, prose
+from dbt_odcs.dbt.text import MARK, call_of, prose
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Column, DataType, Kind, path_text
@@ -19,9 +19,9 @@ def adapter_view(
     node: Node, versions: Sequence[Node], facts: ProjectFacts, dialects: Sequence[Dialect], diagnostics: Diagnostics
 ) -> ModelFile | None:
     """Version `node` as a select over the version that its option `served_from` names."""
-    major = node.table.options["served_from"]
+    major = node.table.options.served_from or 0
     newer = next((other for other in versions if other.major == major > node.major and not other.unchecked), None)
-    if newer is None or (newer.file is None and "served_from" not in newer.table.options):
+    if newer is None or (newer.file is None and newer.table.options.served_from is None):
         message = f"`{node.name}` is served from version {major}, but no later version {major} is being built"
         hint = f"Name a later major that has a contract and SQL, such as {node.name}_v{node.major + 1}.sql."
         diagnostics.error(node.table.at, "adapter-view", message, hint)
@@ -39,16 +39,16 @@ def adapter_view(
     file = node.file or _file_in_old_place(node, earlier, versions, facts)
     configured = facts.project_config(file, node.name, node.major)
     config = {"materialized": "view", **_old_place(node, file, earlier, configured, diagnostics)}
-    config = {key: value for key, value in config.items() if key not in node.table.options.get("config", {})}
+    config = {key: value for key, value in config.items() if key not in node.table.options.config}
     header = f"-- {MARK}: version {node.major}, served from version {major}. Do not edit.\n{config_call(config)}"
-    return replace(file, text=f"{header}{select_list(node, values, dialects)}from {{{{ {newer.ref.call} }}}}\n")
+    return replace(file, text=f"{header}{select_list(node, values, dialects)}from {{{{ {call_of(newer.ref)} }}}}\n")
 
 
 def _file_in_old_place(
     node: Node, earlier: dict[str, Any] | None, versions: Sequence[Node], facts: ProjectFacts
 ) -> ModelFile:
     """The name and the folder of the deleted SQL, as both can decide where the table is."""
-    stem = str(node.table.options.get("defined_in") or (earlier or {}).get("defined_in") or "")
+    stem = str(node.table.options.defined_in or (earlier or {}).get("defined_in") or "")
     taken = {*facts.model_files, *(other.file.stem for other in versions if other.file)}
     is_free = re.fullmatch(r"[\w-]+", stem) and stem not in taken
     file = new_file(stem if is_free else free_stem(node, versions), versions, facts)
@@ -70,7 +70,7 @@ def _old_place(
     if earlier["table"] != configured.get("alias", file.stem) and (earlier["table"] or "alias" not in configured):
         place = {"alias": earlier["table"], **place}
     for key in (key for key, value in place.items() if value is None):
-        if key not in node.table.options.get("config", {}):
+        if key not in node.table.options.config:
             message = f"The deleted SQL computed the `{key}` of version {node.major}, so its view would be elsewhere"
             diagnostics.error(node.table.at, "adapter-view", message, f"Set `{key}` in the `dbt` option `config`.")
     return {key: str(value) for key, value in place.items() if value is not None}
@@ -78,7 +78,7 @@ def _old_place(
 
 def _derive(column: Column, node: Node, newer: Node, dialects: Sequence[Dialect], diagnostics: Diagnostics) -> str:
     type_ = data_type(column, dialects)
-    if expression := column.options.get("expression"):
+    if expression := column.options.expression:
         comment_end = "\n    " if "--" in expression else ""
         return f"cast({prose(expression, required=True)}{comment_end} as {type_})"
     match = _successor(column, node.table.columns, newer.table.columns)

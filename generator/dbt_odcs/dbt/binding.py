@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
 from dbt_odcs.dbt.nodes import Node
-from dbt_odcs.dbt.text import digest, slug
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Contract, Table, latest
+from dbt_odcs.model.names import digest, slug
 
 _NODE_NAME = re.compile(r"\w[\w-]{0,199}")
 
@@ -34,8 +34,8 @@ def bind(contracts: Iterable[Contract], facts: ProjectFacts, diagnostics: Diagno
 
 
 def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostics: Diagnostics) -> Node | None:
-    source = table.options.get("source", {}).get("name")
-    for option, value in (("model", table.options.get("model")), ("source", source)):
+    source = table.options.source.name if table.options.source else None
+    for option, value in (("model", table.options.model), ("source", source)):
         if value is not None and not _NODE_NAME.fullmatch(value):
             message = f"`{value}` cannot be the name of a dbt {option}"
             diagnostics.error(table.at, "invalid-name", message, "Use letters, digits and underscores.")
@@ -43,7 +43,7 @@ def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostic
     written = [name for name in (table.name, table.physical_name) if name]
     names = [*filter(_NODE_NAME.fullmatch, written), slug(table.name)[:200] or f"table_{digest(table.name)}"]
     existing = None if source else next(filter(None, map(with_sql.get, [*names, *map(str.lower, names)])), None)
-    node = Node(contract, table, table.options.get("model") or existing or names[0], source)
+    node = Node(contract, table, table.options.model or existing or names[0], source)
     if node.retired:
         node.unchecked = "the version is retired"
     elif not table.columns:
@@ -78,8 +78,8 @@ def _assign_files(versions: Sequence[Node], facts: ProjectFacts, models: set[str
     name, files = versions[0].name, facts.model_files
     described = [node for node in versions if node.table.columns]
     for node in described:
-        stem = node.table.options.get("defined_in")
-        if stem is not None and stem not in files and "served_from" not in node.table.options and not node.retired:
+        stem = node.table.options.defined_in
+        if stem is not None and stem not in files and node.table.options.served_from is None and not node.retired:
             message = f"The option `defined_in` names `{stem}`, but the project has no {stem}.sql"
             diagnostics.error(node.table.at, "missing-sql", message, "Give the name of the file, without `.sql`.")
         own_stem = f"{name}_v{node.major}"
@@ -95,7 +95,7 @@ def _assign_files(versions: Sequence[Node], facts: ProjectFacts, models: set[str
         waiting[0].file = files[stem]
     _check_plain_file(described, files.get(name), diagnostics)
     for node in described:
-        if node.file and node.file.is_generated and "served_from" not in node.table.options:
+        if node.file and node.file.is_generated and node.table.options.served_from is None:
             node.file = None
 
 

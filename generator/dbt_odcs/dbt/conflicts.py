@@ -48,7 +48,7 @@ def _check_retired(node: Node, built: Sequence[Node], facts: ProjectFacts, diagn
     if not (node.file or earlier):
         return
     table = node.table_name if node.file or not earlier else earlier["table"]
-    is_view = node.materialization == "view" if node.file else "served_from" in node.table.options
+    is_view = node.materialization == "view" if node.file else node.table.options.served_from is not None
     if heir := next((other for other in built if table and other.table_name == table), None):
         hint = f"Version {heir.major} builds `{table}` now."
     elif table:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
-from dbt_odcs.dbt.nodes import Node, NodeRef
-from dbt_odcs.dbt.text import digest, slug
+from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.text import call_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.model import Contract, Settings, Table, latest
+from dbt_odcs.model import Contract, NodeRef, Settings, Table, latest
+from dbt_odcs.model.names import digest, slug
 from dbt_odcs.odcs.references import Catalog
 
 _LONGEST_TEST_NAME = 50  # --store-failures makes a table of it, and Postgres allows 63 bytes
@@ -68,7 +69,7 @@ class Context:
             return reason
         else:
             exists = self.facts.has_node(ref.name)
-        return None if exists else f"the project does not build {ref.call}"
+        return None if exists else f"the project does not build {call_of(ref)}"
 
     def _why_no_table(self, ref: NodeRef) -> str | None:
         file = self.facts.model_files.get(ref.name)
@@ -94,6 +95,6 @@ class Context:
         name = slug(written)
         if len(name.encode()) > _LONGEST_TEST_NAME or name in self._test_names:
             start = name.encode()[: _LONGEST_TEST_NAME - 7].decode(errors="ignore")
-            name = f"{start}_{digest(f'{node.ref.call} {purpose}')}"
+            name = f"{start}_{digest(f'{call_of(node.ref)} {purpose}')}"
         self._test_names.add(name)
         return name

@@ -13,7 +13,7 @@ _SENSITIVE = ("restricted", "personal", "pii", "phi", "confidential", "sensitive
 
 
 def description(element: Element, deprecated: bool, fallback: str = "") -> str:
-    text = element.options.get("description") or prose(element.description or fallback)
+    text = element.options.description or prose(element.description or fallback)
     return f"Deprecated. {text}".strip() if deprecated else text
 
 
@@ -38,7 +38,7 @@ def tags_and_meta(suite: Suite) -> dict[str, Any]:
         "version": str(contract.version),
         "status": contract.status.value,
         "table": node.table_name,
-        "on_violation": table.options.get("on_violation"),
+        "on_violation": table.options.on_violation,
     }
     meta = {
         "owner": contract.owner and prose(contract.owner.name),
@@ -72,8 +72,8 @@ def _column(suite: Suite, column: Column) -> dict[str, Any]:
             "quote": quoted or None,
             "data_type": data_type(column, dialects),
             "description": description(column, column.deprecated),
-            "constraints": [*not_null, *column.options.get("constraints", [])],
-            "config": merge_config(config, column.options.get("config", {})),
+            "constraints": [*not_null, *column.options.constraints],
+            "config": merge_config(config, column.options.config),
             "data_tests": None if node.unchecked else suite.custom_tests.get(column.physical_name),
         }
     )

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.nodes import Node, NodeRef
+from dbt_odcs.dbt.nodes import Node
 from dbt_odcs.dbt.suite import Suite
-from dbt_odcs.dbt.text import jinja_string
+from dbt_odcs.dbt.text import call_of, jinja_string
+from dbt_odcs.model import NodeRef
 from dbt_odcs.model.clauses import ClauseStatus
 
 
@@ -17,7 +18,7 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> str | None:
     versions = [suite.node for suite in suites]
     # A ref in the hook becomes a parent of every version, so it must not lie downstream of any.
     available = {
-        ref.call: ref
+        call_of(ref): ref
         for suite in protected
         for test in suite.tests
         for ref in test.reads
@@ -27,7 +28,7 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> str | None:
         gated = {
             test.name
             for test in (suite.tests if suite in protected else ())
-            if test.macro in ("quality", "completeness") and all(ref.call in available for ref in test.reads)
+            if test.macro in ("quality", "completeness") and all(call_of(ref) in available for ref in test.reads)
         }
         suite.clauses = [
             replace(clause, gated=clause.test in gated or clause.id.endswith(".column"))
@@ -45,7 +46,7 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> str | None:
 def _may_block(node: Node, context: Context) -> bool:
     settings = context.settings
     anywhere = [settings.on_violation, *(target.get("on_violation") for target in settings.targets.values())]
-    own = node.table.options.get("on_violation")
+    own = node.table.options.on_violation
     return bool(own == "block" or (own is None and "block" in anywhere and not node.source))
 
 

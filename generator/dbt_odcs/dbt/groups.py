@@ -5,7 +5,8 @@ from typing import Any
 
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.nodes import Node
-from dbt_odcs.dbt.text import digest, prose, slug, without_empty
+from dbt_odcs.dbt.text import prose, without_empty
+from dbt_odcs.model.names import digest, slug
 
 
 def group_of(node: Node) -> str | None:

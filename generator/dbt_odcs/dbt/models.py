@@ -62,8 +62,8 @@ def _body(suite: Suite) -> dict[str, Any]:
     return without_empty(
         {
             "description": descriptions.description(table, table.deprecated, node.contract.description),
-            "config": descriptions.merge_config(config, table.options.get("config", {})),
-            "constraints": [*key_constraint, *table.options.get("constraints", [])],
+            "config": descriptions.merge_config(config, table.options.config),
+            "constraints": [*key_constraint, *table.options.constraints],
             "columns": descriptions.columns(suite),
             "data_tests": None if node.unchecked else [*suite.as_yaml(), *suite.custom_tests.get(None, [])],
         }

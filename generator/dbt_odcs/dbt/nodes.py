@@ -2,34 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from dbt_odcs.dbt.facts import ModelFile, is_dynamic
-from dbt_odcs.dbt.text import Code, jinja_string
-from dbt_odcs.model import Contract, Status, Table
-
-
-class NodeRef(NamedTuple):
-    name: str
-    version: str | None = None
-    source: str | None = None
-    project: str | None = None
-
-    @classmethod
-    def from_option(cls, option: Mapping[str, Any]) -> "NodeRef":
-        if "source" in option:
-            return cls(option["table"], source=option["source"])
-        return cls(option["model"], option.get("version"), project=option.get("project"))
-
-    @property
-    def call(self) -> Code:
-        names = ", ".join(jinja_string(name) for name in (self.source or self.project, self.name) if name)
-        is_number = (self.version or "").isdigit() and self.version != "0"  # dbt reads v=0 as unpinned
-        version = self.version if is_number else jinja_string(self.version or "")
-        return Code(f"{'source' if self.source else 'ref'}({names}{f', v={version}' if self.version else ''})")
-
-    def __str__(self) -> str:
-        return f"{self.source}.{self.name}" if self.source else self.name
+from dbt_odcs.model import Contract, NodeRef, Status, Table
 
 
 @dataclass(eq=False)

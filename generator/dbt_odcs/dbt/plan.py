@@ -76,11 +76,11 @@ def _lacks_sql(versions: Sequence[Node]) -> bool:
 
 def _settle_sql(versions: Sequence[Node], context: Context, result: Plan, scaffold: bool) -> None:
     facts, diagnostics = context.facts, context.diagnostics
-    for node in sorted(versions, key=lambda node: "served_from" in node.table.options):
+    for node in sorted(versions, key=lambda node: node.table.options.served_from is not None):
         existing = node.file
         if node.unchecked:
             node.file = None if existing and existing.is_generated else existing
-        elif "served_from" in node.table.options:
+        elif node.table.options.served_from is not None:
             node.file = adapter_view(node, versions, facts, context.dialects, diagnostics)
             node.unchecked = None if node.file else "its view cannot be written"
         elif existing is None and node.name in facts.other_nodes and node.name not in facts.described_models:
@@ -100,7 +100,7 @@ def _settle_sql(versions: Sequence[Node], context: Context, result: Plan, scaffo
             if node.file is not existing:
                 result.files[node.file.path] = node.file.text
             in_project_file = facts.project_config(node.file, node.name, node.major)
-            node.own_config = in_project_file | node.table.options.get("config", {}) | node.file.config
+            node.own_config = in_project_file | node.table.options.config | node.file.config
     conflicts.check_model(versions, facts, diagnostics)
 
 

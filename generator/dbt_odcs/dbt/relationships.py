@@ -1,9 +1,8 @@
 """Turns relationships into tests. A foreign-key constraint would break when only the parent is rebuilt."""
 
-from dbt_odcs.dbt.nodes import NodeRef
 from dbt_odcs.dbt.suite import Suite, column_argument
-from dbt_odcs.dbt.text import OneLine
-from dbt_odcs.model import ColumnPath, Relationship, path_text
+from dbt_odcs.dbt.text import OneLine, call_of
+from dbt_odcs.model import ColumnPath, NodeRef, Relationship, path_text
 from dbt_odcs.model.checks import REPEATED_STEPS
 
 
@@ -24,7 +23,7 @@ def add_relationships(suite: Suite) -> None:
             check="relationship",
             id=id_,
             columns=[column_argument(path) for path in relationship.columns],
-            **({"to": ref.call} if reads else {}),
+            **({"to": call_of(ref)} if reads else {}),
             to_columns=[column_argument(path) for path in to_columns],
         )
         test = suite.new_test("quality", id_, {**suite.row_scope(), "checks": [check]}, reads)

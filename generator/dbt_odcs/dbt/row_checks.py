@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.dbt import constraints
 from dbt_odcs.dbt.suite import Suite, column_argument
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.dialects.patterns import InvalidPattern, UnsupportedPattern, translate
-from dbt_odcs.model import Check, CheckKind, Column, Kind, has_variable, path_text
-from dbt_odcs.model.checks import BOUNDS, KEYS, REPEATED_STEPS
-from dbt_odcs.model.types import NESTED
-from dbt_odcs.odcs.columns import logical_type_of
+from dbt_odcs.model import Check, Column, Kind, has_variable, path_text
+from dbt_odcs.model.checks import KEYS, REPEATED_STEPS
+from dbt_odcs.model.types import NESTED, logical_type_of
 
 
 def add_row_checks(suite: Suite) -> None:
@@ -24,7 +24,7 @@ def add_row_checks(suite: Suite) -> None:
         _add_json_type(suite, column)
         for check in column.checks:
             _add_check(suite, column, check)
-    if (percent := table.options.get("max_row_change")) is not None:
+    if (percent := table.options.max_row_change) is not None:
         _add_volume(suite, percent)
 
 
@@ -49,25 +49,25 @@ def pattern_arguments(suite: Suite, pattern: str, at: Location, id_: str) -> dic
 
 
 def _add_check(suite: Suite, column: Column, check: Check) -> None:
-    default_id = f"{path_text(column.path)}.{check.kind.value}"
-    implied = f"{path_text(column.path)}.{check.implied_by}.{check.kind.value}"
+    default_id = f"{path_text(column.path)}.{check.kind.keyword}"
+    implied = f"{path_text(column.path)}.{check.implied_by}.{check.kind.keyword}"
     has_twin = check.implied_by and sum(other.kind is check.kind for other in column.checks) > 1
     id_ = suite.unique_id(implied if has_twin else default_id)
-    entry: dict[str, Any] = {"check": check.kind.value, "column": column_argument(column.path)}
-    if check.kind is CheckKind.UNIQUE and REPEATED_STEPS.intersection(column.path):
+    entry: dict[str, Any] = {"check": check.kind.keyword, "column": column_argument(column.path)}
+    if check.kind is kinds.UNIQUE and REPEATED_STEPS.intersection(column.path):
         suite.not_enforced(check.at, id_, "uniqueness across rows is not checked inside arrays; use `uniqueItems`")
         return
     if check.value is not True:
         entry["value"] = check.value
-    if check.kind is CheckKind.PATTERN:
+    if check.kind is kinds.PATTERN:
         if (regex := pattern_arguments(suite, check.value, check.at, id_)) is None:
             return
         entry |= regex
-    if check.kind in (*BOUNDS, CheckKind.ENUM) and column.default_timezone:
+    if check.kind.zoned and column.default_timezone:
         entry["timezone"] = column.default_timezone
     if id_ != default_id:
         entry["id"] = id_
-    is_constraint = check.kind is CheckKind.REQUIRED and len(column.path) == 1
+    is_constraint = check.kind is kinds.REQUIRED and len(column.path) == 1
     also = constraints.describe("not_null", suite.node, suite.context) if is_constraint else ""
     suite.enforced(check.at, id_, suite.add_to_scan("quality", entry), also)
 
@@ -91,7 +91,7 @@ def _add_json_type(suite: Suite, column: Column) -> None:
 
 
 def _may_be_json(suite: Suite, column: Column) -> bool:
-    is_open = (column.guessed and not suite.node.takes_dbt_contract) or "data_type" in column.options
+    is_open = (column.guessed and not suite.node.takes_dbt_contract) or column.options.data_type is not None
     holds_json_text = column.type.kind is Kind.STRING and bool(column.children)
     return is_open or holds_json_text or any(each.stores_as_json(column.type) for each in suite.context.dialects)
 

@@ -5,9 +5,10 @@ from typing import Any
 from dbt_odcs.dbt.custom_tests import add_custom_test
 from dbt_odcs.dbt.row_checks import pattern_arguments
 from dbt_odcs.dbt.suite import Suite, column_argument
-from dbt_odcs.dbt.text import digest, slug
+from dbt_odcs.dbt.text import call_of
 from dbt_odcs.model import ColumnPath, Kind, Operator, Rule, RuleKind, path_text
 from dbt_odcs.model.checks import REPEATED_STEPS
+from dbt_odcs.model.names import digest, slug
 
 _EXPORTS = {"soda": "sodacl", "sodacl": "sodacl", "greatexpectations": "gx"}
 
@@ -78,7 +79,7 @@ def _add_sql(suite: Suite, rule: Rule, id_: str) -> None:
         if rule.columns:
             entry["column"] = column_argument(rule.columns[0])
         if prepared.tables:
-            entry["tables"] = {key: ref.call for key, ref in prepared.tables.items()}
+            entry["tables"] = {key: call_of(ref) for key, ref in prepared.tables.items()}
         checks = [entry | _verdict_arguments(suite, rule)]
         suite.enforced(rule.at, id_, suite.new_test("quality", id_, {"checks": checks}, [*prepared.tables.values()]))
 

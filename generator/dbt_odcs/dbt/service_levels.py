@@ -1,9 +1,8 @@
 """Turns service levels into checks and tests."""
 
-from dbt_odcs.dbt.nodes import NodeRef
 from dbt_odcs.dbt.suite import Suite, column_argument
-from dbt_odcs.dbt.text import without_empty
-from dbt_odcs.model import ColumnPath, ServiceLevel, ServiceLevelKind, path_text
+from dbt_odcs.dbt.text import call_of, without_empty
+from dbt_odcs.model import ColumnPath, NodeRef, ServiceLevel, ServiceLevelKind, path_text
 
 
 def add_service_levels(suite: Suite) -> None:
@@ -12,7 +11,7 @@ def add_service_levels(suite: Suite) -> None:
             suite.documentation(level.at, suite.unique_id(level.id or level.name), level.informative)
         elif level.problem:
             suite.not_enforced(level.at, suite.unique_id(level.id or level.name), level.problem)
-        elif "compare_to" in level.options:
+        elif level.options.compare_to is not None:
             _add_arrivals(suite, level)
         else:
             for path in level.columns:
@@ -50,22 +49,23 @@ def _add_for_column(suite: Suite, level: ServiceLevel, path: ColumnPath) -> None
 
 
 def _add_arrivals(suite: Suite, level: ServiceLevel) -> None:
-    option = level.options["compare_to"]
+    option = level.options.compare_to
+    assert option
     id_ = suite.unique_id(level.id or f"{','.join(map(path_text, level.columns))}.arrived")
-    ref: NodeRef | str = NodeRef.from_option(option)
-    if option.keys() == {"model", "columns"} and suite.context.why_missing(NodeRef(option["model"])):
-        ref = suite.context.ref_by_name(option["model"], suite.node.contract)
+    ref: NodeRef | str = option.node
+    if option.node == NodeRef(option.node.name) and suite.context.why_missing(option.node):
+        ref = suite.context.ref_by_name(option.node.name, suite.node.contract)
     if isinstance(ref, str) or (reason := suite.context.why_missing(ref)):
         suite.not_enforced(level.at, id_, ref if isinstance(ref, str) else reason or "")
-    elif len(option["columns"]) not in (0, len(level.columns)):
-        message = f"`compare_to` lists {len(option['columns'])} column(s) for a key of {len(level.columns)}"
+    elif len(option.columns) not in (0, len(level.columns)):
+        message = f"`compare_to` lists {len(option.columns)} column(s) for a key of {len(level.columns)}"
         suite.context.diagnostics.error(level.at, "invalid-value", message, "List as many, in the same order.")
     else:
         arguments = {
             "columns": [column_argument(path) for path in level.columns],
             "min_percent": level.percent,
-            "compare_to": ref.call,
-            "compare_to_columns": option["columns"],
+            "compare_to": call_of(ref),
+            "compare_to_columns": option.columns,
             "id": id_,
         }
         suite.enforced(level.at, id_, suite.new_test("completeness", id_, without_empty(arguments), [ref]))

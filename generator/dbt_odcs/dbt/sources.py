@@ -31,12 +31,13 @@ def source_entries(suites: Sequence[Suite], context: Context) -> list[dict[str, 
 
 def _location(suite: Suite, context: Context) -> dict[str, str]:
     """From the option, else a hand-written source of that name, else `servers`."""
-    option = suite.node.table.options["source"]
-    written = context.facts.described_sources.get(option["name"])
-    location = {"name": option["name"]}
+    option = suite.node.table.options.source
+    assert option
+    written = context.facts.described_sources.get(option.name)
+    location: dict[str, str | None] = {"name": option.name}
     for part in ("database", "schema"):
-        if part in option:
-            location[part] = prose(option[part], required=True)
+        if given := getattr(option, part):
+            location[part] = prose(given, required=True)
         elif written is not None:
             location[part] = written.get(part)
         else:
@@ -86,7 +87,7 @@ def _table(suite: Suite) -> dict[str, Any]:
     node = suite.node
     table = node.table
     identifier = table.physical_name or table.name
-    forced = table.options.get("quote")
+    forced = table.options.quote
     config = {**_freshness(suite), **descriptions.tags_and_meta(suite)}
     return without_empty(
         {
@@ -94,7 +95,7 @@ def _table(suite: Suite) -> dict[str, Any]:
             "identifier": None if identifier == node.name else prose(identifier.replace('"', '""'), required=True),
             "quoting": {"identifier": bool(forced)} if forced or _folds(identifier, suite.context) else None,
             "description": descriptions.description(table, table.deprecated, node.contract.description),
-            "config": descriptions.merge_config(config, table.options.get("config", {})),
+            "config": descriptions.merge_config(config, table.options.config),
             "columns": descriptions.columns(suite),
             "data_tests": [*suite.as_yaml(), *suite.custom_tests.get(None, [])],
         }

@@ -12,8 +12,7 @@ from dbt_odcs.model import Column
 
 
 def is_quoted(node: Node, column: Column, dialects: Sequence[Dialect]) -> bool:
-    forced = column.options.get("quote", node.table.options.get("quote", False))
-    return forced or any(dialect.needs_quotes(column.physical_name) for dialect in dialects)
+    return node.table.forces_quotes(column) or any(dialect.needs_quotes(column.physical_name) for dialect in dialects)
 
 
 def column_name(node: Node, column: Column, dialects: Sequence[Dialect]) -> str:
@@ -22,12 +21,12 @@ def column_name(node: Node, column: Column, dialects: Sequence[Dialect]) -> str:
 
 
 def data_type(column: Column, dialects: Sequence[Dialect]) -> str:
-    return by_adapter({each.name: column.options.get("data_type") or each.spell(column.type) for each in dialects})
+    return by_adapter({each.name: column.options.data_type or each.spell(column.type) for each in dialects})
 
 
 def starter_file(node: Node, versions: Sequence[Node], facts: ProjectFacts, dialects: Sequence[Dialect]) -> ModelFile:
     file = new_file(free_stem(node, versions), versions, facts)
-    configured = facts.project_config(file, node.name, node.major) | node.table.options.get("config", {})
+    configured = facts.project_config(file, node.name, node.major) | node.table.options.config
     config = {} if node.wanted_materialization else {"materialized": "table"}
     physical_name = node.table.physical_name
     taken = {other.table.physical_name for other in versions if other.file}

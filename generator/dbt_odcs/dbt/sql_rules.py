@@ -9,10 +9,11 @@ import sqlglot
 from sqlglot import exp
 
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.nodes import Node, NodeRef
-from dbt_odcs.dbt.text import slug
+from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.text import call_of
 from dbt_odcs.dialects.reserved import RESERVED
-from dbt_odcs.model import Rule
+from dbt_odcs.model import NodeRef, Rule
+from dbt_odcs.model.names import slug
 from dbt_odcs.odcs.options import parse_node_call
 
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
@@ -124,10 +125,9 @@ class _Rewriter:
         return replacement or self.rule.columns[0][-1]
 
     def _called(self, jinja: str) -> NodeRef:
-        call = parse_node_call(jinja)
-        if call is None:
+        ref = parse_node_call(jinja)
+        if ref is None:
             raise _Refused(f"`{jinja:.60}` is Jinja; only ref() and source() with literal arguments are understood")
-        ref = NodeRef.from_option(call)
         if ref._replace(version=self.node.ref.version) == self.node.ref and ref.version is None:
             return self.node.ref
         if reason := self.context.why_missing(ref):
@@ -171,7 +171,7 @@ class _Rewriter:
             if table.db or table.name.lower().startswith(("pg_", "duckdb_")):
                 return
             raise _Unenforceable(found)
-        key = _THIS if found == self.node.ref else slug(found.call)
+        key = _THIS if found == self.node.ref else slug(call_of(found))
         if key != _THIS:
             self.tables[key] = found
         self.edits[first["start"]] = (end, f"{{{key}}}" if table.alias else f"{{{key}}} as {alias}")

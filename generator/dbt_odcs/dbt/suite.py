@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.nodes import Node, NodeRef
+from dbt_odcs.dbt.nodes import Node
 from dbt_odcs.dbt.text import OneLine, argument, without_empty
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.model import ColumnPath
+from dbt_odcs.model import ColumnPath, NodeRef
 from dbt_odcs.model.clauses import Clause, ClauseStatus
 from dbt_odcs.odcs.references import find_column
 
@@ -59,12 +59,12 @@ class Suite:
 
     def row_scope(self) -> dict[str, Any]:
         options = self.node.table.options
-        window = options.get("window")
-        column = find_column(self.node.table.columns, window["column"]) if window else None
+        window: Any = options.window
+        column = find_column(self.node.table.columns, window.column) if window else None
         if window and column:
-            parts = {"column": column_argument(column.path), "last": str(window["last"])}
+            parts = {"column": column_argument(column.path), "last": str(window.last)}
             window = OneLine(without_empty({**parts, "timezone": column.default_timezone}))
-        return without_empty({"window": window, "filter": options.get("filter")})
+        return without_empty({"window": window, "filter": options.filter})
 
     def enforced(self, at: Location, id_: str, test: Test | None, also: str = "") -> None:
         detail = ", ".join(filter(None, [also, f"test {test.name}" if test else ""]))

@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, keyword_clause, type_clause
 from dbt_odcs.exports.names import Namespace, pascal, snake
 from dbt_odcs.exports.text import json_text, present
 from dbt_odcs.exports.values import demands, fields, known, part, shape
-from dbt_odcs.model import CheckKind, Column, Kind
+from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 
 LIMITS = "Avro has only types, nullability and enums"
@@ -63,11 +64,11 @@ class _Writer:
         narrowed, required = None, False
         for demand in demands(self.table, column):
             with self.ledger.attempt(demand.clause):
-                if demand.kind is CheckKind.REQUIRED:
+                if demand.kind is kinds.REQUIRED:
                     required = True
-                elif demand.kind is CheckKind.ENUM and not (demand.negated or narrowed):
+                elif demand.kind is kinds.ENUM and not (demand.negated or narrowed):
                     narrowed = self._enum(column, name, demand.value)
-                elif (demand.kind, demand.value, column.type.kind) == (CheckKind.FORMAT, "uuid", Kind.STRING):
+                elif (demand.kind, demand.value, column.type.kind) == (kinds.FORMAT, "uuid", Kind.STRING):
                     narrowed = narrowed or _PLAIN[Kind.UUID]
                 else:
                     raise Inexpressible(LIMITS)

@@ -1,11 +1,12 @@
 """`create table` statements with constraints and comments, one file an object."""
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, entry_clause, key_clause, keyword_clause, type_clause
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.text import printable_lines
 from dbt_odcs.exports.values import Demand, allows_none, demands
-from dbt_odcs.model import CheckKind, Column, Element, RuleKind
+from dbt_odcs.model import Column, Element, RuleKind
 from dbt_odcs.model.types import NESTED
 
 LIMITS = "a constraint judges rows as they are written, and only accepts or rejects them"
@@ -34,7 +35,7 @@ def _column(sql: RowSql, subject: Subject, column: Column) -> str:
         type_ = sql.type(column)
         if sql.dialect.loses_digits(column.type):
             raise Inexpressible(f"{sql.dialect.name} has no decimal that wide, so the column is {type_}")
-    required = [demand for demand in demands(subject.table, column) if demand.kind is CheckKind.REQUIRED]
+    required = [demand for demand in demands(subject.table, column) if demand.kind is kinds.REQUIRED]
     enforces = "not_null" in sql.dialect.constraints
     for demand in required:
         with subject.ledger.attempt(demand.clause):
@@ -56,10 +57,10 @@ def _constraints(sql: RowSql, subject: Subject) -> list[str]:
         for demand in demands(table, column):
             if _is_in_the_type(sql, column, demand):
                 ledger.keep(demand.clause)
-            elif demand.kind is not CheckKind.REQUIRED or len(column.path) > 1:
+            elif demand.kind is not kinds.REQUIRED or len(column.path) > 1:
                 with ledger.attempt(demand.clause):
                     sql.words()
-                    if demand.kind is not CheckKind.UNIQUE:
+                    if demand.kind is not kinds.UNIQUE:
                         found.append(f"check ({sql.holds(column, demand)})")
                     elif column.path != table.primary_key or len(column.path) > 1:
                         found.append(f"unique ({_key(sql, [column.path])})")
@@ -74,7 +75,7 @@ def _constraints(sql: RowSql, subject: Subject) -> list[str]:
 
 def _is_in_the_type(sql: RowSql, column: Column, demand: Demand) -> bool:
     """Whether the warehouse enforces it as the length of a varchar."""
-    is_length = demand.kind is CheckKind.MAX_LENGTH and len(column.path) == 1 and "data_type" not in column.options
+    is_length = demand.kind is kinds.MAX_LENGTH and len(column.path) == 1 and column.options.data_type is None
     keeps = sql.dialect.export_sql is not None and sql.dialect.keeps_length
     return is_length and keeps and f"({demand.value})" in sql.dialect.spell(column.type)
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.custom_rules import implementation, rules_for
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, entry_clause
@@ -13,11 +14,11 @@ from dbt_odcs.exports.names import snake
 from dbt_odcs.exports.sql_rows import RowSql, is_plain_text
 from dbt_odcs.exports.text import json_number, json_text, present
 from dbt_odcs.exports.values import COMPARISONS, Demand, members, regex
-from dbt_odcs.model import CheckKind, Column, Kind, Rule
+from dbt_odcs.model import Column, Kind, Rule
 
 LIMITS = "only dbt or another engine runs it"
 _Expectation = tuple[str, dict[str, Any]]
-_LENGTHS = {CheckKind.MIN_LENGTH: "min_value", CheckKind.MAX_LENGTH: "max_value"}
+_LENGTHS = {kinds.MIN_LENGTH: "min_value", kinds.MAX_LENGTH: "max_value"}
 # What SQLAlchemy would take for a bound parameter, or for an escaped one.
 _PARAMETER = re.compile(r"(?:(?<![:\w$]):[\w$]+|(?<=\\):)(?![:\w$])")
 _JOIN = re.compile(r"\bjoin\b", re.IGNORECASE)
@@ -51,17 +52,17 @@ def _entry(expectation: _Expectation, title: str, warns: bool) -> dict[str, Any]
 def _built_in(sql: RowSql, column: Column, demand: Demand) -> _Expectation | None:
     name = sql.stored_name(column)
     # Great Expectations matches names without case, and reads quotes in one as its own.
-    if not re.fullmatch("[a-z_][a-z0-9_]*", name) or "data_type" in column.options:
+    if not re.fullmatch("[a-z_][a-z0-9_]*", name) or column.options.data_type is not None:
         return None
     kind, on = column.type.kind, {"column": name}
     is_text = is_plain_text(column)
-    if demand.kind is CheckKind.REQUIRED:
+    if demand.kind is kinds.REQUIRED:
         return "expect_column_values_to_not_be_null", on
-    if demand.kind is CheckKind.UNIQUE and not sql.dialect.stores_as_json(column.type):
+    if demand.kind is kinds.UNIQUE and not sql.dialect.stores_as_json(column.type):
         return "expect_column_values_to_be_unique", on
-    if demand.kind is CheckKind.ENUM and is_text:
+    if demand.kind is kinds.ENUM and is_text:
         return "expect_column_values_to_be_in_set", on | {"value_set": members(column, demand.value)}
-    if demand.kind in (CheckKind.PATTERN, CheckKind.FORMAT) and is_text:
+    if demand.kind in (kinds.PATTERN, kinds.FORMAT) and is_text:
         return "expect_column_values_to_match_regex", on | {"regex": regex(demand, sql.dialect.regex)}
     if demand.kind in _LENGTHS and is_text:
         return "expect_column_value_lengths_to_be_between", on | {_LENGTHS[demand.kind]: json_number(demand.value)}

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 from urllib.parse import quote, unquote
 
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.ledger import Ledger
 from dbt_odcs.exports.names import snake
-from dbt_odcs.model import Contract, Rule, Settings, Table
+from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table
 from dbt_odcs.odcs.references import Catalog
 
 
@@ -25,7 +25,7 @@ class Subject:
 
     @property
     def name(self) -> str:
-        return snake(self.table.options.get("model") or self.table.name)
+        return snake(self.table.options.model or self.table.name)
 
     @property
     def stem(self) -> str:
@@ -48,7 +48,7 @@ class Relations(Protocol):
 
     def of(self, table: Table) -> str: ...
 
-    def of_option(self, option: Mapping[str, Any], origin: Contract) -> str:
+    def of_option(self, named: NodeRef, origin: Contract) -> str:
         """The table that a `compare_to` option names."""
 
     def query(self, table: Table, rule: Rule, column: str) -> str:

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible
@@ -23,7 +24,7 @@ from dbt_odcs.exports.values import (
     tightest,
     type_range,
 )
-from dbt_odcs.model import CheckKind, Column, Kind
+from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 from dbt_odcs.model.formats import STRING_FORMATS
 from dbt_odcs.model.types import NUMERIC
@@ -58,10 +59,10 @@ _SPELLINGS: dict[Kind, dict[str, str]] = {
 }
 _TEXT = (Kind.STRING, Kind.UUID)
 _LIMITED = {
-    **dict.fromkeys((*COMPARISONS, CheckKind.MULTIPLE_OF), tuple(NUMERIC)),
-    **dict.fromkeys((CheckKind.MIN_LENGTH, CheckKind.MAX_LENGTH), _TEXT),
-    **dict.fromkeys((CheckKind.MIN_ITEMS, CheckKind.MAX_ITEMS, CheckKind.DIMENSIONS), (Kind.ARRAY,)),
-    **dict.fromkeys((CheckKind.MIN_PROPERTIES, CheckKind.MAX_PROPERTIES), (Kind.STRUCT, Kind.MAP)),
+    **dict.fromkeys((*COMPARISONS, kinds.MULTIPLE_OF), tuple(NUMERIC)),
+    **dict.fromkeys((kinds.MIN_LENGTH, kinds.MAX_LENGTH), _TEXT),
+    **dict.fromkeys((kinds.MIN_ITEMS, kinds.MAX_ITEMS, kinds.DIMENSIONS), (Kind.ARRAY,)),
+    **dict.fromkeys((kinds.MIN_PROPERTIES, kinds.MAX_PROPERTIES), (Kind.STRUCT, Kind.MAP)),
 }
 
 
@@ -86,7 +87,7 @@ def _properties(subject: Subject, columns: list[Column]) -> dict[str, Any]:
 
 
 def _is_required(subject: Subject, column: Column) -> bool:
-    return any(demand.kind is CheckKind.REQUIRED for demand in demands(subject.table, column))
+    return any(demand.kind is kinds.REQUIRED for demand in demands(subject.table, column))
 
 
 def _schema(subject: Subject, column: Column, *, is_key: bool = False) -> dict[str, Any]:
@@ -129,28 +130,28 @@ def _inside(subject: Subject, column: Column) -> dict[str, Any]:
 
 def _keywords(column: Column, demand: Demand, found: list[Demand], required: bool) -> dict[str, Any]:
     kind = demand.kind
-    if kind is CheckKind.REQUIRED:
+    if kind is kinds.REQUIRED:
         return {}
-    if kind is CheckKind.UNIQUE:
+    if kind is kinds.UNIQUE:
         raise Inexpressible(LIMITS)
-    if kind is CheckKind.ENUM:
+    if kind is kinds.ENUM:
         require_kind(column, *_TEXT, *NUMERIC, Kind.BOOLEAN, Kind.DATE)
         values = [_json_value(value) for value in members(column, demand.value)]
         return {"not": {"enum": values}} if demand.negated else {"enum": values if required else [*values, None]}
-    if kind is CheckKind.UNIQUE_ITEMS:
+    if kind is kinds.UNIQUE_ITEMS:
         require_kind(column, Kind.ARRAY, Kind.JSON)
         return {"uniqueItems": True}
-    if kind in (CheckKind.PATTERN, CheckKind.FORMAT):
+    if kind in (kinds.PATTERN, kinds.FORMAT):
         require_kind(column, *_TEXT)
         translated = regex(demand, _ECMA)
-        if kind is CheckKind.FORMAT:
+        if kind is kinds.FORMAT:
             return {"format": demand.value, "pattern": translated}
         return {"pattern": translated if _NOT_PORTABLE.search(demand.value) else demand.value}
     if not isinstance(known(demand.value), Decimal):
         raise Inexpressible("JSON Schema compares only numbers")
     require_kind(column, *_LIMITED[kind], *(Kind.JSON,) * (_LIMITED[kind] != _TEXT))
     limit = json_number(tightest(found, kind))
-    return {"minItems": limit, "maxItems": limit} if kind is CheckKind.DIMENSIONS else {kind.value: limit}
+    return {"minItems": limit, "maxItems": limit} if kind is kinds.DIMENSIONS else {kind.keyword: limit}
 
 
 def _json_value(value: Any) -> Any:

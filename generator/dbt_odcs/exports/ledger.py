@@ -45,7 +45,7 @@ def keyword_clause(table: Table, element: Element, keyword: str, at: Location | 
 
 
 def check_clause(table: Table, column: Column, check: Check) -> Label:
-    return keyword_clause(table, column, check.kind.value, check.at)
+    return keyword_clause(table, column, check.kind.keyword, check.at)
 
 
 def type_clause(table: Table, column: Column) -> Label:
@@ -72,7 +72,7 @@ def promises(contract: Contract, table: Table) -> Iterator[tuple[Label, str | No
             yield from ((check_clause(table, element, check), None) for check in element.checks)
         for skipped in element.skipped:
             yield keyword_clause(table, element, skipped.keyword, skipped.at), skipped.reason
-        for option in filter(element.options.__contains__, _PROMISING_OPTIONS):
+        for option in filter(element.options.given().__contains__, _PROMISING_OPTIONS):
             yield option_clause(table, element, option), _PROMISING_OPTIONS[option]
     if table.primary_key:
         yield key_clause(table), None

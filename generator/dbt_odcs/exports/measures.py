@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import (
     ON_EVERY_ROW,
@@ -19,7 +20,6 @@ from dbt_odcs.exports.ledger import (
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.values import Demand, known, require_kind, rule_demands
 from dbt_odcs.model import (
-    CheckKind,
     Column,
     ColumnPath,
     Duration,
@@ -33,7 +33,6 @@ from dbt_odcs.model import (
     path_text,
 )
 from dbt_odcs.model.types import NUMERIC
-from dbt_odcs.odcs.references import find_column
 
 Threshold = tuple[str, Decimal]
 ZERO: tuple[Threshold, ...] = (("=", Decimal(0)),)
@@ -96,7 +95,7 @@ class _Measurer:
         self.relation = job.relations.of(subject.table)
         self.scope: list[str] = []
         for option, condition in (("filter", self._filter), ("window", self._window)):
-            if option in self.table.options:
+            if option in self.table.options.given():
                 with subject.ledger.attempt(option_clause(self.table, self.table, option), f"; {ON_EVERY_ROW}"):
                     self.scope.append(condition())
 
@@ -124,7 +123,7 @@ class _Measurer:
 
     def _filter(self) -> str:
         start = "select 1 where "
-        as_rule = Rule(at=self.table.at, kind=RuleKind.SQL, query=start + self.table.options["filter"])
+        as_rule = Rule(at=self.table.at, kind=RuleKind.SQL, query=f"{start}{self.table.options.filter}")
         return f"({self._sql_of(as_rule).removeprefix(start)})"
 
     def _sql_of(self, rule: Rule) -> str:
@@ -133,9 +132,9 @@ class _Measurer:
         return query + "\n" * ("--" in query)  # it may end in a comment
 
     def _window(self) -> str:
-        window = self.table.options["window"]
-        column = find_column(self.table.columns, window["column"])
-        return f"coalesce({self._instant(column.path if column else ('',))} >= {self._ago(window['last'])}, true)"
+        window = self.table.options.window
+        assert window
+        return f"coalesce({self._instant(window.path or ('',))} >= {self._ago(window.last)}, true)"
 
     def _rows(self, alias: str = "checked") -> str:
         rows = f"(select * from {self.relation} where {' and '.join(self.scope)})" if self.scope else self.relation
@@ -163,7 +162,7 @@ class _Measurer:
         return [Measure(clause, _breach_unless(f"{actual} in ({expected})"), is_aggregate=False, remark=spelled)]
 
     def _check(self, column: Column, demand: Demand, clause: Label) -> list[Measure]:
-        if demand.kind is CheckKind.UNIQUE:
+        if demand.kind is kinds.UNIQUE:
             measure = Measure(clause, self._surplus([column.path]), is_aggregate=False)
         else:
             measure = Measure(clause, _rows_where(f"not ({self.sql.holds(column, demand)})"))
@@ -173,11 +172,11 @@ class _Measurer:
         columns = [self.sql.place((name,)).column for name in self.table.primary_key]
         found = []
         for column in columns:
-            if not column.check(CheckKind.REQUIRED):
-                (measure,) = self._check(column, Demand(clause, CheckKind.REQUIRED, True), clause)
+            if not column.check(kinds.REQUIRED):
+                (measure,) = self._check(column, Demand(clause, kinds.REQUIRED, True), clause)
                 found.append(replace(measure, remark=f"{column.physical_name} is not null"))
         if len(columns) == 1:
-            return found + self._check(columns[0], Demand(clause, CheckKind.UNIQUE, True), clause)
+            return found + self._check(columns[0], Demand(clause, kinds.UNIQUE, True), clause)
         return [*found, Measure(clause, self._surplus([column.path for column in columns]), is_aggregate=False)]
 
     def _surplus(self, paths: Sequence[ColumnPath]) -> str:
@@ -258,7 +257,7 @@ class _Measurer:
 
     def _completeness(self, level: ServiceLevel, clause: Label) -> list[Measure]:
         enough = Measure(clause, "", thresholds=((">=", known(level.percent)),), warns=level.warns)
-        if "compare_to" in level.options:
+        if level.options.compare_to is not None:
             return [replace(enough, value=self._arrived(level), is_aggregate=False)]
         # A quiet window is for freshness to report; only an empty table is incomplete.
         empty = f"case when exists (select 1 from {self.relation}) then 100 else 0 end" if self.scope else "0"
@@ -274,12 +273,13 @@ class _Measurer:
         return found
 
     def _arrived(self, level: ServiceLevel) -> str:
-        other = level.options["compare_to"]
+        other = level.options.compare_to
+        assert other
         own = RowSql(self.table, self.job.dialect, alias="own")
-        names = [self.job.dialect.identifier(name) for name in other["columns"] or (path[-1] for path in level.columns)]
+        names = [self.job.dialect.identifier(name) for name in other.columns or (path[-1] for path in level.columns)]
         if len(names) != len(level.columns):
             raise Inexpressible("`compare_to` lists another number of columns than the key has")
-        relation = self.job.relations.of_option(other, self.subject.contract)
+        relation = self.job.relations.of_option(other.node, self.subject.contract)
         known_ = " and ".join(f"{name} is not null" for name in names)
         equal = " and ".join(
             f"{own.single(path).sql} = sent.{name}" for path, name in zip(level.columns, names, strict=True)

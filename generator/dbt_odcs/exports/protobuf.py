@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, check_clause, type_clause
@@ -11,7 +12,7 @@ from dbt_odcs.exports.names import Namespace, pascal, snake, words
 from dbt_odcs.exports.protobuf_numbers import Numbering, UnreadableLine, read_numberings
 from dbt_odcs.exports.text import printable_lines
 from dbt_odcs.exports.values import fields, known, part, shape
-from dbt_odcs.model import CheckKind, Column, Kind
+from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 
 LIMITS = "Protobuf has only types and enums"
@@ -143,7 +144,7 @@ class _Writer:
         if shape(column) in (Kind.ARRAY, Kind.MAP):  # Protobuf nests these only inside a message
             nested.append(self.message(scope, [column], ["values"]))
             return scope[-1]
-        if check := column.check(CheckKind.ENUM):
+        if check := column.check(kinds.ENUM):
             with self.ledger.attempt(check_clause(self.table, column, check)):
                 if column.type.kind is not Kind.STRING:
                     raise Inexpressible("only a list of texts becomes a Protobuf enum")

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.json_schema import LIMITS
@@ -30,7 +31,7 @@ from dbt_odcs.exports.values import (
     type_range,
     zone,
 )
-from dbt_odcs.model import CheckKind, Column, Kind
+from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 from dbt_odcs.model.types import NUMERIC
 
@@ -61,13 +62,13 @@ _KEY_TYPES = {"StrictInt": "int", "StrictFloat": "float", "StrictBool": "bool"}
 _JSON_TYPES = {"object": "dict[str, Any]", "map": "dict[str, Any]", "array": "list[Any]"}
 _BOUND_ARGUMENTS = {">=": "ge", ">": "gt", "<=": "le", "<": "lt"}
 _SIZES = {
-    CheckKind.MIN_LENGTH: (">=", "characters"),
-    CheckKind.MAX_LENGTH: ("<=", "characters"),
-    CheckKind.MIN_ITEMS: (">=", "items"),
-    CheckKind.MAX_ITEMS: ("<=", "items"),
-    CheckKind.DIMENSIONS: ("==", "items"),
-    CheckKind.MIN_PROPERTIES: (">=", "properties"),
-    CheckKind.MAX_PROPERTIES: ("<=", "properties"),
+    kinds.MIN_LENGTH: (">=", "characters"),
+    kinds.MAX_LENGTH: ("<=", "characters"),
+    kinds.MIN_ITEMS: (">=", "items"),
+    kinds.MAX_ITEMS: ("<=", "items"),
+    kinds.DIMENSIONS: ("==", "items"),
+    kinds.MIN_PROPERTIES: (">=", "properties"),
+    kinds.MAX_PROPERTIES: ("<=", "properties"),
 }
 _IMPORTED = [name for names in IMPORTS.values() for name in names]
 # Inside a class, a field hides a module's name from the annotations of the fields after it.
@@ -131,7 +132,7 @@ class _Writer:
     def _annotation(self, column: Column, name: str, *, is_key: bool = False) -> tuple[str, bool]:
         """The annotation, and whether the value is required."""
         found = [*demands(self.table, column), *type_range(self.table, column)]
-        required = is_key or any(demand.kind is CheckKind.REQUIRED for demand in found)
+        required = is_key or any(demand.kind is kinds.REQUIRED for demand in found)
         type_ = self._type(column, name)
         type_ = _KEY_TYPES.get(type_, type_) if is_key else type_
         arguments: dict[str, str] = {}
@@ -140,9 +141,9 @@ class _Writer:
             with self.ledger.attempt(demand.clause):
                 if argument := _field_argument(column, demand, found):
                     arguments.update([argument])
-                elif demand.kind is CheckKind.ENUM and type_ == "StrictStr" and _is_only_list(demand, found):
+                elif demand.kind is kinds.ENUM and type_ == "StrictStr" and _is_only_list(demand, found):
                     type_ = f"Literal[{', '.join(map(repr, members(column, demand.value)))}]"
-                elif demand.kind is not CheckKind.REQUIRED:
+                elif demand.kind is not kinds.REQUIRED:
                     validators.append(_validator(column, demand, type_))
         if type_ == "Any" and required:
             validators.append("_must(lambda value: value is not None, 'must not be null')")
@@ -165,7 +166,7 @@ class _Writer:
 
 def _is_only_list(demand: Demand, found: list[Demand]) -> bool:
     """Whether a Literal can stand for the type: Pydantic takes no length on one."""
-    has_length = any(other.kind in (CheckKind.MIN_LENGTH, CheckKind.MAX_LENGTH) for other in found)
+    has_length = any(other.kind in (kinds.MIN_LENGTH, kinds.MAX_LENGTH) for other in found)
     return bool(demand.value) and not demand.negated and not has_length
 
 
@@ -186,26 +187,26 @@ def _field_argument(column: Column, demand: Demand, found: list[Demand]) -> tupl
 
 def _validator(column: Column, demand: Demand, type_: str) -> str:
     kind, value = demand.kind, known(demand.value)
-    if kind is CheckKind.UNIQUE:
+    if kind is kinds.UNIQUE:
         raise Inexpressible(LIMITS)
-    if kind in (CheckKind.PATTERN, CheckKind.FORMAT):
+    if kind in (kinds.PATTERN, kinds.FORMAT):
         require_kind(column, Kind.STRING, Kind.UUID, Kind.INTEGER, Kind.DATE)
         try:
             pattern = re.compile(regex(demand, _PYTHON)).pattern
         except re.error as cause:
             raise Inexpressible(f"Python cannot run it: {cause.msg}") from None
-        return f"_matches({pattern!r}, {f'must have the {kind.value} {value}'!r})"
+        return f"_matches({pattern!r}, {f'must have the {kind.keyword} {value}'!r})"
     compared = "value"
     if column.type.kind in (Kind.TIMESTAMP, Kind.TIME):
         compared = f"_in_zone(value, {_zone(column)})" if type_ == "datetime" else "value.replace(tzinfo=None)"
-    if kind is CheckKind.ENUM:
+    if kind is kinds.ENUM:
         listed = ", ".join(_code(member, column) for member in members(column, value))
         test = f"{compared} {'not in' if demand.negated else 'in'} [{listed}]"
         message = f"must {'not ' * demand.negated}be one of {', '.join(value)}"
     elif kind in COMPARISONS:
         sign = COMPARISONS[kind]
         test, message = f"{compared} {sign} {_code(bound(column, value), column)}", f"must be {sign} {value}"
-    elif kind is CheckKind.MULTIPLE_OF:
+    elif kind is kinds.MULTIPLE_OF:
         require_kind(column, *NUMERIC)
         test, message = f"Fraction(str(value)) % Fraction({str(value)!r}) == 0", f"must be a multiple of {value}"
     else:
@@ -219,7 +220,7 @@ def _size_test(column: Column, demand: Demand, type_: str) -> tuple[str, str]:
         require_kind(column, Kind.UUID, Kind.INTEGER, Kind.DATE)
     elif not type_.startswith("list[" if unit == "items" else "dict["):
         require_kind(column, Kind.ARRAY if unit == "items" else Kind.STRUCT)
-    if demand.kind is CheckKind.UNIQUE_ITEMS:
+    if demand.kind is kinds.UNIQUE_ITEMS:
         return "_distinct(value)", "must not repeat an item"
     size = {"characters": "len(str(value))", "items": "len(value)", "properties": "_count(value)"}[unit]
     return f"{size} {sign} {int(demand.value)}", f"must have {sign} {demand.value} {unit}"

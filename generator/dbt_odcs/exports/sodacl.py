@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.custom_rules import implementation, rules_for
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, entry_clause
@@ -12,11 +13,11 @@ from dbt_odcs.exports.names import Namespace, snake
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.text import one_line, yaml_text
 from dbt_odcs.exports.values import Demand
-from dbt_odcs.model import CheckKind, Duration, Kind, Rule, RuleKind
+from dbt_odcs.model import Duration, Kind, Rule, RuleKind
 from dbt_odcs.odcs.references import find_named
 
 _OPPOSITE = {"=": "!=", "!=": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
-_BUILT_IN = {CheckKind.REQUIRED: "missing_count", CheckKind.UNIQUE: "duplicate_count"}
+_BUILT_IN = {kinds.REQUIRED: "missing_count", kinds.UNIQUE: "duplicate_count"}
 # The words of SodaCL's grammar, which it does not take for a name.
 _KEYWORD = re.compile(
     "and|avg|between|change|d|default|fail|filter|for|h|in|last|m|max|min|must|not|pass|percent|warn|with",

@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.dialect import Dialect, ExportSql
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.values import (
@@ -20,10 +21,9 @@ from dbt_odcs.exports.values import (
     shape,
     zone,
 )
-from dbt_odcs.model import CheckKind, Column, ColumnPath, DataType, Kind, Table
+from dbt_odcs.model import ClauseKind, Column, ColumnPath, DataType, Kind, Table
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS
-from dbt_odcs.model.types import NUMERIC
-from dbt_odcs.odcs.columns import logical_type_of
+from dbt_odcs.model.types import NUMERIC, logical_type_of
 
 _SIZE_SIGNS = {"min": ">=", "max": "<=", "dim": "="}
 _CONTAINERS = (Kind.ARRAY, Kind.STRUCT, Kind.MAP)
@@ -47,7 +47,7 @@ class Place:
 def is_plain_text(column: Column) -> bool:
     """Whether string functions take it as it is."""
     is_special = column.type.padded or column.type.spelled in ("inet", "cidr", "macaddr", "xml", "tsvector")
-    return column.type.kind is Kind.STRING and not is_special and "data_type" not in column.options
+    return column.type.kind is Kind.STRING and not is_special and column.options.data_type is None
 
 
 class RowSql:
@@ -62,7 +62,7 @@ class RowSql:
         return self.dialect.export_sql
 
     def is_quoted(self, column: Column) -> bool:
-        forced = column.options.get("quote", self.table.options.get("quote"))
+        forced = self.table.forces_quotes(column)
         return bool(forced) or self.dialect.needs_quotes(column.physical_name)
 
     def name(self, column: Column) -> str:
@@ -73,7 +73,7 @@ class RowSql:
         return column.physical_name if self.is_quoted(column) else self.dialect.fold(column.physical_name)
 
     def type(self, column: Column) -> str:
-        own = column.options.get("data_type")
+        own = column.options.data_type
         if own and not re.fullmatch(r'[\w .,:()\[\]<>"]+', own):
             raise Inexpressible("its `data_type` option is not a plain type")
         return str(own or self.dialect.spell(column.type))
@@ -189,28 +189,28 @@ class RowSql:
 
     def _predicate(self, place: Place, demand: Demand) -> str:
         kind, column, limit = demand.kind, place.column, known(demand.value)
-        if kind is CheckKind.REQUIRED:
+        if kind is kinds.REQUIRED:
             return f"{place.parent} is null or " * bool(place.parent) + f"{place.sql} is not null"
-        if kind is CheckKind.ENUM:
+        if kind is kinds.ENUM:
             listed = ", ".join(self._typed(place, member) for member in members(column, limit))
             if not listed:
                 return "true" if demand.negated else f"{place.sql} is null"
             return f"{self.value(place)} {'not in' if demand.negated else 'in'} ({listed})"
         if kind in COMPARISONS:
             return self._bounded(place, COMPARISONS[kind], bound(column, limit))
-        if kind is CheckKind.MULTIPLE_OF:
+        if kind is kinds.MULTIPLE_OF:
             require_kind(column, *NUMERIC)
             value = self.value(place)
             value = self.words().exact.format(value) if column.type.kind is Kind.FLOAT else value
             return f"mod({value}, {self.literal(self._fitting(place, limit))}) = 0"
-        if kind in (CheckKind.PATTERN, CheckKind.FORMAT):
+        if kind in (kinds.PATTERN, kinds.FORMAT):
             pattern = self.literal(regex(demand, self.dialect.regex))
             return self.words().matches.format(value=self._text(place), pattern=pattern)
-        if kind is CheckKind.UNIQUE_ITEMS:
+        if kind is kinds.UNIQUE_ITEMS:
             return self._subquery("count(item) = count(distinct item)", f"{self._items(place)} as items(item)")
-        if kind is CheckKind.UNIQUE:
+        if kind is kinds.UNIQUE:
             raise Inexpressible("it is not about one row")
-        return f"{self._size(place, kind)} {_SIZE_SIGNS[kind.value[:3]]} {self.literal(limit)}"
+        return f"{self._size(place, kind)} {_SIZE_SIGNS[kind.keyword[:3]]} {self.literal(limit)}"
 
     def _typed(self, place: Place, value: Any) -> str:
         self._fitting(place, value)
@@ -244,10 +244,10 @@ class RowSql:
         self.words()
         return f"unnest({place.sql})"
 
-    def _size(self, place: Place, kind: CheckKind) -> str:
-        if kind in (CheckKind.MIN_LENGTH, CheckKind.MAX_LENGTH):
+    def _size(self, place: Place, kind: ClauseKind) -> str:
+        if kind in (kinds.MIN_LENGTH, kinds.MAX_LENGTH):
             return f"length({self._text(place)})"
-        if kind in (CheckKind.MIN_PROPERTIES, CheckKind.MAX_PROPERTIES):
+        if kind in (kinds.MIN_PROPERTIES, kinds.MAX_PROPERTIES):
             if not place.is_json:
                 raise Inexpressible("its SQL counts properties only in JSON")
             keys = self._subquery("count(*)", f"jsonb_object_keys({self._json_of_type(place, 'object')})")

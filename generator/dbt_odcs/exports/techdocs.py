@@ -78,7 +78,7 @@ def _promises(column: Column) -> str:
 
 def _check_text(check: Check) -> str:
     value = ", ".join(check.value) if isinstance(check.value, tuple) else check.value
-    return check.kind.value if value is True else f"{check.kind.value} {value}"
+    return check.kind.keyword if value is True else f"{check.kind.keyword} {value}"
 
 
 def _rule_text(rule: Rule) -> str:

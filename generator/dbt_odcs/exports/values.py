@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour, InvalidPattern, UnsupportedPattern, translate
 from dbt_odcs.exports.ledger import Inexpressible, Label, check_clause, entry_clause, keyword_clause, type_clause
-from dbt_odcs.model import CheckKind, Column, Condition, DataType, Kind, Operator, Rule, RuleKind, Table, has_variable
+from dbt_odcs.model import ClauseKind, Column, Condition, DataType, Kind, Operator, Rule, RuleKind, Table, has_variable
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 from dbt_odcs.model.formats import STRING_FORMATS
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
@@ -18,10 +19,10 @@ from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.fields import parse_flag, parse_number
 
 COMPARISONS = {
-    CheckKind.MINIMUM: ">=",
-    CheckKind.EXCLUSIVE_MINIMUM: ">",
-    CheckKind.MAXIMUM: "<=",
-    CheckKind.EXCLUSIVE_MAXIMUM: "<",
+    kinds.MINIMUM: ">=",
+    kinds.EXCLUSIVE_MINIMUM: ">",
+    kinds.MAXIMUM: "<=",
+    kinds.EXCLUSIVE_MAXIMUM: "<",
 }
 _DATE = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _TIME = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-][0-9]{2}(:?[0-9]{2})?)?"
@@ -34,7 +35,7 @@ class Demand(NamedTuple):
     """What one value must meet, whether a check or a quality rule asks it."""
 
     clause: Label
-    kind: CheckKind
+    kind: ClauseKind
     value: Any
     negated: bool = False  # an enum of forbidden values
 
@@ -73,9 +74,9 @@ def demands(table: Table, column: Column) -> list[Demand]:
     for rule in (*column.rules, *table.rules):
         if rule.columns == (column.path,) and allows_none(rule):
             found += rule_demands(table, rule)
-    if column.in_primary_key and not column.check(CheckKind.REQUIRED):
+    if column.in_primary_key and not column.check(kinds.REQUIRED):
         clause = keyword_clause(table, column, "required", column.where("primaryKey"))
-        found.append(Demand(clause, CheckKind.REQUIRED, True))
+        found.append(Demand(clause, kinds.REQUIRED, True))
     return found
 
 
@@ -90,14 +91,14 @@ def rule_demands(table: Table, rule: Rule) -> Iterator[Demand]:
     """A row counts against the rule when it misses any of these."""
     clause = entry_clause(table, rule)
     if rule.kind in (RuleKind.NULL_VALUES, RuleKind.MISSING_VALUES):
-        yield Demand(clause, CheckKind.REQUIRED, True)
+        yield Demand(clause, kinds.REQUIRED, True)
         if rule.values:
-            yield Demand(clause, CheckKind.ENUM, rule.values, negated=True)
+            yield Demand(clause, kinds.ENUM, rule.values, negated=True)
     elif rule.kind is RuleKind.INVALID_VALUES:
-        asked = {CheckKind.ENUM: rule.values, CheckKind.PATTERN: rule.pattern, CheckKind.FORMAT: rule.format}
+        asked = {kinds.ENUM: rule.values, kinds.PATTERN: rule.pattern, kinds.FORMAT: rule.format}
         yield from (Demand(clause, kind, value) for kind, value in asked.items() if value is not None)
     elif rule.kind is RuleKind.DUPLICATE_VALUES:
-        yield Demand(clause, CheckKind.UNIQUE, True)
+        yield Demand(clause, kinds.UNIQUE, True)
 
 
 def type_range(table: Table, column: Column) -> list[Demand]:
@@ -105,19 +106,19 @@ def type_range(table: Table, column: Column) -> list[Demand]:
     type_, clause = column.type, type_clause(table, column)
     if type_.kind is Kind.DECIMAL and type_.precision:
         edge = 10 ** (type_.precision - (type_.scale or 0))
-        bounds = {CheckKind.EXCLUSIVE_MINIMUM: -edge, CheckKind.EXCLUSIVE_MAXIMUM: edge}
+        bounds = {kinds.EXCLUSIVE_MINIMUM: -edge, kinds.EXCLUSIVE_MAXIMUM: edge}
     elif type_.kind is Kind.INTEGER and not column.guessed:
         size = 2 ** (type_.bits or 64)
         lowest = 0 if type_.unsigned else -size // 2
-        bounds = {CheckKind.MINIMUM: lowest, CheckKind.MAXIMUM: lowest + size - 1}
+        bounds = {kinds.MINIMUM: lowest, kinds.MAXIMUM: lowest + size - 1}
     else:
         return []
     return [Demand(clause, kind, Decimal(limit)) for kind, limit in bounds.items()]
 
 
-def tightest(found: list[Demand], kind: CheckKind) -> Any:
+def tightest(found: list[Demand], kind: ClauseKind) -> Any:
     """The strictest known limit of one kind."""
-    is_lower = kind.value.lower().removeprefix("exclusive").startswith("min")
+    is_lower = kind.sign.startswith(">")
     limits = [demand.value for demand in found if demand.kind is kind and isinstance(demand.value, Decimal)]
     return (max if is_lower else min)(limits)
 
@@ -184,7 +185,7 @@ def _moment(column: Column, text: str) -> date | time | None:
 
 def regex(demand: Demand, flavour: Flavour) -> str:
     """The pattern or the format, for that engine."""
-    pattern = f"^({STRING_FORMATS[demand.value]})$" if demand.kind is CheckKind.FORMAT else known(demand.value)
+    pattern = f"^({STRING_FORMATS[demand.value]})$" if demand.kind is kinds.FORMAT else known(demand.value)
     try:
         return translate(pattern, flavour)
     except InvalidPattern as cause:

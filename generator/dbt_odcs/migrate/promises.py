@@ -29,12 +29,19 @@ def _promises(contract: Contract) -> Iterator[_Promise]:
     yield (
         contract.at,
         "contract",
-        (contract.id, contract.version, contract.status, contract.owner, _plain(contract.options)),
+        (contract.id, contract.version, contract.status, contract.owner, _plain(contract.options.plain())),
     )
     for server in contract.servers:
         yield contract.where("servers"), "server", (server.type, server.environment, server.database, server.schema)
     for level in contract.service_levels:
-        limits = (level.duration, level.percent, level.date, level.warns, _plain(level.options), bool(level.problem))
+        limits = (
+            level.duration,
+            level.percent,
+            level.date,
+            level.warns,
+            _plain(level.options.plain()),
+            bool(level.problem),
+        )
         yield level.at, "service level", (level.kind, level.table, level.columns, *limits)
     for table in contract.tables:
         for at, name, value in _of_table(table):
@@ -42,7 +49,11 @@ def _promises(contract: Contract) -> Iterator[_Promise]:
 
 
 def _of_table(table: Table) -> Iterator[_Promise]:
-    yield table.at, "object", (table.physical_name, table.physical_type, table.primary_key, _plain(table.options))
+    yield (
+        table.at,
+        "object",
+        (table.physical_name, table.physical_type, table.primary_key, _plain(table.options.plain())),
+    )
     for column in table.walk():
         yield from _of_column(column)
     for rule in table.all_rules():
@@ -56,9 +67,13 @@ def _of_column(column: Column) -> Iterator[_Promise]:
     # Inside JSON, giving a field a type is a promise of its own.
     is_typed = len(column.path) == 1 or column.logical_type or column.physical_type or column.children
     if is_typed and column.physical_name != KEYS:
-        yield column.at, "type", (column.path, str(column.type), column.default_timezone, _plain(column.options))
+        yield (
+            column.at,
+            "type",
+            (column.path, str(column.type), column.default_timezone, _plain(column.options.plain())),
+        )
     for check in column.checks:
-        yield check.at, f"`{check.kind.value}`", (column.path, _plain(check.value))
+        yield check.at, f"`{check.kind.keyword}`", (column.path, _plain(check.value))
 
 
 def _of_rule(rule: Rule) -> Iterator[_Promise]:

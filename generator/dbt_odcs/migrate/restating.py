@@ -8,7 +8,7 @@ from dbt_odcs.migrate.quality import restate_rules
 from dbt_odcs.migrate.servers import restate_server
 from dbt_odcs.migrate.standard import definition, shape_of
 from dbt_odcs.model import Column, Contract, Table
-from dbt_odcs.odcs.columns import logical_type_of
+from dbt_odcs.model.types import logical_type_of
 from dbt_odcs.odcs.document import Map, Plain, Seq
 from dbt_odcs.odcs.fields import parse_flag
 from dbt_odcs.odcs.keywords import KEYWORDS

@@ -2,7 +2,6 @@
 
 from dbt_odcs.model.checks import (
     Check,
-    CheckKind,
     ColumnPath,
     Condition,
     Limit,
@@ -15,15 +14,18 @@ from dbt_odcs.model.checks import (
     path_text,
 )
 from dbt_odcs.model.contract import Column, Contract, Owner, Server, Status, Table, Version, latest
+from dbt_odcs.model.durations import Duration
 from dbt_odcs.model.element import Attribute, Element, Skipped
-from dbt_odcs.model.service_levels import Duration, ServiceLevel, ServiceLevelKind
+from dbt_odcs.model.kinds import ClauseKind
+from dbt_odcs.model.options import NodeRef, Options
+from dbt_odcs.model.service_levels import ServiceLevel, ServiceLevelKind
 from dbt_odcs.model.settings import Settings
 from dbt_odcs.model.types import DataType, Kind
 
 __all__ = [
     "Attribute",
     "Check",
-    "CheckKind",
+    "ClauseKind",
     "Column",
     "ColumnPath",
     "Condition",
@@ -33,7 +35,9 @@ __all__ = [
     "Element",
     "Kind",
     "Limit",
+    "NodeRef",
     "Operator",
+    "Options",
     "Owner",
     "Reference",
     "Relationship",

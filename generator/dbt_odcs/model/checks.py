@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model.element import Element
+from dbt_odcs.model.kinds import ClauseKind
 
 # A number, or text that holds a `${VAR}` and so is known only when dbt runs.
 Limit: TypeAlias = Decimal | str
@@ -28,30 +29,6 @@ def path_text(path: ColumnPath) -> str:
     return path[0] + "".join(step if step in REPEATED_STEPS else f".{step}" for step in path[1:])
 
 
-class CheckKind(str, Enum):
-    REQUIRED = "required"
-    UNIQUE = "unique"
-    MINIMUM = "minimum"
-    MAXIMUM = "maximum"
-    EXCLUSIVE_MINIMUM = "exclusiveMinimum"
-    EXCLUSIVE_MAXIMUM = "exclusiveMaximum"
-    MULTIPLE_OF = "multipleOf"
-    MIN_LENGTH = "minLength"
-    MAX_LENGTH = "maxLength"
-    PATTERN = "pattern"
-    FORMAT = "format"
-    ENUM = "enum"
-    MIN_ITEMS = "minItems"
-    MAX_ITEMS = "maxItems"
-    UNIQUE_ITEMS = "uniqueItems"
-    MIN_PROPERTIES = "minProperties"
-    MAX_PROPERTIES = "maxProperties"
-    DIMENSIONS = "dimensions"
-
-
-BOUNDS = (CheckKind.MINIMUM, CheckKind.EXCLUSIVE_MINIMUM, CheckKind.MAXIMUM, CheckKind.EXCLUSIVE_MAXIMUM)
-
-
 @dataclass(frozen=True, slots=True)
 class Check:
     """One promise about each value of a column.
@@ -60,7 +37,7 @@ class Check:
     text for a pattern or format, and a tuple of texts for an enum.
     """
 
-    kind: CheckKind
+    kind: ClauseKind
     value: Any
     at: Location
     # `physicalType` for the length of a varchar(n), `format` for the range of an integer format.

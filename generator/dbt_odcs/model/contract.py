@@ -6,8 +6,9 @@ from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 
-from dbt_odcs.model.checks import ITEMS, KEYS, VALUES, Check, CheckKind, ColumnPath, Relationship, Rule
+from dbt_odcs.model.checks import ITEMS, KEYS, VALUES, Check, ColumnPath, Relationship, Rule
 from dbt_odcs.model.element import Element
+from dbt_odcs.model.kinds import ClauseKind, Tighter
 from dbt_odcs.model.service_levels import ServiceLevel, ServiceLevelKind
 from dbt_odcs.model.types import DataType
 
@@ -37,7 +38,7 @@ class Column(Element):
 
     @property
     def required(self) -> bool:
-        return self.in_primary_key or self.check(CheckKind.REQUIRED) is not None
+        return self.in_primary_key or any(check.kind.keyword == "required" for check in self.checks)
 
     @property
     def fields(self) -> "tuple[Column, ...]":
@@ -46,11 +47,11 @@ class Column(Element):
     def child(self, step: str) -> "Column | None":
         return next((child for child in self.children if child.physical_name == step), None)
 
-    def check(self, kind: CheckKind) -> Check | None:
+    def check(self, kind: ClauseKind) -> Check | None:
         """The check of that kind; the tighter one where a type or format implies a second."""
         found = [check for check in self.checks if check.kind is kind]
         if len(found) > 1 and all(isinstance(check.value, Decimal) for check in found):
-            return (max if kind is CheckKind.MINIMUM else min)(found, key=lambda check: check.value)
+            return (max if kind.tighter is Tighter.HIGHER else min)(found, key=lambda check: check.value)
         return found[0] if found else None
 
     def walk(self) -> "Iterator[Column]":
@@ -78,6 +79,9 @@ class Table(Element):
     def column(self, path: ColumnPath) -> Column | None:
         top = next((column for column in self.columns if column.physical_name == path[0]), None)
         return next((column for column in top.walk() if column.path == path), None) if top else None
+
+    def forces_quotes(self, column: Column) -> bool:
+        return bool(self.options.quote if column.options.quote is None else column.options.quote)
 
     def all_rules(self) -> Iterator[Rule]:
         for column in self.walk():

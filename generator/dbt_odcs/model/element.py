@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dbt_odcs.diagnostics import Location
+from dbt_odcs.model.options import NO_OPTIONS, Options
 
 
 class Attribute(NamedTuple):
@@ -29,8 +30,8 @@ class Element:
     name: str = ""
     description: str = ""
     tags: tuple[str, ...] = ()
-    # The `dbt` custom property, validated. An object's options include those of its contract.
-    options: Mapping[str, Any] = field(default_factory=dict)
+    # An object's options include those of its contract.
+    options: Options = NO_OPTIONS
     # The other custom properties.
     custom: Mapping[str, Attribute] = field(default_factory=dict)
     # Every keyword that has no field of its own, known to the standard or not.

@@ -35,10 +35,10 @@ class ManifestNode:
 
     def stands_for(self, table: Table) -> bool:
         """Whether it is the object's model or source table, in any version."""
-        source = table.options.get("source")
-        if (self.kind, self.raw.get("source_name")) != (("source", source["name"]) if source else ("model", None)):
+        source = table.options.source
+        if (self.kind, self.raw.get("source_name")) != (("source", source.name) if source else ("model", None)):
             return False
-        names = [table.options["model"]] if "model" in table.options else [table.name, table.physical_name]
+        names: list[str | None] = [table.options.model] if table.options.model else [table.name, table.physical_name]
         return _folded(self.name) in map(_folded, filter(None, names))
 
 

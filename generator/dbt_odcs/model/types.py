@@ -56,3 +56,14 @@ class DataType:
         sizes = ",".join(str(size) for size in (self.length, self.precision, self.scale) if size is not None)
         zone = " with zone" if self.zoned else ""
         return f"{name or self.kind.value}{self.bits or ''}{f'({sizes})' if sizes else ''}{zone}"
+
+
+_LOGICAL_BY_KIND = {
+    **dict.fromkeys((Kind.STRING, Kind.UUID, Kind.BINARY, Kind.INTERVAL), "string"),
+    **dict.fromkeys((Kind.DECIMAL, Kind.FLOAT), "number"),
+    **dict.fromkeys((Kind.STRUCT, Kind.JSON), "object"),
+}
+
+
+def logical_type_of(type_: DataType) -> str:
+    return _LOGICAL_BY_KIND.get(type_.kind, type_.kind.value)

@@ -3,30 +3,18 @@
 from datetime import time
 from decimal import Decimal
 
-from dbt_odcs.model import Attribute, Check, CheckKind, DataType, Kind, Skipped, has_variable
-from dbt_odcs.model.checks import BOUNDS
+from dbt_odcs.clauses import kinds
+from dbt_odcs.model import Attribute, Check, ClauseKind, DataType, Kind, Skipped, has_variable
 from dbt_odcs.model.formats import INTEGER_FORMATS, STRING_FORMATS
-from dbt_odcs.model.types import NUMERIC, TEMPORAL
+from dbt_odcs.model.kinds import Takes
+from dbt_odcs.model.types import TEMPORAL
 from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.elements import read_attributes
 from dbt_odcs.odcs.fields import Fields, parse_flag, parse_limit
 
-_OF_TEXT = frozenset(Kind) - {Kind.ARRAY, Kind.STRUCT, Kind.MAP}
-# A string can hold JSON, and its nested checks then read it as JSON.
-_OF_ARRAYS = frozenset({Kind.ARRAY, Kind.JSON, Kind.STRING})
-_OF_OBJECTS = frozenset({Kind.STRUCT, Kind.MAP, Kind.JSON, Kind.STRING})
-_OF_NUMBERS = NUMERIC | {Kind.JSON, Kind.STRING}
-_SIZES = {
-    CheckKind.MIN_LENGTH: _OF_TEXT,
-    CheckKind.MAX_LENGTH: _OF_TEXT,
-    CheckKind.MIN_ITEMS: _OF_ARRAYS,
-    CheckKind.MAX_ITEMS: _OF_ARRAYS,
-    CheckKind.DIMENSIONS: _OF_ARRAYS,
-    CheckKind.MIN_PROPERTIES: _OF_OBJECTS,
-    CheckKind.MAX_PROPERTIES: _OF_OBJECTS,
-}
-_EXCLUSIVE = {CheckKind.MINIMUM: CheckKind.EXCLUSIVE_MINIMUM, CheckKind.MAXIMUM: CheckKind.EXCLUSIVE_MAXIMUM}
+_KEYWORDS = [kind for takes in Takes for kind in kinds.KINDS.values() if kind.takes is takes]
+_EXCLUSIVE = {kinds.MINIMUM: kinds.EXCLUSIVE_MINIMUM, kinds.MAXIMUM: kinds.EXCLUSIVE_MAXIMUM}
 _FORMAT_SYNONYMS = {"url": "uri", "guid": "uuid", "e-mail": "email"}
 _DESCRIPTIVE_FORMATS = ("password", "binary", "f32", "f64")
 
@@ -41,15 +29,15 @@ def read_checks(
 ) -> tuple[list[Check], list[Skipped], dict[str, Attribute]]:
     """The checks, the keywords that cannot be checked, and those that only describe."""
     reader = _CheckReader(options, type_)
-    for kind in (CheckKind.REQUIRED, CheckKind.UNIQUE):
-        if fields.flag(kind.value):
-            reader.checks.append(Check(kind, True, fields.where(kind.value)))
+    for kind in (kinds.REQUIRED, kinds.UNIQUE):
+        if fields.flag(kind.keyword):
+            reader.checks.append(Check(kind, True, fields.where(kind.keyword)))
     if type_.kind is Kind.STRING and type_.length:
         length = Decimal(type_.length)
-        reader.checks.append(Check(CheckKind.MAX_LENGTH, length, fields.where("physicalType"), "physicalType"))
+        reader.checks.append(Check(kinds.MAX_LENGTH, length, fields.where("physicalType"), "physicalType"))
     if type_.kind is Kind.ARRAY and type_.length and options.node.get("dimensions") is None:
         length = Decimal(type_.length)
-        reader.checks.append(Check(CheckKind.DIMENSIONS, length, fields.where("physicalType"), "physicalType"))
+        reader.checks.append(Check(kinds.DIMENSIONS, length, fields.where("physicalType"), "physicalType"))
     if options.node:
         reader.read_options(logical_type)
     if fields.node.get("enum") is not None:
@@ -67,22 +55,13 @@ class _CheckReader:
 
     def read_options(self, logical_type: str | None) -> None:
         options = self.options
-        for kind in BOUNDS:
-            self._read_bound(kind)
-        step = options.limit("multipleOf")
-        if isinstance(step, Decimal) and step <= 0:
-            options.wrong("multipleOf", "a number above 0")
-        elif step is not None:
-            self._add(CheckKind.MULTIPLE_OF, step, _OF_NUMBERS)
-        for kind, kinds in _SIZES.items():
-            if has_variable(options.node.get(kind.value)):
-                self._add(kind, options.text(kind.value), kinds)
-            elif (size := options.count(kind.value)) is not None:
-                self._add(kind, Decimal(size), kinds)
-        if pattern := options.verbatim("pattern"):
-            self._add(CheckKind.PATTERN, pattern, _OF_TEXT)
-        if options.flag("uniqueItems"):
-            self._add(CheckKind.UNIQUE_ITEMS, True, _OF_ARRAYS)
+        for kind in _KEYWORDS:
+            if options.node.get(kind.keyword) is None:
+                continue
+            if kind.takes is Takes.BOUND:
+                self._read_bound(kind)
+            elif (value := self._read_value(kind)) is not None:
+                self._add(kind, value)
         if options.flag("normalized"):
             self._skip("normalized", "the standard gives no tolerance for a vector's length; use a SQL rule")
         if options.flag("timezone") and self.type.kind in TEMPORAL and not self.type.zoned:
@@ -104,48 +83,63 @@ class _CheckReader:
                 fields.diagnostics.error(at, "invalid-value", "An enum entry needs one plain `value`", hint)
         if not values:
             self.skipped.append(Skipped("enum", fields.where("enum"), "it lists no values"))
-        elif self.type.kind not in _OF_TEXT:
+        elif self.type.kind not in kinds.ENUM.types:
             self.skipped.append(Skipped("enum", fields.where("enum"), "it applies to single values; put it on `items`"))
         else:
-            self.checks.append(Check(CheckKind.ENUM, tuple(dict.fromkeys(values)), fields.where("enum")))
+            self.checks.append(Check(kinds.ENUM, tuple(dict.fromkeys(values)), fields.where("enum")))
 
-    def _add(self, kind: CheckKind, value: object, applies_to: frozenset[Kind], keyword: str | None = None) -> None:
-        if self.type.kind in applies_to:
-            self.checks.append(Check(kind, value, self.options.where(keyword or kind.value)))
+    def _read_value(self, kind: ClauseKind) -> object:
+        options, keyword = self.options, kind.keyword
+        if kind.takes is Takes.FLAG:
+            return options.flag(keyword) or None
+        if kind.takes is Takes.TEXT:
+            return options.verbatim(keyword) or None
+        if kind.takes is Takes.SIZE and not has_variable(options.node[keyword]):
+            size = options.count(keyword)
+            return None if size is None else Decimal(size)
+        limit = options.limit(keyword)
+        if isinstance(limit, Decimal) and limit <= 0:
+            options.wrong(keyword, "a number above 0")
+            return None
+        return limit
+
+    def _add(self, kind: ClauseKind, value: object, keyword: str = "", types: frozenset[Kind] | None = None) -> None:
+        if self.type.kind in (types or kind.types):
+            self.checks.append(Check(kind, value, self.options.where(keyword or kind.keyword)))
         else:
-            self._skip(keyword or kind.value, f"it does not apply to a column of type {self.type.kind.value}")
+            self._skip(keyword or kind.keyword, f"it does not apply to a column of type {self.type.kind.value}")
 
     def _skip(self, keyword: str, reason: str) -> None:
         self.skipped.append(Skipped(keyword, self.options.where(keyword), reason))
         self.described[keyword] = Attribute(to_data(self.options.node[keyword]), self.options.where(keyword))
 
-    def _read_bound(self, kind: CheckKind) -> None:
-        keyword = kind.value
+    def _read_bound(self, kind: ClauseKind) -> None:
+        keyword = kind.keyword
         text = self.options.text(keyword)
         # In ODCS 3.0 the exclusive keywords are flags on `minimum` and `maximum`.
         if text is None or (kind not in _EXCLUSIVE and parse_flag(text) is not None):
             return
-        if kind in _EXCLUSIVE and parse_flag(self.options.text(_EXCLUSIVE[kind].value) or ""):
+        if kind in _EXCLUSIVE and parse_flag(self.options.text(_EXCLUSIVE[kind].keyword) or ""):
             kind = _EXCLUSIVE[kind]
         moment = parse_moment(text)
         if has_variable(text):
-            self._add(kind, text, _OF_NUMBERS | TEMPORAL, keyword)
+            self._add(kind, text, keyword)
         elif moment is not None:
-            kinds = {Kind.TIME} if isinstance(moment, time) else {Kind.DATE, Kind.TIMESTAMP}
-            self._add(kind, moment.isoformat(), frozenset({*kinds, Kind.JSON, Kind.STRING}), keyword)
+            types = {Kind.TIME} if isinstance(moment, time) else {Kind.DATE, Kind.TIMESTAMP}
+            self._add(kind, moment.isoformat(), keyword, frozenset({*types, Kind.JSON, Kind.STRING}))
         elif (number := parse_limit(text)) is not None:
-            self._add(kind, number, _OF_NUMBERS, keyword)
+            self._add(kind, number, keyword, kinds.NUMBER_TYPES)
         else:
             self.options.wrong(keyword, "a number, or a date or time as in `2024-01-31T09:00:00Z`")
 
     def _read_format(self, name: str, logical_type: str | None) -> None:
         at = self.options.where("format")
-        if name.lower() in INTEGER_FORMATS and self.type.kind in _OF_NUMBERS:
+        if name.lower() in INTEGER_FORMATS and self.type.kind in kinds.NUMBER_TYPES:
             lowest, highest = INTEGER_FORMATS[name.lower()]
-            self.checks.append(Check(CheckKind.MINIMUM, Decimal(lowest), at, "format"))
-            self.checks.append(Check(CheckKind.MAXIMUM, Decimal(highest), at, "format"))
+            self.checks.append(Check(kinds.MINIMUM, Decimal(lowest), at, "format"))
+            self.checks.append(Check(kinds.MAXIMUM, Decimal(highest), at, "format"))
         elif known := string_format(name):
-            self._add(CheckKind.FORMAT, known, _OF_TEXT)
+            self._add(kinds.FORMAT, known)
         elif name.lower() in _DESCRIPTIVE_FORMATS or self.type.kind in TEMPORAL:
             self.described["format"] = Attribute(name, at)
         elif logical_type in ("date", "time", "timestamp"):

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from zoneinfo import available_timezones
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import suggest
-from dbt_odcs.model import Attribute, Check, CheckKind, Column, ColumnPath, DataType, Kind, Skipped, path_text
+from dbt_odcs.model import Attribute, Check, Column, ColumnPath, DataType, Kind, Skipped, path_text
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
-from dbt_odcs.model.types import NESTED
+from dbt_odcs.model.types import NESTED, logical_type_of
 from dbt_odcs.odcs.column_checks import read_checks
 from dbt_odcs.odcs.document import Map, Seq, to_data
 from dbt_odcs.odcs.elements import read_attributes, read_common
@@ -76,7 +77,7 @@ class ColumnReader:
             description=fields.lenient().text("description") or "",
             path=path,
             type=type_,
-            guessed=guessed and "data_type" not in common["options"],
+            guessed=guessed and not common["options"].data_type,
             logical_type=logical_type,
             physical_type=fields.text("physicalType"),
             checks=tuple(checks),
@@ -159,7 +160,7 @@ def _as_items(array: Fields, options: Fields) -> Fields:
 
 
 def _require(children: list[Column], path: ColumnPath, options: Fields, by_parent: _Types) -> None:
-    required = Check(CheckKind.REQUIRED, True, options.where("required"))
+    required = Check(kinds.REQUIRED, True, options.where("required"))
     fields = [(index, child) for index, child in enumerate(children) if child.physical_name not in REPEATED_STEPS]
     indexes = {name: index for index, child in fields for name in (child.name, child.physical_name)}
     for name in dict.fromkeys(options.names("required")):
@@ -170,17 +171,6 @@ def _require(children: list[Column], path: ColumnPath, options: Fields, by_paren
             )
         elif not (child := children[indexes[name]]).required:
             children[indexes[name]] = replace(child, checks=(required, *child.checks))
-
-
-_LOGICAL_BY_KIND = {
-    **dict.fromkeys((Kind.STRING, Kind.UUID, Kind.BINARY, Kind.INTERVAL), "string"),
-    **dict.fromkeys((Kind.DECIMAL, Kind.FLOAT), "number"),
-    **dict.fromkeys((Kind.STRUCT, Kind.JSON), "object"),
-}
-
-
-def logical_type_of(type_: DataType) -> str:
-    return _LOGICAL_BY_KIND.get(type_.kind, type_.kind.value)
 
 
 def _logical_type(fields: Fields) -> str | None:

@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from dbt_odcs.diagnostics import Location, suggest
-from dbt_odcs.model import Attribute, Skipped
+from dbt_odcs.model import Attribute, Options, Skipped
 from dbt_odcs.odcs.document import to_data
 from dbt_odcs.odcs.fields import Fields
 from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
@@ -13,7 +13,7 @@ from dbt_odcs.odcs.options import read_options
 class Common(TypedDict):
     at: Location
     tags: tuple[str, ...]
-    options: dict[str, Any]
+    options: Options
     custom: dict[str, Attribute]
     attributes: dict[str, Attribute]
     skipped: tuple[Skipped, ...]
@@ -39,7 +39,7 @@ def read_common(fields: Fields, scope: str) -> Common:
     return Common(
         at=fields.at,
         tags=fields.lenient().names("tags"),
-        options=options,
+        options=Options.of(options),
         custom=custom,
         attributes=attributes,
         skipped=skipped,

@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+from dbt_odcs.clauses.kinds import KINDS
+
 
 class Treatment(Enum):
     READ = "read into the model, then enforced or reported"
@@ -33,9 +35,8 @@ KEYWORDS: dict[str, dict[str, Treatment]] = {
         " transformLogic transformDescription examples",
     ),
     "logicalTypeOptions": _scope(
-        "minLength maxLength pattern format minimum maximum exclusiveMinimum exclusiveMaximum multipleOf timezone"
-        " defaultTimezone minProperties maxProperties required minItems maxItems uniqueItems dimensions elementType"
-        " normalized",
+        " ".join(keyword for keyword, kind in KINDS.items() if kind.takes)
+        + " format timezone defaultTimezone required elementType normalized",
         "distanceMetric embeddingModel embeddingModelVersion",
     ),
     "map": _scope("key value", ""),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dbt_odcs.model import Duration
+from dbt_odcs.model.options import CompareTo, NodeRef, Source, Window, options_in
 from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import Fields, parse_limit
@@ -12,43 +13,34 @@ from dbt_odcs.odcs.fields import Fields, parse_limit
 ON_VIOLATION = ("fail", "block")
 COMPATIBILITY = ("full", "forward", "backward", "none")
 
-_OF_TABLES = "source on_violation config quote window filter served_from max_row_change"
-_SCOPES = {
-    "contract": f"{_OF_TABLES} compatibility".split(),
-    "object": f"{_OF_TABLES} model defined_in description constraints".split(),
-    "property": ["quote", "expression", "data_type", "config", "description", "constraints"],
-    "sla": ["warn_after", "compare_to"],
-}
 _CALL = re.compile(r"(?:\{\{)?\s*(ref|source)\s*\((.*)\)\s*(?:\}\})?", re.DOTALL)
 _ARGUMENT = re.compile(r"""\s*(?:(v|version)\s*=\s*)?(?:'([^'"\\]*)'|"([^'"\\]*)"|([0-9]+))\s*""")
 
 
 def read_options(fields: Fields, scope: str) -> dict[str, Any]:
-    known = _SCOPES.get(scope, [])
+    known = options_in(scope)
     fields.reject_unknown(known, "dbt option")
     values = {key: _READERS[key](fields, key) for key in fields.node if key in known}
     return {key: value for key, value in values.items() if value is not None}
 
 
-def parse_node_call(text: str) -> dict[str, str] | None:
-    """`ref('a', v=1)` or `source('a', 'b')` with literal arguments, as the keys of a `compare_to` option."""
+def parse_node_call(text: str) -> NodeRef | None:
+    """`ref('a', v=1)` or `source('a', 'b')` with literal arguments."""
     call = _CALL.fullmatch(text.strip())
     if not call:
         return None
-    names, node = [], {}
+    names, version = [], None
     for argument in call[2].split(","):
         if not (match := _ARGUMENT.fullmatch(argument)):
             return None
         value = match[2] or match[3] or match[4] or ""
         if match[1]:
-            node["version"] = value
+            version = value
         else:
             names.append(value)
     if call[1] == "source":
-        return {"source": names[0], "table": names[1]} if len(names) == 2 and not node else None
-    if len(names) == 2:
-        node["project"] = names[0]
-    return {"model": names[-1], **node} if len(names) in (1, 2) else None
+        return NodeRef(names[1], source=names[0]) if len(names) == 2 and version is None else None
+    return NodeRef(names[-1], version, project=names[0] if names[1:] else None) if len(names) in (1, 2) else None
 
 
 def _code(fields: Fields, key: str) -> Any:
@@ -56,13 +48,14 @@ def _code(fields: Fields, key: str) -> Any:
     return to_data(mapping.node) if mapping else None
 
 
-def _source(fields: Fields, key: str) -> dict[str, str] | None:
+def _source(fields: Fields, key: str) -> Source | None:
     if not isinstance(fields.node[key], Map):
         name = fields.text(key)
-        return {"name": name} if name else None
+        return Source(name) if name else None
     source = Fields(fields.node[key], fields.diagnostics)
-    source.reject_unknown(("name", "database", "schema"), "source option")
-    return {part: text for part in source.node if (text := source.text(part))} if source.require("name") else None
+    source.reject_unknown(Source._fields, "source option")
+    name = source.text("name") if source.require("name") else None
+    return Source(name, source.text("database"), source.text("schema")) if name else None
 
 
 def _duration(fields: Fields, key: str) -> Duration | str | None:
@@ -74,18 +67,17 @@ def _duration(fields: Fields, key: str) -> Duration | str | None:
     return duration
 
 
-def _window(fields: Fields, key: str) -> dict[str, Any] | None:
+def _window(fields: Fields, key: str) -> Window | None:
     window = fields.mapping(key)
     if window is None:
         return None
     window.reject_unknown(("column", "last"), "window option")
     if not window.require("column", "last"):
         return None
-    return {"column": window.text("column") or "", "last": _duration(window, "last")}
+    return Window(window.text("column") or "", _duration(window, "last") or "")
 
 
-def _compare_to(fields: Fields, key: str) -> dict[str, Any] | None:
-    """Gives `model` (with `version` and `project`) or `source` and `table`, and the other side's key `columns`."""
+def _compare_to(fields: Fields, key: str) -> CompareTo | None:
     target, name_key, columns = fields, key, tuple[str, ...]()
     if isinstance(fields.node[key], Map):
         target = Fields(fields.node[key], fields.diagnostics)
@@ -96,11 +88,11 @@ def _compare_to(fields: Fields, key: str) -> dict[str, Any] | None:
         return None
     node = parse_node_call(text)
     if node is None and (match := re.fullmatch(r"([\w-]+)(?:\.([\w-]+))?", text)):
-        node = {"source": match[1], "table": match[2]} if match[2] else {"model": match[1]}
+        node = NodeRef(match[2], source=match[1]) if match[2] else NodeRef(match[1])
     if node is None:
         target.wrong(name_key, "a model's name, `source_name.table`, or a `ref()` or `source()` call")
         return None
-    return {**node, "columns": columns}
+    return CompareTo(node, columns)
 
 
 def _percent(fields: Fields, key: str) -> Any:
@@ -116,7 +108,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),
     "compatibility": lambda fields, key: fields.choice(key, COMPATIBILITY),
     "config": _code,
-    "constraints": lambda fields, key: [to_data(constraint.node) for constraint in fields.mappings(key)],
+    "constraints": lambda fields, key: tuple(to_data(constraint.node) for constraint in fields.mappings(key)),
     "quote": Fields.flag,
     "window": _window,
     "served_from": Fields.count,

@@ -55,7 +55,7 @@ def read_service_levels(contract: Fields, tables: tuple[Table, ...]) -> tuple[Se
     for index, level in enumerate(done):
         if level.kind is _Kind.FREQUENCY and level.table in timed:
             done[index] = replace(level, problem=None, informative="the object's latency is checked instead")
-        elif level.kind is _Kind.LATENCY and not (level.problem or level.options or level.id):
+        elif level.kind is _Kind.LATENCY and not (level.problem or level.options.given() or level.id):
             promise = (level.table, level.columns, level.duration)
             if promise in first_lines:
                 done[index] = replace(level, informative=f"line {first_lines[promise]} promises the same")
@@ -85,7 +85,7 @@ def _read_level(fields: Fields) -> ServiceLevel:
         text=f"{value} {unit}".strip(),
     )
     for option, kinds in _OPTION_KINDS.items():
-        if option in level.options and level.kind not in kinds:
+        if option in level.options.given() and level.kind not in kinds:
             message, hint = f"The option `{option}` does not apply to `{name}`", f"Put it on a {kinds[0].value} entry."
             fields.diagnostics.error(fields.where("customProperties"), "unknown-option", message, hint)
     if _folded(name) in _DATES_OF_RECORD:
@@ -130,7 +130,7 @@ def _with_duration(level: ServiceLevel, value: str, fields: Fields) -> ServiceLe
     if level.kind is _Kind.RETENTION and uses_bare_m(level.text):
         message = f"A retention of `{level.text}` could be minutes or months"
         fields.diagnostics.error(fields.where("value"), "ambiguous-value", message, "Write `min` or `mo`.")
-    soft = level.options.get("warn_after")
+    soft = level.options.warn_after
     comparable = isinstance(soft, Duration) and isinstance(duration, Duration)
     if comparable and soft.approximate_seconds >= duration.approximate_seconds:  # type: ignore[union-attr]
         message = f"`warn_after` is {soft}, so it would never warn before the limit of {duration}"
@@ -217,7 +217,7 @@ def _holds_time(column: Column) -> bool:
 
 
 def _guess_complete_columns(level: ServiceLevel, table: Table) -> ServiceLevel:
-    if "compare_to" in level.options:
+    if level.options.compare_to is not None:
         if not table.primary_key:
             return replace(level, problem="`compare_to` needs an `element` or a primary key")
         return replace(level, columns=tuple((name,) for name in table.primary_key))

@@ -1,11 +1,9 @@
 """Reads schema objects and their relationships."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from dbt_odcs.diagnostics import suggest
-from dbt_odcs.model import ColumnPath, Relationship, Table
+from dbt_odcs.model import ColumnPath, Options, Relationship, Table
 from dbt_odcs.odcs.columns import ColumnReader
 from dbt_odcs.odcs.elements import read_common
 from dbt_odcs.odcs.fields import Fields
@@ -13,18 +11,25 @@ from dbt_odcs.odcs.quality import read_rules
 from dbt_odcs.odcs.references import find_column, find_named, find_nested, parse_reference
 
 
-def read_table(fields: Fields, server: str | None, contract_options: Mapping[str, Any]) -> Table | None:
+def read_table(fields: Fields, server: str | None, contract_options: Options) -> Table | None:
     name = fields.text("name") or fields.text("physicalName")
     if name is None:
         fields.require("name")
         return None
     common = read_common(fields, "object")
-    own = common["options"]
-    common["options"] = {**contract_options, **own}
-    if "config" in own and "config" in contract_options:
-        common["options"]["config"] = contract_options["config"] | own["config"]
+    given = contract_options.given() | common["options"].given()
+    if "config" in given:
+        given["config"] = {**contract_options.config, **given["config"]}
     reader = ColumnReader(server)
     columns = reader.read_all(fields)
+    window = given.get("window")
+    if window and (column := find_column(columns, window.column)):
+        given["window"] = window._replace(path=column.path)
+    elif window and columns:
+        message = f"The `window` option names `{window.column}`, which is not a property of `{name}`"
+        hint = suggest(window.column, (column.name for column in columns))
+        fields.diagnostics.error(fields.where("customProperties"), "invalid-value", message, hint)
+    common["options"] = Options.of(given)
     table = Table(
         **common,
         id=fields.text("id"),
@@ -37,10 +42,6 @@ def read_table(fields: Fields, server: str | None, contract_options: Mapping[str
         rules=read_rules(fields, None, columns),
         deprecated=bool(fields.flag("deprecated")),
     )
-    if (window := table.options.get("window")) and columns and not find_column(columns, window["column"]):
-        message = f"The `window` option names `{window['column']}`, which is not a property of `{name}`"
-        hint = suggest(window["column"], (column.name for column in columns))
-        fields.diagnostics.error(fields.where("customProperties"), "invalid-value", message, hint)
     entries = [*reader.relationships, *((None, entry) for entry in fields.mappings("relationships"))]
     relationships = (_read_relationship(entry, path, table) for path, entry in entries)
     return replace(table, relationships=tuple(filter(None, relationships)))

@@ -1,20 +1,19 @@
 """Tells exported SQL what dbt calls each table, and reads SQL rules as dbt's tests do."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
 
 from dbt_odcs.dbt.context import Context, latest_node
 from dbt_odcs.dbt.facts import ProjectFacts
-from dbt_odcs.dbt.nodes import Node, NodeRef
+from dbt_odcs.dbt.nodes import Node
 from dbt_odcs.dbt.plan import plan
 from dbt_odcs.dbt.sql_rules import prepare_query
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.ledger import Inexpressible
-from dbt_odcs.model import Contract, Rule, Settings, Table
+from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.root import Project
@@ -45,11 +44,11 @@ class DbtRelations:
         """Its materialization; None where only dbt can tell, or where neither the project nor the contract says."""
         node = self._nodes.get(id(table))
         has_sql = node and node.file and node.file.stem in self._context.facts.model_files
-        is_said = has_sql or table.physical_type == "view" or "materialized" in table.options.get("config", {})
+        is_said = has_sql or table.physical_type == "view" or "materialized" in table.options.config
         return node.materialization if node and is_said else None
 
-    def of_option(self, option: Mapping[str, Any], origin: Contract) -> str:
-        ref: NodeRef | str = NodeRef.from_option(option)
+    def of_option(self, named: NodeRef, origin: Contract) -> str:
+        ref: NodeRef | str = named
         if isinstance(ref, NodeRef) and not (ref.source or ref.version) and self._context.why_missing(ref):
             ref = self._context.ref_by_name(ref.name, origin)
         if isinstance(ref, str):

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 
+from dbt_odcs.clauses import value_text
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Check, Column, Contract, Operator, Rule, RuleKind, ServiceLevelKind, Table
 from dbt_odcs.report.results import BUILD
@@ -12,26 +13,6 @@ BUILT_IN = {
     "extra": "No other columns",
     "enforced": "dbt's model contract is on",
     "end_date": "Not built past its end date",
-}
-_CHECKS = {
-    "required": "Never null",
-    "unique": "Unique",
-    "minimum": "At least {}",
-    "maximum": "At most {}",
-    "exclusiveMinimum": "More than {}",
-    "exclusiveMaximum": "Less than {}",
-    "multipleOf": "A multiple of {}",
-    "minLength": "Length at least {}",
-    "maxLength": "Length at most {}",
-    "pattern": "Matches {}",
-    "format": "Format {}",
-    "enum": "One of {}",
-    "minItems": "At least {} items",
-    "maxItems": "At most {} items",
-    "uniqueItems": "Unique items",
-    "minProperties": "At least {} properties",
-    "maxProperties": "At most {} properties",
-    "dimensions": "{} dimensions",
 }
 _OPERATORS = {
     Operator.EQUAL: "exactly",
@@ -58,7 +39,7 @@ def promises(contract: Contract, table: Table) -> dict[tuple[Location, str] | Lo
         found[column.where("logicalType"), "type"] = f"Holds {type_text(column)}"
         found[column.where("primaryKey"), "primaryKey"] = f"One row for each {', '.join(table.primary_key)}"
         for check in column.checks:
-            found[check.at] = found[check.at, check.kind.value] = check_text(check)
+            found[check.at] = found[check.at, check.kind.keyword] = check_text(check)
     for rule in table.all_rules():
         found[rule.at] = _rule_text(rule)
     for relationship in table.relationships:
@@ -66,7 +47,7 @@ def promises(contract: Contract, table: Table) -> dict[tuple[Location, str] | Lo
     for level in contract.service_levels_of(table):
         wording = _LEVELS.get(level.kind)
         found[level.at] = wording.format(level.duration) if wording else f"At least {level.percent}% complete"
-    change = f"Row count changes by at most {table.options.get('max_row_change')}%"
+    change = f"Row count changes by at most {table.options.max_row_change}%"
     found[table.where("customProperties"), "rowCountChange"] = change
     return found
 
@@ -76,10 +57,7 @@ def type_text(column: Column) -> str:
 
 
 def check_text(check: Check) -> str:
-    value = check.value
-    if isinstance(value, tuple):
-        value = ", ".join(value[:12]) + (f" and {len(value) - 12} more" if len(value) > 12 else "")
-    return _CHECKS[check.kind.value].format(value)
+    return check.kind.wording.format(value=value_text(check.value))
 
 
 def _rule_text(rule: Rule) -> str:

@@ -1,7 +1,6 @@
 import pytest
 
-from dbt_odcs.model import Check, CheckKind
-from dbt_odcs.report.wording import check_text, quantity
+from dbt_odcs.report.wording import quantity
 
 
 @pytest.mark.parametrize(
@@ -18,7 +17,3 @@ from dbt_odcs.report.wording import check_text, quantity
 )
 def test_a_quantity_is_never_rounded_onto_its_limit(number, unit, limit, text):
     assert quantity(number, unit, limit) == text
-
-
-def test_each_kind_of_check_has_its_own_words():
-    assert len({check_text(Check(kind, 1, None)) for kind in CheckKind}) == len(CheckKind)

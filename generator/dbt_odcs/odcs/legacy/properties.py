@@ -4,7 +4,7 @@ from typing import Any
 
 from dbt_odcs.diagnostics import CannotProceed
 from dbt_odcs.model import Kind
-from dbt_odcs.odcs.columns import logical_type_of
+from dbt_odcs.model.types import logical_type_of
 from dbt_odcs.odcs.document import MAX_DEPTH, Map, Seq
 from dbt_odcs.odcs.fields import Fields
 from dbt_odcs.odcs.legacy.definitions import expand

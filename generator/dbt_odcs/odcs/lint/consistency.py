@@ -7,8 +7,9 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Diagnostic
-from dbt_odcs.model import Check, CheckKind, Column, Condition, Contract, Kind, Operator, Rule, RuleKind, has_variable
+from dbt_odcs.model import Check, ClauseKind, Column, Condition, Contract, Kind, Operator, Rule, RuleKind, has_variable
 from dbt_odcs.model.formats import STRING_FORMATS
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
 from dbt_odcs.odcs.bounds import magnitude
@@ -18,18 +19,17 @@ from dbt_odcs.odcs.lint import findings
 # Why no engine can run a pattern. The engines belong to the dialects, which this layer cannot see.
 PatternFault = Callable[[str], str | None]
 
-_K = CheckKind
-_BOUNDS: dict[CheckKind, Callable[[Decimal, Decimal], bool]] = {
-    _K.MINIMUM: operator.ge,
-    _K.EXCLUSIVE_MINIMUM: operator.gt,
-    _K.MAXIMUM: operator.le,
-    _K.EXCLUSIVE_MAXIMUM: operator.lt,
+_BOUNDS: dict[ClauseKind, Callable[[Decimal, Decimal], bool]] = {
+    kinds.MINIMUM: operator.ge,
+    kinds.EXCLUSIVE_MINIMUM: operator.gt,
+    kinds.MAXIMUM: operator.le,
+    kinds.EXCLUSIVE_MAXIMUM: operator.lt,
 }
 _OPPOSITES = (
-    *product((_K.MINIMUM, _K.EXCLUSIVE_MINIMUM), (_K.MAXIMUM, _K.EXCLUSIVE_MAXIMUM)),
-    (_K.MIN_LENGTH, _K.MAX_LENGTH),
-    *((_K.MIN_ITEMS, _K.MAX_ITEMS), (_K.MIN_ITEMS, _K.DIMENSIONS), (_K.DIMENSIONS, _K.MAX_ITEMS)),
-    (_K.MIN_PROPERTIES, _K.MAX_PROPERTIES),
+    *product((kinds.MINIMUM, kinds.EXCLUSIVE_MINIMUM), (kinds.MAXIMUM, kinds.EXCLUSIVE_MAXIMUM)),
+    (kinds.MIN_LENGTH, kinds.MAX_LENGTH),
+    *((kinds.MIN_ITEMS, kinds.MAX_ITEMS), (kinds.MIN_ITEMS, kinds.DIMENSIONS), (kinds.DIMENSIONS, kinds.MAX_ITEMS)),
+    (kinds.MIN_PROPERTIES, kinds.MAX_PROPERTIES),
 )
 _NONE_AT_ALL = (Condition(Operator.EQUAL, (Decimal(0),)),)
 
@@ -40,7 +40,7 @@ def check_consistency(contract: Contract, pattern_fault: PatternFault) -> Iterat
             yield from _check_bounds(column)
             yield from _check_examples(column)
             for check in column.checks:
-                if check.kind is _K.PATTERN and (fault := pattern_fault(check.value)):
+                if check.kind is kinds.PATTERN and (fault := pattern_fault(check.value)):
                     yield findings.INVALID_PATTERN.broken(check.at, f"The pattern is invalid: {fault}")
         for rule in table.all_rules():
             yield from _check_threshold(rule)
@@ -54,7 +54,7 @@ def _check_bounds(column: Column) -> Iterator[Diagnostic]:
             continue
         lowest, highest = magnitude(low.value), magnitude(high.value)
         if lowest and highest and lowest.scale == highest.scale:
-            exclusive = (low.kind is _K.EXCLUSIVE_MINIMUM) + (high.kind is _K.EXCLUSIVE_MAXIMUM)
+            exclusive = (low.kind is kinds.EXCLUSIVE_MINIMUM) + (high.kind is kinds.EXCLUSIVE_MAXIMUM)
             room = highest.amount - lowest.amount
             no_whole_number = (
                 column.type.kind is Kind.INTEGER and exclusive == 2 and room == 1 and lowest.amount % 1 == 0
@@ -83,7 +83,7 @@ def _check_examples(column: Column) -> Iterator[Diagnostic]:
     checks = list(column.checks)
     for rule in column.rules:
         if rule.kind is RuleKind.INVALID_VALUES and rule.conditions == _NONE_AT_ALL:
-            promised = ((_K.ENUM, rule.values), (_K.PATTERN, rule.pattern), (_K.FORMAT, rule.format))
+            promised = ((kinds.ENUM, rule.values), (kinds.PATTERN, rule.pattern), (kinds.FORMAT, rule.format))
             checks += [Check(kind, value, rule.at, "quality") for kind, value in promised if value]
     for example in column.examples:
         if not _is_of_type(example, column):
@@ -110,21 +110,21 @@ def _breaks(example: str, check: Check, column: Column) -> bool:
     if kind in _BOUNDS:
         value, bound = magnitude(example), magnitude(limit)
         return bool(value and bound and value.scale == bound.scale and not _BOUNDS[kind](value.amount, bound.amount))
-    if kind is _K.MULTIPLE_OF:
+    if kind is kinds.MULTIPLE_OF:
         return (number := parse_number(example)) is not None and Fraction(number) % Fraction(limit) != 0
-    if kind in (_K.MIN_LENGTH, _K.MAX_LENGTH):
-        return bool(len(example) < limit if kind is _K.MIN_LENGTH else len(example) > limit)
-    if kind is _K.ENUM:
+    if kind in (kinds.MIN_LENGTH, kinds.MAX_LENGTH):
+        return bool(len(example) < limit if kind is kinds.MIN_LENGTH else len(example) > limit)
+    if kind is kinds.ENUM:
         by_value = column.type.kind in NUMERIC | TEMPORAL and magnitude(example)
         return example not in limit and not (by_value and by_value in map(magnitude, limit))
-    if kind is _K.FORMAT:
+    if kind is kinds.FORMAT:
         return not re.fullmatch(STRING_FORMATS[limit], example)
-    return kind is _K.PATTERN and _matches(limit, example) is False
+    return kind is kinds.PATTERN and _matches(limit, example) is False
 
 
 def _clause(check: Check) -> str:
-    value = ", ".join(check.value) if check.kind is _K.ENUM else str(check.value)
-    return f"`{check.kind.value}: {value:.80}`{f' (from its {check.implied_by})' if check.implied_by else ''}"
+    value = ", ".join(check.value) if check.kind is kinds.ENUM else str(check.value)
+    return f"`{check.kind.keyword}: {value:.80}`{f' (from its {check.implied_by})' if check.implied_by else ''}"
 
 
 def _matches(pattern: str, text: str) -> bool | None:

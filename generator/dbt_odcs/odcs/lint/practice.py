@@ -43,14 +43,12 @@ def _check_descriptions(contract: Contract) -> Iterator[Diagnostic]:
             contract.where("description"), message, "Add `description: {purpose: ...}`."
         )
     for table in contract.tables:
-        if not (
-            table.description or "description" in table.options or (contract.description and len(contract.tables) == 1)
-        ):
+        if not (table.description or table.options.description or (contract.description and len(contract.tables) == 1)):
             yield findings.NO_DESCRIPTION.broken(table.at, f"The object `{table.name}` has no description")
         bare = [
             column
             for column in table.walk()
-            if not (column.description or "description" in column.options or column.physical_name in REPEATED_STEPS)
+            if not (column.description or column.options.description or column.physical_name in REPEATED_STEPS)
         ]
         if bare:
             names = ", ".join(f"`{path_text(column.path)}`" for column in bare[:_MOST_NAMES])

@@ -84,11 +84,11 @@ def _copy_model(revision: Revision, editor: Editor, node: Node, major: int) -> N
         if not editor.data["schema"][place[1]].get("name"):
             editor.set((*place, "name"), node.table.name)
         editor.set((*place, "physicalName"), table)
-        if node.table.name != node.name and "model" not in node.table.options:
+        if node.table.name != node.name and node.table.options.model is None:
             _set_option(editor, place, ("model",), node.name)  # the physicalName may be what found the model
     if node.file is None:
         return
-    if "defined_in" in node.table.options:
+    if node.table.options.defined_in is not None:
         _set_option(editor, place, ("defined_in",), stem)
     folder, suffix = posixpath.dirname(node.file.path), posixpath.splitext(node.file.path)[1]
     copy = replace(node.file, path=posixpath.join(folder, stem + suffix))
@@ -100,7 +100,7 @@ def _copy_model(revision: Revision, editor: Editor, node: Node, major: int) -> N
     if "alias" in node.file.config:
         code = _with_alias(code, node, table)
     inherited = revision.facts.project_config(copy, node.name, major).get("alias", stem)
-    if "alias" in node.table.options.get("config", {}) or (inherited != table and "alias" not in node.file.config):
+    if "alias" in node.table.options.config or (inherited != table and "alias" not in node.file.config):
         _set_option(editor, place, ("config", "alias"), table)
     for key, value in _config_of_one_version(revision.facts, node, copy, major).items():
         _set_option(editor, place, ("config", key), value)
@@ -112,7 +112,7 @@ def _config_of_one_version(facts: ProjectFacts, node: Node, copy: ModelFile, maj
     assert node.file is not None
     config = facts.config_block(*copy.folders, node.name, f"v{node.major}")
     config |= facts.config_by_file_name(node.file, node.name)
-    settled = {*node.file.config, *node.table.options.get("config", {}), "alias", "enabled", "access"}
+    settled = {*node.file.config, *node.table.options.config, "alias", "enabled", "access"}
     settled |= {*facts.config_block(*copy.folders, node.name, f"v{major}"), *facts.config_by_file_name(copy, node.name)}
     return {key: value for key, value in config.items() if key not in settled}
 

@@ -1,0 +1,7 @@
+"""A contract as a list of frozen clauses: the one account of what it promises."""
+
+from dbt_odcs.clauses.clause import Clause, RowScope, default_id
+from dbt_odcs.clauses.listing import clauses_of, contract_clauses
+from dbt_odcs.clauses.wording import promise_text, value_text
+
+__all__ = ["Clause", "RowScope", "clauses_of", "contract_clauses", "default_id", "promise_text", "value_text"]

@@ -1,0 +1,47 @@
+"""One clause, whatever the contract wrote it as."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from dbt_odcs.clauses import kinds
+from dbt_odcs.diagnostics import Location
+from dbt_odcs.model import Check, ClauseKind, Column, ColumnPath, Duration, Element, NodeRef, Reference, path_text
+from dbt_odcs.model.kinds import Grain
+
+
+class RowScope(NamedTuple):
+    """The rows that an object's options `window` and `filter` leave."""
+
+    filter: str | None
+    column: Column | None  # the window's
+    last: Duration | str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Clause:
+    id: str  # as in breach lines and the results table; unique in its object, unless the kind is OTHER
+    kind: ClauseKind
+    at: Location
+    origin: Check | Element  # the check, rule, relationship or service level; else what holds the keyword
+    columns: tuple[ColumnPath, ...] = ()
+    limits: Mapping[str, Any] = field(default_factory=dict)  # by the names that the macros take
+    warns: bool = False  # its severity: a breach only warns
+    scope: RowScope | None = None  # None where it sees every row
+    reads: tuple[Reference | NodeRef, ...] = ()  # other tables; those of a SQL rule are found when it is bound
+    problem: str | None = None  # why nothing can enforce it
+    informative: str | None = None  # set, if only to "", where it is documentation
+
+    @property
+    def grain(self) -> Grain:
+        return self.kind.grain
+
+    @property
+    def is_checkable(self) -> bool:
+        return self.problem is None and self.informative is None
+
+
+def default_id(kind: ClauseKind, columns: Sequence[ColumnPath] = ()) -> str:
+    """The id of a clause that has none of its own. The macros give a hand-written check the same one."""
+    names = "" if kind is kinds.PRIMARY_KEY else ",".join(map(path_text, columns))
+    return f"{names}.{kind.keyword}" if names else kind.keyword

@@ -1,0 +1,207 @@
+"""Walks a contract once, and gives each of its clauses an id."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from dbt_odcs.clauses import kinds
+from dbt_odcs.clauses.clause import Clause, RowScope, default_id
+from dbt_odcs.model import (
+    Check,
+    ClauseKind,
+    Column,
+    ColumnPath,
+    Contract,
+    Element,
+    Kind,
+    Rule,
+    RuleKind,
+    ServiceLevel,
+    ServiceLevelKind,
+    Table,
+    path_text,
+)
+from dbt_odcs.model.checks import ITEMS, KEYS
+from dbt_odcs.model.kinds import Grain
+from dbt_odcs.model.names import digest, slug
+from dbt_odcs.model.types import NESTED, logical_type_of
+
+_Paths = tuple[ColumnPath, ...]
+_CARRIED = ("description", "tags", "classification", "criticalDataElement", "deprecated", "team", "support")
+_ONE_FOR_EACH_COLUMN = (kinds.NULL_VALUES, kinds.MISSING_VALUES, kinds.INVALID_VALUES)
+_LEVELS = {
+    ServiceLevelKind.LATENCY: kinds.FRESHNESS,
+    ServiceLevelKind.FREQUENCY: kinds.FREQUENCY,
+    ServiceLevelKind.RETENTION: kinds.RETENTION,
+    ServiceLevelKind.COMPLETENESS: kinds.COMPLETENESS,
+    ServiceLevelKind.END_OF_SUPPORT: kinds.END_DATE,
+    ServiceLevelKind.END_OF_LIFE: kinds.END_DATE,
+    ServiceLevelKind.OTHER: kinds.OTHER,
+}
+
+
+def clauses_of(contract: Contract, table: Table) -> tuple[Clause, ...]:
+    """Columns, key, checks, rules, relationships, service levels; then the keywords that nothing checks."""
+    lister = _Lister(table)
+    found = [*lister.of_columns()]
+    found += (clause for rule in table.all_rules() for clause in lister.of_rule(rule))
+    found += (
+        lister.clause(kinds.RELATIONSHIP, link, link.columns, link.id, reads=link.to, problem=link.problem)
+        for link in table.relationships
+    )
+    found += (clause for level in contract.service_levels_of(table) for clause in lister.of_level(level))
+    found += (clause for element in (table, *table.walk()) for clause in _keywords(element))
+    found += (clause for entry in (*table.all_rules(), *table.relationships) for clause in _skipped(entry))
+    return tuple(found)
+
+
+def contract_clauses(contract: Contract) -> Iterator[Clause]:
+    """Those that belong to no one object."""
+    yield from _keywords(contract)
+    for level in contract.service_levels:
+        yield from _skipped(level)
+        if level.table is None:
+            clause = _unmeasured(level)
+            is_end = clause.kind is kinds.END_DATE and level.date == contract.end_date
+            why = None if is_end or level.problem else level.informative or "endOfSupport sets the date"
+            yield replace(clause, informative=why)
+
+
+class _Lister:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.ids: Counter[str] = Counter()
+        window, filter_ = table.options.window, table.options.filter
+        column = table.column(window.path) if window and window.path else None
+        self.scope = RowScope(filter_, column, window.last if window else None) if column or filter_ else None
+
+    def clause(
+        self,
+        kind: ClauseKind,
+        origin: Check | Element,
+        columns: _Paths,
+        id_: str | None = None,
+        **rest: Any,
+    ) -> Clause:
+        rest.setdefault("at", origin.at)
+        scope = None if kind.grain is Grain.TABLE else self.scope
+        id_ = self.unique(id_ or default_id(kind, columns))
+        return Clause(id=id_, kind=kind, origin=origin, columns=columns, scope=scope, **rest)
+
+    def unique(self, wanted: str) -> str:
+        self.ids[wanted] += 1
+        return wanted if self.ids[wanted] == 1 else self.unique(f"{wanted}.{self.ids[wanted]}")
+
+    def of_columns(self) -> Iterator[Clause]:
+        table = self.table
+        yield from (self.clause(kinds.COLUMN, column, (column.path,)) for column in table.columns)
+        if first := next((column for column in table.columns if column.in_primary_key), None):
+            key = tuple((name,) for name in table.primary_key)
+            yield self.clause(kinds.PRIMARY_KEY, table, key, at=first.where("primaryKey"))
+        for column in table.walk():
+            if name := _type_inside(column):
+                at = column.where("logicalType")
+                yield self.clause(kinds.TYPE, column, (column.path,), at=at, limits={"value": name})
+            yield from (self._of_check(column, check) for check in column.checks)
+        if (percent := table.options.max_row_change) is not None:
+            at = table.where("customProperties")
+            yield self.clause(kinds.ROW_COUNT_CHANGE, table, (), at=at, limits={"value": percent})
+
+    def _of_check(self, column: Column, check: Check) -> Clause:
+        has_twin = check.implied_by and sum(other.kind is check.kind for other in column.checks) > 1
+        id_ = default_id(check.kind, [(*column.path, check.implied_by)]) if has_twin and check.implied_by else None
+        limits = {} if check.value is True else {"value": check.value}
+        if check.kind.zoned and column.default_timezone:
+            limits["timezone"] = column.default_timezone
+        return self.clause(check.kind, check, (column.path,), id_, limits=limits)
+
+    def of_rule(self, rule: Rule) -> Iterator[Clause]:
+        kind = kinds.KINDS.get(rule.kind.value, kinds.OTHER)
+        singly: list[_Paths] = [(path,) for path in rule.columns if kind in _ONE_FOR_EACH_COLUMN]
+        for columns in singly or [rule.columns]:
+            default = default_id(replace(kind, keyword=rule.kind.value), columns)
+            label = slug(rule.name) or (f"{default}.{digest(' '.join(rule.query.split()))}" if rule.query else None)
+            limits = {
+                "timezone": self._zone(columns[0]) if rule.values and columns else None,
+                "missingValues" if kind is kinds.MISSING_VALUES else "validValues": rule.values,
+                "pattern": rule.pattern,
+                "format": rule.format,
+                "unit": "percent" if rule.percent else None,
+                **{each.operator.value: each.limits if each.limits[1:] else each.limits[0] for each in rule.conditions},
+            }
+            informative = "a text rule" if rule.kind is RuleKind.TEXT else None
+            rest = {"limits": _given(limits), "warns": rule.warns, "problem": rule.problem, "informative": informative}
+            yield self.clause(kind, rule, columns, rule.id or label or default, **rest)
+
+    def of_level(self, level: ServiceLevel) -> Iterator[Clause]:
+        kind, other = _LEVELS[level.kind], level.options.compare_to
+        if level.informative or level.problem:
+            yield replace(_unmeasured(level), id=self.unique(level.id or level.name))
+        elif other:
+            limits = {"min_percent": level.percent}
+            yield self.clause(kinds.ARRIVED, level, level.columns, level.id, limits=limits, reads=(other.node,))
+        else:
+            for path in level.columns:
+                id_ = level.id if len(level.columns) == 1 else level.id and f"{level.id}.{path_text(path)}"
+                limits = _given({**_level_limits(level), "timezone": self._zone(path) if kind.zoned else None})
+                yield self.clause(kind, level, (path,), id_, limits=limits, warns=level.warns)
+            if kind is kinds.COMPLETENESS and level.warns:
+                # A guess at the columns only warns, but an empty table still fails.
+                yield self.clause(kind, level, level.columns[:1], default_id(kind), limits={"min_percent": 0})
+
+    def _zone(self, path: ColumnPath) -> str | None:
+        column = self.table.column(path)
+        return column.default_timezone if column else None
+
+
+def _given(limits: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in limits.items() if value is not None}
+
+
+def _type_inside(column: Column) -> str | None:
+    """What a container, or a part of one, must hold where JSON stores it."""
+    nested = len(column.path) > 1
+    if not nested and column.children:
+        return "array" if column.child(ITEMS) else "object"
+    if column.physical_name == KEYS or not (nested or (column.type.kind in NESTED and column.logical_type == "array")):
+        return None
+    exact = column.physical_type and not column.guessed and column.type.kind is not Kind.JSON
+    name = logical_type_of(column.type) if exact else column.logical_type
+    return name and {"map": "object", "vector": "array"}.get(name, name)
+
+
+def _level_limits(level: ServiceLevel) -> dict[str, Any]:
+    if level.kind is ServiceLevelKind.COMPLETENESS:
+        return {"min_percent": level.percent}
+    if level.kind is ServiceLevelKind.RETENTION:
+        return {"value": level.duration}
+    soft, hard = (level.duration, None) if level.warns else (None, level.duration)
+    return {"warn_after": level.warn_after or soft, "error_after": hard}
+
+
+def _unmeasured(level: ServiceLevel) -> Clause:
+    clause = partial(Clause, id=level.id or level.name, at=level.at, origin=level, columns=level.columns)
+    return clause(kind=_LEVELS[level.kind], problem=level.problem, informative=level.informative)
+
+
+def _keywords(element: Element) -> Iterator[Clause]:
+    yield from _skipped(element)
+    for keyword in _CARRIED:
+        if keyword in element.locations:
+            yield _other(element, keyword, at=element.where(keyword), informative="carried into dbt's docs and meta")
+    reported = {skipped.keyword for skipped in element.skipped} | {"enum", *_CARRIED}
+    for keyword, attribute in (*element.attributes.items(), *element.custom.items()):
+        if keyword not in reported:
+            yield _other(element, keyword, at=attribute.at, informative="")
+
+
+def _skipped(element: Element) -> Iterator[Clause]:
+    return (_other(element, each.keyword, at=each.at, problem=each.reason) for each in element.skipped)
+
+
+def _other(element: Element, keyword: str, **rest: Any) -> Clause:
+    columns = (element.path,) if isinstance(element, Column) else ()
+    id_ = f"{path_text(columns[0])}.{keyword}" if columns else keyword
+    return Clause(id=id_, kind=kinds.OTHER, origin=element, columns=columns, limits={"keyword": keyword}, **rest)

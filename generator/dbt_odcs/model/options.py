@@ -1,0 +1,110 @@
+"""The options of the `dbt` custom property: where each may stand, and what a change to it means."""
+
+# ruff: noqa: RUF009
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from decimal import Decimal
+from enum import Enum
+from typing import Any, NamedTuple
+
+from dbt_odcs.model.durations import Duration
+
+
+class ChangeClass(Enum):
+    """What `diff` makes of a change to an option."""
+
+    HARMLESS = "changes no table and no promise"
+    TABLE = "can move, hide, disable or retype the table, or change its values"
+    ROWS = "leaves rows without their promises"
+    PROMISE = "is a promise of its own"
+    GUARD = "keeps the promises, but can guard them less"
+
+
+class NodeRef(NamedTuple):
+    """A dbt model, seed or snapshot; with `source`, a table of that source."""
+
+    name: str
+    version: str | None = None
+    source: str | None = None
+    project: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.source}.{self.name}" if self.source else self.name
+
+
+class Source(NamedTuple):
+    name: str
+    database: str | None = None
+    schema: str | None = None
+
+
+class Window(NamedTuple):
+    column: str  # as written
+    last: Duration | str
+    path: tuple[str, ...] = ()  # of that column, once the window belongs to an object
+
+
+class CompareTo(NamedTuple):
+    node: NodeRef
+    columns: tuple[str, ...]  # the other side's key; none where it has the same names
+
+
+def _option(scopes: str, change: ChangeClass, default: Any = lambda: None) -> Any:
+    return field(default_factory=default, metadata={"scopes": scopes.split(), "change": change})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """A new option is one line here, and one in `_READERS` of odcs/options.py."""
+
+    source: Source | None = _option("contract object", ChangeClass.TABLE)
+    model: str | None = _option("object", ChangeClass.TABLE)
+    defined_in: str | None = _option("object", ChangeClass.TABLE)
+    config: dict[str, Any] = _option("contract object property", ChangeClass.TABLE, dict)
+    quote: bool | None = _option("contract object property", ChangeClass.TABLE)
+    data_type: str | None = _option("property", ChangeClass.TABLE)
+    expression: str | None = _option("property", ChangeClass.TABLE)
+    filter: str | None = _option("contract object", ChangeClass.ROWS)
+    max_row_change: Decimal | str | None = _option("contract object", ChangeClass.PROMISE)
+    constraints: tuple[Mapping[str, Any], ...] = _option("object property", ChangeClass.PROMISE, tuple)
+    compare_to: CompareTo | None = _option("sla", ChangeClass.PROMISE)
+    window: Window | None = _option("contract object", ChangeClass.GUARD)
+    on_violation: str | None = _option("contract object", ChangeClass.GUARD)
+    compatibility: str | None = _option("contract", ChangeClass.GUARD)
+    served_from: int | None = _option("contract object", ChangeClass.HARMLESS)
+    description: str | None = _option("object property", ChangeClass.HARMLESS)
+    warn_after: Duration | str | None = _option("sla", ChangeClass.HARMLESS)
+    _order: tuple[str, ...] = field(default=(), compare=False, repr=False)
+
+    @staticmethod
+    def of(given: Mapping[str, Any]) -> "Options":
+        return Options(**given, _order=tuple(given)) if given else NO_OPTIONS
+
+    def given(self) -> dict[str, Any]:
+        """Those that the contract sets, in its order."""
+        return {name: getattr(self, name) for name in self._order}
+
+    def plain(self) -> dict[str, Any]:
+        """As `given`, in plain mappings, to show or to compare."""
+        return {name: _plain(value) for name, value in self.given().items()}
+
+
+NO_OPTIONS = Options()
+_DECLARED = {each.name: each.metadata for each in fields(Options) if not each.name.startswith("_")}
+CHANGE_CLASSES: dict[str, ChangeClass] = {name: declared["change"] for name, declared in _DECLARED.items()}
+
+
+def options_in(scope: str) -> list[str]:
+    return [name for name, declared in _DECLARED.items() if scope in declared["scopes"]]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, CompareTo):
+        name, version, source, project = value.node
+        parts = {"source": source, "table" if source else "model": name, "version": version, "project": project}
+        return {**{key: part for key, part in parts.items() if part}, "columns": value.columns}
+    if isinstance(value, Window):
+        return {"column": value.column, "last": value.last}
+    if isinstance(value, Source):
+        return {key: part for key, part in value._asdict().items() if part is not None}
+    return value
