@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 import traceback
+from functools import cache
 from pathlib import Path
 
 ENTRY_POINTS = {"dbt": ("dbt.cli.main", "cli"), "dbt-odcs": ("dbt_odcs.cli", "main")}
@@ -58,7 +59,24 @@ def remember(cls, method, folder, dump, load):
     setattr(cls, method, remembered)
 
 
-def prepare_dbt(cache):
+def remember_valid_properties():
+    """dbt validates each node's config several times, and most of it is the same for every node."""
+    from jsonschema import Draft7Validator
+
+    original, valid = Draft7Validator.VALIDATORS["properties"], {}
+
+    def properties(validator, schemas, instance, schema):
+        for name, value in instance.items() if isinstance(instance, dict) else ():
+            if name in schemas and (key := (id(schemas[name]), repr(value))) not in valid:
+                if next(original(validator, {name: schemas[name]}, instance, schema), None):
+                    return original(validator, schemas, instance, schema)
+                valid[key] = schemas[name]  # which keeps its id its own
+        return ()
+
+    Draft7Validator.VALIDATORS["properties"] = properties
+
+
+def prepare_dbt(kept):
     from importlib.metadata import version
 
     import dbt.cli.main
@@ -67,10 +85,11 @@ def prepare_dbt(cache):
     from dbt_common.tests import enable_test_caching
 
     enable_test_caching()
-    folder = Path(cache, "jinja", "-".join((sys.implementation.cache_tag, version("jinja2"), version("dbt-common"))))
+    folder = Path(kept, "jinja", "-".join((sys.implementation.cache_tag, version("jinja2"), version("dbt-common"))))
     folder.mkdir(parents=True, exist_ok=True)
     remember(MacroFuzzEnvironment, "compile", folder, marshal.dumps, marshal.loads)
     remember(MacroFuzzEnvironment, "parse", folder, lambda tree: pickle.dumps(tree.set_environment(None)), pickle.loads)
+    remember_valid_properties()
     json.dump = lambda value, file, **options: file.write(json.dumps(value, **options))  # the same text, written in C
 
 
@@ -134,6 +153,8 @@ def run(program, arguments, cwd, env, stdout, stderr):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
     sys.argv = [program, *arguments]
     module, function = ENTRY_POINTS[program]
+    if errors := sys.modules.get("dbt_common.exceptions.base"):
+        errors.env_secrets = cache(errors.env_secrets)  # each `dispatch` makes errors, which read the environment
     try:
         if "PYSPARK_GATEWAY_PORT" in env:
             join_spark()
@@ -152,9 +173,9 @@ def leave(code):
     os._exit(code or 0)  # freeing each object would take as long as a small run
 
 
-def main(program, cache, package):
+def main(program, kept, package):
     gc.disable()  # a fork is short-lived, and a collection would copy every page that it shares with this process
-    prepare_dbt(cache) if program == "dbt" else prepare_generator()
+    prepare_dbt(kept) if program == "dbt" else prepare_generator()
     leave(run(program, **serve(package)))
 
 
