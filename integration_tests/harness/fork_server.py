@@ -106,7 +106,9 @@ def warm_dbt(profile, package):
         for name, content in files.items():
             Path(root, name).write_text(json.dumps(content))
         # A fault in the package is left for the test that meets it to report.
-        dbtRunner().invoke(["parse", "--project-dir", root, "--profiles-dir", root, "--log-level-file", "none"])
+        # The static parser would start a pool of threads, which a fork lacks and waits for.
+        flags = ["--project-dir", root, "--profiles-dir", root, "--log-level-file", "none", "--no-static-parser"]
+        dbtRunner().invoke(["parse", *flags])
     reset_deprecations()  # dbt gives each once a process
     sys.stdout.flush()
 
