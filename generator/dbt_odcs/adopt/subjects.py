@@ -10,7 +10,7 @@ from dbt_odcs.adopt.entries import Entry, Written, read_model, read_source_table
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.synced import drop_copied_descriptions
 from dbt_odcs.dbt.facts import ProjectFacts, is_dynamic
-from dbt_odcs.dbt.nodes import Node as Bound
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, suggest
 from dbt_odcs.model.manifest import ManifestNode
 
@@ -24,7 +24,7 @@ class Subject:
     at: Location
     entry: Entry
     columns: Columns
-    bound: Bound | None  # its object in a contract that exists
+    bound: BoundNode | None  # its object in a contract that exists
     path: str = ""  # of that contract, or of the new one
 
     @property
@@ -83,7 +83,7 @@ def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics:
 
 
 def subjects_of(
-    key: Key, built: Built, facts: ProjectFacts, bound: Sequence[Bound], find: Callable[[Key, Location], Written]
+    key: Key, built: Built, facts: ProjectFacts, bound: Sequence[BoundNode], find: Callable[[Key, Location], Written]
 ) -> list[Subject]:
     at, nodes = described_at(key, facts), built.versions.get(key, [])
     written = find(key, at) if at else None
@@ -177,7 +177,7 @@ def _check_source(written: Written, facts: ProjectFacts) -> None:
         raise refusal(written.at, message, "Remove it, or switch freshness off with `freshness: null`.")
 
 
-def _bound(key: Key, node: ManifestNode, bound: Sequence[Bound], at: Location) -> Bound | None:
+def _bound(key: Key, node: ManifestNode, bound: Sequence[BoundNode], at: Location) -> BoundNode | None:
     source, name = key
     if source:
         own = [each for each in bound if (each.source, each.name) == key and not each.unchecked]

@@ -9,7 +9,7 @@ from dbt_odcs.adopt.built import Built, key_of
 from dbt_odcs.adopt.editing import ContractFile, Part
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.subjects import Subject
-from dbt_odcs.dbt.nodes import Node as Bound
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Relationship
 from dbt_odcs.model.manifest import ManifestNode
@@ -21,7 +21,7 @@ _FILE = re.compile(r"[A-Za-z0-9._/-]+\.ya?ml")
 @dataclass
 class Targets:
     built: Built
-    bound: Sequence[Bound]
+    bound: Sequence[BoundNode]
     subjects: Mapping[Key, Sequence[Subject]]
     _need_ids: dict[str, set[str]] = field(default_factory=dict)  # columns, by the path of their new contract
 
@@ -50,7 +50,7 @@ class Targets:
         return [f"{file}#/schema/{name}/properties/{column}" for column in columns]
 
     def is_meant_by(
-        self, relationship: Relationship, origin: Bound, target: ManifestNode, columns: Sequence[str]
+        self, relationship: Relationship, origin: BoundNode, target: ManifestNode, columns: Sequence[str]
     ) -> bool:
         """Whether a relationship that the contract has already points at these columns."""
         name = target.name.lower()

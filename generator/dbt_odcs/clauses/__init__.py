@@ -1,7 +1,7 @@
 """A contract as a list of frozen clauses: the one account of what it promises."""
 
-from dbt_odcs.clauses.clause import Clause, RowScope, default_id
+from dbt_odcs.clauses.clause import Clause, default_id, row_scope
 from dbt_odcs.clauses.listing import clauses_of, contract_clauses
 from dbt_odcs.clauses.wording import promise_text, value_text
 
-__all__ = ["Clause", "RowScope", "clauses_of", "contract_clauses", "default_id", "promise_text", "value_text"]
+__all__ = ["Clause", "clauses_of", "contract_clauses", "default_id", "promise_text", "row_scope", "value_text"]

@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.model import Check, ClauseKind, Column, ColumnPath, Duration, Element, NodeRef, Reference, path_text
+from dbt_odcs.model import (
+    Check,
+    ClauseKind,
+    Column,
+    ColumnPath,
+    Duration,
+    Element,
+    NodeRef,
+    Reference,
+    Table,
+    path_text,
+)
 from dbt_odcs.model.kinds import Grain
 
 
@@ -39,6 +50,12 @@ class Clause:
     @property
     def is_checkable(self) -> bool:
         return self.problem is None and self.informative is None
+
+
+def row_scope(table: Table) -> RowScope | None:
+    window, filter_ = table.options.window, table.options.filter
+    column = table.column(window.path) if window and window.path else None
+    return RowScope(filter_, column, window.last if window else None) if column or filter_ else None
 
 
 def default_id(kind: ClauseKind, columns: Sequence[ColumnPath] = ()) -> str:

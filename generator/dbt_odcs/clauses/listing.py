@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from dbt_odcs.clauses import kinds
-from dbt_odcs.clauses.clause import Clause, RowScope, default_id
+from dbt_odcs.clauses.clause import Clause, default_id, row_scope
 from dbt_odcs.model import (
     Check,
     ClauseKind,
@@ -73,9 +73,7 @@ class _Lister:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.ids: Counter[str] = Counter()
-        window, filter_ = table.options.window, table.options.filter
-        column = table.column(window.path) if window and window.path else None
-        self.scope = RowScope(filter_, column, window.last if window else None) if column or filter_ else None
+        self.scope = row_scope(table)
 
     def clause(
         self,

@@ -3,12 +3,12 @@ from itertools import groupby
 
 import click
 
+from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.cli.generate import report_counts
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.cli.output import from_here
 from dbt_odcs.dbt.plan import Plan
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, suggest
-from dbt_odcs.model.clauses import Clause, ClauseStatus
 from dbt_odcs.project.generation import plan_generation
 
 _LABELS = {
@@ -43,9 +43,9 @@ def command(run: Invocation, models: tuple[str, ...], adapters: tuple[str, ...])
     report_counts(run, len({(clause.contract, clause.version) for clause in clauses}), clauses)
 
 
-def _chosen(plan: Plan, models: Sequence[str]) -> list[Clause]:
+def _chosen(plan: Plan, models: Sequence[str]) -> list[Outcome]:
     if not models:
-        return plan.clauses
+        return list(plan.clauses)
     names = [(name, node) for node in plan.nodes for name in (str(node.ref), node.name, node.table.name)]
     for model in models:
         if all(name != model for name, _ in names):
@@ -56,7 +56,7 @@ def _chosen(plan: Plan, models: Sequence[str]) -> list[Clause]:
     return [clause for clause in plan.clauses if (clause.at.path, clause.node) in wanted]
 
 
-def _say_table(run: Invocation, clauses: Sequence[Clause]) -> None:
+def _say_table(run: Invocation, clauses: Sequence[Outcome]) -> None:
     several = len({clause.node for clause in clauses} - {None}) > 1
     names = [f"{clause.node}: {clause.id}" if several and clause.node else clause.id for clause in clauses]
     width = min(48, max(map(len, names)))

@@ -3,9 +3,9 @@ from collections.abc import Sequence
 
 import click
 
+from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.diagnostics import NOWHERE, Location
-from dbt_odcs.model.clauses import Clause, ClauseStatus
 from dbt_odcs.project.generation import plan_generation
 from dbt_odcs.project.writing import apply_changes
 
@@ -34,7 +34,7 @@ def command(run: Invocation, check: bool, scaffold: bool, adapters: tuple[str, .
     report_counts(run, len(contracts), plan.clauses)
 
 
-def report_counts(run: Invocation, contracts: int, clauses: Sequence[Clause]) -> None:
+def report_counts(run: Invocation, contracts: int, clauses: Sequence[Outcome]) -> None:
     counts = Counter(clause.status for clause in clauses)
     run.data["counts"] = {"contracts": contracts, **{status.value: counts[status] for status in ClauseStatus}}
     run.say(

@@ -1,55 +1,53 @@
-"""Builds each node's tests, and accounts for the clauses that need none."""
+"""Says what became of each clause, once its test and its gate are known."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.limits import account_for_limits
-from dbt_odcs.dbt.nodes import Node
-from dbt_odcs.dbt.relationships import add_relationships
-from dbt_odcs.dbt.row_checks import add_row_checks
-from dbt_odcs.dbt.rules import add_rules
-from dbt_odcs.dbt.service_levels import add_service_levels
+from dbt_odcs.clauses import Clause, contract_clauses, kinds
+from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
+from dbt_odcs.dbt.checks import BoundClause
+from dbt_odcs.dbt.custom_tests import name_of
 from dbt_odcs.dbt.suite import Suite
-from dbt_odcs.dbt.text import without_empty
-from dbt_odcs.diagnostics import Diagnostics, Location
-from dbt_odcs.model import Contract, Element, ServiceLevelKind, Status, path_text
-from dbt_odcs.model.clauses import Clause, ClauseStatus
+from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.model import Contract, Status
 from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
 
-_CARRIED = ("description", "tags", "classification", "criticalDataElement", "deprecated", "team", "support")
-_CARRIED_DETAIL = "carried into dbt's docs and meta"
+_ENFORCED, _DOCUMENTATION, _NOT_ENFORCED = ClauseStatus
 
 
-def build_suite(node: Node, context: Context) -> Suite:
-    suite = Suite(node, context)
-    end_date = node.contract.end_date
-    arguments = {"enforced": node.takes_dbt_contract or None, "end_date": end_date and end_date.isoformat()}
-    drift = suite.new_test("contract_drift", "drift", without_empty(arguments))
-    for column in node.table.columns:
-        also = "dbt's model contract" if node.takes_dbt_contract else ""
-        suite.enforced(column.at, suite.unique_id(f"{column.physical_name}.column"), drift, also)
-    add_row_checks(suite)
-    add_rules(suite)
-    add_relationships(suite)
-    add_service_levels(suite)
-    account_for_limits(suite)
-    table = node.table
-    elements: list[tuple[str, Element]] = [("", table)]
-    elements += [(f"{path_text(column.path)}.", column) for column in table.walk()]
-    for prefix, element in elements:
-        for at, keyword, status, detail in _described(element):
-            suite.record(at, prefix + keyword, status, detail)
-    for element in (*table.all_rules(), *table.relationships):
-        for skipped in element.skipped:
-            suite.not_enforced(skipped.at, skipped.keyword, skipped.reason)
-    return suite
+def node_outcomes(suite: Suite, gated: Collection[str] | None) -> Iterator[Outcome]:
+    """`gated` has the names of the tests that the node's gate runs; None where it has no gate."""
+    node, contract = suite.node, suite.node.contract
+    owner = (contract.id, str(contract.version), str(node.ref))
+    tests = {bound: test.name for test in suite.tests for bound in test.clauses}
+
+    def outcome(bound: BoundClause, status: ClauseStatus, detail: str) -> Outcome:
+        clause, test = bound.clause, tests.get(bound)
+        if node.unchecked and status is not _DOCUMENTATION:
+            status, detail = _DOCUMENTATION if node.retired else _NOT_ENFORCED, node.unchecked
+        if status is not _ENFORCED:
+            return Outcome(clause, clause.at, *owner, clause.id, status, detail)
+        is_gated = None if gated is None else test in gated or clause.kind is kinds.COLUMN
+        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated)
+
+    for bound in suite.clauses:
+        if bound.clause.informative is not None:
+            yield outcome(bound, _DOCUMENTATION, bound.clause.informative)
+        yield from (outcome(bound, _NOT_ENFORCED, problem) for problem in bound.problems)
+        if bound.dbt_tests:
+            yield outcome(bound, _ENFORCED, f"dbt test {', '.join(map(name_of, bound.dbt_tests))}")
+        elif bound.macro and (node.unchecked or len(bound.skipped_on) < len(suite.context.dialects)):
+            yield outcome(bound, _ENFORCED, ", ".join(filter(None, [bound.also, f"test {tests[bound]}"])))
+    for bound in suite.clauses:
+        if bound.skipped_on and not node.unchecked:
+            reason = f"nested data is not checked on {' or '.join(bound.skipped_on)}; use a SQL rule"
+            yield outcome(bound, _NOT_ENFORCED, reason)
 
 
-def contract_clauses(contract: Contract, has_models: bool, diagnostics: Diagnostics) -> Iterator[Clause]:
-    """The clauses that belong to no one object."""
+def contract_outcomes(contract: Contract, has_models: bool, diagnostics: Diagnostics) -> Iterator[Outcome]:
+    """Of the clauses that belong to no one object."""
 
-    def clause(at: Location, id_: str, status: ClauseStatus, detail: str) -> Clause:
-        return Clause(at, contract.id, str(contract.version), None, id_, status, detail)
+    def outcome(clause: Clause, status: ClauseStatus, detail: str) -> Outcome:
+        return Outcome(clause, clause.at, contract.id, str(contract.version), None, clause.id, status, detail)
 
     if contract.status is Status.DEPRECATED and contract.end_date is None:
         hint = "Add `- {property: endOfSupport, value: YYYY-MM-DD}` to `slaProperties`, so that consumers see a date."
@@ -59,36 +57,19 @@ def contract_clauses(contract: Contract, has_models: bool, diagnostics: Diagnost
         diagnostics.warn(contract.at, "no-properties", "The contract describes no object, so it is skipped", hint)
     for keyword, detail in (("version", "the model's version"), ("status", "the model's access and latest_version")):
         if keyword in contract.locations:
-            status = ClauseStatus.ENFORCED if has_models else ClauseStatus.DOCUMENTATION
-            yield clause(contract.where(keyword), keyword, status, detail if has_models else "")
-    yield from (clause(*described) for described in _described(contract))
-    for level in contract.service_levels:
-        yield from (clause(each.at, each.keyword, ClauseStatus.NOT_ENFORCED, each.reason) for each in level.skipped)
-        if level.table is not None:
-            continue
-        id_ = level.id or level.name
-        if level.problem:
-            yield clause(level.at, id_, ClauseStatus.NOT_ENFORCED, level.problem)
-        elif level.kind is not ServiceLevelKind.OTHER and level.date == contract.end_date:
-            yield clause(level.at, id_, ClauseStatus.ENFORCED, "deprecation_date, and a warning from contract_drift")
+            clause = Clause(id=keyword, kind=kinds.OTHER, at=contract.where(keyword), origin=contract)
+            yield outcome(clause, _ENFORCED, detail) if has_models else outcome(clause, _DOCUMENTATION, "")
+    for clause in contract_clauses(contract):
+        if clause.problem:
+            yield outcome(clause, _NOT_ENFORCED, clause.problem)
+        elif clause.informative is None:
+            yield outcome(clause, _ENFORCED, "deprecation_date, and a warning from contract_drift")
         else:
-            yield clause(level.at, id_, ClauseStatus.DOCUMENTATION, level.informative or "endOfSupport sets the date")
+            yield outcome(clause, _DOCUMENTATION, clause.informative)
 
 
-def warn_of_unenforced(clauses: Iterable[Clause], diagnostics: Diagnostics) -> None:
-    for clause in clauses:
-        if clause.status is ClauseStatus.NOT_ENFORCED and clause.detail != UNKNOWN_KEYWORD:  # the reader warned
-            subject = f"`{clause.id}` of `{clause.node}`" if clause.node else f"`{clause.id}`"
-            diagnostics.warn(clause.at, "not-enforced", f"{subject} is not enforced: {clause.detail}")
-
-
-def _described(element: Element) -> Iterator[tuple[Location, str, ClauseStatus, str]]:
-    for skipped in element.skipped:
-        yield skipped.at, skipped.keyword, ClauseStatus.NOT_ENFORCED, skipped.reason
-    reported = {skipped.keyword for skipped in element.skipped} | {"enum"}
-    for keyword in _CARRIED:
-        if keyword in element.locations:
-            yield element.where(keyword), keyword, ClauseStatus.DOCUMENTATION, _CARRIED_DETAIL
-    for keyword, attribute in (*element.attributes.items(), *element.custom.items()):
-        if keyword not in reported and keyword not in _CARRIED:
-            yield attribute.at, keyword, ClauseStatus.DOCUMENTATION, ""
+def warn_of_unenforced(outcomes: Iterable[Outcome], diagnostics: Diagnostics) -> None:
+    for outcome in outcomes:
+        if outcome.status is _NOT_ENFORCED and outcome.detail != UNKNOWN_KEYWORD:  # the reader warned
+            subject = f"`{outcome.id}` of `{outcome.node}`" if outcome.node else f"`{outcome.id}`"
+            diagnostics.warn(outcome.at, "not-enforced", f"{subject} is not enforced: {outcome.detail}")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.facts import SUFFIX, ModelFile, ProjectFacts
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.sql_files import column_name, config_call, data_type, free_stem, new_file, select_list
 from dbt_odcs.dbt.text import MARK, call_of, prose
 from dbt_odcs.diagnostics import Diagnostics
@@ -16,7 +16,11 @@ from dbt_odcs.model import Column, DataType, Kind, path_text
 
 
 def adapter_view(
-    node: Node, versions: Sequence[Node], facts: ProjectFacts, dialects: Sequence[Dialect], diagnostics: Diagnostics
+    node: BoundNode,
+    versions: Sequence[BoundNode],
+    facts: ProjectFacts,
+    dialects: Sequence[Dialect],
+    diagnostics: Diagnostics,
 ) -> ModelFile | None:
     """Version `node` as a select over the version that its option `served_from` names."""
     major = node.table.options.served_from or 0
@@ -45,7 +49,7 @@ def adapter_view(
 
 
 def _file_in_old_place(
-    node: Node, earlier: dict[str, Any] | None, versions: Sequence[Node], facts: ProjectFacts
+    node: BoundNode, earlier: dict[str, Any] | None, versions: Sequence[BoundNode], facts: ProjectFacts
 ) -> ModelFile:
     """The name and the folder of the deleted SQL, as both can decide where the table is."""
     stem = str(node.table.options.defined_in or (earlier or {}).get("defined_in") or "")
@@ -53,7 +57,7 @@ def _file_in_old_place(
     is_free = re.fullmatch(r"[\w-]+", stem) and stem not in taken
     file = new_file(stem if is_free else free_stem(node, versions), versions, facts)
     model_path = file.path.rsplit("/", len(file.folders) + 1)[0]
-    old_yaml = next((path for path in facts.generated if path.endswith(f"/{node.name}.generated.yml")), "")
+    old_yaml = facts.generated_paths.get(node.name + SUFFIX, "")
     if earlier and node is versions[0] and old_yaml.startswith(f"{model_path}/"):
         folders = tuple(old_yaml.removeprefix(f"{model_path}/").split("/")[:-1])
         return ModelFile(posixpath.join(model_path, *folders, f"{file.stem}.sql"), folders, "")
@@ -61,7 +65,11 @@ def _file_in_old_place(
 
 
 def _old_place(
-    node: Node, file: ModelFile, earlier: dict[str, Any] | None, configured: dict[str, Any], diagnostics: Diagnostics
+    node: BoundNode,
+    file: ModelFile,
+    earlier: dict[str, Any] | None,
+    configured: dict[str, Any],
+    diagnostics: Diagnostics,
 ) -> dict[str, str]:
     """The alias, schema and database that the deleted SQL set. The view must stand where its table stood."""
     if file.is_generated or earlier is None:
@@ -76,7 +84,9 @@ def _old_place(
     return {key: str(value) for key, value in place.items() if value is not None}
 
 
-def _derive(column: Column, node: Node, newer: Node, dialects: Sequence[Dialect], diagnostics: Diagnostics) -> str:
+def _derive(
+    column: Column, node: BoundNode, newer: BoundNode, dialects: Sequence[Dialect], diagnostics: Diagnostics
+) -> str:
     type_ = data_type(column, dialects)
     if expression := column.options.expression:
         comment_end = "\n    " if "--" in expression else ""

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Contract, Table, latest
 from dbt_odcs.model.names import digest, slug
@@ -13,27 +14,28 @@ from dbt_odcs.model.names import digest, slug
 _NODE_NAME = re.compile(r"\w[\w-]{0,199}")
 
 
-def bind(contracts: Iterable[Contract], facts: ProjectFacts, diagnostics: Diagnostics) -> list[list[Node]]:
+def bind(contracts: Iterable[Contract], facts: ProjectFacts, diagnostics: Diagnostics) -> list[list[BoundNode]]:
     """The versions of each model or source table, lowest first."""
     with_sql = {re.sub(r"_v\d+$", "", stem) for stem in facts.model_files} | facts.model_files.keys()
     by_folded_name = {name.lower(): name for name in sorted(with_sql)} | {name: name for name in with_sql}
-    groups: dict[tuple[str, str], list[Node]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[BoundNode]] = defaultdict(list)
     for contract in contracts:
         for table in contract.tables:
             if node := _node(contract, table, by_folded_name, diagnostics):
                 groups[node.source or "", node.name].append(node)
     models = {name for source, name in groups if not source}
-    for versions in groups.values():
-        versions.sort(key=lambda node: node.major)
+    bound = []
+    for key in sorted(groups):
+        versions = sorted(groups[key], key=lambda node: node.major)
         _check_majors(versions, diagnostics)
         if versions[0].source:
-            _keep_latest_source(versions, diagnostics)
+            bound.append([_if_latest_source(node, versions, diagnostics) for node in versions])
         else:
-            _assign_files(versions, facts, models, diagnostics)
-    return [groups[key] for key in sorted(groups)]
+            bound.append(_with_files(versions, facts, models, diagnostics))
+    return bound
 
 
-def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostics: Diagnostics) -> Node | None:
+def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostics: Diagnostics) -> BoundNode | None:
     source = table.options.source.name if table.options.source else None
     for option, value in (("model", table.options.model), ("source", source)):
         if value is not None and not _NODE_NAME.fullmatch(value):
@@ -43,18 +45,18 @@ def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostic
     written = [name for name in (table.name, table.physical_name) if name]
     names = [*filter(_NODE_NAME.fullmatch, written), slug(table.name)[:200] or f"table_{digest(table.name)}"]
     existing = None if source else next(filter(None, map(with_sql.get, [*names, *map(str.lower, names)])), None)
-    node = Node(contract, table, table.options.model or existing or names[0], source)
+    node = BoundNode(contract, table, table.options.model or existing or names[0], source)
     if node.retired:
-        node.unchecked = "the version is retired"
-    elif not table.columns:
-        node.unchecked = "the object has no properties"
+        return replace(node, unchecked="the version is retired")
+    if not table.columns:
         message = f"`{table.name}` has no properties, so it is skipped"
         diagnostics.warn(table.at, "no-properties", message, "List its columns under `properties`.")
+        return replace(node, unchecked="the object has no properties")
     return node
 
 
-def _check_majors(versions: Sequence[Node], diagnostics: Diagnostics) -> None:
-    first_of: dict[int, Node] = {}
+def _check_majors(versions: Sequence[BoundNode], diagnostics: Diagnostics) -> None:
+    first_of: dict[int, BoundNode] = {}
     for node in versions:
         first = first_of.setdefault(node.major, node)
         if first is not node:
@@ -63,44 +65,45 @@ def _check_majors(versions: Sequence[Node], diagnostics: Diagnostics) -> None:
             diagnostics.error(node.table.at, "repeated-version", message, hint)
 
 
-def _keep_latest_source(versions: Sequence[Node], diagnostics: Diagnostics) -> None:
-    current = latest(node.contract for node in versions)
-    for node in versions:
-        if node.contract is not current and not node.unchecked:
-            node.unchecked = f"a source table has one shape, that of version {current.version}"
-            message = f"Version {node.contract.version} of `{node.ref}` is not enforced: {node.unchecked}"
-            hint = "If it is a table of its own, name it with the `dbt` option `model`. If it is gone, retire it."
-            report = diagnostics.note if node.contract.status.is_draft else diagnostics.warn
-            report(node.table.at, "not-enforced", message, hint)
+def _if_latest_source(node: BoundNode, versions: Sequence[BoundNode], diagnostics: Diagnostics) -> BoundNode:
+    current = latest(other.contract for other in versions)
+    if node.contract is current or node.unchecked:
+        return node
+    reason = f"a source table has one shape, that of version {current.version}"
+    message = f"Version {node.contract.version} of `{node.ref}` is not enforced: {reason}"
+    hint = "If it is a table of its own, name it with the `dbt` option `model`. If it is gone, retire it."
+    report = diagnostics.note if node.contract.status.is_draft else diagnostics.warn
+    report(node.table.at, "not-enforced", message, hint)
+    return replace(node, unchecked=reason)
 
 
-def _assign_files(versions: Sequence[Node], facts: ProjectFacts, models: set[str], diagnostics: Diagnostics) -> None:
+def _with_files(
+    versions: Sequence[BoundNode], facts: ProjectFacts, models: set[str], diagnostics: Diagnostics
+) -> list[BoundNode]:
     name, files = versions[0].name, facts.model_files
-    described = [node for node in versions if node.table.columns]
-    for node in described:
+    chosen: dict[BoundNode, ModelFile | None] = {}
+    for node in (node for node in versions if node.table.columns):
         stem = node.table.options.defined_in
         if stem is not None and stem not in files and node.table.options.served_from is None and not node.retired:
             message = f"The option `defined_in` names `{stem}`, but the project has no {stem}.sql"
             diagnostics.error(node.table.at, "missing-sql", message, "Give the name of the file, without `.sql`.")
         own_stem = f"{name}_v{node.major}"
-        node.file = files.get(stem) if stem else None if own_stem in models else files.get(own_stem)
-    taken = {node.file.stem for node in described if node.file}
-    waiting = [node for node in described if node.file is None]
+        chosen[node] = files.get(stem) if stem else None if own_stem in models else files.get(own_stem)
+    taken = {file.stem for file in chosen.values() if file}
+    waiting = [node for node, file in chosen.items() if file is None]
     # The plain file goes to the lowest live version, but never away from a live version that has published it.
     earlier = facts.earlier_versions(name) if len(waiting) > 1 else {}
     waiting.sort(key=lambda node: (node.retired, earlier.get(node.major, {}).get("defined_in") != name))
     # 0.x becomes 1.0.0 in place, so that the table stays.
     spare = [name, *([f"{name}_v0"] if waiting and waiting[0].major == 1 else [])]
     if waiting and (stem := next((stem for stem in spare if stem in files and stem not in taken), None)):
-        waiting[0].file = files[stem]
-    _check_plain_file(described, files.get(name), diagnostics)
-    for node in described:
-        if node.file and node.file.is_generated and node.table.options.served_from is None:
-            node.file = None
-
-
-def _check_plain_file(versions: Sequence[Node], plain: ModelFile | None, diagnostics: Diagnostics) -> None:
-    if plain and versions and not plain.is_generated and all(node.file is not plain for node in versions):
-        message = f"{plain.path} belongs to no version of `{versions[0].name}`, and dbt would refuse the clash of names"
+        chosen[waiting[0]] = files[stem]
+    plain = files.get(name)
+    if plain and chosen and not plain.is_generated and plain not in chosen.values():
+        message = f"{plain.path} belongs to no version of `{name}`, and dbt would refuse the clash of names"
         hint = "Delete the file if its version is gone, or restore that version's contract."
-        diagnostics.error(versions[0].table.at, "orphan-sql", message, hint)
+        diagnostics.error(next(iter(chosen)).table.at, "orphan-sql", message, hint)
+    for node, file in chosen.items():
+        if file and file.is_generated and node.table.options.served_from is None:
+            chosen[node] = None
+    return [replace(node, file=chosen.get(node)) for node in versions]

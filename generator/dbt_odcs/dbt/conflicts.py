@@ -3,18 +3,28 @@
 from collections.abc import Sequence
 
 from dbt_odcs.dbt.facts import ProjectFacts, is_dynamic
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import jinja_string
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Status, has_variable
 
 
-def access_of(node: Node) -> str:
+def access_of(node: BoundNode) -> str:
     return "public" if node.contract.status in (Status.ACTIVE, Status.DEPRECATED) else "protected"
 
 
-def check_model(versions: Sequence[Node], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
+def check_versions(
+    versions: Sequence[BoundNode], facts: ProjectFacts, dialects: Sequence[Dialect], diagnostics: Diagnostics
+) -> None:
+    if not versions[0].source:
+        _check_model(versions, facts, diagnostics)
+    for node in (node for node in versions if not node.unchecked):
+        _check_columns(node, dialects, diagnostics)
+        _check_source(node, facts, diagnostics)
+
+
+def _check_model(versions: Sequence[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
     built = [node for node in versions if node.file and not node.retired]
     name = versions[0].name
     described = next((node for node in versions if node.file), None)
@@ -22,7 +32,7 @@ def check_model(versions: Sequence[Node], facts: ProjectFacts, diagnostics: Diag
         message = f"`{name}` is under the contract {described.contract.path}, but {described_at} also describes it"
         hint = f"dbt takes one YAML entry for a model. `dbt-odcs adopt {name}` moves that one into the contract."
         diagnostics.error(described.table.at, "described-twice", message, hint)
-    claims: dict[tuple[str, ...], Node] = {}
+    claims: dict[tuple[str, ...], BoundNode] = {}
     for node in built:
         _check_config(node, len(built), diagnostics)
         if node.table_name and (first := claims.setdefault(_place(node), node)) is not node:
@@ -33,12 +43,12 @@ def check_model(versions: Sequence[Node], facts: ProjectFacts, diagnostics: Diag
             _check_retired(node, built, facts, diagnostics)
 
 
-def _place(node: Node) -> tuple[str, ...]:
+def _place(node: BoundNode) -> tuple[str, ...]:
     config = node.own_config
     return tuple(str(part or "").lower() for part in (config.get("database"), config.get("schema"), node.table_name))
 
 
-def _check_retired(node: Node, built: Sequence[Node], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
+def _check_retired(node: BoundNode, built: Sequence[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
     at, subject = node.contract.where("status"), f"Version {node.major} of `{node.name}`"
     if node.file and node.file.config.get("enabled", False) is not False:
         message = f"{subject} is retired, but {node.file.path} sets `enabled`, so dbt would go on building it"
@@ -59,14 +69,14 @@ def _check_retired(node: Node, built: Sequence[Node], facts: ProjectFacts, diagn
     diagnostics.note(at, "retired-version", f"{subject} is retired and no longer built", hint)
 
 
-def check_source(node: Node, facts: ProjectFacts, diagnostics: Diagnostics) -> None:
+def _check_source(node: BoundNode, facts: ProjectFacts, diagnostics: Diagnostics) -> None:
     if described_at := facts.described_tables.get((node.source or "", node.name)):
         message = f"`{node.ref}` is under the contract {node.contract.path}, but {described_at} also describes it"
         hint = f"dbt takes one YAML entry for a table. `dbt-odcs adopt {node.ref}` moves that one into the contract."
         diagnostics.error(node.table.at, "described-twice", message, hint)
 
 
-def check_tests(node: Node, tests: Sequence[str], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
+def check_tests(node: BoundNode, tests: Sequence[str], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
     configs = [facts.test_config(node.file.folders if node.file else (), test) for test in tests]
     if any(config.get("enabled") is False for config in configs):
         message = f"dbt_project.yml disables tests of `{node.ref}`, so their clauses are not enforced"
@@ -77,7 +87,7 @@ def check_tests(node: Node, tests: Sequence[str], facts: ProjectFacts, diagnosti
     diagnostics.warn(node.table.at, "config-conflict", message, "The project's config wins. Narrow it to other tests.")
 
 
-def check_columns(node: Node, dialects: Sequence[Dialect], diagnostics: Diagnostics) -> None:
+def _check_columns(node: BoundNode, dialects: Sequence[Dialect], diagnostics: Diagnostics) -> None:
     for column in node.table.columns:
         for dialect in dialects:
             if len(column.physical_name.encode()) > dialect.max_name_bytes:
@@ -106,7 +116,7 @@ def check_columns(node: Node, dialects: Sequence[Dialect], diagnostics: Diagnost
         diagnostics.note(guessed[0].at, "guessed-type", message, hint)
 
 
-def check_tables_left(versions: Sequence[Node], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
+def check_tables_left(versions: Sequence[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
     """Compares with the file that is about to be replaced, so that no table goes stale in silence."""
     name, by_major = versions[0].name, {node.major: node for node in versions}
     kept = {node.table_name for node in versions if node.file and not node.retired}
@@ -125,18 +135,17 @@ def check_tables_left(versions: Sequence[Node], facts: ProjectFacts, diagnostics
             diagnostics.warn(versions[0].table.at, "table-left-behind", message, hint)
 
 
-def _is_plain_model(stem: str, versions: Sequence[Node], facts: ProjectFacts) -> bool:
+def _is_plain_model(stem: str, versions: Sequence[BoundNode], facts: ProjectFacts) -> bool:
     """SQL whose contract is gone goes on building its table."""
     file = facts.model_files.get(stem)
     return file is not None and not file.is_generated and all(node.file is not file for node in versions)
 
 
-def _check_config(node: Node, live_versions: int, diagnostics: Diagnostics) -> None:
+def _check_config(node: BoundNode, live_versions: int, diagnostics: Diagnostics) -> None:
     assert node.file is not None
     config, table, at = node.own_config, node.table, Location(node.file.path)
     built_as, wanted = node.materialization, None if node.file.is_generated else node.wanted_materialization
     if built_as == "ephemeral":
-        node.unchecked = "the model is ephemeral"
         message = f"`{node.name}` is ephemeral, so it has no table: its columns, types and checks cannot be enforced"
         diagnostics.warn(at, "ephemeral-model", message, "Materialize it as a view or a table.")
     elif node.file.is_python:
@@ -146,7 +155,6 @@ def _check_config(node: Node, live_versions: int, diagnostics: Diagnostics) -> N
         message = f"The contract says {wanted}, but the project builds `{node.name}` as {built_as}"
         diagnostics.warn(table.where("physicalType"), "config-conflict", message, _PROJECT_WINS)
     if config.get("enabled") is False:
-        node.unchecked = "the model is disabled"
         diagnostics.warn(at, "config-conflict", f"`{node.name}` is disabled, so nothing is enforced", _PROJECT_WINS)
     if built_as == "incremental" and config.get("on_schema_change") in ("sync_all_columns", "ignore"):
         message = (

@@ -3,34 +3,26 @@
 from typing import Any
 
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import OneLine, by_adapter
 
 
-def adapters_with(kind: str, node: Node, context: Context) -> list[str]:
+def adapters_with(kind: str, node: BoundNode, context: Context) -> list[str]:
     settings = context.settings
-    if not (settings.constraints and node.takes_dbt_contract) or node.materialization in ("view", "materialized_view"):
+    if not (node.takes_dbt_contract) or node.materialization in ("view", "materialized_view"):
         return []
     if any(kind not in each.constraints and not each.ignores_empty_constraints for each in context.dialects):
         return []
-    return [
-        dialect.name
-        for dialect in context.dialects
-        if kind in dialect.constraints
-        and (
-            kind != "primary_key"
-            or (dialect.key_constraints_by_default if settings.key_constraints is None else settings.key_constraints)
-        )
-    ]
+    return [dialect.name for dialect in context.dialects if kind in dialect.constraints_under(settings)]
 
 
-def describe(kind: str, node: Node, context: Context) -> str:
+def describe(kind: str, node: BoundNode, context: Context) -> str:
     adapters = adapters_with(kind, node, context)
     where = f" on {', '.join(adapters)}" if len(adapters) < len(context.dialects) else ""
     return f"{kind} constraint{where}" if adapters else ""
 
 
-def constraint(kind: str, node: Node, context: Context, **keys: Any) -> list[OneLine]:
+def constraint(kind: str, node: BoundNode, context: Context, **keys: Any) -> list[OneLine]:
     """Unnamed, as a named key fails each build after the first on Postgres."""
     adapters = adapters_with(kind, node, context)
     if not adapters:

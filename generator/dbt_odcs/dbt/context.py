@@ -1,42 +1,47 @@
 """What the whole generation knows: settings, warehouses, and every contracted node."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.lineage import Lineage
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import call_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.model import Contract, NodeRef, Settings, Table, latest
-from dbt_odcs.model.names import digest, slug
+from dbt_odcs.model import ColumnPath, Contract, NodeRef, Relationship, Settings, Table, latest
 from dbt_odcs.odcs.references import Catalog
 
-_LONGEST_TEST_NAME = 50  # --store-failures makes a table of it, and Postgres allows 63 bytes
 
-
-def latest_node(versions: Sequence[Node]) -> Node:
+def latest_node(versions: Sequence[BoundNode]) -> BoundNode:
     current = latest(node.contract for node in versions)
     return next(node for node in versions if node.contract is current)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Context:
     facts: ProjectFacts
     settings: Settings
     dialects: Sequence[Dialect]
     catalog: Catalog
-    groups: Sequence[Sequence[Node]]  # the versions of each model or source table
+    groups: Sequence[Sequence[BoundNode]]  # the versions of each model or source table
     diagnostics: Diagnostics
-    _test_names: set[str] = field(default_factory=set)
 
     @cached_property
-    def _by_table(self) -> dict[int, Node]:
-        return {id(node.table): node for versions in self.groups for node in versions}
+    def nodes(self) -> list[BoundNode]:
+        return [node for versions in self.groups for node in versions]
 
     @cached_property
-    def _by_name(self) -> dict[tuple[str | None, str], Sequence[Node]]:
+    def lineage(self) -> Lineage:
+        return Lineage(self.files_of)
+
+    @cached_property
+    def _by_table(self) -> dict[int, BoundNode]:
+        return {id(node.table): node for node in self.nodes}
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str | None, str], Sequence[BoundNode]]:
         return {(versions[0].source, versions[0].name): versions for versions in self.groups}
 
     def ref_to(self, table: Table) -> NodeRef | str:
@@ -55,6 +60,22 @@ class Context:
         known = next((ref for ref in refs if not self.why_missing(ref)), None)
         tableless = next(filter(None, map(self._why_no_table, refs)), None)
         return found or known or tableless or f"`{name}` is neither in a contract nor a model of the project"
+
+    def target_of(self, link: Relationship, origin: Contract) -> tuple[NodeRef, tuple[ColumnPath, ...]] | str:
+        """The node and the columns that a relationship points at, or why there are none."""
+        found = self.catalog.resolve(link, origin)
+        if not isinstance(found, str):
+            ref = self.ref_to(found.table)
+            return ref if isinstance(ref, str) else (ref, found.columns)
+        # A model or a source table with no contract is a fair target too.
+        name = link.to[0].table
+        is_plain = all(not to.file and not to.by_id and to.table == name and to.properties for to in link.to)
+        if not is_plain or self.catalog.find_table(name, origin):
+            return found
+        if all((name, to.properties[0]) in self.facts.described_tables and to.properties[1:] for to in link.to):
+            return NodeRef(link.to[0].properties[0], source=name), tuple(to.properties[1:] for to in link.to)
+        ref = self.ref_by_name(name, origin)
+        return ref if isinstance(ref, str) else (ref, tuple(to.properties for to in link.to))
 
     def why_missing(self, ref: NodeRef) -> str | None:
         """dbt disables a test that refs nothing, with only a warning, so this is checked here."""
@@ -89,12 +110,3 @@ class Context:
             return [node.file for node in chosen if node.file]
         file = self.facts.model_files.get(f"{name}_v{version}") or self.facts.model_files.get(name)
         return [file] if file else []
-
-    def test_name(self, node: Node, purpose: str) -> str:
-        written = f"{node.source}_{node.name}_{purpose}" if node.source else f"{node.name}_v{node.major}_{purpose}"
-        name = slug(written)
-        if len(name.encode()) > _LONGEST_TEST_NAME or name in self._test_names:
-            start = name.encode()[: _LONGEST_TEST_NAME - 7].decode(errors="ignore")
-            name = f"{start}_{digest(f'{call_of(node.ref)} {purpose}')}"
-        self._test_names.add(name)
-        return name

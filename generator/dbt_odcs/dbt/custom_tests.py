@@ -1,17 +1,26 @@
 """Passes `engine: dbt` rules on to dbt, as written."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
 
-from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import literal
+from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Rule
+from dbt_odcs.model.names import slug
 
 TAG = "odcs"
+_EXPORTS = {"soda": "sodacl", "sodacl": "sodacl", "greatexpectations": "gx"}
 
 
-def add_custom_test(suite: Suite, rule: Rule, id_: str) -> None:
+def why_not_for_dbt(rule: Rule) -> str | None:
+    export = _EXPORTS.get(slug(rule.engine or "").replace("_", ""))
+    way = f"; `dbt-odcs export {export}` passes it on" if export else ""
+    return None if rule.engine == "dbt" else f"dbt cannot run a rule for the engine `{rule.engine}`{way}"
+
+
+def custom_tests(rule: Rule, id_: str, diagnostics: Diagnostics) -> tuple[Mapping[str, Any], ...]:
     written = rule.implementation
     try:
         written = yaml.load(written, yaml.CSafeLoader) if isinstance(written, str) else written
@@ -20,12 +29,13 @@ def add_custom_test(suite: Suite, rule: Rule, id_: str) -> None:
     tests = [_labelled(test, rule, id_) for test in (written if isinstance(written, list) else [written])]
     if not tests or None in tests:
         hint = "Write one entry of `data_tests`, as in `implementation: {accepted_values: {arguments: {values: [a]}}}`."
-        suite.context.diagnostics.error(rule.where("implementation"), "invalid-value", "This is not a dbt test", hint)
-        return
-    column = rule.columns[0][0] if rule.columns and len(rule.columns[0]) == 1 else None
-    suite.custom_tests.setdefault(column, []).extend(tests)
-    names = ", ".join(str(test.get("test_name") or next(iter(test))) for test in tests if test)
-    suite.enforced(rule.at, id_, None, f"dbt test {names}")
+        diagnostics.error(rule.where("implementation"), "invalid-value", "This is not a dbt test", hint)
+        return ()
+    return tuple(filter(None, tests))
+
+
+def name_of(test: Mapping[str, Any]) -> str:
+    return str(test.get("test_name") or next(iter(test)))
 
 
 def _labelled(test: Any, rule: Rule, id_: str) -> dict[str, Any] | None:

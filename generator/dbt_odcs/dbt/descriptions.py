@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from dbt_odcs.dbt.constraints import constraint
+from dbt_odcs.dbt.data_tests import FORMAT
 from dbt_odcs.dbt.sql_files import data_type, is_quoted
-from dbt_odcs.dbt.suite import FORMAT, Suite
+from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import by_adapter, prose, without_empty
 from dbt_odcs.model import Column, Element
 
@@ -49,11 +50,11 @@ def tags_and_meta(suite: Suite) -> dict[str, Any]:
     return {"tags": [prose(tag) for tag in dict.fromkeys((*contract.tags, *table.tags))], "meta": without_empty(meta)}
 
 
-def columns(suite: Suite) -> list[dict[str, Any]]:
-    return [_column(suite, column) for column in suite.node.table.columns]
+def columns(suite: Suite, tests: Mapping[str | None, list[Any]]) -> list[dict[str, Any]]:
+    return [_column(suite, column, tests.get(column.physical_name)) for column in suite.node.table.columns]
 
 
-def _column(suite: Suite, column: Column) -> dict[str, Any]:
+def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, Any]:
     node, dialects = suite.node, suite.context.dialects
     quoted = is_quoted(node, column, dialects)
     sensitive = any(word in label.lower() for word in _SENSITIVE for label in _labels(column))
@@ -74,7 +75,7 @@ def _column(suite: Suite, column: Column) -> dict[str, Any]:
             "description": description(column, column.deprecated),
             "constraints": [*not_null, *column.options.constraints],
             "config": merge_config(config, column.options.config),
-            "data_tests": None if node.unchecked else suite.custom_tests.get(column.physical_name),
+            "data_tests": tests,
         }
     )
 

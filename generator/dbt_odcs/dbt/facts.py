@@ -12,6 +12,7 @@ import yaml
 from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import Location
 
+SUFFIX = ".generated.yml"
 # Stands for a config value that is known only when dbt runs.
 DYNAMIC = "{{ ... }}"
 _PLACE_KEYS = ("alias", "schema", "database")
@@ -101,9 +102,14 @@ class ProjectFacts:
     def has_node(self, name: str) -> bool:
         return name in self.model_files or name in self.other_nodes
 
+    @cached_property
+    def generated_paths(self) -> dict[str, str]:
+        """By the file's name."""
+        return {path.rpartition("/")[2]: path for path in reversed(list(self.generated))}
+
     def earlier_versions(self, model: str) -> dict[int, dict[str, Any]]:
         """The entries under `versions` in the model's generated file as it is now."""
-        text = next((text for path, text in self.generated.items() if path.endswith(f"/{model}.generated.yml")), "")
+        text = self.generated.get(self.generated_paths.get(model + SUFFIX, ""), "")
         try:
             entry = yaml.load(text, yaml.CSafeLoader)["models"][0]
             return {int(version["v"]): _with_meta(version, entry) for version in entry["versions"]}

@@ -1,56 +1,57 @@
 """Plans the publishing gate: the hook, and which tests it can run before a table is published."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import call_of, jinja_string
 from dbt_odcs.model import NodeRef
-from dbt_odcs.model.clauses import ClauseStatus
 
 
-def plan_gate(suites: Sequence[Suite], context: Context) -> str | None:
-    """The post-hook for a model with these versions, if any needs one. Marks each clause as gated or not."""
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """Of all the versions of a model."""
+
+    config: Mapping[str, Sequence[str]]  # the hooks that the model gets
+    tests: Mapping[BoundNode, frozenset[str]]  # for each version that may block, those that run before it is published
+
+
+def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
     blocking = [suite for suite in suites if _may_block(suite.node, context) and not suite.node.unchecked]
     protected = [suite for suite in blocking if _can_protect(suite.node, context)]
-    versions = [suite.node for suite in suites]
     # A ref in the hook becomes a parent of every version, so it must not lie downstream of any.
     available = {
-        call_of(ref): ref
+        ref
         for suite in protected
         for test in suite.tests
         for ref in test.reads
-        if ref.source or (_is_upstream(ref, suite.node, context) and not _reads_any(ref, versions, context))
+        if ref.source or (_is_upstream(ref, suite.node, context) and not _reads_model(ref, suite.node.name, context))
     }
-    for suite in blocking:
-        gated = {
+    gated = {
+        suite.node: frozenset(
             test.name
             for test in (suite.tests if suite in protected else ())
-            if test.macro in ("quality", "completeness") and all(call_of(ref) in available for ref in test.reads)
-        }
-        suite.clauses = [
-            replace(clause, gated=clause.test in gated or clause.id.endswith(".column"))
-            if clause.status is ClauseStatus.ENFORCED
-            else clause
-            for clause in suite.clauses
-        ]
-    if not protected:
-        return None
-    tables = ", ".join(f"{jinja_string(call)}: {call}" for call in sorted(available))
+            if test.macro in ("quality", "completeness") and available.issuperset(test.reads)
+        )
+        for suite in blocking
+    }
+    tables = ", ".join(f"{jinja_string(call)}: {call}" for call in sorted(map(call_of, available)))
     arguments = [f"default='{context.settings.on_violation}'", *([f"tables={{{tables}}}"] if tables else [])]
-    return f"{{{{ dbt_odcs.gate({', '.join(arguments)}) }}}}"
+    hooks = {
+        "pre_hook": ["{{ dbt_odcs._begin_again() }}"],
+        "post_hook": [f"{{{{ dbt_odcs.gate({', '.join(arguments)}) }}}}"],
+    }
+    return Gate(hooks if protected else {}, gated)
 
 
-def _may_block(node: Node, context: Context) -> bool:
-    settings = context.settings
-    anywhere = [settings.on_violation, *(target.get("on_violation") for target in settings.targets.values())]
-    own = node.table.options.on_violation
-    return bool(own == "block" or (own is None and "block" in anywhere and not node.source))
+def _may_block(node: BoundNode, context: Context) -> bool:
+    own, anywhere = node.table.options.on_violation, context.settings.on_any_target("on_violation")
+    return own == "block" or (own is None and "block" in anywhere and not node.source)
 
 
-def _can_protect(node: Node, context: Context) -> bool:
+def _can_protect(node: BoundNode, context: Context) -> bool:
     lacking = [dialect.name for dialect in context.dialects if not dialect.transactional_ddl]
     reason, hint = None, "Its tests still run after the build."
     if node.source:
@@ -68,22 +69,10 @@ def _can_protect(node: Node, context: Context) -> bool:
     return reason is None and len(lacking) < len(context.dialects)
 
 
-def _ancestors(name: str, version: str | None, context: Context) -> set[str]:
-    """The paths of the SQL files upstream of a ref, and the names of the nodes that they read."""
-    seen: set[str] = set()
-    waiting = context.files_of(name, version)
-    while waiting:
-        for parent, parent_version in waiting.pop().refs:
-            files = [file for file in context.files_of(parent, parent_version) if file.path not in seen]
-            seen |= {parent, *(file.path for file in files)}
-            waiting += files
-    return seen
-
-
-def _is_upstream(ref: NodeRef, node: Node, context: Context) -> bool:
+def _is_upstream(ref: NodeRef, node: BoundNode, context: Context) -> bool:
     wanted = [file.path for file in context.files_of(ref.name, ref.version)] or [ref.name]
-    return wanted[0] in _ancestors(node.name, str(node.major), context)
+    return context.lineage.reads(node.name, str(node.major), wanted[0])
 
 
-def _reads_any(ref: NodeRef, versions: Sequence[Node], context: Context) -> bool:
-    return ref.name == versions[0].name or versions[0].name in _ancestors(ref.name, ref.version, context)
+def _reads_model(ref: NodeRef, model: str, context: Context) -> bool:
+    return ref.name == model or context.lineage.reads(ref.name, ref.version, model)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from dbt_odcs.dbt.facts import ProjectFacts
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import prose, without_empty
 from dbt_odcs.model.names import digest, slug
 
 
-def group_of(node: Node) -> str | None:
+def group_of(node: BoundNode) -> str | None:
     """None for a model that the project has already put in a group."""
     owner = node.contract.owner
     if owner is None or "group" in node.own_config:
@@ -18,7 +18,7 @@ def group_of(node: Node) -> str | None:
     return f"team_{name}" if name[0].isdigit() else name
 
 
-def group_entries(nodes: Iterable[Node], facts: ProjectFacts) -> tuple[list[dict[str, Any]], list[str]]:
+def group_entries(nodes: Iterable[BoundNode], facts: ProjectFacts) -> tuple[list[dict[str, Any]], list[str]]:
     """The groups that the project does not define itself, and the contracts that they come from."""
     owners: dict[str, dict[str, Any]] = {}
     paths = []

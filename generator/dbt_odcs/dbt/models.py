@@ -7,26 +7,26 @@ from dbt_odcs.dbt import descriptions
 from dbt_odcs.dbt.conflicts import access_of
 from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.context import latest_node
+from dbt_odcs.dbt.data_tests import data_tests
 from dbt_odcs.dbt.facts import is_dynamic
+from dbt_odcs.dbt.gate import Gate
 from dbt_odcs.dbt.groups import group_of
 from dbt_odcs.dbt.sql_files import column_name
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import literal, rendered_late, without_empty
 
-_TEST_CONFIG = ("config", "name", "where", "severity", "enabled", "limit", "warn_if", "error_if", "fail_calc")
 
-
-def model_entry(suites: Sequence[Suite], gate_hook: str | None) -> dict[str, Any]:
+def model_entry(suites: Sequence[Suite], gate: Gate) -> dict[str, Any]:
     """A lone version is described at the top level, where it is easier to read and dbt renders it only once."""
     nodes = [suite.node for suite in suites]
     latest = latest_node(nodes)
     entry: dict[str, Any] = {"name": latest.name, "latest_version": _v(latest.major)}
-    bodies = [_body(suite) for suite in suites]
-    hooks = _hoist_hooks([body["config"] for body in bodies], [node.major for node in nodes], gate_hook)
+    bodies = [_body(suite, late=len(suites) > 1) for suite in suites]
+    hooks = _hoist_hooks([body["config"] for body in bodies], [node.major for node in nodes], gate)
     if len(suites) == 1:
         bodies[0]["config"] |= hooks
         return {**entry, **bodies[0], "versions": [_version(suites[0], {})]}
-    versions = [_version(suite, _under_versions(body)) for suite, body in zip(suites, bodies, strict=True)]
+    versions = [_version(suite, body) for suite, body in zip(suites, bodies, strict=True)]
     return without_empty({**entry, "config": hooks, "versions": versions})
 
 
@@ -35,7 +35,8 @@ def _v(major: int) -> int | str:
     return major or "0"
 
 
-def _body(suite: Suite) -> dict[str, Any]:
+def _body(suite: Suite, late: bool) -> dict[str, Any]:
+    """`late` is for a body that stands under `versions`."""
     node, context = suite.node, suite.context
     table, own = node.table, node.own_config
     may_be_incremental = node.materialization in ("incremental", None) and node.takes_dbt_contract
@@ -59,13 +60,15 @@ def _body(suite: Suite) -> dict[str, Any]:
     by_name = {column.physical_name: column for column in table.columns}
     key = [column_name(node, by_name[name], context.dialects) for name in table.primary_key]
     key_constraint = constraint("primary_key", node, context, columns=key) if key else []
+    description = descriptions.description(table, table.deprecated, node.contract.description)
+    tests = data_tests(suite, late)
     return without_empty(
         {
-            "description": descriptions.description(table, table.deprecated, node.contract.description),
+            "description": rendered_late(description, "doc") if late else description,
             "config": descriptions.merge_config(config, table.options.config),
             "constraints": [*key_constraint, *table.options.constraints],
-            "columns": descriptions.columns(suite),
-            "data_tests": None if node.unchecked else [*suite.as_yaml(), *suite.custom_tests.get(None, [])],
+            "columns": descriptions.columns(suite, tests),
+            "data_tests": tests.get(None),
         }
     )
 
@@ -84,35 +87,7 @@ def _version(suite: Suite, body: dict[str, Any]) -> dict[str, Any]:
     return without_empty({**head, **body, "config": config})
 
 
-def _under_versions(body: dict[str, Any]) -> dict[str, Any]:
-    def late_tests(holder: dict[str, Any]) -> dict[str, Any]:
-        tests = [test if _is_ours(test) else _with_late_arguments(test) for test in holder.get("data_tests", [])]
-        return without_empty({**holder, "data_tests": tests})
-
-    described = {**body, "description": rendered_late(body.get("description"), "doc")}
-    return late_tests({**described, "columns": [late_tests(column) for column in body["columns"]]})
-
-
-def _with_late_arguments(test: dict[str, Any]) -> dict[str, Any]:
-    """A test's config is left alone: dbt never renders it with `ref`, so it would stay Jinja for good."""
-    if "test_name" not in test:
-        return {name: _with_late_keys(body) for name, body in test.items()}
-    return _with_late_keys(test)
-
-
-def _with_late_keys(body: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: value if key in _TEST_CONFIG else rendered_late(value, "doc" if key == "description" else "ref")
-        for key, value in body.items()
-    }
-
-
-def _is_ours(test: dict[str, Any]) -> bool:
-    body = next(iter(test.values()))
-    return isinstance(body, dict) and "contract" in body.get("arguments", {})
-
-
-def _hoist_hooks(configs: Sequence[dict[str, Any]], majors: Sequence[int], gate_hook: str | None) -> dict[str, Any]:
+def _hoist_hooks(configs: Sequence[dict[str, Any]], majors: Sequence[int], gate: Gate) -> dict[str, Any]:
     """Takes the hooks out of each version's config, where dbt would render them too early to call a macro."""
     hoisted = {}
     for key in ("pre_hook", "post_hook"):
@@ -125,9 +100,7 @@ def _hoist_hooks(configs: Sequence[dict[str, Any]], majors: Sequence[int], gate_
             hoisted[key] = [
                 _only_for(major, hook) for major, hooks in zip(majors, lists, strict=True) for hook in hooks
             ]
-    if gate_hook:
-        hoisted["pre_hook"] = [*hoisted["pre_hook"], "{{ dbt_odcs._begin_again() }}"]
-        hoisted["post_hook"] = [*hoisted["post_hook"], gate_hook]
+        hoisted[key] = [*hoisted[key], *gate.config.get(key, ())]
     return without_empty(hoisted)
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 
 from dbt_odcs.dbt.facts import ProjectFacts
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import Diagnostics
 
 # A version lengthens `fqn` and `unique_id`, so only a step counted from their start stays the same.
 _READS_VERSIONED_PATH = re.compile(r"\b(fqn|unique_id)\b(?!['\"\]\s]*\[\s*\d+\s*(?::\s*\d+\s*)?\])")
 
 
-def check_naming_macros(nodes: Sequence[Node], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
+def check_naming_macros(nodes: Sequence[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
     """Only the run that adds the version can move a table, so later runs say nothing."""
     texts = {part: _with_callees(f"generate_{part}_name", facts.macros) for part in ("database", "schema", "alias")}
     for node in nodes if any(texts.values()) else ():
@@ -23,7 +23,7 @@ def check_naming_macros(nodes: Sequence[Node], facts: ProjectFacts, diagnostics:
             diagnostics.warn(node.table.at, "table-left-behind", message, hint)
 
 
-def _risk(node: Node, texts: Mapping[str, str]) -> tuple[str, str] | None:
+def _risk(node: BoundNode, texts: Mapping[str, str]) -> tuple[str, str] | None:
     for part, text in texts.items():
         if match := _READS_VERSIONED_PATH.search(text):
             return f"`generate_{part}_name` reads `node.{match[1]}`", "The macro can read `node.path` instead."

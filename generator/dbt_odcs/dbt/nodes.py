@@ -8,8 +8,8 @@ from dbt_odcs.dbt.facts import ModelFile, is_dynamic
 from dbt_odcs.model import Contract, NodeRef, Status, Table
 
 
-@dataclass(eq=False)
-class Node:
+@dataclass(frozen=True, eq=False)
+class BoundNode:
     contract: Contract
     table: Table
     name: str

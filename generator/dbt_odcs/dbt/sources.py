@@ -7,6 +7,7 @@ from typing import Any
 
 from dbt_odcs.dbt import descriptions
 from dbt_odcs.dbt.context import Context
+from dbt_odcs.dbt.data_tests import data_tests
 from dbt_odcs.dbt.sql_files import is_quoted
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import OneLine, by_adapter, jinja_string, prose, without_empty
@@ -88,6 +89,7 @@ def _table(suite: Suite) -> dict[str, Any]:
     table = node.table
     identifier = table.physical_name or table.name
     forced = table.options.quote
+    tests = data_tests(suite)
     config = {**_freshness(suite), **descriptions.tags_and_meta(suite)}
     return without_empty(
         {
@@ -96,8 +98,8 @@ def _table(suite: Suite) -> dict[str, Any]:
             "quoting": {"identifier": bool(forced)} if forced or _folds(identifier, suite.context) else None,
             "description": descriptions.description(table, table.deprecated, node.contract.description),
             "config": descriptions.merge_config(config, table.options.config),
-            "columns": descriptions.columns(suite),
-            "data_tests": [*suite.as_yaml(), *suite.custom_tests.get(None, [])],
+            "columns": descriptions.columns(suite, tests),
+            "data_tests": tests[None],
         }
     )
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import by_adapter, jinja_string
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Column
 
 
-def is_quoted(node: Node, column: Column, dialects: Sequence[Dialect]) -> bool:
+def is_quoted(node: BoundNode, column: Column, dialects: Sequence[Dialect]) -> bool:
     return node.table.forces_quotes(column) or any(dialect.needs_quotes(column.physical_name) for dialect in dialects)
 
 
-def column_name(node: Node, column: Column, dialects: Sequence[Dialect]) -> str:
+def column_name(node: BoundNode, column: Column, dialects: Sequence[Dialect]) -> str:
     quoted = is_quoted(node, column, dialects)
     return by_adapter({dialect.name: dialect.identifier(column.physical_name, quoted) for dialect in dialects})
 
@@ -24,7 +24,9 @@ def data_type(column: Column, dialects: Sequence[Dialect]) -> str:
     return by_adapter({each.name: column.options.data_type or each.spell(column.type) for each in dialects})
 
 
-def starter_file(node: Node, versions: Sequence[Node], facts: ProjectFacts, dialects: Sequence[Dialect]) -> ModelFile:
+def starter_file(
+    node: BoundNode, versions: Sequence[BoundNode], facts: ProjectFacts, dialects: Sequence[Dialect]
+) -> ModelFile:
     file = new_file(free_stem(node, versions), versions, facts)
     configured = facts.project_config(file, node.name, node.major) | node.table.options.config
     config = {} if node.wanted_materialization else {"materialized": "table"}
@@ -38,14 +40,14 @@ def starter_file(node: Node, versions: Sequence[Node], facts: ProjectFacts, dial
     return replace(file, text=f"{header}-- Starter SQL with the contract's columns and no rows. Replace it.\n{body}")
 
 
-def free_stem(node: Node, versions: Sequence[Node]) -> str:
+def free_stem(node: BoundNode, versions: Sequence[BoundNode]) -> str:
     """The first live version has the plain name."""
     first = next(other for other in versions if not other.retired and other.table.columns)
     taken = any(other.file and other.file.stem == node.name for other in versions)
     return node.name if node is first and not taken else f"{node.name}_v{node.major}"
 
 
-def new_file(stem: str, versions: Sequence[Node], facts: ProjectFacts) -> ModelFile:
+def new_file(stem: str, versions: Sequence[BoundNode], facts: ProjectFacts) -> ModelFile:
     sibling = next((other.file for other in versions if other.file), None)
     folder = posixpath.dirname(sibling.path) if sibling else facts.model_path
     return ModelFile(f"{folder}/{stem}.sql", sibling.folders if sibling else (), "")
@@ -56,7 +58,7 @@ def config_call(config: dict[str, str]) -> str:
     return f"{{{{ config({keywords}) }}}}\n\n" if config else ""
 
 
-def select_list(node: Node, values: Sequence[str], dialects: Sequence[Dialect]) -> str:
+def select_list(node: BoundNode, values: Sequence[str], dialects: Sequence[Dialect]) -> str:
     names = [column_name(node, column, dialects) for column in node.table.columns]
     lines = (
         f"    {name}" if value == name else f"    {value} as {name}" for value, name in zip(values, names, strict=True)

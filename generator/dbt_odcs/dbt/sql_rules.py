@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import call_of
 from dbt_odcs.dialects.reserved import RESERVED
 from dbt_odcs.model import NodeRef, Rule
@@ -60,7 +60,7 @@ class _Unenforceable(Exception):
     pass
 
 
-def prepare_query(rule: Rule, node: Node, context: Context) -> Prepared | str | None:
+def prepare_query(rule: Rule, node: BoundNode, context: Context) -> Prepared | str | None:
     """Text says why the rule cannot be enforced. None means that it was refused, with an error."""
     try:
         return _Rewriter(rule, node, context, rule.query or "").run()
@@ -77,7 +77,7 @@ class _Rewriter:
     """Edits the query's own text, as printing it from a syntax tree could change its meaning."""
 
     rule: Rule
-    node: Node
+    node: BoundNode
     context: Context
     query: str
     edits: dict[int, tuple[int, str]] = field(default_factory=dict)  # start: end, replacement

@@ -1,100 +1,87 @@
-"""Collects the tests of one node, and accounts for each of its clauses on the way."""
+"""Groups a node's clauses into as few dbt tests as can check them."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from dbt_odcs.clauses import clauses_of, kinds, row_scope
+from dbt_odcs.dbt.checks import BoundClause, bind_clause, column_argument
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.nodes import Node
-from dbt_odcs.dbt.text import OneLine, argument, without_empty
-from dbt_odcs.diagnostics import Location
-from dbt_odcs.model import ColumnPath, NodeRef
-from dbt_odcs.model.clauses import Clause, ClauseStatus
-from dbt_odcs.odcs.references import find_column
+from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.text import OneLine, call_of, without_empty
+from dbt_odcs.model import NodeRef
+from dbt_odcs.model.names import digest, slug
 
-# The shape of the generated test arguments, and the first release of the macros that reads it.
-FORMAT = 1
-FORMAT_NEEDS = "0.1.0"
+_LONGEST_TEST_NAME = 50  # --store-failures makes a table of it, and Postgres allows 63 bytes
+# A failing test that refs a second node does not skip the first one's children, so such checks stay out of the scan.
+_ALONE = (kinds.RELATIONSHIP, kinds.SQL, kinds.ARRIVED, kinds.FRESHNESS, kinds.FREQUENCY)
 
 
-@dataclass
+@dataclass(frozen=True, slots=True, eq=False)
 class Test:
     macro: str
     name: str
-    arguments: dict[str, Any]
-    reads: Sequence[NodeRef] = ()
+    arguments: Mapping[str, Any]
+    clauses: tuple[BoundClause, ...]
+
+    @property
+    def reads(self) -> list[NodeRef]:
+        return [ref for bound in self.clauses for ref in bound.reads]
 
 
-def column_argument(path: ColumnPath) -> str | list[str]:
-    return path[0] if len(path) == 1 else list(path)
-
-
-@dataclass
+@dataclass(frozen=True, slots=True, eq=False)
 class Suite:
-    node: Node
+    node: BoundNode
     context: Context
-    tests: list[Test] = field(default_factory=list)
-    custom_tests: dict[str | None, list[Any]] = field(default_factory=dict)  # by column; None for the model's own
-    clauses: list[Clause] = field(default_factory=list)
-    _shared: dict[str, Test] = field(default_factory=dict)
-    _ids: Counter[str] = field(default_factory=Counter)
+    clauses: tuple[BoundClause, ...]
+    tests: tuple[Test, ...]
 
-    def unique_id(self, wanted: str) -> str:
-        self._ids[wanted] += 1
-        return wanted if self._ids[wanted] == 1 else self.unique_id(f"{wanted}.{self._ids[wanted]}")
 
-    def new_test(self, macro: str, purpose: str, arguments: dict[str, Any], reads: Sequence[NodeRef] = ()) -> Test:
-        test = Test(macro, self.context.test_name(self.node, purpose), arguments, reads)
-        self.tests.append(test)
-        return test
+def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
+    """`taken` has the names of the project's tests so far, and gets the new ones."""
+    bound = (bind_clause(clause, node, context) for clause in clauses_of(node.contract, node.table))
+    clauses = tuple(filter(None, bound))
+    groups: dict[object, list[BoundClause]] = {}
+    for each in clauses:
+        if each.macro:
+            groups.setdefault(each if each.clause.kind in _ALONE else each.macro, []).append(each)
+    tests: list[Test] = []
+    for key, members in groups.items():
+        macro = str(members[0].macro)
+        is_plain = key == macro or (macro == "freshness" and all(test.macro != macro for test in tests))
+        name = _name(node, macro.removeprefix("contract_") if is_plain else members[0].clause.id, taken)
+        tests.append(Test(macro, name, _arguments(macro, members, node), tuple(members)))
+    return Suite(node, context, clauses, tuple(tests))
 
-    def add_to_scan(self, macro: str, entry: dict[str, Any]) -> Test:
-        """Adds a check to the one `quality` node, or a column to the one `completeness` node."""
-        key = "checks" if macro == "quality" else "columns"
-        if macro not in self._shared:
-            self._shared[macro] = self.new_test(macro, macro, {**self.row_scope(), key: []})
-        self._shared[macro].arguments[key].append(OneLine(entry))
-        return self._shared[macro]
 
-    def row_scope(self) -> dict[str, Any]:
-        options = self.node.table.options
-        window: Any = options.window
-        column = find_column(self.node.table.columns, window.column) if window else None
-        if window and column:
-            parts = {"column": column_argument(column.path), "last": str(window.last)}
-            window = OneLine(without_empty({**parts, "timezone": column.default_timezone}))
-        return without_empty({"window": window, "filter": options.filter})
+def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> Mapping[str, Any]:
+    if macro == "contract_drift":
+        end_date = node.contract.end_date
+        return without_empty(
+            {"enforced": node.takes_dbt_contract or None, "end_date": end_date and end_date.isoformat()}
+        )
+    kind = members[0].clause.kind
+    if macro == "freshness" or kind is kinds.ARRIVED:
+        return members[0].arguments
+    if kind is kinds.SQL:
+        return {"checks": [members[0].arguments]}
+    entries = {"checks" if macro == "quality" else "columns": [OneLine(each.arguments) for each in members]}
+    scope = row_scope(node.table)
+    if scope is None:
+        return entries
+    column = scope.column
+    window = column and {
+        "column": column_argument(column.path),
+        "last": scope.last,
+        "timezone": column.default_timezone,
+    }
+    return without_empty({"window": window and OneLine(without_empty(window)), "filter": scope.filter, **entries})
 
-    def enforced(self, at: Location, id_: str, test: Test | None, also: str = "") -> None:
-        detail = ", ".join(filter(None, [also, f"test {test.name}" if test else ""]))
-        self.record(at, id_, ClauseStatus.ENFORCED, detail, test.name if test else None)
 
-    def not_enforced(self, at: Location, id_: str, reason: str) -> None:
-        self.record(at, id_, ClauseStatus.NOT_ENFORCED, reason)
-
-    def documentation(self, at: Location, id_: str, detail: str = "") -> None:
-        self.record(at, id_, ClauseStatus.DOCUMENTATION, detail)
-
-    def record(self, at: Location, id_: str, status: ClauseStatus, detail: str, test: str | None = None) -> None:
-        node = self.node
-        if node.unchecked and status is not ClauseStatus.DOCUMENTATION:
-            status = ClauseStatus.DOCUMENTATION if node.retired else ClauseStatus.NOT_ENFORCED
-            detail, test = node.unchecked, None
-        version = str(node.contract.version)
-        self.clauses.append(Clause(at, node.contract.id, version, str(node.ref), id_, status, detail, test))
-
-    def as_yaml(self) -> list[Any]:
-        contract = self.node.contract
-        label = {
-            "format": FORMAT,
-            "needs": FORMAT_NEEDS,
-            "id": contract.id,
-            "version": str(contract.version),
-            "owner": contract.owner.name if contract.owner else None,
-        }
-        shared = {"contract": OneLine(without_empty(label))}
-        return [
-            {f"dbt_odcs.{test.macro}": {"name": test.name, "arguments": argument(shared | test.arguments)}}
-            for test in self.tests
-        ]
+def _name(node: BoundNode, purpose: str, taken: set[str]) -> str:
+    name = slug(f"{node.source}_{node.name}_{purpose}" if node.source else f"{node.name}_v{node.major}_{purpose}")
+    if len(name.encode()) > _LONGEST_TEST_NAME or name in taken:
+        start = name.encode()[: _LONGEST_TEST_NAME - 7].decode(errors="ignore")
+        name = f"{start}_{digest(f'{call_of(node.ref)} {purpose}')}"
+    taken.add(name)
+    return name

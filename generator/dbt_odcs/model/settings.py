@@ -46,3 +46,7 @@ class Settings:
     compliance_target_percent: float = 99
     targets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     locations: Mapping[str, Location] = field(default_factory=dict)
+
+    def on_any_target(self, name: str) -> list[Any]:
+        """Every value that a run-time setting can have."""
+        return [getattr(self, name), *(target[name] for target in self.targets.values() if name in target)]

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
-from dbt_odcs.dbt.plan import SUFFIX
+from dbt_odcs.dbt.facts import SUFFIX, ModelFile, ProjectFacts
 from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
 from dbt_odcs.odcs.document import Map, Plain, parse_documents, to_data

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
-from dbt_odcs.dbt.context import Context, latest_node
+from dbt_odcs.dbt.context import latest_node
 from dbt_odcs.dbt.facts import ProjectFacts
-from dbt_odcs.dbt.nodes import Node
-from dbt_odcs.dbt.plan import plan
+from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.plan import bind_project
 from dbt_odcs.dbt.sql_rules import prepare_query
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table
-from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.root import Project
 
@@ -28,13 +26,10 @@ class DbtRelations:
         if facts is None:
             facts = read_facts(project, Diagnostics()) if project else ProjectFacts(name="", model_path="models")
         settings = project.settings if project else Settings()
-        nodes = plan(contracts, facts, settings, [dialect], Diagnostics(), scaffold=True).nodes
+        self._context = bind_project(contracts, facts, settings, [dialect], Diagnostics(), scaffold=True)
         self._dialect = dialect
-        self._nodes = {id(node.table): node for node in nodes}
-        self._versions = {key: list(group) for key, group in groupby(nodes, lambda node: (node.source, node.name))}
-        self._context = Context(
-            facts, settings, [dialect], Catalog(contracts), [*self._versions.values()], Diagnostics()
-        )
+        self._nodes = {id(node.table): node for node in self._context.nodes}
+        self._versions = {(versions[0].source, versions[0].name): versions for versions in self._context.groups}
 
     def of(self, table: Table) -> str:
         node = self._nodes.get(id(table))
@@ -67,7 +62,7 @@ class DbtRelations:
         return re.sub(r"\{([^{}]+)\}", lambda found: names.get(found[1], found[0]), prepared.query)
 
     def _of_ref(self, ref: NodeRef) -> str:
-        versions: Sequence[Node] = self._versions.get((ref.source, ref.name), ())
+        versions: Sequence[BoundNode] = self._versions.get((ref.source, ref.name), ())
         if matching := [node for node in versions if ref.version in (None, str(node.major))]:
             return self.of(latest_node(matching).table)
         return self._dialect.identifier(f"{ref.name}_v{ref.version}" if ref.version else ref.name)

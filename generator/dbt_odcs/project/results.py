@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from dbt_odcs.clauses.outcome import Outcome
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
-from dbt_odcs.model.clauses import Clause
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.report.latest_run import checked_data, read_run
 from dbt_odcs.report.results import Results, read_history
@@ -18,7 +18,7 @@ _RESULTS_MODEL = "model.dbt_odcs.odcs_results"
 
 
 def read_results(
-    target: Path, manifest: Manifest | None, clauses: Sequence[Clause], diagnostics: Diagnostics
+    target: Path, manifest: Manifest | None, clauses: Sequence[Outcome], diagnostics: Diagnostics
 ) -> Results:
     results, recorded_run = Results(), None
     history_file, run_file = target / HISTORY_FILE, target / "run_results.json"

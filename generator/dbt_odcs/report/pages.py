@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Contract, Status, Table
-from dbt_odcs.model.clauses import Clause, ClauseStatus
 from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.report.results import BUILD, Results, Series, Verdict
 from dbt_odcs.report.wording import BUILT_IN, promises
@@ -57,7 +57,7 @@ class Page:
     contract: Contract
     path: str
     sections: list[Section]
-    untested: list[Clause]
+    untested: list[Outcome]
     versions: "list[Page]" = field(default_factory=list, repr=False)
 
     @property
@@ -74,7 +74,7 @@ class Page:
         return Counter(row.verdict.value for row in self.rows)
 
     @property
-    def not_enforced(self) -> list[Clause]:
+    def not_enforced(self) -> list[Outcome]:
         return [clause for clause in self.untested if clause.status is ClauseStatus.NOT_ENFORCED]
 
     @property
@@ -108,13 +108,13 @@ def contract_pages(
     project: str,
     contracts: Sequence[Contract],
     subjects: Sequence[Subject],
-    clauses: Sequence[Clause],
+    clauses: Sequence[Outcome],
     results: Results,
     children: Mapping[str, Sequence[ManifestNode]],
 ) -> list[Page]:
     """`children` has the models, snapshots and exposures that read each dbt node."""
-    tested: dict[tuple[str, str, str | None], list[Clause]] = defaultdict(list)
-    untested: dict[tuple[str, str], list[Clause]] = defaultdict(list)
+    tested: dict[tuple[str, str, str | None], list[Outcome]] = defaultdict(list)
+    untested: dict[tuple[str, str], list[Outcome]] = defaultdict(list)
     for clause in sorted(dict.fromkeys(clauses), key=lambda clause: clause.at):
         if clause.node and clause.status is ClauseStatus.ENFORCED:
             tested[clause.contract, clause.version, clause.node].append(clause)
@@ -145,7 +145,7 @@ def contract_pages(
 
 
 def _rows(
-    clauses: Sequence[Clause], found: Mapping[str, Series], promised: Mapping[tuple[Location, str] | Location, str]
+    clauses: Sequence[Outcome], found: Mapping[str, Series], promised: Mapping[tuple[Location, str] | Location, str]
 ) -> Iterator[Row]:
     wording = {
         clause.id: promised.get((clause.at, clause.id.rpartition(".")[2])) or promised.get(clause.at, "")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import jinja_string
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model import Contract, Status
@@ -76,7 +76,7 @@ def _next_path(contract: Contract, major: int) -> str:
     return posixpath.join(folder, renamed if renamed != name else name.replace(".", f"_v{major}.", 1))
 
 
-def _copy_model(revision: Revision, editor: Editor, node: Node, major: int) -> None:
+def _copy_model(revision: Revision, editor: Editor, node: BoundNode, major: int) -> None:
     place: KeyPath = ("schema", _position(editor.data["schema"], node))
     stem = f"{node.name}_v{major}"
     table = f"{re.sub(rf'_v{node.major}$', '', node.table_name)}_v{major}" if node.table_name else stem
@@ -107,7 +107,7 @@ def _copy_model(revision: Revision, editor: Editor, node: Node, major: int) -> N
     revision.write_model(copy, code)
 
 
-def _config_of_one_version(facts: ProjectFacts, node: Node, copy: ModelFile, major: int) -> dict[str, Any]:
+def _config_of_one_version(facts: ProjectFacts, node: BoundNode, copy: ModelFile, major: int) -> dict[str, Any]:
     """What dbt_project.yml sets for just the old version, or its file. The copy would miss it."""
     assert node.file is not None
     config = facts.config_block(*copy.folders, node.name, f"v{node.major}")
@@ -117,7 +117,7 @@ def _config_of_one_version(facts: ProjectFacts, node: Node, copy: ModelFile, maj
     return {key: value for key, value in config.items() if key not in settled}
 
 
-def _position(objects: list[Any], node: Node) -> int:
+def _position(objects: list[Any], node: BoundNode) -> int:
     names = [(each.get("name") or each.get("physicalName") or "").strip() if each else "" for each in objects]
     if node.table.name not in names:
         hint = f"Run `dbt-odcs migrate {node.contract.path}` first."
@@ -125,7 +125,7 @@ def _position(objects: list[Any], node: Node) -> int:
     return names.index(node.table.name)
 
 
-def _with_alias(code: bytes, node: Node, table: str) -> bytes:
+def _with_alias(code: bytes, node: BoundNode, table: str) -> bytes:
     old = (node.table_name or "").encode()
     start = re.search(rb"\bconfig\s*\(", code)
     for found in _LITERAL_ALIAS.finditer(code, start.end() if start else 0):

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model import Contract, Status
 from dbt_odcs.project.versioning.end_dates import end_no_sooner_than
@@ -66,7 +66,7 @@ def _lacks_an_end(contract: Contract) -> bool:
     return contract.status is Status.ACTIVE or (contract.status is Status.DEPRECATED and contract.end_date is None)
 
 
-def _keep_together(revision: Revision, old: Contract, promoted: list[Node]) -> None:
+def _keep_together(revision: Revision, old: Contract, promoted: list[BoundNode]) -> None:
     """The old version of one object must go on reading the old version of another."""
     succeeded = {(node.source, node.name) for node in promoted}
     nodes = revision.nodes_of(old)
@@ -83,7 +83,7 @@ def _keep_together(revision: Revision, old: Contract, promoted: list[Node]) -> N
             revision.write_model(node.file, code)
 
 
-def _name_followers(revision: Revision, promoted: list[Node], edited: list[Contract]) -> None:
+def _name_followers(revision: Revision, promoted: list[BoundNode], edited: list[Contract]) -> None:
     own = {node.file.path for contract in edited for node in revision.nodes_of(contract) if node.file}
     for node in promoted:
         older = [other.major for other in revision.versions_beside(node) if other.major < node.major and other.file]

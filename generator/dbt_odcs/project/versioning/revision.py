@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from dbt_odcs.dbt.facts import ModelFile
-from dbt_odcs.dbt.nodes import Node
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.plan import plan
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity, suggest
 from dbt_odcs.model import Contract, Version
@@ -34,7 +34,7 @@ class Revision:
         self._contents: dict[str, bytes] = {}
         self._model_files: dict[str, ModelFile] = {}
 
-    def versions_of(self, name: str) -> list[Node]:
+    def versions_of(self, name: str) -> list[BoundNode]:
         """Of the model or source table with that name, lowest first."""
         for names in (lambda node: [str(node.ref)], lambda node: [node.name, node.table.name, node.contract.id]):
             if found := next((node for node in self.nodes if name in names(node)), None):
@@ -42,10 +42,10 @@ class Revision:
         hint = suggest(name, {str(node.ref) for node in self.nodes}) or "Put it under contract with `dbt-odcs adopt`."
         raise CannotProceed.because(NOWHERE, "unknown-model", f"No contract describes a model `{name}`", hint)
 
-    def versions_beside(self, node: Node) -> list[Node]:
+    def versions_beside(self, node: BoundNode) -> list[BoundNode]:
         return [other for other in self.nodes if (other.source, other.name) == (node.source, node.name)]
 
-    def nodes_of(self, contract: Contract) -> list[Node]:
+    def nodes_of(self, contract: Contract) -> list[BoundNode]:
         return [node for node in self.nodes if node.contract is contract]
 
     def read(self, path: str) -> bytes:

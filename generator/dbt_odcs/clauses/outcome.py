@@ -1,8 +1,9 @@
-"""The account of what became of each clause of a contract."""
+"""What became of a clause in a dbt project."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
+from dbt_odcs.clauses.clause import Clause
 from dbt_odcs.diagnostics import Location
 
 
@@ -13,12 +14,15 @@ class ClauseStatus(str, Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Clause:
+class Outcome:
+    """A clause that only some of the project's warehouses can check has two."""
+
+    clause: Clause = field(compare=False)
     at: Location
     contract: str  # its id
     version: str
     node: str | None  # the model's name, or `source.table`; None for a clause of the whole contract
-    id: str  # as in breach lines and the results table
+    id: str
     status: ClauseStatus
     detail: str  # what enforces it, or why nothing does
     test: str | None = None

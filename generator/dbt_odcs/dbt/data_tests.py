@@ -1,0 +1,53 @@
+"""A node's tests as entries of `data_tests`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dbt_odcs.dbt.suite import Suite
+from dbt_odcs.dbt.text import OneLine, argument, rendered_late, without_empty
+
+# The shape of the generated test arguments, and the first release of the macros that reads it.
+FORMAT = 1
+FORMAT_NEEDS = "0.1.0"
+_TEST_CONFIG = ("config", "name", "where", "severity", "enabled", "limit", "warn_if", "error_if", "fail_calc")
+
+
+def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
+    """By the name of the column that they stand on; None for the node's own."""
+    if suite.node.unchecked:
+        return {}
+    contract = suite.node.contract
+    label = {
+        "format": FORMAT,
+        "needs": FORMAT_NEEDS,
+        "id": contract.id,
+        "version": str(contract.version),
+        "owner": contract.owner.name if contract.owner else None,
+    }
+    shared = {"contract": OneLine(without_empty(label))}
+    entries: dict[str | None, list[Any]] = {
+        None: [
+            {f"dbt_odcs.{test.macro}": {"name": test.name, "arguments": argument({**shared, **test.arguments})}}
+            for test in suite.tests
+        ]
+    }
+    for bound in suite.clauses:
+        paths = bound.clause.columns
+        for test in bound.dbt_tests:
+            column = paths[0][0] if paths and len(paths[0]) == 1 else None
+            entries.setdefault(column, []).append(_with_late_arguments(test) if late else test)
+    return entries
+
+
+def _with_late_arguments(test: Mapping[str, Any]) -> dict[str, Any]:
+    """A test's config is left alone: dbt never renders it with `ref`, so it would stay Jinja for good."""
+    if "test_name" not in test:
+        return {name: _with_late_keys(body) for name, body in test.items()}
+    return _with_late_keys(test)
+
+
+def _with_late_keys(body: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: value if key in _TEST_CONFIG else rendered_late(value, "doc" if key == "description" else "ref")
+        for key, value in body.items()
+    }

@@ -1,0 +1,53 @@
+"""Settles which SQL builds each version of a model, and with what config."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dbt_odcs.dbt.adapter_views import adapter_view
+from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.sql_files import starter_file
+from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.dialects import Dialect
+
+
+def settle_sql(
+    bound: Sequence[BoundNode],
+    facts: ProjectFacts,
+    dialects: Sequence[Dialect],
+    diagnostics: Diagnostics,
+    scaffold: bool,
+) -> list[BoundNode]:
+    versions = list(bound)
+    # A view needs the SQL of the version that it reads.
+    for index, node in sorted(enumerate(bound), key=lambda pair: pair[1].table.options.served_from is not None):
+        if node.unchecked:
+            versions[index] = replace(node, file=None) if node.file and node.file.is_generated else node
+        elif node.table.options.served_from is not None:
+            file = adapter_view(node, versions, facts, dialects, diagnostics)
+            versions[index] = replace(node, file=file, unchecked=None if file else "its view cannot be written")
+        elif node.file is None and node.name in facts.other_nodes and node.name not in facts.described_models:
+            versions[index] = replace(node, unchecked="it is a seed or a snapshot")
+            message = f"`{node.name}` is a seed or a snapshot, so nothing of it is enforced"
+            hint = "Point the `dbt` option `model` at a model that selects from it, or use the option `source`."
+            diagnostics.warn(node.table.at, "missing-sql", message, hint)
+        elif node.file is None and scaffold:
+            versions[index] = replace(node, file=starter_file(node, versions, facts, dialects))
+        elif node.file is None:
+            versions[index] = replace(node, unchecked="the model has no SQL file")
+            stem = node.name if len(versions) == 1 else f"{node.name}_v{node.major}"
+            message = f"There is no {stem}.sql, so nothing of `{node.table.name}` is enforced"
+            hint = "Run with --scaffold for starter SQL, or add the `dbt` option `source` if dbt does not build it."
+            diagnostics.warn(node.table.at, "missing-sql", message, hint)
+    return [_configured(node, facts) for node in versions]
+
+
+def _configured(node: BoundNode, facts: ProjectFacts) -> BoundNode:
+    if node.file is None:
+        return node
+    config = facts.project_config(node.file, node.name, node.major) | node.table.options.config | node.file.config
+    if not node.retired and config.get("enabled") is False:
+        return replace(node, own_config=config, unchecked="the model is disabled")
+    if not node.retired and config.get("materialized") == "ephemeral":
+        return replace(node, own_config=config, unchecked="the model is ephemeral")
+    return replace(node, own_config=config)
