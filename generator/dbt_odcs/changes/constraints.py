@@ -9,7 +9,6 @@ from typing import NamedTuple
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, shown
 from dbt_odcs.changes.rulebook import ChangeRule
-from dbt_odcs.changes.types import whole_range
 from dbt_odcs.clauses import kinds
 from dbt_odcs.model import Check, ClauseKind, Column, Kind
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
@@ -114,7 +113,7 @@ def _tightest(checks: list[Check], column: Column, kinds: tuple[ClauseKind, ...]
 def _effective(checks: list[Check], column: Column, kinds: tuple[ClauseKind, ...], side: int) -> Iterator[_Bound]:
     """Without the bounds that refuse nothing, such as `minLength: 0`."""
     of_size = len(kinds) == 1
-    whole = None if of_size else whole_range(column.type)
+    whole = None if of_size else column.type.whole_range
     given = 0 if of_size and side == _FROM_BELOW else min(side * end for end in whole) if whole else None
     for check in checks:
         if size := magnitude(check.value):

@@ -38,17 +38,6 @@ def compare_types(site: Site, old: Column, new: Column) -> bool:
     return True
 
 
-def whole_range(type_: DataType) -> tuple[int, int] | None:
-    """The lowest and highest value of a type that holds only whole numbers."""
-    if type_.kind is Kind.INTEGER:
-        size = 2 ** (type_.bits or 64)
-        return (0, size - 1) if type_.unsigned else (-size // 2, size // 2 - 1)
-    if type_.kind is Kind.DECIMAL and type_.precision and not type_.scale:
-        highest = 10 ** min(type_.precision, 1000) - 1
-        return -highest, highest
-    return None
-
-
 def _written(column: Column, other: Column) -> str:
     written = column.options.data_type or column.physical_type
     return str(written if written and written != other.physical_type else column.type)
@@ -87,8 +76,8 @@ def _gained_or_lost_its_shape(old: Column, new: Column) -> bool:
 
 
 def _holds(wide: DataType, narrow: DataType) -> bool:
-    if values := whole_range(narrow):
-        if room := whole_range(wide):
+    if values := narrow.whole_range:
+        if room := wide.whole_range:
             return room[0] <= values[0] and values[1] <= room[1]
         if wide.kind is Kind.FLOAT:
             return values[1].bit_length() <= _EXACT_BITS.get(wide.bits or 64, 0)

@@ -4,11 +4,14 @@ import re
 from typing import Any
 
 from dbt_odcs.clauses import kinds
+from dbt_odcs.exports.demands import (
+    demands,
+)
 from dbt_odcs.exports.job import Job, Subject
-from dbt_odcs.exports.ledger import Inexpressible, keyword_clause, type_clause
-from dbt_odcs.exports.names import Namespace, pascal, snake
+from dbt_odcs.exports.ledger import Inexpressible
+from dbt_odcs.exports.names import Namespace, legal_names, pascal, snake
 from dbt_odcs.exports.text import json_text, present
-from dbt_odcs.exports.values import demands, fields, known, part, shape
+from dbt_odcs.exports.values import fields, known, part, shape
 from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 
@@ -37,15 +40,12 @@ def schema(subject: Subject) -> dict[str, Any]:
 
 
 def field_names(columns: list[Column]) -> list[str]:
-    """A legal name is never changed to make room for another."""
-    written = [column.physical_name for column in columns]
-    taken = Namespace(filter(_NAME.fullmatch, written))
-    return [name if _NAME.fullmatch(name) else taken.claim(snake(name)) for name in written]
+    return legal_names([column.physical_name for column in columns], _NAME.fullmatch, snake)
 
 
 class _Writer:
     def __init__(self, subject: Subject) -> None:
-        self.table, self.ledger = subject.table, subject.ledger
+        self.ledger = subject.ledger
         self.type_names = Namespace(separator="")
 
     def record(self, columns: list[Column], name: str, doc: str) -> dict[str, Any]:
@@ -53,8 +53,8 @@ class _Writer:
         listed = []
         for column, field_name in zip(columns, field_names(columns), strict=True):
             if field_name != column.physical_name:
-                clause = keyword_clause(self.table, column, "name")
-                self.ledger.lose(clause, f"it is not legal in Avro, so the field is `{field_name}`")
+                label = self.ledger.keyword_label(column, "name")
+                self.ledger.lose(label, f"it is not legal in Avro, so the field is `{field_name}`")
             type_ = self._type(column, name + pascal(field_name))
             default = {"default": None} if isinstance(type_, list) else {}
             listed.append({"name": field_name, "type": type_, **default, **present(doc=column.description)})
@@ -62,8 +62,8 @@ class _Writer:
 
     def _type(self, column: Column, name: str) -> Any:
         narrowed, required = None, False
-        for demand in demands(self.table, column):
-            with self.ledger.attempt(demand.clause):
+        for demand in demands(self.ledger, column):
+            with self.ledger.attempt(demand.label):
                 if demand.kind is kinds.REQUIRED:
                     required = True
                 elif demand.kind is kinds.ENUM and not (demand.negated or narrowed):
@@ -124,4 +124,4 @@ class _Writer:
         return {"type": "int" if unit == "millis" else "long", "logicalType": f"time-{unit}"}
 
     def _approximate(self, column: Column, how: str) -> None:
-        self.ledger.lose(type_clause(self.table, column), how)
+        self.ledger.lose(self.ledger.type_label(column), how)

@@ -4,16 +4,22 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import CannotProceed
-from dbt_odcs.exports.ledger import Inexpressible
-from dbt_odcs.model import Rule, RuleKind, Table
+from dbt_odcs.exports.ledger import Inexpressible, Label, Ledger
+from dbt_odcs.model import Rule
 from dbt_odcs.odcs.document import parse_documents, to_data
 
 
-def rules_for(table: Table, *engines: str) -> Iterator[Rule]:
-    for rule in table.all_rules():
-        if rule.kind is RuleKind.CUSTOM and re.sub(r"[\s_-]", "", rule.engine or "") in engines:
-            yield rule
+def rules_for(ledger: Ledger, *engines: str) -> Iterator[tuple[Label, Rule]]:
+    for clause in ledger.clauses:
+        rule = clause.origin
+        if (
+            clause.kind is kinds.CUSTOM
+            and isinstance(rule, Rule)
+            and re.sub(r"[\s_-]", "", rule.engine or "") in engines
+        ):
+            yield ledger.label(clause), rule
 
 
 def implementation(rule: Rule) -> Any:

@@ -33,7 +33,7 @@ def _each_object(name: str, export: Callable[[Job, Subject], dict[str, str]], li
                 if table.columns:
                     subject = Subject(contract, table)
                     yield table.at, export(job, subject)
-                    subject.ledger.report(contract, table, name, limits, job.diagnostics)
+                    subject.ledger.report(name, limits, job.diagnostics)
                 else:
                     job.diagnostics.warn(table.at, "nothing-to-export", f"`{table.name}` has no properties to export")
 

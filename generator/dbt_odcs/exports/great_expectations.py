@@ -7,13 +7,17 @@ from typing import Any
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.custom_rules import implementation, rules_for
+from dbt_odcs.exports.demands import (
+    BOUNDS,
+    Demand,
+)
 from dbt_odcs.exports.job import Job, Subject
-from dbt_odcs.exports.ledger import Inexpressible, entry_clause
+from dbt_odcs.exports.ledger import Inexpressible, Label
 from dbt_odcs.exports.measures import Measure, measures, passes
 from dbt_odcs.exports.names import snake
 from dbt_odcs.exports.sql_rows import RowSql, is_plain_text
 from dbt_odcs.exports.text import json_number, json_text, present
-from dbt_odcs.exports.values import COMPARISONS, Demand, members, regex
+from dbt_odcs.exports.values import members, regex
 from dbt_odcs.model import Column, Kind, Rule
 
 LIMITS = "only dbt or another engine runs it"
@@ -35,9 +39,9 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
             with suppress(Inexpressible):
                 expectation = _built_in(sql, measure.column, measure.origin)
         expectations.append(_entry(expectation or _as_query(job, subject, measure), measure.title, measure.warns))
-    for rule in rules_for(table, "greatexpectations", "gx"):
-        with subject.ledger.attempt(entry_clause(table, rule)):
-            expectations += _passed_through(sql, rule)
+    for label, rule in rules_for(subject.ledger, "greatexpectations", "gx"):
+        with subject.ledger.attempt(label):
+            expectations += _passed_through(sql, rule, label)
     about = {"contract_id": subject.contract.id, "contract_version": str(subject.contract.version)}
     meta = {"comment": job.header(path, subject.contract), **about}
     suite = {"name": subject.stem, "meta": meta, **present(notes=subject.description), "expectations": expectations}
@@ -67,8 +71,8 @@ def _built_in(sql: RowSql, column: Column, demand: Demand) -> _Expectation | Non
     if demand.kind in _LENGTHS and is_text:
         return "expect_column_value_lengths_to_be_between", on | {_LENGTHS[demand.kind]: json_number(demand.value)}
     # Limits go through a float, and a lower one would let NaN pass.
-    if demand.kind in COMPARISONS and kind is Kind.INTEGER and abs(Decimal(demand.value)) < 2**31:
-        sign = COMPARISONS[demand.kind]
+    if demand.kind in BOUNDS and kind is Kind.INTEGER and abs(Decimal(demand.value)) < 2**31:
+        sign = demand.kind.sign
         side = "min" if ">" in sign else "max"
         limits = {f"{side}_value": json_number(demand.value), f"strict_{side}": "=" not in sign}
         return "expect_column_values_to_be_between", on | limits
@@ -90,7 +94,7 @@ def _escaped(sql: str) -> str:
     return _PARAMETER.sub(r"\\\g<0>", sql).replace("{", "{{").replace("}", "}}")
 
 
-def _passed_through(sql: RowSql, rule: Rule) -> list[dict[str, Any]]:
+def _passed_through(sql: RowSql, rule: Rule, label: Label) -> list[dict[str, Any]]:
     data = implementation(rule)
     data = data.get("expectations", [data]) if isinstance(data, dict) else data
     found = []
@@ -106,6 +110,6 @@ def _passed_through(sql: RowSql, rule: Rule) -> list[dict[str, Any]]:
         if rule.columns and re.match("expect_column_(?!pair)", type_) and "column" not in kwargs:
             kwargs["column"] = sql.stored_name(sql.place(rule.columns[0][:1]).column)
         own = {key: value for key, value in entry.items() if key in ("meta", "notes", "description", "severity")}
-        title = rule.description or str(entry_clause(sql.table, rule))
+        title = rule.description or str(label)
         found.append(_entry((type_, kwargs), title, rule.warns) | own)
     return found

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 from urllib.parse import quote, unquote
@@ -15,13 +15,16 @@ from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table
 from dbt_odcs.odcs.references import Catalog
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Subject:
     """One object of one major version."""
 
     contract: Contract
     table: Table
-    ledger: Ledger = field(default_factory=Ledger)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.contract, self.table)
 
     @property
     def name(self) -> str:

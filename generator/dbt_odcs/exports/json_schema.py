@@ -6,24 +6,19 @@ from typing import Any
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
+from dbt_odcs.exports.demands import (
+    BOUNDS,
+    SIZES,
+    Demand,
+    demands,
+    is_required,
+    tightest,
+    with_type_range,
+)
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.text import json_number, json_text, present
-from dbt_odcs.exports.values import (
-    COMPARISONS,
-    ISO_PATTERNS,
-    Demand,
-    demands,
-    fields,
-    known,
-    members,
-    part,
-    regex,
-    require_kind,
-    shape,
-    tightest,
-    type_range,
-)
+from dbt_odcs.exports.values import ISO_PATTERNS, fields, known, members, part, regex, require_kind, shape
 from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 from dbt_odcs.model.formats import STRING_FORMATS
@@ -58,11 +53,12 @@ _SPELLINGS: dict[Kind, dict[str, str]] = {
     Kind.BINARY: {"contentEncoding": "base64"},
 }
 _TEXT = (Kind.STRING, Kind.UUID)
-_LIMITED = {
-    **dict.fromkeys((*COMPARISONS, kinds.MULTIPLE_OF), tuple(NUMERIC)),
-    **dict.fromkeys((kinds.MIN_LENGTH, kinds.MAX_LENGTH), _TEXT),
-    **dict.fromkeys((kinds.MIN_ITEMS, kinds.MAX_ITEMS, kinds.DIMENSIONS), (Kind.ARRAY,)),
-    **dict.fromkeys((kinds.MIN_PROPERTIES, kinds.MAX_PROPERTIES), (Kind.STRUCT, Kind.MAP)),
+# The types that have what a limit measures.
+_MEASURED = {
+    "value": (*NUMERIC, Kind.JSON),
+    "characters": _TEXT,
+    "items": (Kind.ARRAY, Kind.JSON),
+    "properties": (Kind.STRUCT, Kind.MAP, Kind.JSON),
 }
 
 
@@ -82,16 +78,13 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
 def _properties(subject: Subject, columns: list[Column]) -> dict[str, Any]:
     return present(
         properties={column.physical_name: _schema(subject, column) for column in columns},
-        required=[column.physical_name for column in columns if _is_required(subject, column)],
+        required=[column.physical_name for column in columns if is_required(demands(subject.ledger, column))],
     )
 
 
-def _is_required(subject: Subject, column: Column) -> bool:
-    return any(demand.kind is kinds.REQUIRED for demand in demands(subject.table, column))
-
-
 def _schema(subject: Subject, column: Column, *, is_key: bool = False) -> dict[str, Any]:
-    kind, required = shape(column), is_key or _is_required(subject, column)
+    found = with_type_range(subject.ledger, column)
+    kind, required = shape(column), is_key or is_required(found)
     type_ = _JSON_TYPES.get(column.logical_type or "") if kind is Kind.JSON else _TYPES.get(kind, "string")
     schema = present(
         description=column.description,
@@ -103,9 +96,8 @@ def _schema(subject: Subject, column: Column, *, is_key: bool = False) -> dict[s
     if kind is Kind.TIMESTAMP and column.type.zoned:
         schema["format"] = "date-time"
     schema |= _SPELLINGS.get(kind, {})
-    found = [*demands(subject.table, column), *type_range(subject.table, column)]
     for demand in found:
-        with subject.ledger.attempt(demand.clause):
+        with subject.ledger.attempt(demand.label):
             keywords = _keywords(column, demand, found, required)
             if any(schema.get(keyword, value) != value for keyword, value in keywords.items()):
                 schema.setdefault("allOf", []).append(keywords)
@@ -147,9 +139,11 @@ def _keywords(column: Column, demand: Demand, found: list[Demand], required: boo
         if kind is kinds.FORMAT:
             return {"format": demand.value, "pattern": translated}
         return {"pattern": translated if _NOT_PORTABLE.search(demand.value) else demand.value}
+    if kind not in (*BOUNDS, *SIZES, kinds.MULTIPLE_OF):
+        raise Inexpressible
     if not isinstance(known(demand.value), Decimal):
         raise Inexpressible("JSON Schema compares only numbers")
-    require_kind(column, *_LIMITED[kind], *(Kind.JSON,) * (_LIMITED[kind] != _TEXT))
+    require_kind(column, *_MEASURED[kind.measures])
     limit = json_number(tightest(found, kind))
     return {"minItems": limit, "maxItems": limit} if kind is kinds.DIMENSIONS else {kind.keyword: limit}
 

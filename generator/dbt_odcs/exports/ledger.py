@@ -1,36 +1,47 @@
-"""Lists what an object promises, and keeps account of which promises an export holds."""
+"""Keeps account of which of an object's clauses an export holds."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import NamedTuple
 
+from dbt_odcs.clauses import Clause, clauses_of, contract_clauses, kinds
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.model import (
     Check,
     Column,
+    ColumnPath,
     Contract,
     Element,
+    Kind,
     Relationship,
     Rule,
-    RuleKind,
     ServiceLevel,
     Table,
     path_text,
 )
+from dbt_odcs.model.options import CHANGE_CLASSES, ChangeClass
+from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
 
 NOT_EXPORTED = "not-exported"
 ON_EVERY_ROW = "here the checks apply to every row"
-_PROMISING_OPTIONS = {
+_CONTAINERS = {Kind.ARRAY: "array", Kind.STRUCT: "object", Kind.MAP: "object"}
+_LACKED_OPTIONS = {
     **dict.fromkeys(("filter", "window"), ON_EVERY_ROW),
-    **dict.fromkeys(("max_row_change", "constraints"), "only dbt runs it"),
+    **{name: "only dbt runs it" for name, change in CHANGE_CLASSES.items() if change is ChangeClass.PROMISE},
 }
 
 
 class Inexpressible(Exception):
     """The format has no way to say this. The message says why."""
 
+    def __init__(self, reason: str = "it has no form for this kind of check") -> None:
+        super().__init__(reason)
+
 
 class Label(NamedTuple):
+    """What the contract wrote. The clauses that one rule gives for several columns share a label."""
+
     at: Location
     keyword: str
     subject: str  # `orders` or `orders.lines[].sku`
@@ -39,83 +50,99 @@ class Label(NamedTuple):
         return f"{self.keyword} of {self.subject}"
 
 
-def keyword_clause(table: Table, element: Element, keyword: str, at: Location | None = None) -> Label:
-    subject = f"{table.name}.{path_text(element.path)}" if isinstance(element, Column) else table.name
-    return Label(at or element.where(keyword), keyword, subject)
-
-
-def check_clause(table: Table, column: Column, check: Check) -> Label:
-    return keyword_clause(table, column, check.kind.keyword, check.at)
-
-
-def type_clause(table: Table, column: Column) -> Label:
-    return keyword_clause(table, column, "type", column.where("physicalType"))
-
-
-def key_clause(table: Table) -> Label:
-    first = table.column(table.primary_key[:1]) or table
-    return Label(first.where("primaryKey"), "primaryKey", table.name)
-
-
-def entry_clause(table: Table, entry: Rule | Relationship | ServiceLevel) -> Label:
-    keyword = entry.name if isinstance(entry, ServiceLevel) else "relationship"
-    if isinstance(entry, Rule):
-        keyword = f"{entry.engine or entry.kind.value} rule"
-    subject = f"{table.name}.{path_text(entry.columns[0])}" if len(entry.columns) == 1 else table.name
-    return Label(entry.at, f"{keyword} {entry.id}" if entry.id else keyword, subject)
-
-
-def promises(contract: Contract, table: Table) -> Iterator[tuple[Label, str | None]]:
-    """Every clause, and the reason for lacking it where that is the same for every format."""
-    for element in (table, *table.walk()):
-        if isinstance(element, Column):
-            yield from ((check_clause(table, element, check), None) for check in element.checks)
-        for skipped in element.skipped:
-            yield keyword_clause(table, element, skipped.keyword, skipped.at), skipped.reason
-        for option in filter(element.options.given().__contains__, _PROMISING_OPTIONS):
-            yield option_clause(table, element, option), _PROMISING_OPTIONS[option]
-    if table.primary_key:
-        yield key_clause(table), None
-    rules = [rule for rule in table.all_rules() if rule.kind is not RuleKind.TEXT]
-    levels = [level for level in contract.service_levels_of(table) if not level.informative]
-    entries: list[Rule | Relationship | ServiceLevel] = [*rules, *table.relationships, *levels]
-    for entry in entries:
-        is_custom = isinstance(entry, Rule) and entry.kind is RuleKind.CUSTOM
-        yield entry_clause(table, entry), "it is written for another engine" if is_custom else entry.problem
-    for level in contract.service_levels:
-        if level.table is None and level.problem:
-            yield Label(level.at, level.name, contract.id), level.problem
-
-
-def option_clause(table: Table, element: Element, option: str) -> Label:
-    return keyword_clause(table, element, f"option {option}", element.where("customProperties"))
-
-
 class Ledger:
     """A clause counts as lost until an exporter says that it kept it, so none can be dropped in silence."""
 
-    def __init__(self) -> None:
+    def __init__(self, contract: Contract, table: Table) -> None:
+        self.contract, self.table = contract, table
         self._kept: set[Label] = set()
         self._lost: dict[Label, str] = {}
 
-    def keep(self, clause: Label) -> None:
-        self._kept.add(clause)
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        """All but the prose: a column's own first, in the order of the columns."""
+        listed = [clause for clause in clauses_of(self.contract, self.table) if clause.informative is None]
+        # Where JSON stands in for a container that only its type describes, dbt takes any JSON, but a DDL must not.
+        typed = {clause.columns for clause in listed if clause.kind is kinds.TYPE}
+        for column in self.table.walk():
+            if (name := _CONTAINERS.get(column.type.kind)) and (column.path,) not in typed:
+                limits, paths = {"value": name}, (column.path,)
+                listed.append(Clause(id="", kind=kinds.TYPE, at=column.at, origin=column, columns=paths, limits=limits))
+        places = {column.path: place for place, column in enumerate(self.table.walk())}
 
-    def lose(self, clause: Label, reason: str) -> None:
-        self._lost.setdefault(clause, reason)
+        def place(clause: Clause) -> tuple[int, bool]:
+            is_own = isinstance(clause.origin, Column | Check)
+            return places[clause.columns[0]] if is_own else len(places), isinstance(clause.origin, Check)
+
+        return sorted(listed, key=place)
+
+    @cached_property
+    def by_column(self) -> dict[ColumnPath, list[Clause]]:
+        found: dict[ColumnPath, list[Clause]] = {}
+        for clause in self.clauses:
+            if len(clause.columns) == 1:
+                found.setdefault(clause.columns[0], []).append(clause)
+        return found
+
+    def label(self, clause: Clause) -> Label:
+        origin, kind = clause.origin, clause.kind
+        if "keyword" in clause.limits:
+            return self._label(clause.at, clause.limits["keyword"], clause.columns)
+        if isinstance(origin, Rule | Relationship | ServiceLevel):
+            keyword = origin.name if isinstance(origin, ServiceLevel) else kind.keyword
+            keyword = f"{origin.engine or origin.kind.value} rule" if isinstance(origin, Rule) else keyword
+            return self._label(clause.at, f"{keyword} {origin.id}" if origin.id else keyword, origin.columns)
+        if isinstance(origin, Column):
+            return self.type_label(origin)
+        if kind is kinds.PRIMARY_KEY:
+            return self._label((self.table.column(clause.columns[0]) or self.table).where(kind.keyword), kind.keyword)
+        if kind is kinds.ROW_COUNT_CHANGE:
+            return self.option_label(self.table, "max_row_change")
+        return self._label(clause.at, kind.keyword, clause.columns)
+
+    def keyword_label(self, element: Element, keyword: str, written_at: str = "") -> Label:
+        paths = (element.path,) if isinstance(element, Column) else ()
+        return self._label(element.where(written_at or keyword), keyword, paths)
+
+    def type_label(self, column: Column) -> Label:
+        return self.keyword_label(column, "type", "physicalType")
+
+    def option_label(self, element: Element, option: str) -> Label:
+        return self.keyword_label(element, f"option {option}", "customProperties")
+
+    def _label(self, at: Location, keyword: str, paths: tuple[ColumnPath, ...] = ()) -> Label:
+        return Label(at, keyword, f"{self.table.name}.{path_text(paths[0])}" if len(paths) == 1 else self.table.name)
+
+    def lose(self, label: Label, reason: str) -> None:
+        self._lost.setdefault(label, reason)
 
     @contextmanager
-    def attempt(self, clause: Label, consequence: str = "") -> Iterator[None]:
+    def attempt(self, label: Label, consequence: str = "") -> Iterator[None]:
         try:
             yield
         except Inexpressible as reason:
-            self.lose(clause, f"{reason}{consequence}")
+            self.lose(label, f"{reason}{consequence}")
         else:
-            self.keep(clause)
+            self._kept.add(label)
 
-    def report(self, contract: Contract, table: Table, format_: str, limits: str, diagnostics: Diagnostics) -> None:
+    def report(self, format_: str, limits: str, diagnostics: Diagnostics) -> None:
         """`limits` is the reason for the clauses that the exporter did not try."""
-        untried = {clause: why or limits for clause, why in promises(contract, table) if clause not in self._kept}
-        for clause, reason in (untried | self._lost).items():
-            message = f"The {format_} export lacks the {clause.keyword} of `{clause.subject}`: {reason}"
-            diagnostics.warn(clause.at, NOT_EXPORTED, message)
+        untried = {label: why or limits for label, why in self._promises() if label not in self._kept}
+        for label, reason in (untried | self._lost).items():
+            message = f"The {format_} export lacks the {label.keyword} of `{label.subject}`: {reason}"
+            diagnostics.warn(label.at, NOT_EXPORTED, message)
+
+    def _promises(self) -> Iterator[tuple[Label, str | None]]:
+        """With the reason for lacking each, where that is the same for every format."""
+        for element in (self.table, *self.table.walk()):
+            for option in filter(element.options.given().__contains__, _LACKED_OPTIONS):
+                yield self.option_label(element, option), _LACKED_OPTIONS[option]
+        for clause in self.clauses:
+            # Every format has types of its own, and each says where one falls short. The reader warns of typos.
+            is_misspelt = clause.problem == UNKNOWN_KEYWORD and not isinstance(clause.origin, Table | Column)
+            if clause.kind not in (kinds.COLUMN, kinds.TYPE, kinds.ROW_COUNT_CHANGE) and not is_misspelt:
+                why = "it is written for another engine" if clause.kind is kinds.CUSTOM else clause.problem
+                yield self.label(clause), why
+        for clause in contract_clauses(self.contract):
+            if isinstance(clause.origin, ServiceLevel) and clause.problem and "keyword" not in clause.limits:
+                yield Label(clause.at, clause.origin.name, self.contract.id), clause.problem

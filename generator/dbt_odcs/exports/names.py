@@ -38,3 +38,9 @@ class Namespace:
             name = f"{wanted}{self._separator}{next(numbers)}"
         self._taken.add(self._key(name))
         return name
+
+
+def legal_names(written: list[str], is_legal: Callable[[str], object], respell: Callable[[str], str]) -> list[str]:
+    """A legal name is never changed to make room for another."""
+    free = Namespace(filter(is_legal, written))
+    return [name if is_legal(name) else free.claim(respell(name)) for name in written]

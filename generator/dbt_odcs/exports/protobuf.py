@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.exports.job import Job, Subject
-from dbt_odcs.exports.ledger import Inexpressible, check_clause, type_clause
+from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, pascal, snake, words
 from dbt_odcs.exports.protobuf_numbers import Numbering, UnreadableLine, read_numberings
 from dbt_odcs.exports.text import printable_lines
@@ -130,7 +130,7 @@ class _Writer:
             key = part(column, KEYS)
             is_legal = key.type.kind in (Kind.STRING, Kind.BOOLEAN, Kind.INTEGER)
             if not is_legal:
-                self.ledger.lose(type_clause(self.table, column), "the keys of this Protobuf map are strings")
+                self.ledger.lose(self.ledger.type_label(column), "the keys of this Protobuf map are strings")
             key_type = self._scalar(key) if is_legal else "string"
             return f"map<{key_type}, {self._value_type(part(column, VALUES), scope, nested)}>"
         type_ = self._value_type(column, scope, nested)
@@ -144,11 +144,11 @@ class _Writer:
         if shape(column) in (Kind.ARRAY, Kind.MAP):  # Protobuf nests these only inside a message
             nested.append(self.message(scope, [column], ["values"]))
             return scope[-1]
-        if check := column.check(kinds.ENUM):
-            with self.ledger.attempt(check_clause(self.table, column, check)):
+        for clause in (each for each in self.ledger.by_column.get(column.path, ()) if each.kind is kinds.ENUM):
+            with self.ledger.attempt(self.ledger.label(clause)):
                 if column.type.kind is not Kind.STRING:
                     raise Inexpressible("only a list of texts becomes a Protobuf enum")
-                nested.append(self._enum(scope, known(check.value)))
+                nested.append(self._enum(scope, known(clause.limits["value"])))
                 return scope[-1]
         return self._scalar(column)
 
@@ -176,5 +176,5 @@ class _Writer:
             return f"{'u' * column.type.unsigned}int{max(bits, 32)}"
         if kind not in _PLAIN:
             reason = f"Protobuf has no {column.type}, so the field is a string with {_AS_TEXT.get(kind, 'the digits')}"
-            self.ledger.lose(type_clause(self.table, column), reason)
+            self.ledger.lose(self.ledger.type_label(column), reason)
         return _PLAIN.get(kind, "string")

@@ -10,27 +10,21 @@ from uuid import UUID
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
+from dbt_odcs.exports.demands import (
+    BOUNDS,
+    LENGTHS,
+    SIZES,
+    Demand,
+    is_required,
+    tightest,
+    with_type_range,
+)
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.json_schema import LIMITS
 from dbt_odcs.exports.ledger import Inexpressible
-from dbt_odcs.exports.names import Namespace, pascal, snake
+from dbt_odcs.exports.names import Namespace, legal_names, pascal, snake
 from dbt_odcs.exports.pydantic_helpers import HELPERS, IMPORTS, MODEL_ATTRIBUTES
-from dbt_odcs.exports.values import (
-    COMPARISONS,
-    Demand,
-    bound,
-    demands,
-    fields,
-    known,
-    members,
-    part,
-    regex,
-    require_kind,
-    shape,
-    tightest,
-    type_range,
-    zone,
-)
+from dbt_odcs.exports.values import bound, fields, known, members, part, regex, require_kind, shape, zone
 from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 from dbt_odcs.model.types import NUMERIC
@@ -61,15 +55,7 @@ _TYPES = {
 _KEY_TYPES = {"StrictInt": "int", "StrictFloat": "float", "StrictBool": "bool"}
 _JSON_TYPES = {"object": "dict[str, Any]", "map": "dict[str, Any]", "array": "list[Any]"}
 _BOUND_ARGUMENTS = {">=": "ge", ">": "gt", "<=": "le", "<": "lt"}
-_SIZES = {
-    kinds.MIN_LENGTH: (">=", "characters"),
-    kinds.MAX_LENGTH: ("<=", "characters"),
-    kinds.MIN_ITEMS: (">=", "items"),
-    kinds.MAX_ITEMS: ("<=", "items"),
-    kinds.DIMENSIONS: ("==", "items"),
-    kinds.MIN_PROPERTIES: (">=", "properties"),
-    kinds.MAX_PROPERTIES: ("<=", "properties"),
-}
+_HAS_LENGTH = {"characters": Kind.STRING, "items": Kind.ARRAY, "properties": Kind.MAP}
 _IMPORTED = [name for names in IMPORTS.values() for name in names]
 # Inside a class, a field hides a module's name from the annotations of the fields after it.
 _TAKEN = frozenset({*_IMPORTED, *keyword.kwlist, *_KEY_TYPES.values(), "bytes", "dict", "list", "str", "Config"}) - {
@@ -100,18 +86,18 @@ def _names_in(code: str) -> set[str]:
     return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
 
 
-def _attribute_names(columns: list[Column]) -> list[str]:
-    def is_legal(name: str) -> bool:
-        return bool(re.fullmatch("[a-z][A-Za-z0-9_]*", name)) and name not in _TAKEN | MODEL_ATTRIBUTES
+def _is_legal(name: str) -> bool:
+    return bool(re.fullmatch("[a-z][A-Za-z0-9_]*", name)) and name not in _TAKEN | MODEL_ATTRIBUTES
 
+
+def _attribute_names(columns: list[Column]) -> list[str]:
     written = [column.physical_name for column in columns]
-    free = Namespace(filter(is_legal, written))
-    return [name if is_legal(name) else free.claim(snake(name) + "_" * (not is_legal(snake(name)))) for name in written]
+    return legal_names(written, _is_legal, lambda name: snake(name) + "_" * (not _is_legal(snake(name))))
 
 
 class _Writer:
     def __init__(self, subject: Subject) -> None:
-        self.table, self.ledger = subject.table, subject.ledger
+        self.ledger = subject.ledger
         self.classes: list[str] = []
         self.class_names = Namespace([*_TAKEN, "ValueError"], separator="")
 
@@ -131,14 +117,14 @@ class _Writer:
 
     def _annotation(self, column: Column, name: str, *, is_key: bool = False) -> tuple[str, bool]:
         """The annotation, and whether the value is required."""
-        found = [*demands(self.table, column), *type_range(self.table, column)]
-        required = is_key or any(demand.kind is kinds.REQUIRED for demand in found)
+        found = with_type_range(self.ledger, column)
+        required = is_key or is_required(found)
         type_ = self._type(column, name)
         type_ = _KEY_TYPES.get(type_, type_) if is_key else type_
         arguments: dict[str, str] = {}
         validators = ["_whole"] if type_ == "StrictInt" else []
         for demand in found:
-            with self.ledger.attempt(demand.clause):
+            with self.ledger.attempt(demand.label):
                 if argument := _field_argument(column, demand, found):
                     arguments.update([argument])
                 elif demand.kind is kinds.ENUM and type_ == "StrictStr" and _is_only_list(demand, found):
@@ -166,7 +152,7 @@ class _Writer:
 
 def _is_only_list(demand: Demand, found: list[Demand]) -> bool:
     """Whether a Literal can stand for the type: Pydantic takes no length on one."""
-    has_length = any(other.kind in (kinds.MIN_LENGTH, kinds.MAX_LENGTH) for other in found)
+    has_length = any(other.kind in LENGTHS for other in found)
     return bool(demand.value) and not demand.negated and not has_length
 
 
@@ -175,12 +161,12 @@ def _field_argument(column: Column, demand: Demand, found: list[Demand]) -> tupl
     kind = shape(column)
     if not isinstance(known(demand.value), Decimal):
         return None
-    if demand.kind in COMPARISONS and kind in NUMERIC:
+    if demand.kind in BOUNDS and kind in NUMERIC:
         limit = tightest(found, demand.kind)
         if kind is not Kind.INTEGER or limit == limit.to_integral_value():
-            return _BOUND_ARGUMENTS[COMPARISONS[demand.kind]], _code(limit, column)
-    sign, unit = _SIZES.get(demand.kind, ("==", ""))
-    if sign != "==" and (kind, unit) in ((Kind.STRING, "characters"), (Kind.ARRAY, "items"), (Kind.MAP, "properties")):
+            return _BOUND_ARGUMENTS[demand.kind.sign], _code(limit, column)
+    sign = demand.kind.sign
+    if demand.kind in SIZES and sign != "=" and _HAS_LENGTH[demand.kind.measures] is kind:
         return "min_length" if sign == ">=" else "max_length", str(int(tightest(found, demand.kind)))
     return None
 
@@ -203,19 +189,21 @@ def _validator(column: Column, demand: Demand, type_: str) -> str:
         listed = ", ".join(_code(member, column) for member in members(column, value))
         test = f"{compared} {'not in' if demand.negated else 'in'} [{listed}]"
         message = f"must {'not ' * demand.negated}be one of {', '.join(value)}"
-    elif kind in COMPARISONS:
-        sign = COMPARISONS[kind]
+    elif kind in BOUNDS:
+        sign = kind.sign
         test, message = f"{compared} {sign} {_code(bound(column, value), column)}", f"must be {sign} {value}"
     elif kind is kinds.MULTIPLE_OF:
         require_kind(column, *NUMERIC)
         test, message = f"Fraction(str(value)) % Fraction({str(value)!r}) == 0", f"must be a multiple of {value}"
-    else:
+    elif kind in (*SIZES, kinds.UNIQUE_ITEMS):
         test, message = _size_test(column, demand, type_)
+    else:
+        raise Inexpressible
     return f"_must(lambda value: {test}, {message!r})"
 
 
 def _size_test(column: Column, demand: Demand, type_: str) -> tuple[str, str]:
-    sign, unit = _SIZES.get(demand.kind, ("", "items"))
+    sign, unit = demand.kind.sign.rjust(2, "="), demand.kind.measures
     if unit == "characters":
         require_kind(column, Kind.UUID, Kind.INTEGER, Kind.DATE)
     elif not type_.startswith("list[" if unit == "items" else "dict["):

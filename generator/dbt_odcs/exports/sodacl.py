@@ -6,13 +6,15 @@ from typing import Any
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.custom_rules import implementation, rules_for
+from dbt_odcs.exports.demands import (
+    Demand,
+)
 from dbt_odcs.exports.job import Job, Subject
-from dbt_odcs.exports.ledger import Inexpressible, entry_clause
+from dbt_odcs.exports.ledger import Inexpressible, Label
 from dbt_odcs.exports.measures import Measure, measures, not_in_the_future
 from dbt_odcs.exports.names import Namespace, snake
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.text import one_line, yaml_text
-from dbt_odcs.exports.values import Demand
 from dbt_odcs.model import Duration, Kind, Rule, RuleKind
 from dbt_odcs.odcs.references import find_named
 
@@ -45,11 +47,11 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
     sections: dict[str, Any] = {header: [{"schema": schema}]}
     metrics = Namespace()
     for measure in measures(job, subject):
-        with subject.ledger.attempt(measure.clause):
+        with subject.ledger.attempt(measure.label):
             sections[header] += list(_checks(sql, measure, metrics))
-    for rule in rules_for(table, "soda", "sodacl", "sodacore"):
-        with subject.ledger.attempt(entry_clause(table, rule)):
-            for key, content in _passed_through(subject, sql, rule, header):
+    for label, rule in rules_for(subject.ledger, "soda", "sodacl", "sodacore"):
+        with subject.ledger.attempt(label):
+            for key, content in _passed_through(sql, rule, label, header):
                 _merge(sections, key, content)
     return {path: yaml_text(job.header(path, subject.contract), sections)}
 
@@ -74,7 +76,7 @@ def _checks(sql: RowSql, measure: Measure, metrics: Namespace) -> Iterator[dict[
         metric, settings = f"freshness({name})", {"filter": not_in_the_future(sql, column)}
         limits = [("<=", str(origin).replace("min", "m"))]
     else:
-        metric = metrics.claim(snake(f"{measure.clause.subject} {measure.clause.keyword}"))
+        metric = metrics.claim(snake(f"{measure.label.subject} {measure.label.keyword}"))
         kind, text = ("expression", measure.value) if measure.is_aggregate else ("query", f"select {measure.value}")
         settings = {f"{metric} {kind}": text}
     for sign, limit in limits:
@@ -91,17 +93,17 @@ def _is_plain_freshness(measure: Measure, duration: Duration) -> bool:
     return is_utc and not measure.warns and bool(re.fullmatch("[1-9][0-9]*(d|h|min)", str(duration)))
 
 
-def _passed_through(subject: Subject, sql: RowSql, rule: Rule, header: str) -> list[tuple[str, Any]]:
+def _passed_through(sql: RowSql, rule: Rule, label: Label, header: str) -> list[tuple[str, Any]]:
     data = implementation(rule)
     if isinstance(data, dict) and "type" in data:
-        return [(header, _from_data_contract(sql, rule, data))]
+        return [(header, _from_data_contract(sql, rule, label, data))]
     if not (isinstance(data, dict) and any(re.match("checks( for .*)?$", key) for key in data)):
         return [(header, data if isinstance(data, list) else [data])]
-    own = {key for key in data if key == "checks" or find_named([subject.table], key.removeprefix("checks for "))}
+    own = {key for key in data if key == "checks" or find_named([sql.table], key.removeprefix("checks for "))}
     return [(header if key in own else key, content) for key, content in data.items()]
 
 
-def _from_data_contract(sql: RowSql, rule: Rule, data: dict[str, Any]) -> list[dict[str, Any]]:
+def _from_data_contract(sql: RowSql, rule: Rule, label: Label, data: dict[str, Any]) -> list[dict[str, Any]]:
     """The standard's own example is in the syntax of Soda's data contracts, which `soda scan` does not read."""
     limits = [(_THRESHOLDS[key], value) for key, value in data.items() if key in _THRESHOLDS]
     if not limits or data.keys() - {"type", "name", "column", "columns", *_THRESHOLDS}:
@@ -109,7 +111,7 @@ def _from_data_contract(sql: RowSql, rule: Rule, data: dict[str, Any]) -> list[d
     columns = data.get("columns") or data.get("column") or [sql.single(path).sql for path in rule.columns]
     listed = ", ".join(map(str, columns if isinstance(columns, list) else [columns]))
     metric = f"{data['type']}({listed})" if listed else str(data["type"])
-    title = _title(str(data.get("name") or entry_clause(sql.table, rule)))
+    title = _title(str(data.get("name") or label))
     level = "warn" if rule.warns else "fail"
     return [{metric: {"name": title, level: f"when {_OPPOSITE[sign]} {limit}"}} for sign, limit in limits]
 

@@ -6,30 +6,21 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 
-from dbt_odcs.clauses import kinds
+from dbt_odcs.clauses import Clause, kinds
 from dbt_odcs.dialects.dialect import Dialect, ExportSql
-from dbt_odcs.exports.ledger import Inexpressible
-from dbt_odcs.exports.values import (
-    COMPARISONS,
-    ISO_PATTERNS,
+from dbt_odcs.exports.demands import (
+    BOUNDS,
+    SIZES,
     Demand,
-    bound,
-    known,
-    members,
-    regex,
-    require_kind,
-    shape,
-    zone,
 )
-from dbt_odcs.model import ClauseKind, Column, ColumnPath, DataType, Kind, Table
+from dbt_odcs.exports.ledger import Inexpressible
+from dbt_odcs.exports.values import ISO_PATTERNS, bound, known, members, regex, require_kind, shape, zone
+from dbt_odcs.model import Column, ColumnPath, DataType, Kind, Table
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS
-from dbt_odcs.model.types import NUMERIC, logical_type_of
+from dbt_odcs.model.types import NUMERIC
 
-_SIZE_SIGNS = {"min": ">=", "max": "<=", "dim": "="}
 _CONTAINERS = (Kind.ARRAY, Kind.STRUCT, Kind.MAP)
-_JSON_TYPES = {"integer": "number", "map": "object", "struct": "object", "vector": "array"} | {
-    name: name for name in ("number", "boolean", "object", "array")
-}
+_JSON_TYPES = {"integer": "number", **{name: name for name in ("number", "boolean", "object", "array")}}
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,25 +134,17 @@ class RowSql:
         self.words()
         return f"({timestamp} at time zone {self.literal(str(zone(column)))})"
 
-    def holds(self, column: Column, demand: Demand) -> str:
-        place = self.place(column.path)
+    def holds(self, path: ColumnPath, demand: Demand) -> str:
+        place = self.place(path)
         return self._for_each(place, self._predicate(place, demand))
 
-    def json_type(self, column: Column) -> str | None:
-        """The logical type that a value in JSON must have. Any other value gets its type from the warehouse."""
-        holders = (self.table.column(column.path[: depth + 1]) for depth in range(len(column.path)))
-        in_json = [bool(holder and self.dialect.stores_as_json(holder.type)) for holder in holders]
-        if not any(in_json) or column.physical_name == KEYS:
+    def has_type(self, clause: Clause) -> str | None:
+        """None outside JSON, where a value gets its type from the warehouse."""
+        (path,), name = clause.columns, clause.limits["value"]
+        holders = (self.table.column(path[: depth + 1]) for depth in range(len(path)))
+        if not any(holder and self.dialect.stores_as_json(holder.type) for holder in holders):
             return None
-        if shape(column) in _CONTAINERS:
-            return shape(column).value
-        if any(in_json[:-1]):
-            is_exact = column.physical_type and column.type.kind is not Kind.JSON
-            return logical_type_of(column.type) if is_exact else column.logical_type
-        return "array" if column.logical_type == "array" else None
-
-    def has_json_type(self, column: Column, name: str) -> str:
-        place = self.place(column.path)
+        place = self.place(path)
         test = f"jsonb_typeof({self._json(place)}) = '{_JSON_TYPES.get(name, 'string')}'"
         if name == "integer":
             test += f" and mod(cast({self._json_of_type(place, 'number')} as numeric), 1) = 0"
@@ -196,8 +179,8 @@ class RowSql:
             if not listed:
                 return "true" if demand.negated else f"{place.sql} is null"
             return f"{self.value(place)} {'not in' if demand.negated else 'in'} ({listed})"
-        if kind in COMPARISONS:
-            return self._bounded(place, COMPARISONS[kind], bound(column, limit))
+        if kind in BOUNDS:
+            return self._bounded(place, kind.sign, bound(column, limit))
         if kind is kinds.MULTIPLE_OF:
             require_kind(column, *NUMERIC)
             value = self.value(place)
@@ -208,9 +191,9 @@ class RowSql:
             return self.words().matches.format(value=self._text(place), pattern=pattern)
         if kind is kinds.UNIQUE_ITEMS:
             return self._subquery("count(item) = count(distinct item)", f"{self._items(place)} as items(item)")
-        if kind is kinds.UNIQUE:
-            raise Inexpressible("it is not about one row")
-        return f"{self._size(place, kind)} {_SIZE_SIGNS[kind.keyword[:3]]} {self.literal(limit)}"
+        if kind in SIZES:
+            return f"{self._size(place, kind.measures)} {kind.sign} {self.literal(limit)}"
+        raise Inexpressible
 
     def _typed(self, place: Place, value: Any) -> str:
         self._fitting(place, value)
@@ -244,10 +227,10 @@ class RowSql:
         self.words()
         return f"unnest({place.sql})"
 
-    def _size(self, place: Place, kind: ClauseKind) -> str:
-        if kind in (kinds.MIN_LENGTH, kinds.MAX_LENGTH):
+    def _size(self, place: Place, measured: str) -> str:
+        if measured == "characters":
             return f"length({self._text(place)})"
-        if kind in (kinds.MIN_PROPERTIES, kinds.MAX_PROPERTIES):
+        if measured == "properties":
             if not place.is_json:
                 raise Inexpressible("its SQL counts properties only in JSON")
             keys = self._subquery("count(*)", f"jsonb_object_keys({self._json_of_type(place, 'object')})")

@@ -1,43 +1,26 @@
-"""Reads a column as one value of a record: its parts, and what must hold for it."""
+"""Reads a column as one value of a record: its parts, and its limits in its own type."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timezone, tzinfo
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour, InvalidPattern, UnsupportedPattern, translate
-from dbt_odcs.exports.ledger import Inexpressible, Label, check_clause, entry_clause, keyword_clause, type_clause
-from dbt_odcs.model import ClauseKind, Column, Condition, DataType, Kind, Operator, Rule, RuleKind, Table, has_variable
-from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
+from dbt_odcs.exports.demands import Demand
+from dbt_odcs.exports.ledger import Inexpressible
+from dbt_odcs.model import Column, DataType, Kind, has_variable
+from dbt_odcs.model.checks import ITEMS, KEYS
 from dbt_odcs.model.formats import STRING_FORMATS
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
 from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.fields import parse_flag, parse_number
 
-COMPARISONS = {
-    kinds.MINIMUM: ">=",
-    kinds.EXCLUSIVE_MINIMUM: ">",
-    kinds.MAXIMUM: "<=",
-    kinds.EXCLUSIVE_MAXIMUM: "<",
-}
 _DATE = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _TIME = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]|[+-][0-9]{2}(:?[0-9]{2})?)?"
 ISO_PATTERNS = {"date": f"^{_DATE}$", "time": f"^{_TIME}$", "timestamp": f"^{_DATE}[Tt ]{_TIME}$"}
-_NONE_ALLOWED = (Condition(Operator.EQUAL, (Decimal(0),)), Condition(Operator.LESS_OR_EQUAL, (Decimal(0),)))
-_UNDER_ONE = Condition(Operator.LESS, (Decimal(1),))
-
-
-class Demand(NamedTuple):
-    """What one value must meet, whether a check or a quality rule asks it."""
-
-    clause: Label
-    kind: ClauseKind
-    value: Any
-    negated: bool = False  # an enum of forbidden values
 
 
 def shape(column: Column) -> Kind:
@@ -59,68 +42,8 @@ def fields(column: Column) -> list[Column]:
     return [*column.fields, *others]
 
 
-def parts(column: Column) -> list[Column]:
-    steps = {Kind.ARRAY: (ITEMS,), Kind.MAP: (KEYS, VALUES)}.get(shape(column), ())
-    return fields(column) if shape(column) is Kind.STRUCT else [part(column, step) for step in steps]
-
-
 def _undescribed(parent: Column, step: str, type_: DataType) -> Column:
     return Column(at=parent.at, name=step, path=(*parent.path, step), type=type_)
-
-
-def demands(table: Table, column: Column) -> list[Demand]:
-    """Its checks, and the rules that no single row may break."""
-    found = [Demand(check_clause(table, column, check), check.kind, check.value) for check in column.checks]
-    for rule in (*column.rules, *table.rules):
-        if rule.columns == (column.path,) and allows_none(rule):
-            found += rule_demands(table, rule)
-    if column.in_primary_key and not column.check(kinds.REQUIRED):
-        clause = keyword_clause(table, column, "required", column.where("primaryKey"))
-        found.append(Demand(clause, kinds.REQUIRED, True))
-    return found
-
-
-def allows_none(rule: Rule) -> bool:
-    """Whether a single counted row fails the build."""
-    strictest = _NONE_ALLOWED if rule.percent else (*_NONE_ALLOWED, _UNDER_ONE)
-    fails = bool(rule.conditions) and not (rule.warns or rule.problem)
-    return fails and all(condition in strictest for condition in rule.conditions)
-
-
-def rule_demands(table: Table, rule: Rule) -> Iterator[Demand]:
-    """A row counts against the rule when it misses any of these."""
-    clause = entry_clause(table, rule)
-    if rule.kind in (RuleKind.NULL_VALUES, RuleKind.MISSING_VALUES):
-        yield Demand(clause, kinds.REQUIRED, True)
-        if rule.values:
-            yield Demand(clause, kinds.ENUM, rule.values, negated=True)
-    elif rule.kind is RuleKind.INVALID_VALUES:
-        asked = {kinds.ENUM: rule.values, kinds.PATTERN: rule.pattern, kinds.FORMAT: rule.format}
-        yield from (Demand(clause, kind, value) for kind, value in asked.items() if value is not None)
-    elif rule.kind is RuleKind.DUPLICATE_VALUES:
-        yield Demand(clause, kinds.UNIQUE, True)
-
-
-def type_range(table: Table, column: Column) -> list[Demand]:
-    """The bounds past which the warehouse could not store a number."""
-    type_, clause = column.type, type_clause(table, column)
-    if type_.kind is Kind.DECIMAL and type_.precision:
-        edge = 10 ** (type_.precision - (type_.scale or 0))
-        bounds = {kinds.EXCLUSIVE_MINIMUM: -edge, kinds.EXCLUSIVE_MAXIMUM: edge}
-    elif type_.kind is Kind.INTEGER and not column.guessed:
-        size = 2 ** (type_.bits or 64)
-        lowest = 0 if type_.unsigned else -size // 2
-        bounds = {kinds.MINIMUM: lowest, kinds.MAXIMUM: lowest + size - 1}
-    else:
-        return []
-    return [Demand(clause, kind, Decimal(limit)) for kind, limit in bounds.items()]
-
-
-def tightest(found: list[Demand], kind: ClauseKind) -> Any:
-    """The strictest known limit of one kind."""
-    is_lower = kind.sign.startswith(">")
-    limits = [demand.value for demand in found if demand.kind is kind and isinstance(demand.value, Decimal)]
-    return (max if is_lower else min)(limits)
 
 
 def known(value: Any) -> Any:

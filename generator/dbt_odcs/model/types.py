@@ -45,6 +45,17 @@ class DataType:
     # The name that the author wrote, without arguments. A warehouse that has that very type keeps it.
     spelled: str = field(default="", compare=False)
 
+    @property
+    def whole_range(self) -> tuple[int, int] | None:
+        """The lowest and highest value of a type that holds only whole numbers."""
+        if self.kind is Kind.INTEGER:
+            size = 2 ** (self.bits or 64)
+            return (0, size - 1) if self.unsigned else (-size // 2, size // 2 - 1)
+        if self.kind is Kind.DECIMAL and self.precision and not self.scale:
+            highest = 10 ** min(self.precision, 1000) - 1
+            return -highest, highest
+        return None
+
     def __str__(self) -> str:
         if self.kind is Kind.ARRAY:
             return f"array<{self.element}>" if self.length is None else f"array<{self.element}, {self.length}>"
