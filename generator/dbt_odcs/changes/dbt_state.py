@@ -30,14 +30,14 @@ def full_refreshes(
     new: Contract,
     dialects: Sequence[Dialect],
     settings: Settings,
-    built_as: Callable[[Table], str | None],
+    is_incremental: Callable[[Table], bool | None],
 ) -> Iterator[Diagnostic]:
-    """An incremental run adds columns to its table, and changes nothing else. `built_as` gives None if unknown."""
+    """An incremental run adds columns to its table, and changes nothing else. `is_incremental` may not know."""
     constraints = {kind for dialect in dialects for kind in dialect.constraints_under(settings)}
     for table, causes in _causes(old, new, dialects, _is_retyped, constraints):
-        name = dbt_name(table)
-        opening = {"incremental": f"`{name}` is incremental, and", None: f"If `{name}` is incremental, it"}
-        if subject := opening.get(built_as(table)):
+        if (known := is_incremental(table)) is not False:
+            name = dbt_name(table)
+            subject = f"`{name}` is incremental, and" if known else f"If `{name}` is incremental, it"
             message = f"{subject} will need `--full-refresh`, as {causes}"
             selector = f"{name}.v{new.version.major}"
             hint = f"Release it with `dbt build --full-refresh --select {selector}`, or alter the table by hand first."

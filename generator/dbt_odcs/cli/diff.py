@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
@@ -27,9 +27,6 @@ from dbt_odcs.project.git import Repository
 from dbt_odcs.project.manifests import own_manifest, read_manifest
 from dbt_odcs.project.revisions import Revisions
 from dbt_odcs.project.root import Project, choose_dialects
-
-if TYPE_CHECKING:
-    from dbt_odcs.project.export_relations import DbtRelations
 
 _PATH = click.Path(path_type=Path)
 _AVRO_MODES = click.Choice(["backward", "forward", "full"], case_sensitive=False)
@@ -77,7 +74,11 @@ def diff(
     now = datetime.now(timezone.utc)
     reviews = judge(sides.old, sides.new, settings, now, diagnostics, sides.history)
     _add_consumers(invocation, reviews, project, manifest, consumers)
-    diagnostics.extend(_what_dbt_needs(sides, reviews, project, settings))
+    failing = {id(review.new) for review in reviews if review.fails}
+    dialects = [DIALECTS[name] for name in settings.adapters or DIALECTS]
+    for before, after in pair_contracts(sides.old, sides.new):
+        diagnostics.extend(() if id(after) in failing else state_conflicts(before, after, dialects))
+    diagnostics.extend(_refresh_notes(sides, reviews, project) if reviews else ())
     if avro:
         waivers = Waivers(settings.waivers, now.date(), diagnostics)
         diagnostics.extend(list(_avro_faults(avro, sides, reviews, waivers)))
@@ -137,30 +138,25 @@ def _successions(sides: _Sides, reviews: Sequence[Review]) -> list[tuple[Contrac
     return [*pairs, *((each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new)]
 
 
-def _what_dbt_needs(
-    sides: _Sides, reviews: Sequence[Review], project: Project | None, settings: Settings
-) -> Iterator[Diagnostic]:
-    failing = {id(review.new) for review in reviews if review.fails}
-    dialects = own = tuple(DIALECTS[name] for name in settings.adapters or DIALECTS)
+def _refresh_notes(sides: _Sides, reviews: Sequence[Review], project: Project | None) -> Iterator[Diagnostic]:
+    from dbt_odcs.project.export_relations import DbtRelations
+
+    dialects = tuple(DIALECTS.values())
     with suppress(CannotProceed):
-        own = choose_dialects(project)
+        dialects = choose_dialects(project)
+    relations = cache(partial(DbtRelations, project, None, sides.new, dialects[0]))
+    failing = {id(review.new) for review in reviews if review.fails}
 
-    @cache
-    def relations() -> "DbtRelations":
-        from dbt_odcs.project.export_relations import DbtRelations  # slow, and most changes need none
-
-        return DbtRelations(project, None, sides.new, own[0])
-
-    def built_as(old: Contract, new: Contract, table: Table) -> str | None:
+    def is_incremental(old: Contract, new: Contract, table: Table) -> bool | None:
         if old.version.major != new.version.major and relations().of(table).endswith(f"_v{new.version.major}"):
-            return "another table"
+            return False  # the new major has a table of its own
+        built_as = relations().built_as(table)
         # A guess is not worth a note on a change that cannot be merged as it is.
-        return relations().built_as(table) or ("unknown" if id(new) in failing else None)
+        return built_as == "incremental" if built_as or id(new) in failing else None
 
+    settings = project.settings if project else Settings()
     for old, new in _successions(sides, reviews):
-        if old.version.major == new.version.major and id(new) not in failing:
-            yield from state_conflicts(old, new, dialects)
-        yield from full_refreshes(old, new, own, settings, partial(built_as, old, new))
+        yield from full_refreshes(old, new, dialects, settings, partial(is_incremental, old, new))
 
 
 def _avro_faults(mode: str, sides: _Sides, reviews: Sequence[Review], waivers: Waivers) -> Iterator[Diagnostic]:

@@ -8,7 +8,6 @@ from dbt_odcs.dbt.context import latest_node
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.plan import bind_project
-from dbt_odcs.dbt.sql_rules import prepare_query
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.ledger import Inexpressible
@@ -51,6 +50,8 @@ class DbtRelations:
         return self._of_ref(ref)
 
     def query(self, table: Table, rule: Rule, column: str) -> str:
+        from dbt_odcs.dbt.sql_rules import prepare_query  # it imports sqlglot
+
         if (node := self._nodes.get(id(table))) is None:
             raise Inexpressible("its object is no dbt model or source")
         refusals = Diagnostics()

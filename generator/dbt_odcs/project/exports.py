@@ -10,11 +10,12 @@ from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, suggest
 from dbt_odcs.dialects import DIALECTS, Dialect
 from dbt_odcs.exports.formats import FORMATS, export
-from dbt_odcs.exports.job import Job, Relations, Source, header_source
+from dbt_odcs.exports.job import Job, Source, header_source
 from dbt_odcs.exports.ledger import NOT_EXPORTED
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.contracts import read_bounded, relative
+from dbt_odcs.project.export_relations import DbtRelations
 from dbt_odcs.project.root import Project
 from dbt_odcs.project.writing import FileChange, plan_changes
 
@@ -89,7 +90,7 @@ def plan_export(
     job = Job(
         contracts=selection.contracts,
         catalog=Catalog(neighbours),
-        find_relations=lambda: _relations(selection, neighbours, dialect),
+        find_relations=lambda: DbtRelations(project, selection.facts, neighbours, dialect),
         sources=sources,
         project_name=project.name if project else "",
         folder=relative(out, base),
@@ -116,12 +117,6 @@ def plan_export(
             diagnostics.error(at, "foreign-file", "The export would overwrite a file that it did not write", hint)
     obsolete = [relative(out / path, base) for path in previous if is_ours_to_replace(path)]
     return plan_changes(base, {relative(out / path, base): text for path, text in wanted.items()}, obsolete)
-
-
-def _relations(selection: Selection, contracts: Sequence[Contract], dialect: Dialect) -> Relations:
-    from dbt_odcs.project.export_relations import DbtRelations  # it imports sqlglot
-
-    return DbtRelations(selection.project, selection.facts, contracts, dialect)
 
 
 def _text(content: bytes) -> str:
