@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Pairing, Site, pair
-from dbt_odcs.changes.constraints import compare_constraints
+from dbt_odcs.changes.constraints import Checked, compare_constraints
 from dbt_odcs.changes.metadata import canonical, compare_common, compare_deprecation, compare_fields
 from dbt_odcs.changes.types import compare_types
-from dbt_odcs.clauses import kinds
+from dbt_odcs.clauses import Clause, by_column, kinds
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.model import Column, ColumnPath, Table
+from dbt_odcs.model import Check, Column, ColumnPath, Table
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
 
 Renames = dict[ColumnPath, ColumnPath]  # the old path of every column that is in both versions, by its new one
 _OF_THE_TYPE = ("format", "elementType", "timezone")
 
 
-def compare_columns(site: Site, old: Table, new: Table) -> Renames:
-    walker = _Walker(site, old, new)
+def compare_columns(site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]]) -> Renames:
+    """`clauses` holds those of the old object, and those of the new."""
+    walker = _Walker(site, old, new, clauses)
     walker.compare_level(old.columns, new.columns, new.where("properties"))
     _compare_key(site, old, new, walker.old_paths)
     return walker.old_paths
@@ -30,8 +31,9 @@ def all_paths(columns: Sequence[Column]) -> Iterator[ColumnPath]:
 
 
 class _Walker:
-    def __init__(self, site: Site, old: Table, new: Table) -> None:
+    def __init__(self, site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]]) -> None:
         self.site = site
+        self.old_clauses, self.new_clauses = map(by_column, clauses)
         self.old_key, self.new_key = old.primary_key, new.primary_key
         self.quoted = (old.forces_quotes, new.forces_quotes)
         self.old_paths: Renames = {}
@@ -56,6 +58,7 @@ class _Walker:
         else:
             compare_fields(site, old, new, name="name")
             self._compare_quoting(site, old, new)
+        olds, news = self.old_clauses[old.path], self.new_clauses[new.path]
         retyped = compare_types(site, old, new)
         if old.required != new.required:
             rule = rulebook.REQUIRED_ADDED if new.required else rulebook.REQUIRED_REMOVED
@@ -64,7 +67,7 @@ class _Walker:
         if was_unique != is_unique and (old.check(kinds.UNIQUE) or new.check(kinds.UNIQUE)):
             rule = rulebook.UNIQUE_ADDED if is_unique else rulebook.UNIQUE_REMOVED
             site.add(rule, new.where("unique"), "unique", was_unique, is_unique)
-        compare_constraints(site, old, new, retyped)
+        compare_constraints(site, _checked(old, olds), _checked(new, news), retyped)
         zones = (old.default_timezone or "UTC", new.default_timezone or "UTC")
         if zones[0] != zones[1]:
             site.add(rulebook.MEANING_CHANGED, new.where("defaultTimezone"), "defaultTimezone", *zones)
@@ -80,6 +83,10 @@ class _Walker:
         if was != is_now and len(new.path) == 1 and name.isidentifier() and name != name.lower():
             names = (f'"{name}"' if quoted else name for quoted in (was, is_now))
             site.add(rulebook.COLUMN_RENAMED, new.at, "quote", *names)
+
+
+def _checked(column: Column, clauses: Sequence[Clause]) -> Checked:
+    return Checked(column, [clause.origin for clause in clauses if isinstance(clause.origin, Check)])
 
 
 def _pair_columns(olds: Sequence[Column], news: Sequence[Column]) -> Pairing[Column]:

@@ -10,6 +10,7 @@ from dbt_odcs.changes.metadata import compare_common, compare_deprecation, compa
 from dbt_odcs.changes.placement import compare_placement
 from dbt_odcs.changes.quality import compare_rules
 from dbt_odcs.changes.service_levels import KeptTable, compare_end_dates, compare_service_levels
+from dbt_odcs.clauses import clauses_of
 from dbt_odcs.model import Contract, Options, Relationship, Status, Table, path_text
 from dbt_odcs.odcs.references import Catalog
 
@@ -37,7 +38,7 @@ class Comparer:
             own = site.of_table(before)
             _compare_table(own, _with_own_options(before, old), _with_own_options(after, new))
             compare_placement(own, before, after, major)
-            old_paths = compare_columns(own, before, after)
+            old_paths = compare_columns(own, before, after, (clauses_of(old, before), clauses_of(new, after)))
             compare_rules(own, before, after, old_paths, self.between_includes_bounds)
             self._compare_relationships(own, (old, before), (new, after), old_paths)
             kept[after.name] = KeptTable(before, old_paths)

@@ -19,7 +19,7 @@ _WAY_ROUND = (
 
 def state_conflicts(old: Contract, new: Contract, dialects: Sequence[Dialect]) -> Iterator[Diagnostic]:
     """For two revisions of one major."""
-    for table, causes in _causes(old, new, dialects, _is_respelled, ("not_null", "primary_key")):
+    for table, causes in _causes(old, new, dialects, _is_respelled, ("not_null", "primary_key", "key_order")):
         message = f"dbt's `state:modified` can reject `{dbt_name(table)}`, as {causes}"
         hint = _WAY_ROUND.replace("MODEL", dbt_name(table))
         yield Diagnostic(table.at, Severity.NOTE, "dbt-state-modified", message, hint)
@@ -61,7 +61,8 @@ def _causes(
                 causes.append(f"the data_type of `{after.physical_name}` differs")
             elif before.required and not after.required and "not_null" in constraints:
                 causes.append(f"`{after.physical_name}` loses its not_null constraint")
-        if former.primary_key and former.primary_key != table.primary_key and "primary_key" in constraints:
+        key = "key_order" if set(former.primary_key) == set(table.primary_key) else "primary_key"
+        if former.primary_key and former.primary_key != table.primary_key and key in constraints:
             causes.append("its primary key differs")
         if causes and table.options.source is None:
             yield table, ", ".join(causes)

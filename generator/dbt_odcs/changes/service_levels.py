@@ -11,13 +11,16 @@ from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, pair
 from dbt_odcs.changes.columns import Renames
 from dbt_odcs.changes.metadata import canonical, compare_common
+from dbt_odcs.clauses import kinds
 from dbt_odcs.model import Contract, Duration, ServiceLevel, ServiceLevelKind, Table, path_text
+from dbt_odcs.model.kinds import Tighter
 from dbt_odcs.odcs.bounds import Magnitude
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import parse_number
 
 _END_DATES = (ServiceLevelKind.END_OF_SUPPORT, ServiceLevelKind.END_OF_LIFE)
 _SYNONYMS = {
+    "latency": "freshness",
     "av": "availability",
     "th": "throughput",
     "er": "errorrate",
@@ -26,9 +29,11 @@ _SYNONYMS = {
     "tr": "timetorepair",
     "ga": "generalavailability",
 }
-_MORE_IS_STRICTER = {
-    **dict.fromkeys(("completeness", "retention", "availability", "throughput"), True),
-    **dict.fromkeys(("latency", "frequency", "errorrate", "timetodetect", "timetonotify", "timetorepair"), False),
+# Which way is tighter, also for the levels that no clause checks.
+_TIGHTER = {
+    **{kind.keyword: kind.tighter for kind in (kinds.FRESHNESS, kinds.FREQUENCY, kinds.RETENTION, kinds.COMPLETENESS)},
+    **dict.fromkeys(("availability", "throughput"), Tighter.HIGHER),
+    **dict.fromkeys(("errorrate", "timetodetect", "timetonotify", "timetorepair"), Tighter.LOWER),
 }
 
 
@@ -151,8 +156,8 @@ def _compare_amount(site: Site, old: ServiceLevel, new: ServiceLevel) -> None:
     if (before or old.text.split()) == (after or new.text.split()):
         return
     rule = rulebook.METADATA_CHANGED if _is_a_record(new) else rulebook.UNRECOGNIZED_CHANGE
-    if before and after and before.scale == after.scale and _property(new) in _MORE_IS_STRICTER:
-        stricter = (after.amount > before.amount) == _MORE_IS_STRICTER[_property(new)]
+    if before and after and before.scale == after.scale and _property(new) in _TIGHTER:
+        stricter = (after.amount > before.amount) == (_TIGHTER[_property(new)] is Tighter.HIGHER)
         rule = rulebook.SERVICE_LEVEL_TIGHTENED if stricter else rulebook.SERVICE_LEVEL_LOOSENED
     site.add(rule, new.where("value"), new.name, old.text, new.text)
 

@@ -1,7 +1,16 @@
 """A contract as a list of frozen clauses: the one account of what it promises."""
 
-from dbt_odcs.clauses.clause import Clause, default_id, row_scope
+from dbt_odcs.clauses.clause import Clause, by_column, default_id, row_scope
 from dbt_odcs.clauses.listing import clauses_of, contract_clauses
 from dbt_odcs.clauses.wording import promise_text, value_text
 
-__all__ = ["Clause", "clauses_of", "contract_clauses", "default_id", "promise_text", "row_scope", "value_text"]
+__all__ = [
+    "Clause",
+    "by_column",
+    "clauses_of",
+    "contract_clauses",
+    "default_id",
+    "promise_text",
+    "row_scope",
+    "value_text",
+]

@@ -1,6 +1,7 @@
 """One clause, whatever the contract wrote it as."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -62,3 +63,12 @@ def default_id(kind: ClauseKind, columns: Sequence[ColumnPath] = ()) -> str:
     """The id of a clause that has none of its own. The macros give a hand-written check the same one."""
     names = "" if kind is kinds.PRIMARY_KEY else ",".join(map(path_text, columns))
     return f"{names}.{kind.keyword}" if names else kind.keyword
+
+
+def by_column(clauses: Iterable[Clause]) -> dict[ColumnPath, list[Clause]]:
+    """Those that are about one column; none for any other path."""
+    found: dict[ColumnPath, list[Clause]] = defaultdict(list)
+    for clause in clauses:
+        if len(clause.columns) == 1:
+            found[clause.columns[0]].append(clause)
+    return found

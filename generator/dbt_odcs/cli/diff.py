@@ -78,7 +78,7 @@ def diff(
     dialects = [DIALECTS[name] for name in settings.adapters or DIALECTS]
     for before, after in pair_contracts(sides.old, sides.new):
         diagnostics.extend(() if id(after) in failing else state_conflicts(before, after, dialects))
-    diagnostics.extend(_refresh_notes(sides, reviews, project) if reviews else ())
+    diagnostics.extend(_refresh_notes(sides, reviews, project) if sides.old != sides.new else ())
     if avro:
         waivers = Waivers(settings.waivers, now.date(), diagnostics)
         diagnostics.extend(list(_avro_faults(avro, sides, reviews, waivers)))

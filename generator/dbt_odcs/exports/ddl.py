@@ -61,7 +61,7 @@ def _constraints(sql: RowSql, ledger: Ledger) -> list[str]:
 
     add_keys(kinds.PRIMARY_KEY, "primary key")
     for column in sql.table.walk():
-        for clause in (each for each in ledger.by_column.get(column.path, ()) if each.kind is kinds.TYPE):
+        for clause in (each for each in ledger.by_column[column.path] if each.kind is kinds.TYPE):
             with ledger.attempt(ledger.label(clause)):
                 found += [f"check ({test})" for test in [sql.has_type(clause)] if test]
         for demand in demands(ledger, column):

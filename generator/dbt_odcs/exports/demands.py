@@ -27,7 +27,7 @@ class Demand(NamedTuple):
 def demands(ledger: Ledger, column: Column) -> list[Demand]:
     """Its checks, and the rules that no single row may break."""
     found: list[Demand] = []
-    for clause in ledger.by_column.get(column.path, ()):
+    for clause in ledger.by_column[column.path]:
         origin = clause.origin
         if isinstance(origin, Check) or (isinstance(origin, Rule) and len(origin.columns) == 1 and allows_none(clause)):
             found += demands_of(clause, ledger.label(clause))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from dbt_odcs.clauses import Clause, clauses_of, contract_clauses, kinds
+from dbt_odcs.clauses import Clause, by_column, clauses_of, contract_clauses, kinds
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.model import (
     Check,
@@ -78,11 +78,7 @@ class Ledger:
 
     @cached_property
     def by_column(self) -> dict[ColumnPath, list[Clause]]:
-        found: dict[ColumnPath, list[Clause]] = {}
-        for clause in self.clauses:
-            if len(clause.columns) == 1:
-                found.setdefault(clause.columns[0], []).append(clause)
-        return found
+        return by_column(self.clauses)
 
     def label(self, clause: Clause) -> Label:
         origin, kind = clause.origin, clause.kind

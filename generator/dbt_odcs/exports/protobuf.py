@@ -144,7 +144,7 @@ class _Writer:
         if shape(column) in (Kind.ARRAY, Kind.MAP):  # Protobuf nests these only inside a message
             nested.append(self.message(scope, [column], ["values"]))
             return scope[-1]
-        for clause in (each for each in self.ledger.by_column.get(column.path, ()) if each.kind is kinds.ENUM):
+        for clause in (each for each in self.ledger.by_column[column.path] if each.kind is kinds.ENUM):
             with self.ledger.attempt(self.ledger.label(clause)):
                 if column.type.kind is not Kind.STRING:
                     raise Inexpressible("only a list of texts becomes a Protobuf enum")
