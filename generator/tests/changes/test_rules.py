@@ -1,6 +1,12 @@
+from dataclasses import replace
+from decimal import Decimal
+
 import pytest
 
 from dbt_odcs.changes.rulebook import RULES
+from dbt_odcs.clauses import kinds
+from dbt_odcs.model import Check, ClauseKind
+from dbt_odcs.model.kinds import Grain, Tighter
 from rule_fixtures import CHANGE_FIXTURES, contract_text, findings, findings_of_case, read
 
 CASES = [
@@ -56,3 +62,27 @@ def test_a_change_has_its_line_values_side_and_bump():
     change = finding.change
     assert (change.element, change.subject, change.old, change.new) == ("orders", "latency", "2h", "24h")
     assert (change.at.line, change.rule.breaks, str(finding.needs)) == (7, ("readers",), "major")
+
+
+@pytest.mark.parametrize(
+    ("tighter", "before", "after", "rule"),
+    [
+        (Tighter.LOWER, Decimal(5), Decimal(3), "constraint-tightened"),
+        (Tighter.HIGHER, Decimal(5), Decimal(3), "constraint-loosened"),
+        (Tighter.MULTIPLE, Decimal(2), Decimal(4), "constraint-tightened"),
+        (Tighter.SUBSET, ("a", "b"), ("a",), "enum-value-removed"),
+        (Tighter.UNORDERED, "a", "b", "constraint-changed"),
+        (Tighter.PRESENT, True, None, "constraint-loosened"),
+    ],
+)
+def test_a_new_kind_of_check_is_judged_by_the_direction_that_it_declares(monkeypatch, tighter, before, after, rule):
+    kind = ClauseKind("words", "", Grain.ROW, tighter)
+    monkeypatch.setitem(kinds.KINDS, kind.keyword, kind)
+
+    def with_check(value):
+        contract = read(contract_text("options", "maximum: 1"))
+        (table,) = contract.tables
+        checks = table.columns[0].checks + (Check(kind, value, table.at),) * bool(value)
+        return replace(contract, tables=(replace(table, columns=(replace(table.columns[0], checks=checks),)),))
+
+    assert rule_ids(findings([with_check(before)], [with_check(after)]), {rule}) == {rule}
