@@ -4,9 +4,7 @@ import re
 from typing import Any
 
 from dbt_odcs.clauses import kinds
-from dbt_odcs.exports.demands import (
-    demands,
-)
+from dbt_odcs.exports.demands import demands
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, legal_names, pascal, snake

@@ -3,11 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from dbt_odcs.clauses import Clause, kinds
-from dbt_odcs.exports.demands import (
-    Demand,
-    allows_none,
-    demands,
-)
+from dbt_odcs.exports.demands import Demand, allows_none, demands
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, Ledger
 from dbt_odcs.exports.sql_rows import RowSql
@@ -61,16 +57,14 @@ def _constraints(sql: RowSql, ledger: Ledger) -> list[str]:
 
     add_keys(kinds.PRIMARY_KEY, "primary key")
     for column in sql.table.walk():
-        for clause in (each for each in ledger.by_column[column.path] if each.kind is kinds.TYPE):
-            with ledger.attempt(ledger.label(clause)):
-                found += [f"check ({test})" for test in [sql.has_type(clause)] if test]
-        for demand in demands(ledger, column):
-            if demand.kind is not kinds.REQUIRED or len(column.path) > 1:
+        for demand in demands(ledger, column, with_types=True):
+            is_not_null = demand.kind is kinds.REQUIRED and len(column.path) == 1
+            if not (is_not_null or sql.is_in_the_type(column.path, demand)):
                 with ledger.attempt(demand.label):
                     sql.words()
                     if demand.kind is kinds.UNIQUE and (column.path != sql.table.primary_key or len(column.path) > 1):
                         found.append(f"unique ({_key(sql, [column.path])})")
-                    elif demand.kind is not kinds.UNIQUE and not _is_in_the_type(sql, column, demand):
+                    elif demand.kind is not kinds.UNIQUE and not _is_the_varchar(sql, column, demand):
                         found.append(f"check ({sql.holds(column.path, demand)})")
     add_keys(kinds.DUPLICATE_VALUES, "unique", lambda clause: len(clause.columns) > 1 and allows_none(clause))
     for clause in (each for each in ledger.clauses if each.kind is kinds.RELATIONSHIP):
@@ -78,7 +72,7 @@ def _constraints(sql: RowSql, ledger: Ledger) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _is_in_the_type(sql: RowSql, column: Column, demand: Demand) -> bool:
+def _is_the_varchar(sql: RowSql, column: Column, demand: Demand) -> bool:
     """Whether the warehouse enforces it as the length of a varchar."""
     is_length = demand.kind is kinds.MAX_LENGTH and len(column.path) == 1 and column.options.data_type is None
     return is_length and sql.dialect.keeps_length and f"({demand.value})" in sql.dialect.spell(column.type)

@@ -24,12 +24,13 @@ class Demand(NamedTuple):
     negated: bool = False  # an enum of forbidden values
 
 
-def demands(ledger: Ledger, column: Column) -> list[Demand]:
+def demands(ledger: Ledger, column: Column, *, with_types: bool = False) -> list[Demand]:
     """Its checks, and the rules that no single row may break."""
     found: list[Demand] = []
     for clause in ledger.by_column[column.path]:
         origin = clause.origin
-        if isinstance(origin, Check) or (isinstance(origin, Rule) and len(origin.columns) == 1 and allows_none(clause)):
+        is_strict = isinstance(origin, Rule) and len(origin.columns) == 1 and allows_none(clause)
+        if is_strict or isinstance(origin, Check) or (clause.kind is kinds.TYPE and with_types):
             found += demands_of(clause, ledger.label(clause))
     if column.in_primary_key and not column.check(kinds.REQUIRED):
         found.append(Demand(ledger.keyword_label(column, "required", "primaryKey"), kinds.REQUIRED))

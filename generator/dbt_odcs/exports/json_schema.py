@@ -6,15 +6,7 @@ from typing import Any
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
-from dbt_odcs.exports.demands import (
-    BOUNDS,
-    SIZES,
-    Demand,
-    demands,
-    is_required,
-    tightest,
-    with_type_range,
-)
+from dbt_odcs.exports.demands import BOUNDS, SIZES, Demand, demands, is_required, tightest, with_type_range
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.text import json_number, json_text, present

@@ -3,43 +3,30 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import chain
 from typing import Any, cast
 
 from dbt_odcs.clauses import Clause, kinds
-from dbt_odcs.exports.demands import (
-    Demand,
-    demands_of,
-)
+from dbt_odcs.exports.demands import Demand, demands_of
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import ON_EVERY_ROW, Inexpressible, Label
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.values import known, require_kind
-from dbt_odcs.model import (
-    ClauseKind,
-    Column,
-    ColumnPath,
-    Duration,
-    Kind,
-    Operator,
-    Relationship,
-    Rule,
-    RuleKind,
-    ServiceLevel,
-    path_text,
-)
-from dbt_odcs.model.kinds import Grain
+from dbt_odcs.model import Column, ColumnPath, Duration, Kind, Relationship, ServiceLevel, path_text
+from dbt_odcs.model.checks import Condition, Operator, Rule, RuleKind
+from dbt_odcs.model.kinds import ClauseKind, Grain
 from dbt_odcs.model.options import CompareTo
 from dbt_odcs.model.types import NUMERIC
 
 Threshold = tuple[str, Decimal]
 ZERO: tuple[Threshold, ...] = (("=", Decimal(0)),)
 _SIGNS = {
-    Operator.EQUAL: "=",
-    Operator.NOT_EQUAL: "!=",
-    Operator.GREATER: ">",
-    Operator.GREATER_OR_EQUAL: ">=",
-    Operator.LESS: "<",
-    Operator.LESS_OR_EQUAL: "<=",
+    Operator.EQUAL: ("=",),
+    Operator.NOT_EQUAL: ("!=",),
+    Operator.GREATER: (">",),
+    Operator.GREATER_OR_EQUAL: (">=",),
+    Operator.LESS: ("<",),
+    Operator.LESS_OR_EQUAL: ("<=",),
 }
 
 
@@ -104,9 +91,8 @@ class _Measurer:
 
     def _filter(self, condition: Any) -> str:
         start = "select 1 where "
-        return (
-            f"({self._sql_of(Rule(at=self.table.at, kind=RuleKind.SQL, query=start + condition)).removeprefix(start)})"
-        )
+        query = self._sql_of(Rule(at=self.table.at, kind=RuleKind.SQL, query=start + condition))
+        return f"({query.removeprefix(start)})"
 
     def _sql_of(self, rule: Rule) -> str:
         column = self.sql.single(rule.columns[0]).sql if rule.columns else ""
@@ -131,17 +117,14 @@ class _Measurer:
         column = self.sql.place(clause.columns[0]).column
         type_of, spelled = self.sql.words().type_of.format, self.sql.type(column)
         is_text = spelled.startswith(("text", "varchar")) and "[" not in spelled
-        expected = ", ".join(
-            type_of(f"cast(null as {name})") for name in sorted({spelled, *["text", "varchar"] * is_text})
-        )
+        alike = sorted({spelled, "text", "varchar"}) if is_text else [spelled]
+        expected = ", ".join(type_of(f"cast(null as {name})") for name in alike)
         actual = type_of(f"(select {self.sql.name(column)} from {self.relation} limit 0)")
         return [replace(base, value=_breach_unless(f"{actual} in ({expected})"), is_aggregate=False, remark=spelled)]
 
-    def type(self, clause: Clause, base: Measure) -> list[Measure]:
-        return [replace(base, value=_rows_where(f"not ({test})")) for test in [self.sql.has_type(clause)] if test]
-
     def check(self, clause: Clause, base: Measure) -> list[Measure]:
-        return [self._misses(clause.columns[0], demand, base) for demand in demands_of(clause, base.label)]
+        (path,), (demand,) = clause.columns, demands_of(clause, base.label)
+        return [] if self.sql.is_in_the_type(path, demand) else [self._misses(path, demand, base)]
 
     def _misses(self, path: ColumnPath, demand: Demand, base: Measure) -> Measure:
         if demand.kind is kinds.UNIQUE:
@@ -181,25 +164,18 @@ class _Measurer:
         value = _percent(count.value, total) if rule.percent else count.value
         if any(condition.operator is Operator.NOT_BETWEEN for condition in rule.conditions):
             return [replace(count, value=_breach_unless(self._meets(value, rule)), origin=None)]
-        return [replace(count, value=value, thresholds=self._thresholds(rule))]
+        return [replace(count, value=value, thresholds=self._thresholds(*rule.conditions))]
 
-    def _thresholds(self, rule: Rule) -> tuple[Threshold, ...]:
-        """Of every condition but `mustNotBeBetween`."""
+    def _thresholds(self, *conditions: Condition) -> tuple[Threshold, ...]:
+        """For `mustNotBeBetween`, those of the range that it excludes."""
         between = (">=", "<=") if self.job.settings.between_includes_bounds else (">", "<")
-        found: list[Threshold] = []
-        for condition in rule.conditions:
-            if condition.operator is not Operator.NOT_BETWEEN:
-                signs = between if condition.operator is Operator.BETWEEN else (_SIGNS[condition.operator],)
-                found += zip(signs, known(condition.limits), strict=True)
-        return tuple(found)
+        pairs = (zip(_SIGNS.get(each.operator, between), known(each.limits), strict=True) for each in conditions)
+        return tuple(chain.from_iterable(pairs))
 
     def _meets(self, value: str, rule: Rule) -> str:
-        tests = [passes(value, self._thresholds(rule))]
-        for condition in rule.conditions:
-            if condition.operator is Operator.NOT_BETWEEN:
-                inside = replace(rule, conditions=(replace(condition, operator=Operator.BETWEEN),))
-                tests.append(f"not ({passes(value, self._thresholds(inside))})")
-        return " and ".join(filter(None, tests))
+        tests = [(each.operator is Operator.NOT_BETWEEN, self._thresholds(each)) for each in rule.conditions]
+        held = [passes(value, limits) for excludes, limits in tests if not excludes]
+        return " and ".join(held + [f"not ({passes(value, limits)})" for excludes, limits in tests if excludes])
 
     def query(self, clause: Clause, base: Measure) -> list[Measure]:
         rule = cast(Rule, clause.origin)
@@ -215,10 +191,7 @@ class _Measurer:
         target = self.job.catalog.resolve(cast(Relationship, clause.origin), self.contract)
         if isinstance(target, str):
             raise Inexpressible(target)
-        sides = (
-            RowSql(self.table, self.job.dialect, alias="child"),
-            RowSql(target.table, self.job.dialect, alias="parent"),
-        )
+        sides = RowSql(self.table, self.job.dialect, "child"), RowSql(target.table, self.job.dialect, "parent")
         known_, equal = [], []
         for paths in zip(clause.columns, target.columns, strict=True):
             places = [side.single(path) for side, path in zip(sides, paths, strict=True)]
@@ -265,20 +238,12 @@ class _Measurer:
         level, (path,) = cast(ServiceLevel, clause.origin), clause.columns
         instant, column = self._instant(path), self.sql.single(path).column
         newest = f"max(case when {not_in_the_future(self.sql, column)} then {instant} end)"
-        return [
-            Measure(
-                base.label,
-                _breach_unless(f"{newest} >= {self._ago(age)}"),
-                True,
-                ZERO,
-                warns,
-                str(age),
-                column,
-                known(age),
-            )
-            for age, warns in ((level.duration, clause.warns), (level.warn_after, True))
-            if age is not None
-        ]
+        found = []
+        for age, warns in ((level.duration, clause.warns), (level.warn_after, True)):
+            if age is not None:
+                value = _breach_unless(f"{newest} >= {self._ago(age)}")
+                found.append(replace(base, value=value, warns=warns, remark=str(age), column=column, origin=known(age)))
+        return found
 
     def _instant(self, path: ColumnPath) -> str:
         """A date counts from the end of its day."""
@@ -301,7 +266,6 @@ class _Measurer:
 # A row check is `check`. Any other kind that is not here is reported.
 _MEASURES: dict[ClauseKind, Callable[[_Measurer, Clause, Measure], list[Measure]]] = {
     kinds.COLUMN: _Measurer.column,
-    kinds.TYPE: _Measurer.type,
     kinds.UNIQUE: _Measurer.check,
     kinds.PRIMARY_KEY: _Measurer.key,
     kinds.RELATIONSHIP: _Measurer.relationship,

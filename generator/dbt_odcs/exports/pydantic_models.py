@@ -10,15 +10,7 @@ from uuid import UUID
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
-from dbt_odcs.exports.demands import (
-    BOUNDS,
-    LENGTHS,
-    SIZES,
-    Demand,
-    is_required,
-    tightest,
-    with_type_range,
-)
+from dbt_odcs.exports.demands import BOUNDS, LENGTHS, SIZES, Demand, is_required, tightest, with_type_range
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.json_schema import LIMITS
 from dbt_odcs.exports.ledger import Inexpressible

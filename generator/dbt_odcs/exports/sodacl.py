@@ -6,9 +6,7 @@ from typing import Any
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.custom_rules import implementation, rules_for
-from dbt_odcs.exports.demands import (
-    Demand,
-)
+from dbt_odcs.exports.demands import Demand
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, Label
 from dbt_odcs.exports.measures import Measure, measures, not_in_the_future

@@ -6,13 +6,9 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 
-from dbt_odcs.clauses import Clause, kinds
+from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.dialect import Dialect, ExportSql
-from dbt_odcs.exports.demands import (
-    BOUNDS,
-    SIZES,
-    Demand,
-)
+from dbt_odcs.exports.demands import BOUNDS, SIZES, Demand
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.values import ISO_PATTERNS, bound, known, members, regex, require_kind, shape, zone
 from dbt_odcs.model import Column, ColumnPath, DataType, Kind, Table
@@ -42,7 +38,7 @@ def is_plain_text(column: Column) -> bool:
 
 
 class RowSql:
-    def __init__(self, table: Table, dialect: Dialect, *, alias: str = "", subqueries: bool = True) -> None:
+    def __init__(self, table: Table, dialect: Dialect, alias: str = "", *, subqueries: bool = True) -> None:
         self.table, self.dialect, self.subqueries = table, dialect, subqueries
         self.prefix = f"{alias}." if alias else ""
 
@@ -136,26 +132,23 @@ class RowSql:
 
     def holds(self, path: ColumnPath, demand: Demand) -> str:
         place = self.place(path)
-        return self._for_each(place, self._predicate(place, demand))
+        predicate = self._predicate(place, demand)
+        if not place.sources:
+            return predicate
+        return f"not exists {self._subquery('1', ', '.join(place.sources), f'not ({predicate})')}"
 
-    def has_type(self, clause: Clause) -> str | None:
-        """None outside JSON, where a value gets its type from the warehouse."""
-        (path,), name = clause.columns, clause.limits["value"]
-        holders = (self.table.column(path[: depth + 1]) for depth in range(len(path)))
-        if not any(holder and self.dialect.stores_as_json(holder.type) for holder in holders):
-            return None
-        place = self.place(path)
+    def is_in_the_type(self, path: ColumnPath, demand: Demand) -> bool:
+        """Outside JSON and text, a value gets its type from the warehouse."""
+        holders = filter(None, (self.table.column(path[: depth + 1]) for depth in range(len(path))))
+        return demand.kind is kinds.TYPE and not any(self.dialect.stores_as_json(each.type) for each in holders)
+
+    def _has_json_type(self, place: Place, name: str) -> str:
         test = f"jsonb_typeof({self._json(place)}) = '{_JSON_TYPES.get(name, 'string')}'"
         if name == "integer":
             test += f" and mod(cast({self._json_of_type(place, 'number')} as numeric), 1) = 0"
         if pattern := ISO_PATTERNS.get(name):
             test += f" and {self._json(place)} #>> '{{}}' ~ {self.literal(pattern)}"
-        return self._for_each(place, test)
-
-    def _for_each(self, place: Place, predicate: str) -> str:
-        if not place.sources:
-            return predicate
-        return f"not exists {self._subquery('1', ', '.join(place.sources), f'not ({predicate})')}"
+        return test
 
     def _subquery(self, selected: str, source: str, where: str = "") -> str:
         if not self.subqueries:
@@ -174,6 +167,8 @@ class RowSql:
         kind, column, limit = demand.kind, place.column, known(demand.value)
         if kind is kinds.REQUIRED:
             return f"{place.parent} is null or " * bool(place.parent) + f"{place.sql} is not null"
+        if kind is kinds.TYPE:
+            return self._has_json_type(place, limit)
         if kind is kinds.ENUM:
             listed = ", ".join(self._typed(place, member) for member in members(column, limit))
             if not listed:
