@@ -88,7 +88,9 @@ def build(project, corpus, faults, sql_rules):
         checks = (node.get("test_metadata") or {}).get("kwargs", {}).get("checks", [])
         if any(check.get("check") == "sql" for check in checks):
             sql_rules[name, node["name"]] = result["message"] if result["status"] == "error" else None
-        elif result["status"] in ("error", "skipped"):
+        elif result["status"] in ("error", "skipped") or (
+            result["status"] == "fail" and node["name"].endswith("drift")
+        ):
             faults[name] = f"{node['name']}: {result['message']}"
         elif node is model and model["config"]["contract"]["enforced"]:
             built[name].append(live[model["alias"].lower()])

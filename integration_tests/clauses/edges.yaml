@@ -7,6 +7,7 @@
     - {name: seen, physicalType: timestamptz, relationships: [{to: PARENT.starts}]}
   passes: ["('2024-03-01', '2024-03-02 13:00:00+01:00')"]
   fails: ["('2024-03-02', '2024-03-02 13:00:00+01:00')"]
+  breaks: booked.relationship
 - id: parent_uuid
   parent: {properties: [{name: id, physicalType: uuid}], rows: "('0f8fad5b-d9cb-469f-a165-70867728950e')"}
   properties: [{name: owner_id, physicalType: varchar, relationships: [{to: PARENT.id}]}]
@@ -15,6 +16,7 @@
   properties: [{name: opens, physicalType: time, logicalTypeOptions: {minimum: "08:00:00+10:00", maximum: "18:00:00+10:00"}}]
   passes: ["('22:00:00'), ('03:00:00'), ('08:00:00'), (null)"]
   fails: ["('21:59:59')", "('08:00:01')"]
+  breaks: [opens.minimum, opens.maximum]
 - id: calendar_ends
   properties:
     - {name: east, physicalType: timestamp, logicalTypeOptions: {maximum: "9999-12-31T23:59:59Z", defaultTimezone: Asia/Tokyo}}
@@ -33,11 +35,13 @@
   properties: [{name: grid, physicalType: "integer[][]", logicalTypeOptions: {maxItems: 2, uniqueItems: true}}]
   passes: [{select: "array[array[1, 1], array[1, 2]] as grid"}]
   fails: [{select: "array[array[1, 2], array[1, 2]] as grid"}]
+  breaks: grid.uniqueItems
 - id: json_in_text
   properties:
     - {name: payload, logicalType: object, physicalType: varchar, properties: [{name: size, logicalType: integer, required: true}]}
   passes: ["('{\"size\": 1, \"more\": [[], {\"a\": [true, null, -1.5e3, \"]é\"]}]}'), (null)"]
   fails: ["('{\"size\": 1}'), ('{\"size\": 1'), ('')"]
+  breaks: payload.type
 - id: endless_markers
   properties:
     - {name: ratio, physicalType: double, quality: [{metric: missingValues, arguments: {missingValues: ["-.inf", ".nan"]}, mustBe: 2}]}
@@ -50,21 +54,26 @@
       logicalTypeOptions: {defaultTimezone: Europe/Berlin}
       quality: [{metric: missingValues, arguments: {missingValues: ["2000-01-01 00:00:00"]}}]
   fails: ["('2000-01-01 00:00:00+01:00')"]
+  breaks: seen.missingValues
 - id: padded_code
   properties: [{name: grade, physicalType: "char(3)", enum: ["A  ", "AB"]}]
   passes: ["('A  '), ('AB'), (null)"]
   fails: ["(' A')"]
+  breaks: grade.enum
 - id: zone_after_a_space
   properties:
     - {name: seen, logicalType: timestamp, physicalType: varchar, logicalTypeOptions: {minimum: "2021-06-01T10:00:00Z", maximum: "2021-06-01T10:00:00Z"}}
   passes: ["('2021-06-01 10:00:00 UTC'), ('2021-06-01 10:00:00.000 Z'), ('2021-06-01 12:00:00 +02:00'), ('2021-06-01 02:00:00 -0800')"]
   fails: ["('2021-06-01 10:00:01 UTC')", "('2021-06-01 10:00:00 +02:00')"]
+  breaks: [seen.maximum, seen.minimum]
 - id: short_float_rule
   properties: [{name: rate, physicalType: real}]
   quality: [{type: sql, query: "select max(rate) from {object}", mustBeLessOrEqualTo: 0.1}]
   passes: ["(0.1)"]
   fails: ["(0.1000001)"]
+  breaks: sql
 - id: long_float_rule
   properties: [{name: rate, physicalType: double}]
   quality: [{type: sql, query: "select max(rate) from {object}", mustBeLessOrEqualTo: 0.1}]
   fails: ["(0.10000000149011612)"]
+  breaks: sql

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.cases import CASES, as_model, load_examples, verdicts
+from harness.cases import CASES, Example, as_model, load_examples, wrong_outcomes
 from harness.project import PUBLIC_CONTRACTS
 
 FORMS = ("table", "view", "incremental", "source")
@@ -10,7 +10,7 @@ WORKED_EXAMPLES = PUBLIC_CONTRACTS.parent / "cases" / "clauses.yaml"
 
 
 def build(project, examples, form_of):
-    """Each example whose verdict is not the expected one."""
+    """Each example whose outcome is not the expected one."""
     for index, example in enumerate(examples):
         form = form_of(index, example)
         source = {"source": {"name": "raw", "schema": "main"}} if form == "source" else {}
@@ -25,14 +25,12 @@ def build(project, examples, form_of):
             else:
                 project.write(f"models/{name}.sql", f"{{{{ config(materialized='{form}') }}}}\n{as_model(select)}")
     assert project.generate().stdout.endswith(" 0 not enforced\n")
-    found = verdicts(project, project.dbt("build", expect=1))
-    return {each.name: found.get(each.name) for each in examples if found.get(each.name) != each.expected}
+    return wrong_outcomes(project, project.dbt("build", expect=1), examples)
 
 
-@pytest.mark.parametrize(("warehouse", "first_form"), [("duckdb", 0), ("postgres", 2)])
-def test_every_case_gets_its_verdict_from_the_tests_alone(new_project, warehouse, first_form):
-    project = new_project(warehouse, settings={"constraints": False})
-    examples = load_examples(warehouse) + load_examples(warehouse, CASES.with_name("edges.yaml"))
+def test_every_case_gets_its_verdict_from_the_tests_alone(new_project, adapter):
+    project, first_form = new_project(adapter, settings={"constraints": False}), {"duckdb": 0, "postgres": 2}[adapter]
+    examples = load_examples(adapter) + load_examples(adapter, CASES.with_name("edges.yaml"))
     assert build(project, examples, lambda index, _: FORMS[(index + first_form) % len(FORMS)]) == {}
 
 
@@ -41,3 +39,18 @@ def test_every_case_gets_its_verdict_from_the_tests_alone(new_project, warehouse
 def test_worked_examples_with_default_settings(project, adapter):
     examples = load_examples(adapter, WORKED_EXAMPLES)
     assert build(project, examples, lambda _, example: example.case.get("physicalType", "table")) == {}
+
+
+def test_a_case_that_fails_for_another_reason_is_wrong(new_project):
+    case = {"properties": [{"name": "n", "physicalType": "integer", "required": True, "unique": True}]}
+    tables = {"right": "(1), (1)", "other_clause": "(null)", "nonsense": "(no_such_function())"}
+    examples = [Example(name, case, rows, "fail", {"n.unique"}) for name, rows in tables.items()]
+    wrong = build(new_project("duckdb"), examples, lambda *_: "view")
+    assert wrong.keys() == {"other_clause", "nonsense"}
+    assert wrong["other_clause"] == "fail: n.required"
+    assert wrong["nonsense"].startswith("error: ")
+
+
+@pytest.mark.parametrize("path", [*sorted(CASES.parents[1].glob("*/cases.yaml")), CASES.with_name("edges.yaml")])
+def test_every_bad_table_names_the_clause_that_it_breaks(path):
+    assert [each.name for each in load_examples("duckdb", path) if each.expected != "pass" and not each.breaks] == []

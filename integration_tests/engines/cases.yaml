@@ -6,30 +6,37 @@
        ('2021-06-01T15:30:00+0530'), ('2021-06-01 07:00:00.25-03:00'),
        ('2021-06-01 10:00:00 UTC'), ('2021-06-01 10:00 Z'), ('2021-06-01 02:00:00.000 -0800')"
   fails: ["('2021-06-01T10:00:00.5001')", "('2021-06-01 11:59:59+02')"]
+  breaks: [seen.maximum, seen.minimum]
 - id: clock_in_text
   properties: [{name: opens, logicalType: time, physicalType: varchar, logicalTypeOptions: {minimum: "09:00"}}]
   passes: ["('09:00'), ('23:59:59.999'), ('09:30:00Z'), ('12:00:00+02'), ('12:00:00+0200'), ('12:00:00+02:00'), ('12:00:00 +02:00')"]
   fails: ["('10:00:00+02:00')"]
+  breaks: opens.minimum
 - id: number_in_text
   properties: [{name: n, logicalType: number, physicalType: varchar, logicalTypeOptions: {minimum: 0.5, multipleOf: 0.5}}]
   passes: ["('.5'), (' 2 '), ('+1e3'), ('3.')"]
   fails: ["('x')"]
+  breaks: n.minimum and n.multipleOf
 - id: short_float_rule
   properties: [{name: rate, physicalType: real}]
   quality: [{type: sql, query: "select max(rate) from {object}", mustBeLessOrEqualTo: 0.1}]
   passes: ["(0.1)"]
   fails: ["(0.1000001)"]
+  breaks: sql
 - id: escapes
   properties: [{name: path, physicalType: varchar, enum: ['a\', "b;c", "${x.y}", "-- d"]}]
   passes: ["(concat('a', chr(92))), (concat('b', chr(59), 'c')), (concat('$', '{x.y}')), ('-- d')"]
   fails: ["('')"]
+  breaks: path.enum
 - id: line_end
   properties: [{name: key, physicalType: varchar, logicalTypeOptions: {format: hostname}}]
   fails: ["(concat('a', chr(10)))", "(concat('?', chr(10), 'a'))"]
+  breaks: key.format
 - id: flag
   properties: [{name: open, physicalType: boolean, enum: [true]}]
   passes: ["(true), (null)"]
   fails: ["(false)"]
+  breaks: open.enum
 - id: odd_fields
   properties:
     - name: n
@@ -45,6 +52,7 @@
   fails:
     - {spark: "(1, struct(0, '2020-01-01'))", others: "(1, row(0, '2020-01-01'))"}
     - {spark: "(1, struct(1, null))", others: "(1, row(1, null))"}
+  breaks: [box.net weight.minimum, box.minProperties]
 - id: map_entry
   properties:
     - name: stock
@@ -52,6 +60,7 @@
       properties: [{name: de, logicalType: integer, required: true}]
   passes: [{spark: "(map('de', 0))", others: "(map(array['de'], array[0]))"}]
   fails: [{spark: "(map('fr', 0))", others: "(map(array['fr'], array[0]))"}]
+  breaks: stock.de.required
 - id: json_map
   properties:
     - name: stock
@@ -63,7 +72,9 @@
         value: {logicalType: array, logicalTypeOptions: {uniqueItems: true, maxItems: 4}}
   passes: ["('{\"a.b\": [1, \"1\", {\"a\": 1}, {\"a\": 2}], \"c\": null}'), ('{}')"]
   fails: ["('{\"long\": []}')", "('{\"a\": [[1], [1]]}')", "('{\"a\": [], \"b\": [], \"c\": []}')"]
+  breaks: ["stock[key].maxLength", "stock[value].uniqueItems", stock.maxProperties]
 - id: broken_json
   properties: [{name: body, logicalType: object, physicalType: varchar, properties: [{name: a, logicalType: number}]}]
   passes: ["('{\"a\": -1.5e3}')"]
   fails: ["('{\"a\": ')"]
+  breaks: body.type

@@ -8,7 +8,7 @@ import pytest
 
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.dialects.patterns import UnsupportedPattern, translate
-from harness.cases import as_model, load_examples, verdicts
+from harness.cases import as_model, load_examples, wrong_outcomes
 from pattern_cases import TEXTS, disagreements
 from pattern_cases import verdicts as node_verdicts
 
@@ -28,11 +28,7 @@ def wrong_verdicts(project, examples):
         for name, select in example.selects(project.warehouse.name).items():
             project.write(f"models/{name}.sql", as_model(select))
     assert project.generate().stdout.endswith(" 0 not enforced\n")
-    run = project.dbt("build", "--exclude", "*_fail?*_drift", expect=1)
-    errors = [result["message"] for result in run.results if result["status"] == "error"]
-    assert [message for message in errors if "enforced contract that failed" not in message] == []
-    found = verdicts(project, run)
-    return {each.name: found.get(each.name) for each in examples if found.get(each.name) != each.expected}
+    return wrong_outcomes(project, project.dbt("build", "--exclude", "*_fail?*_drift", expect=1), examples)
 
 
 def test_the_further_cases_hold_on_duckdb(new_project):

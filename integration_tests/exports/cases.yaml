@@ -5,16 +5,19 @@
        quality: [{metric: invalidValues, arguments: {validValues: ["${7*7}", "{% a %}", "{#", " :name", '\:b', "%s", "{batch}", "it's"]}}]}
   passes: ["('${7*7}'), ('{% a %}'), ('{#'), (' :name'), ('\\:b'), ('%s'), ('{batch}'), ('it''s')"]
   fails: ["('49')"]
+  breaks: v.invalidValues
 - id: pattern_with_groups_and_counts
   properties:
     - {name: Mixed Case, logicalType: string, physicalType: varchar, logicalTypeOptions: {pattern: '^(?:ab|c:d){2}%\d\b'}}
     - {name: filter, logicalType: string, physicalType: varchar, unique: true, logicalTypeOptions: {pattern: '^(?:ab){2}%$'}}
   passes: ["('abc:d%1', 'abab%')"]
   fails: ["('ab%1', null)", "('abab%1x', null)", "(null, 'abab')", "(null, 'abab%'), (null, 'abab%')"]
+  breaks: [Mixed Case.pattern, Mixed Case.pattern, filter.pattern, filter.unique]
 - id: folded_name
   properties: [{name: OrderId, logicalType: integer, physicalType: integer, required: true, logicalTypeOptions: {exclusiveMinimum: 0}}]
   passes: ["(1)"]
   fails: ["(0)", "(null)"]
+  breaks: [OrderId.exclusiveMinimum, OrderId.required]
 - id: query_with_a_join
   parent: {properties: [{name: id, logicalType: integer, physicalType: integer}], rows: "(1), (2)"}
   properties: [{name: v, logicalType: integer, physicalType: integer}]
@@ -22,6 +25,7 @@
     - {type: sql, query: "select count(*) > 0 from {object} as o join PARENT as p on p.id = o.v::int -- matched"}
   passes: ["(1)"]
   fails: ["(3)"]
+  breaks: sql
 
 # A window or a filter limits some clauses and not others. In each table, the row that decides lies outside the limit.
 - id: limited_retention
@@ -30,12 +34,14 @@
   sla: [{property: retention, value: 1, unit: y, element: THIS.loaded}]
   passes: ["(1, '<1h>'), (1, '<300d>')"]
   warns: ["(1, '<1h>'), (1, '<400d>')", "(1, '<1h>'), (-9, '<400d>')"]
+  breaks: loaded.retention
 - id: limited_freshness
   customProperties: *limited
   properties: *timed
   sla: [{property: latency, value: 5, unit: d, element: THIS.loaded}]
   passes: ["(1, '<4d>')", "(-9, '<1h>')"]
   fails: ["(1, '<6d>')"]
+  breaks: loaded.freshness
 - id: limited_counts
   customProperties: *limited
   properties: *timed
@@ -44,6 +50,7 @@
     - {type: sql, query: "select count(*) from {object} where n = 7", mustBe: 0}
   passes: ["(1, '<9d>'), (1, '<1h>')"]
   fails: ["(1, '<9d>')", "(7, '<9d>'), (1, '<1h>')"]
+  breaks: [rowCount, sql]
 - id: limited_arrivals
   customProperties: *limited
   parent: {properties: [{name: n, physicalType: integer}], rows: "(1), (-9)"}
@@ -51,6 +58,7 @@
   sla: [{property: completeness, value: 100, element: THIS.n, customProperties: [{property: dbt, value: {compare_to: {model: PARENT}}}]}]
   passes: ["(1, '<9d>'), (-9, '<1h>')"]
   fails: ["(1, '<1h>')"]
+  breaks: n.arrived
 - id: limited_keys
   customProperties: *limited
   parent: {properties: [{name: n, physicalType: integer}], rows: "(1), (2)"}
@@ -59,6 +67,7 @@
     - {name: loaded, physicalType: timestamp}
   passes: ["(1, '<1h>'), (1, '<9d>'), (null, '<9d>'), (3, '<9d>'), (-9, '<1h>')"]
   fails: ["(1, '<1h>'), (1, '<2h>')", "(3, '<1h>')"]
+  breaks: [primaryKey, n.relationship]
 - id: limited_own_parent
   customProperties: *limited
   properties:
@@ -67,6 +76,7 @@
     - {name: loaded, physicalType: timestamp}
   passes: ["(1, 5, '<9d>'), (2, 1, '<1h>')"]
   fails: ["(2, 1, '<1h>')"]
+  breaks: boss.relationship
 - id: limited_shares
   customProperties: *limited
   properties:
@@ -76,3 +86,4 @@
   sla: [{property: completeness, value: 60, element: THIS.v}]
   passes: ["(1, 1, '<1h>'), (1, null, '<9d>'), (-9, null, '<1h>')", "(1, null, '<9d>')"]
   fails: ["(1, 1, '<1h>'), (1, 1, '<1h>'), (2, 1, '<9d>')", "(1, null, '<1h>'), (2, 1, '<9d>'), (3, 1, '<9d>')", empty]
+  breaks: [n.duplicateValues, v.completeness, v.completeness]

@@ -32,7 +32,7 @@ def test_a_table_made_by_the_ddl_has_not_drifted(project, adapter):
     (drift,) = (name for name in statuses if "drift" in name)
     assert set(statuses.values()) == {"pass"}
     project.warehouse.sql("alter table main.raw_orders add column extra integer")
-    assert project.dbt("test", "--select", drift, expect=1).statuses == {drift: "fail"}
+    assert "extra is an extra column" in project.dbt("test", "--select", drift, expect=1).output
 
 
 def test_generate_keeps_the_exports_of_the_settings_current(new_project):

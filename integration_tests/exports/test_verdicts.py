@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 from exporting import column, export, write_contract
-from harness.cases import Example, load_examples, verdicts
+from harness.cases import Example, load_examples, wrong_outcomes
 from harness.environments import program
 from harness.warehouses import Postgres
 
@@ -209,4 +209,4 @@ def test_dbt_reaches_the_verdicts_of_the_cases_in_this_folder(new_project):
     for example in OWN:
         project.write(f"contracts/{example.name}.yaml", example.contract(source={"name": "cases", "schema": "main"}))
     project.generate()
-    assert_verdicts(OWN, verdicts(project, project.dbt("test", expect=1)), lacking=())
+    assert wrong_outcomes(project, project.dbt("test", expect=1), OWN) == {}

@@ -7,16 +7,19 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from itertools import repeat
 
 import yaml
 
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.odcs.load import load
-from harness.project import REPOSITORY, contract, options
+from harness.project import REPOSITORY, contract, options, records_of
 
 CASES = REPOSITORY / "integration_tests" / "clauses" / "cases.yaml"
 _VERDICTS = {"passes": "pass", "warns": "warn", "fails": "fail"}
+_DIGEST = re.compile(r"(?<=sql)\.\w{6}$")  # of a query with no id
+_VIOLATION = re.compile(r"(NOT NULL|CHECK) constraint failed|violates (not-null|unique|check) constraint")
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Example:
     case: dict
     rows: object
     expected: str
+    breaks: set | None = None  # the ids of the clauses that give that verdict, where the case names them
 
     def __str__(self):
         return self.name
@@ -53,9 +57,12 @@ def load_examples(adapter, path=CASES):
     examples = []
     for case in yaml.safe_load(path.read_text(encoding="utf-8")):
         if adapter in case.get("engines", [adapter]):
+            named = case.get("breaks")
+            breaks = iter(named) if isinstance(named, list) else repeat(named)
             for key, verdict in _VERDICTS.items():
                 for index, rows in enumerate(case.get(key, [])):
-                    examples.append(Example(f"{case['id']}_{verdict}{index}", case, rows, verdict))
+                    clauses = None if key == "passes" or not named else set(next(breaks).split(" and "))
+                    examples.append(Example(f"{case['id']}_{verdict}{index}", case, rows, verdict, clauses))
     return examples
 
 
@@ -85,18 +92,51 @@ def as_model(select):
     return f"{{% raw %}}{select}{{% endraw %}}"
 
 
-def verdicts(project, run):
-    """For each model or source table: fail, warn or pass. `error` means that a test broke, which no case expects."""
-    nodes = project.manifest["nodes"]
-    found = {}
+def wrong_outcomes(project, run, examples):
+    """Each example whose verdict, or whose set of broken clauses, is not the expected one."""
+    found, wrong = _outcomes(project, run), {}
+    for example in examples:
+        outcomes = found.get(example.name, {("error", "nothing ran")})
+        verdict = max((status for status, _ in outcomes), key=["pass", "warn", "fail", "error"].index)
+        broken = {clause for status, clause in outcomes if status == verdict != "pass"}
+        if verdict != example.expected or example.breaks not in (None, broken):
+            wrong[example.name] = f"{verdict}: {' '.join(sorted(broken))}"
+    return wrong
+
+
+def _outcomes(project, run):
+    """For each model or source table, pairs of a status and a clause. `error` is a fault that no case expects."""
+    nodes, found = project.manifest["nodes"], {}
     for result in run.results:
         node = nodes[result["unique_id"]]
-        if node["resource_type"] == "model":
-            name, status = node["name"], {"success": "pass", "error": "fail"}.get(result["status"], "error")
-        elif node["resource_type"] == "test":
+        if node["resource_type"] == "model" and result["status"] != "success":
+            found.setdefault(node["name"], set()).update(_why_not_built(node, result["message"] or "skipped"))
+        elif node["resource_type"] == "test" and result["status"] != "skipped":
             name = re.findall(r"'([^']+)'", node["test_metadata"]["kwargs"]["model"].split(", version")[0])[-1]
-            status = {"skipped": "pass"}.get(result["status"], result["status"])
-        else:
-            continue
-        found[name] = max(found.get(name, "pass"), status, key=["pass", "warn", "fail", "error"].index)
+            found.setdefault(name, set()).update(_what_a_test_found(node, result))
     return found
+
+
+def _why_not_built(node, message):
+    if mismatches := re.findall(r"\| (\S.*?) +\|.*\|.*\| (missing in \w+|data type mismatch)", message):
+        return {("fail", "extra" if why == "missing in contract" else f"{name}.column") for name, why in mismatches}
+    if too_long := re.search(r"value too long for type character varying(\(\d+\))", message):
+        sized = (name for name, column in node["columns"].items() if column["data_type"].endswith(too_long[1]))
+        return {("fail", f"{name}.maxLength") for name in sized}
+    return {("fail", "constraint") if _VIOLATION.search(message) else ("error", message)}
+
+
+def _what_a_test_found(node, result):
+    status = result["status"]
+    if status == "error":
+        return {(status, result["message"])}
+    if node["test_metadata"].get("namespace") != "dbt_odcs":
+        return {(status, node["test_metadata"]["name"])}
+    if unchecked := [each for each in records_of(result) if "cannot be checked" in (each.get("message") or "")]:
+        return {("fail", f"{each['clause']} (unchecked)") for each in unchecked}
+    records = {(each["status"], _DIGEST.sub("", each["clause"])) for each in records_of(result)}
+    said = {each for each, _ in records}
+    agrees = status == next((each for each in ("fail", "warn", "pass") if each in said), None)
+    if not agrees:
+        return {("error", f"dbt said {status} of {records}")}
+    return {each for each in records if each[0] != "skipped"}

@@ -129,13 +129,16 @@ class V2Project(DbtProject):
         return subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
 
 
+def records_of(result):
+    """The result of each check, as one test leaves them in run_results.json."""
+    _, marker, rest = (result.get("compiled_code") or "").partition("-- dbt_odcs_results: ")
+    return json.loads(rest.splitlines()[0]) if marker else []
+
+
 def measurements(run):
-    """Every check's result, by test name and clause id, as the tests leave them in run_results.json."""
-    found = {}
-    for result in run.results:
-        _, marker, rest = (result.get("compiled_code") or "").partition("-- dbt_odcs_results: ")
-        if marker:
-            found[result["unique_id"].split(".")[2]] = {
-                each["clause"]: each for each in json.loads(rest.splitlines()[0])
-            }
-    return found
+    """Every check's result, by test name and clause id."""
+    return {
+        result["unique_id"].split(".")[2]: {each["clause"]: each for each in records}
+        for result in run.results
+        if (records := records_of(result))
+    }
