@@ -1,0 +1,1 @@
+select cast('paid' as text) as state, id, cents from {{ source('raw', 'checkouts') }}
