@@ -1,22 +1,28 @@
-"""`make demo`: runs the shop and its consumer on DuckDB, in a copy, and verifies each thing that it shows.
+"""`make demo`: runs the shop and its consumer in a copy, and verifies each thing that it shows."""
 
-Usage: demo.py [FOLDER]. It works in FOLDER/demo, by default build/demo.
-"""
-
+import argparse
 import os
 import re
 import shutil
 import subprocess
 import sys
 import textwrap
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 import click
 import duckdb
+import yaml
 
 import shop_story as story
+from harness.dbt_process import run_forked
 
-HOME = Path(sys.argv[1] if sys.argv[1:] else story.HERE.parent / "build").resolve() / "demo"
+PARSER = argparse.ArgumentParser(description=__doc__)
+PARSER.add_argument("folder", nargs="?", type=Path, default=story.HERE.parent / "build", help="works in FOLDER/demo")
+PARSER.add_argument("--warehouse", choices=["duckdb", "postgres"], default="duckdb")
+PARSER.add_argument("--forked", action="store_true", help="starts each dbt from a warm process, as the tests do")
+OPTIONS = PARSER.parse_args()
+HOME = OPTIONS.folder.resolve() / "demo"
 SHOP, CONSUMER = HOME / "shop", HOME / "consumer"
 MODULES = {"dbt": ["dbt.cli.main"], "dbt-odcs": ["dbt_odcs"], "generate-dbt": ["dbt_odcs", "generate"]}
 ENVIRONMENT = {
@@ -42,10 +48,7 @@ def run(*command, shows=(".",), fails=False, folder=SHOP):
     """Prints the lines that match `shows`. Stops the demo if a pattern matches none, or the exit code surprises."""
     typed = " ".join(f"'{part}'" if " " in part else part for part in command)
     click.secho(f"  {folder.name}$ {typed}", fg="cyan")
-    arguments = [sys.executable, "-m", *MODULES[command[0]], *command[1:]]
-    done = subprocess.run(
-        arguments, cwd=folder, env=ENVIRONMENT, encoding="utf-8", stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    )
+    done = execute(command, folder)
     lines = [re.sub(r"^\d\d:\d\d:\d\d", "", line).strip() for line in click.unstyle(done.stdout).splitlines()]
     as_expected = (done.returncode != 0) == fails and all(any(re.search(p, line) for line in lines) for p in shows)
     verify(as_expected, f"`{typed}` did not do what the demo expects:\n{done.stdout}")
@@ -53,22 +56,55 @@ def run(*command, shows=(".",), fails=False, folder=SHOP):
         click.secho(f"    {line}", fg="red" if fails else None)
 
 
+def execute(command, folder):
+    if OPTIONS.forked and command[0] == "dbt":
+        return run_forked("dbt", command[1:], folder, ENVIRONMENT, profile=profile_of(SHOP))
+    arguments = [sys.executable, "-m", *MODULES[command[0]], *command[1:]]
+    return subprocess.run(
+        arguments, cwd=folder, env=ENVIRONMENT, encoding="utf-8", stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+
+
 def verify(holds, otherwise):
     if not holds:
         sys.exit(f"The demo failed: {otherwise}")
 
 
-def query(database, sql):
-    with duckdb.connect(str(database), read_only=True) as connection:
-        return connection.execute(sql).fetchall()
+def profile_of(project):
+    (profile,) = yaml.safe_load((project / "profiles.yml").read_text("utf-8")).values()
+    return profile["outputs"]["dev"]
+
+
+def query(project, sql):
+    profile = profile_of(project)
+    if OPTIONS.warehouse == "duckdb":
+        with duckdb.connect(str(project / profile["path"]), read_only=True) as connection:
+            return connection.execute(sql).fetchall()
+    import psycopg2
+
+    with closing(psycopg2.connect(**{key: profile[key] for key in ("host", "port", "user", "dbname")})) as connection:
+        cursor = connection.cursor()
+        cursor.execute(f"set search_path = {profile['schema']}; {sql}")
+        return cursor.fetchall()
+
+
+@contextmanager
+def on_postgres():
+    """Points both projects at a server that lives as long as the demo."""
+    from harness.warehouses import Postgres, postgres_binaries, postgres_server
+
+    verify(postgres_binaries(), "it needs PostgreSQL's server binaries (initdb, pg_ctl) on the PATH")
+    with postgres_server(postgres_binaries()) as port:
+        story.use_postgres(SHOP, CONSUMER, Postgres(port).profile)
+        yield
 
 
 def published_revenue():
-    return query(SHOP / "shop.duckdb", "select count(*), count(revenue_usd), sum(revenue_usd) from orders")[0]
+    return query(SHOP, "select count(*), count(revenue_usd), sum(revenue_usd) from orders")[0]
 
 
 def consumers_revenue():
-    return query(CONSUMER / "finance.duckdb", "select * from revenue_by_status order by status")
+    return query(CONSUMER, "select * from revenue_by_status order by status")
 
 
 def first_build():
@@ -127,14 +163,14 @@ def breaking_change():
     run("dbt", "build", shows=[TOTALS])
     run("dbt", "build", folder=CONSUMER, shows=[f"slated for deprecation on '{story.end_date(SHOP)}", TOTALS])
     verify(consumers_revenue() == revenue, "the pinned consumer's figures changed")
-    verify(query(CONSUMER / "finance.duckdb", "select revenue_cents from recent_orders"), "recent_orders is empty")
+    verify(query(CONSUMER, "select revenue_cents from recent_orders"), "recent_orders is empty")
     say("Finance's pinned model has the same figures and sees the date. Its unpinned model has moved to version 2.")
 
 
 def report():
     chapter("7. History and the report", "With `history: true`, each build above left its verdicts in the warehouse.")
     verdicts = "select status, stage, measured from odcs_results where clause = 'revenue_usd.completeness'"
-    results = query(SHOP / "shop.duckdb", f"{verdicts} order by checked_at")
+    results = query(SHOP, f"{verdicts} order by checked_at")
     verify(("fail", "blocked", 60) in results and results[-1][0] == "pass", f"history holds {results}")
     for status, stage, measured in results:
         click.echo(f"    revenue_usd {measured:3.0f}% complete: {status}{', not published' * (stage == 'blocked')}")
@@ -150,8 +186,9 @@ def main():
     story.copy_project("shop", SHOP)
     story.copy_project("consumer", CONSUMER)
     story.edit(SHOP / "dbt_project.yml", "  dbt_odcs:\n", "  dbt_odcs:\n    history: true\n")
-    for step in (first_build, rename, stale_data, null_spike, breaking_change, report):
-        step()
+    with on_postgres() if OPTIONS.warehouse == "postgres" else nullcontext():
+        for step in (first_build, rename, stale_data, null_spike, breaking_change, report):
+            step()
 
 
 if __name__ == "__main__":

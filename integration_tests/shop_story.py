@@ -1,5 +1,6 @@
 """The steps of a breaking change to the shop's orders, for the demo and for the Mesh test."""
 
+import json
 import re
 import shutil
 from datetime import date, timedelta
@@ -13,6 +14,13 @@ def copy_project(name, folder):
     shutil.copytree(HERE / name, folder, ignore=_LEFT_BY_DBT, dirs_exist_ok=True)
     if (folder / "packages.yml").exists():
         (folder / "packages.yml").write_text(f"packages:\n  - local: {HERE.parent.as_posix()!r}\n", encoding="utf-8")
+
+
+def use_postgres(shop, consumer, profile):
+    """One database, with a schema for each project."""
+    for folder, name, schema in ((shop, "shop", "main"), (consumer, "finance", "finance")):
+        profiles = {name: {"target": "dev", "outputs": {"dev": {**profile, "schema": schema}}}}
+        (folder / "profiles.yml").write_text(json.dumps(profiles), encoding="utf-8")
 
 
 def edit(file, old, new):

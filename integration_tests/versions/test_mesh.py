@@ -20,9 +20,7 @@ class Mesh:
         (self.consumer.root / "packages.yml").unlink()
         (self.consumer.root / "dbt_packages/dbt_odcs").unlink()
         if warehouse.name == "postgres":
-            for project, name, schema in ((self.shop, "shop", "main"), (self.consumer, "finance", "finance")):
-                outputs = {"dev": {**warehouse.profile, "schema": schema}}
-                project.write("profiles.yml", {name: {"target": "dev", "outputs": outputs}})
+            story.use_postgres(self.shop.root, self.consumer.root, warehouse.profile)
 
     def sql(self, side, query):
         """`side` is shop or finance, and `{}` stands for its schema."""
