@@ -1,19 +1,24 @@
 PYTHON ?= python3
+WAREHOUSE ?= duckdb
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
+# Python then compiles only the modules that are used, and only once.
+unexport PYTHONDONTWRITEBYTECODE
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
 .PHONY: demo test test-all lint bench
 
-demo: .venv/.demo
-	$(BIN)/python integration_tests/demo.py
+demo: .venv/.demo-$(WAREHOUSE)
+	$(BIN)/python integration_tests/demo.py --warehouse $(WAREHOUSE)
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --dist loadgroup
+	$(PYTEST)
 
-test-all: test
-	$(BIN)/pytest --numprocesses auto --dist loadfile -m extended
+# The other systems' environments are built meanwhile; a test that needs one waits for it.
+test-all: .venv/.dev
+	PYTHONPATH=integration_tests $(BIN)/python -m harness.environments & $(PYTEST) -m ""; code=$$?; wait; exit $$code
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -28,8 +33,8 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
 
-.venv/.demo: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --editable '.[duckdb]' dbt-loom
+.venv/.demo-%: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable '.[duckdb,$*]' dbt-loom
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/uv
