@@ -66,9 +66,15 @@ class Built:
         macro = (self.manifest.raw.get("macros") or {}).get(f"macro.{self.manifest.project}.{name}")
         return str(macro["macro_sql"]) if macro else None
 
-    def columns(self, node: ManifestNode) -> Columns | None:
+    def columns(self, node: ManifestNode) -> Columns:
         """By the table's name: a node's id changes when it gets a version, and another target has other tables."""
-        return self.tables.get(relation_of(node.raw.get("database"), node.schema, node.identifier))
+        listed = self.tables.get(relation_of(node.raw.get("database"), node.schema, node.identifier)) or {}
+        # BigQuery lists an external table, whose columns it does not know, with one called `<unknown>`.
+        return {name: type_ for name, type_ in listed.items() if not self.is_field(name) and name != "<unknown>"}
+
+    def is_field(self, name: str) -> bool:
+        """dbt-bigquery lists each field of a struct beside the column, whose type has it too."""
+        return self.dialect.name == "bigquery" and "." in name
 
     def referenced(self, ref: NodeRef) -> ManifestNode | None:
         """The project's own node that an unpinned `ref()` or `source()` names."""

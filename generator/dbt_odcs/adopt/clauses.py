@@ -52,9 +52,9 @@ class ClauseWriter:
                 self._add_constraint(constraint, self.properties[name].part, [name])
             for test in map(without_marks, column.tests):
                 if not self._as_clause(test, column):
-                    _carry(test, self.properties[name].part)
+                    carry(test, self.properties[name].part)
         for test in map(without_marks, entry.tests):
-            _carry(test, self.table)
+            carry(test, self.table)
 
     def _as_clause(self, test: Any, column: Entry) -> bool:
         name, arguments = _plain_test(test)
@@ -82,7 +82,7 @@ class ClauseWriter:
         fields = [str(field).lower() for field in fields]
         if self._has_relationship(columns, target, fields):
             return True
-        types = {name.lower(): type_ for name, type_ in (self.built.columns(target) or {}).items()}
+        types = {name.lower(): type_ for name, type_ in self.built.columns(target).items()}
         for own, field in zip(columns, fields, strict=True):
             theirs = real_type(types.get(field, ""), self.built.dialect, None)
             if not theirs.parsed or theirs.logical != own.type.logical:
@@ -149,7 +149,7 @@ class ClauseWriter:
             self._constraint_as_clause({"type": "unique"}, columns)
 
 
-def _carry(test: Any, holder: Part) -> None:
+def carry(test: Any, holder: Part) -> None:
     holder.include("quality", {"type": "custom", "engine": "dbt", "implementation": test})
 
 

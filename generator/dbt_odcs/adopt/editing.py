@@ -48,6 +48,16 @@ class Part:
         message = "This contract is not in the shape of ODCS 3, so nothing can be added to it"
         raise CannotProceed.because(at, "older-contract", message, "Run `dbt-odcs migrate` first.")
 
+    def inside(self, key: str) -> "Part":
+        """The mapping under this key, which is made if it is missing."""
+        if not isinstance(self.node.get(key), Map):
+            self.set(key, {})
+        return Part(self.node[key])
+
+    def property_named(self, name: str) -> "Part":
+        found = next((item for item in self._items("properties") if item.get("name") == name), None)
+        return Part(found or self.append("properties", {"name": name}))
+
     def set(self, key: str, value: Any) -> None:
         is_new = key not in self.node
         self.node.put(key, self._node_of(value), self.node.key_at.get(key, self._nowhere))
@@ -77,10 +87,7 @@ class Part:
         self._options().include("constraints", constraint)
 
     def set_config(self, key: str, value: Any) -> None:
-        options = self._options()
-        if not isinstance(options.node.get("config"), Map):
-            options.set("config", {})
-        Part(options.node["config"]).set(key, value)
+        self._options().inside("config").set(key, value)
 
     def _options(self) -> "Part":
         ours = [item for item in self._items("customProperties") if str(item.get("property")).lower() == "dbt"]

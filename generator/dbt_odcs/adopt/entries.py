@@ -38,6 +38,7 @@ class Entry:
     constraints: list[dict[str, Any]] = field(default_factory=list)
     tests: list[Any] = field(default_factory=list)
     columns: "dict[str, Entry]" = field(default_factory=dict)  # by name in lower case
+    fields: "list[Entry]" = field(default_factory=list)  # of its structs, named as in `address.zip`
     data_type: str | None = None
     quote: bool | None = None
     end_date: str | None = None

@@ -10,6 +10,7 @@ from dbt_odcs.adopt.built import Built, label_of
 from dbt_odcs.adopt.clauses import ClauseWriter
 from dbt_odcs.adopt.editing import ContractFile, Part
 from dbt_odcs.adopt.entries import CANNOT_ADOPT, Written
+from dbt_odcs.adopt.fields import write_field
 from dbt_odcs.adopt.folder_config import keep_folder_config
 from dbt_odcs.adopt.objects import empty_contract, write_object
 from dbt_odcs.adopt.properties import write_properties
@@ -138,6 +139,8 @@ class Adopter:
         write_object(subject, document, table, self.built, self.facts)
         properties = write_properties(subject, table, self.built.dialect, diagnostics)
         if not diagnostics.has(Severity.ERROR):
+            for each in subject.entry.fields:
+                write_field(subject, each, table, properties)
             takes_enum = not re.match(r"v?3\.[01]\b", str(document.node.get("apiVersion")))
             ClauseWriter(subject, table, properties, self.built, targets, takes_enum, diagnostics).write()
 

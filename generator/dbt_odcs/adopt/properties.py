@@ -2,12 +2,11 @@
 
 from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.clauses import Property
-from dbt_odcs.adopt.column_types import RealType, folded, real_type, same_type
+from dbt_odcs.adopt.column_types import RealType, gives_size, lacks_size, real_type, same_type
 from dbt_odcs.adopt.editing import Part
-from dbt_odcs.adopt.entries import Entry
+from dbt_odcs.adopt.entries import Entry, refusal
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import marks_of
-from dbt_odcs.dbt.facts import is_dynamic
 from dbt_odcs.diagnostics import Diagnostics, suggest
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Column, Kind
@@ -23,8 +22,8 @@ def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostic
     present = {column.physical_name.lower(): column for column in (bound.table.columns if bound else ())}
     _check_names(subject, present, diagnostics)
     server = guiding_server(bound.contract.servers) if bound else None
-    properties = {}
-    for name, catalog_type in subject.columns.items():
+    properties, types = {}, _sized_types(subject, present, dialect, diagnostics)
+    for name, catalog_type in types.items():
         column, entry = present.get(name.lower()), subject.entry.columns.get(name.lower(), Entry())
         part = table.child("properties", column.at) if column else Part(table.append("properties", {"name": name}))
         own = Property(part, column.name if column else name, real_type(catalog_type, dialect, server), column)
@@ -32,15 +31,63 @@ def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostic
         is_quoted = dialect.needs_quotes(name) or (column and column.options.quote)
         if column and column.physical_name != name:
             _check_case(subject, column, name, dialect, diagnostics)
-        elif (entry.quote or folded(name, dialect) != name) and not is_quoted:
+        elif (entry.quote or dialect.fold(name) != name) and not is_quoted:
             part.set_option("quote", True)
-        if column and not column.guessed:
+        if lacks_size(catalog_type, dialect):
+            _add_outline(subject, own, entry)
+        elif column and not column.guessed:
             _check_type(subject, column, own.type, dialect, diagnostics)
         else:
             _add_type(subject, own, entry, dialect, diagnostics)
         add_description(part, entry, column, subject.at)
         add_config(part, entry.config, column, subject.at)
     return properties
+
+
+def _sized_types(
+    subject: Subject, present: dict[str, Column], dialect: Dialect, diagnostics: Diagnostics
+) -> dict[str, str]:
+    """Where the catalog leaves a size out, the contract or the entry may have it. None is ever guessed."""
+    types, unknown, unverified = dict(subject.columns), [], []
+    for name, listed in subject.columns.items():
+        column, written = present.get(name.lower()), subject.entry.columns.get(name.lower(), Entry()).data_type
+        promised = _promised_type(column, dialect) if column else None
+        if promised and gives_size(promised, listed, dialect):
+            types[name] = promised
+        elif written and gives_size(written, listed, dialect):
+            types[name] = written
+            unverified += [name] * (lacks_size(listed, dialect) and not (subject.was_enforced and subject.is_stored))
+        elif lacks_size(listed, dialect) and not (written and subject.was_enforced):
+            unknown.append(f"{name} ({listed})")
+    describe = f"The warehouse's description of {subject.node.schema}.{subject.node.identifier}"
+    if unknown:
+        message = f"dbt's catalog leaves out the size or the parts of {', '.join(unknown)} in `{subject.label}`"
+        hint = f"{describe} shows each type in full. Write it as the column's `data_type`, or as its `physicalType`."
+        if not subject.key[0]:
+            raise refusal(subject.at, f"{message}, and a guess could round or cut their values", hint)
+        diagnostics.note(subject.at, "unknown-size", f"{message}, so they get no physicalType", hint)
+    if unverified and not subject.key[0]:
+        message = f"The sizes of {', '.join(unverified)} are taken from this entry, as dbt's catalog has none"
+        hint = f"From now on dbt builds `{subject.label}` with them. {describe} shows whether they are right."
+        diagnostics.warn(subject.at, "unknown-size", message, hint)
+    return types
+
+
+def _promised_type(column: Column, dialect: Dialect) -> str | None:
+    """None where generation would make the size up."""
+    if column.options.data_type:
+        return column.options.data_type
+    is_open = column.guessed or lacks_size(column.physical_type or "", dialect)
+    is_whole = column.logical_type == "integer" or (column.children and not column.guessed)
+    return None if is_open and not is_whole else dialect.spell(column.type)
+
+
+def _add_outline(subject: Subject, own: Property, entry: Entry) -> None:
+    """For a type of unknown size. What dbt has enforced so far stays."""
+    if not (own.present and (own.present.logical_type or own.present.physical_type)):
+        own.part.set("logicalType", own.type.logical)
+    if entry.data_type and subject.was_enforced and not (own.present and own.present.options.data_type):
+        own.part.set_option("data_type", entry.data_type)
 
 
 def _check_names(subject: Subject, present: dict[str, Column], diagnostics: Diagnostics) -> None:
@@ -70,15 +117,15 @@ def _check_names(subject: Subject, present: dict[str, Column], diagnostics: Diag
 
 
 def _check_case(subject: Subject, column: Column, name: str, dialect: Dialect, diagnostics: Diagnostics) -> None:
-    ignores_case = subject.key[0] and folded("aB", dialect) == "aB"
-    if folded(column.physical_name, dialect) != name and not ignores_case:
+    ignores_case = subject.key[0] and dialect.fold("aB") == "aB"
+    if dialect.fold(column.physical_name) != name and not ignores_case:
         message = f"The contract has `{column.physical_name}`, but the column of `{subject.label}` is `{name}`"
         diagnostics.error(column.at, "column-mismatch", message, f"Add `physicalName: {name}`.")
 
 
 def _check_type(subject: Subject, column: Column, real: RealType, dialect: Dialect, diagnostics: Diagnostics) -> None:
     promised = column.options.data_type or dialect.spell(column.type)
-    if is_dynamic(promised) or _is_spelling_of(promised, real, dialect):
+    if _is_spelling_of(promised, real, dialect):
         return
     # A view or a source leaves a length to the maxLength check.
     is_text = real.parsed and column.type.kind is real.parsed.kind is Kind.STRING
@@ -91,7 +138,7 @@ def _check_type(subject: Subject, column: Column, real: RealType, dialect: Diale
 
 def _is_spelling_of(written: str, real: RealType, dialect: Dialect) -> bool:
     parsed = parse_type(written, dialect.name)
-    return same_type(written, real.physical, dialect) or (real.is_ours and parsed == real.parsed)
+    return same_type(written, real.native, dialect) or (real.is_ours and parsed == real.parsed)
 
 
 def _add_type(subject: Subject, own: Property, entry: Entry, dialect: Dialect, diagnostics: Diagnostics) -> None:
@@ -108,18 +155,18 @@ def _add_type(subject: Subject, own: Property, entry: Entry, dialect: Dialect, d
     if written and subject.was_enforced and _must_stay(written, subject, real, dialect):
         own.part.set_option("data_type", written)
     elif not real.is_ours or (has_physical_type and column and column.type != real.parsed):
-        own.part.set_option("data_type", real.physical)
+        own.part.set_option("data_type", real.native)
     if written and not (subject.was_enforced or marks_of(entry.config) or _is_spelling_of(written, real, dialect)):
         message = f"The entry gives `{own.name}` of `{subject.label}` the type {written}, but it is {real.physical}"
         diagnostics.note(subject.at, "type-replaced", message, "The contract has the real type.")
 
 
 def _must_stay(written: str, subject: Subject, real: RealType, dialect: Dialect) -> bool:
-    """A type that dbt has enforced may be Jinja, or hold a length that the catalog lacks.
+    """A type that dbt has enforced may hold a length that the catalog lacks.
 
     On a versioned model, dbt's `state:modified` takes even another spelling for a breaking change.
     """
-    spelled = dialect.spell(real.parsed) if real.parsed else real.physical
+    spelled = dialect.spell(real.parsed) if real.parsed else real.native
     if written == spelled or written.lower() == "string":  # dbt's own alias, which no warehouse need know
         return False
     parsed = parse_type(written, dialect.name)

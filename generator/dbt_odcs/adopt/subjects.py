@@ -99,6 +99,13 @@ def subjects_of(
         if not key[0]:
             _check_model(node, facts, at)
         entry = Entry() if not written else read_source_table(written) if key[0] else read_model(written, node.version)
+        entry.fields = [entry.columns.pop(name) for name in list(entry.columns) if built.is_field(name)]
+        rendered = {name.lower(): each.get("data_type") for name, each in (node.raw.get("columns") or {}).items()}
+        for name, column in entry.columns.items():
+            if is_dynamic(column.data_type):  # in a contract, a type is text
+                column.data_type = rendered.get(name)
+        for name in {field.name.lower().partition(".")[0] for field in entry.fields} & entry.columns.keys():
+            entry.columns[name].data_type = None  # dbt made it up from those of the fields
         subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), _bound(key, node, bound, at)))
     tables = [subject.bound.table for subject in subjects if subject.bound]
     for subject in subjects:

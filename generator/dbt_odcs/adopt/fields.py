@@ -1,0 +1,36 @@
+"""Carries what an entry says of a struct's fields, which dbt-bigquery lists as columns such as `address.zip`."""
+
+from dbt_odcs.adopt.annotations import add_config, add_description
+from dbt_odcs.adopt.clauses import Property, carry
+from dbt_odcs.adopt.editing import Part
+from dbt_odcs.adopt.entries import Entry, refusal, split_test
+from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.model import Kind
+from dbt_odcs.model.checks import ITEMS
+
+
+def write_field(subject: Subject, field: Entry, table: Part, properties: dict[str, Property]) -> None:
+    root, *steps = field.name.lower().split(".")
+    own = properties.get(root)
+    part, type_, present = (own.part, own.type.parsed, own.present) if own else (table, None, None)
+    for step in steps:
+        if type_ and type_.kind is Kind.ARRAY:
+            part, type_ = part.inside("items"), type_.element
+            present = next((each for each in present.children if each.path[-1] == ITEMS), None) if present else None
+        found = [pair for pair in type_.fields if pair[0].lower() == step] if type_ else []
+        if not found:
+            message = f"The entry of `{subject.label}` describes `{field.name}`, but the table has no such field"
+            raise refusal(subject.at, message, "Correct or remove it.")
+        name, type_ = found[0]
+        present = next((each for each in present.children if each.path[-1].lower() == step), None) if present else None
+        part = part.child("properties", present.at) if present else part.property_named(name)
+    add_description(part, field, present, subject.at)
+    add_config(part, field.config, present, subject.at)
+    for constraint in field.constraints:
+        if constraint.get("type") != "not_null":
+            message = f"A contract cannot hold the `{constraint.get('type')}` constraint of the field `{field.name}`"
+            raise refusal(subject.at, message, "Make it a test.")
+        part.set("required", True)
+    # They stay dbt tests: a clause would pass a null struct, and would look into arrays.
+    for name, body in filter(None, map(split_test, field.tests)):
+        carry({name: {"column_name": field.name, **body}}, table)
