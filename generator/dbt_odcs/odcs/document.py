@@ -20,6 +20,8 @@ _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": 
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"-?(0|[1-9][0-9]*)?(\.[0-9]+([eE][-+]?[0-9]{1,2})?|(?<=[0-9])[eE][-+]?[0-9]{1,2})")
 _JSON_SURROGATE_PAIR = re.compile(rb"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_BEFORE_A_VALUE = (b",", b"[", b"{", b"- ", b"-\n", b"-\r", b": ", b":\n", b":\r", b'":')
+_BLOCK_KEY = re.compile(rb"\n[ -]*\w+:")
 _HARD_TO_SEE = {
     rb"^ *\t[^\"]*$": "Indent with spaces, not tabs.",
     rb"(^ *|:)\xc2\xa0": "Replace the no-break space with a plain one.",
@@ -89,7 +91,7 @@ def parse_documents(content: bytes | str, path: str, *, last_key_wins: bool = Fa
     if isinstance(content, bytes) and content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         content = _JSON_SURROGATE_PAIR.sub(_as_yaml_escape, content)
     try:
-        return _Builder(path, last_key_wins).build(yaml.parse(content, yaml.CSafeLoader))
+        return _Builder(path, last_key_wins, _values_to_read(content)).build(yaml.parse(content, yaml.CSafeLoader))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         at = Location(path, mark.line + 1, mark.column + 1) if mark else Location(path)
@@ -101,6 +103,20 @@ def parse_documents(content: bytes | str, path: str, *, last_key_wins: bool = Fa
     except (yaml.YAMLError, UnicodeError) as error:
         message = f"The file is not readable text: {str(error).splitlines()[0]}"
         raise CannotProceed.because(Location(path), "file-encoding", message, "Save it as UTF-8.") from None
+
+
+def _values_to_read(content: bytes | str) -> int:
+    """Parsing up to the cap takes many seconds, so the file's punctuation is counted first.
+
+    Where that announces too many values, and the start bears it out, the rest is not read.
+    """
+    if len(content) <= MAX_VALUES:
+        return MAX_VALUES
+    text = content if isinstance(content, bytes) else content.encode(errors="replace")
+    marks = sum(map(text.count, _BEFORE_A_VALUE)) - text.count(b'": ')
+    if marks <= MAX_VALUES:
+        marks += _BLOCK_KEY.subn(b"", text, MAX_VALUES)[1]
+    return MAX_VALUES if marks <= MAX_VALUES else MAX_VALUES // 100
 
 
 def _syntax_hint(content: bytes | str, line: int) -> str:
@@ -141,7 +157,8 @@ class _Open:
 class _Builder:
     """Builds from parser events, as the C composer recurses without a limit and would crash on deep input."""
 
-    def __init__(self, path: str, last_key_wins: bool) -> None:
+    def __init__(self, path: str, last_key_wins: bool, max_values: int) -> None:
+        self.max_values = max_values
         self.path = path
         self.last_key_wins = last_key_wins
         self.documents: list[Any] = []
@@ -222,7 +239,7 @@ class _Builder:
             self.stack[-1].height = max(self.stack[-1].height, child_height + 1)
 
     def _place(self, value: Any, at: Location, text: str | None) -> None:
-        if self.values > MAX_VALUES:
+        if self.values > self.max_values:
             raise _past_limit(at, f"The file has more than {MAX_VALUES:,} values", "Split it into several contracts.")
         if not self.stack:
             self.documents.append(value)

@@ -126,9 +126,16 @@ def test_input_past_a_limit_is_refused(name):
     assert (contracts, [each.rule for each in diagnostics]) == ([], ["input-limit"])
 
 
-@pytest.mark.extended
-def test_too_many_values_are_refused():
-    assert [rule for _, rule, _ in found(b"a: [" + b"a," * 2_000_000 + b"]")] == ["input-limit"]
+@pytest.mark.parametrize(
+    "text", [b"[" + b"a," * 2_000_001, b"\n- a: b" * 700_000, b"{" + b'"a":1,' * 1_000_001], ids=len
+)
+def test_too_many_values_are_refused_long_before_the_last(text):
+    [problem] = loaded(b"a: " + text)[1]
+    assert problem.rule == "input-limit" and max(problem.at.line, problem.at.column) < 100_000
+
+
+def test_punctuation_in_a_text_is_no_value():
+    assert read(HEAD + "description: {purpose: '" + "a," * 2_100_000 + "'}\nschema: [{name: t}]").tables
 
 
 def test_the_deepest_nesting_allowed_is_read():
