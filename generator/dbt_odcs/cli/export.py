@@ -35,7 +35,7 @@ def export(
     changes = plan_export(target, Path(os.path.abspath(out)), dialect, selection, invocation.diagnostics)
     invocation.diagnostics.stop_on_errors()
     if not check:
-        apply_changes(selection.base, changes)
+        apply_changes(selection.base, changes, [out])
     invocation.report_changes(changes, written=not check)
     invocation.found_something = check and bool(changes)
     if not changes:

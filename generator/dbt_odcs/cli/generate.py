@@ -29,7 +29,7 @@ def command(run: Invocation, check: bool, scaffold: bool, adapters: tuple[str, .
             message = f"The generated file {_STALENESS[change.action]}"
             run.diagnostics.error(Location(change.path), "stale-output", message, "Run generate-dbt, and commit.")
     else:
-        apply_changes(project.root, changes)
+        apply_changes(project.root, changes, project.written_folders)
     run.report_changes(changes, written=not check)
     report_counts(run, len(contracts), plan.clauses)
 

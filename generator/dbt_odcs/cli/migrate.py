@@ -5,7 +5,6 @@ import click
 from dbt_odcs.cli.invocation import Invocation, dry_run_option, subcommand
 from dbt_odcs.project.contracts import contract_files, project_contract_files
 from dbt_odcs.project.migration import plan_migration
-from dbt_odcs.project.writing import apply_changes
 
 
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
@@ -19,10 +18,7 @@ def migrate(invocation: Invocation, paths: tuple[Path, ...], dry_run: bool) -> N
     files = contract_files(paths, diagnostics) if paths else project_contract_files(invocation.project(), diagnostics)
     changes = plan_migration(files, invocation.base, diagnostics)
     diagnostics.stop_on_errors()
-    writes = not (dry_run or invocation.fails)
-    if writes:
-        apply_changes(invocation.base, changes)
-    invocation.report_changes(changes, written=writes)
+    invocation.write_or_show(changes, dry_run)
     if not changes:
         invocation.say("Nothing to migrate.")
 

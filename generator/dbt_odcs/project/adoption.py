@@ -68,10 +68,10 @@ def plan_adoption(
 
 
 def apply_adoption(project: Project, planned: PlannedAdoption) -> None:
-    apply_changes(project.root, planned.changes)
     if planned.changes:
         # dbt's partial parsing keeps the tests of a versioned model whose entry has moved, and then stops at the twins.
         planned.parse_cache.unlink(missing_ok=True)
+    apply_changes(project.root, planned.changes, project.written_folders)
 
 
 def _read_own_manifest(project: Project, file: Path) -> Manifest:

@@ -9,6 +9,7 @@ from dbt_odcs.model import Contract
 from dbt_odcs.odcs.document import MAX_BYTES
 from dbt_odcs.odcs.load import Loaded, load
 from dbt_odcs.project.root import PROJECT_FILE, Project
+from dbt_odcs.project.unseen import require_link_target, require_submodules, unseen
 
 CONTRACT_SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -18,17 +19,29 @@ def relative(path: Path, base: Path) -> str:
 
 
 def files_under(folder: Path, suffixes: tuple[str, ...], *, follow_links: bool = False) -> Iterator[Path]:
-    """In a stable order, without hidden files and folders. A folder that links lead to twice is read once."""
+    """In a stable order, without hidden files and folders. A folder that links lead to twice is read once.
+
+    Raises CannotProceed where a part cannot be seen, as its files would pass for deleted.
+    """
     seen: set[str] = set()
-    for parent, folders, names in os.walk(folder, followlinks=follow_links):
+    for parent, folders, names in os.walk(folder, followlinks=follow_links, onerror=_refuse_unreadable):
         if (real := os.path.realpath(parent)) in seen:
             folders.clear()
             continue
+        if follow_links and not (seen and {*folders, *names} - {".git"}):
+            require_submodules(Path(parent))
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if name.lower().endswith(suffixes) and not name.startswith("."):
-                yield Path(parent, name)
+        for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            if follow_links:
+                require_link_target(file)
+            if file.name.lower().endswith(suffixes):
+                yield file
+
+
+def _refuse_unreadable(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        raise unseen(error.filename, f"This folder cannot be read ({error.strerror})", "Check its permissions.")
 
 
 def contract_files(paths: Sequence[Path], diagnostics: Diagnostics) -> list[Path]:
@@ -47,8 +60,11 @@ def project_contract_files(project: Project, diagnostics: Diagnostics) -> list[P
     for name in project.settings.contract_paths:
         if (project.root / name).exists():
             folders.append(project.root / name)
+            continue
+        require_link_target(project.root / name)
+        require_submodules(project.root / name)
         # Git drops a folder with its last file, so only a path that someone wrote down has to exist.
-        elif at := project.settings.locations.get("contract_paths"):
+        if at := project.settings.locations.get("contract_paths"):
             diagnostics.error(at, "missing-path", f"The contract path `{name}` does not exist", "Create or remove it.")
     own = {project.root / PROJECT_FILE, project.root / "profiles.yml"}
     return [file for file in contract_files(folders, diagnostics) if file not in own]

@@ -17,6 +17,7 @@ from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.contracts import read_bounded, relative
 from dbt_odcs.project.export_relations import DbtRelations
 from dbt_odcs.project.root import Project
+from dbt_odcs.project.unseen import check_deleted
 from dbt_odcs.project.writing import FileChange, plan_changes
 
 
@@ -115,6 +116,9 @@ def plan_export(
         elif path not in previous and os.path.lexists(out / path):
             hint = "Move it away, or export to another folder."
             diagnostics.error(at, "foreign-file", "The export would overwrite a file that it did not write", hint)
+    for path in filter(is_ours_to_replace, previous.keys() - wanted.keys()):
+        if source := header_source(path, previous[path]):
+            check_deleted(Path(os.path.normpath(anchor / source)), relative(out / path, base), diagnostics)
     obsolete = [relative(out / path, base) for path in previous if is_ours_to_replace(path)]
     return plan_changes(base, {relative(out / path, base): text for path, text in wanted.items()}, obsolete)
 

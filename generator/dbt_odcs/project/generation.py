@@ -1,5 +1,6 @@
 """Works out what generation would change in a project."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from dbt_odcs.model import Contract
 from dbt_odcs.project.contracts import load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.root import Project, choose_dialects
+from dbt_odcs.project.unseen import check_deleted
 from dbt_odcs.project.writing import FileChange, plan_changes
 
 
@@ -49,7 +51,7 @@ def generation_of(
         if path not in facts.generated and (project.root / path).exists():
             message = "This file is in the way of a generated one, and lacks the generator's header"
             diagnostics.error(Location(path), "foreign-file", message, "Rename or delete it.")
-    _check_skipped_files(facts.generated, diagnostics)
+    _check_origins(project, facts.generated, planned.files, diagnostics)
     diagnostics.stop_on_errors()
     changes = plan_changes(project.root, planned.files, planned.obsolete)
     if project.settings.exports:
@@ -61,12 +63,23 @@ def generation_of(
     return Generation(contracts, planned, changes)
 
 
-def _check_skipped_files(generated: Mapping[str, str], diagnostics: Diagnostics) -> None:
-    """A contract that was emptied or mangled looks like other YAML. That must never drop its enforcement."""
+def _check_origins(
+    project: Project, before: Mapping[str, str], after: Mapping[str, str], diagnostics: Diagnostics
+) -> None:
+    """A contract that was emptied, mangled or left out of a checkout must never drop its enforcement."""
     skipped = {each.at.path for each in diagnostics if each.rule == "not-a-contract"}
-    for path, text in generated.items() if skipped else ():
-        header = text.partition("\n# Do not edit")[0].splitlines()
-        for source in skipped:
-            if any(line.endswith(f" {source}") for line in header):
-                message = f"This file is no longer a contract, but {path} was generated from it"
-                diagnostics.error(Location(source), "unreadable-contract", message, "Restore the file, or delete it.")
+    searched = [project.root / name for name in project.settings.contract_paths]
+    for path, text in before.items():
+        origins = _origins(text)
+        for origin in skipped.intersection(origins):
+            message = f"This file is no longer a contract, but {path} was generated from it"
+            diagnostics.error(Location(origin), "unreadable-contract", message, "Restore the file, or delete it.")
+        if len(_origins(after.get(path, ""))) < len(origins):  # else they have only moved
+            for file in (project.root / origin for origin in origins):
+                if any(map(file.is_relative_to, searched)):
+                    check_deleted(file, path, diagnostics)
+
+
+def _origins(text: str) -> list[str]:
+    """The contracts that a generated YAML file's header names."""
+    return re.findall(r"(?m)^#(?: .*? from|  ) (.+)$", text.partition("\n# Do not edit")[0]) if text[:1] == "#" else []

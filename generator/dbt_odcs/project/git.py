@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -111,6 +112,15 @@ class Repository:
         if done.returncode:
             raise CannotProceed.because(NOWHERE, "git-failed", f"Git failed: {_complaint(done)}")
         return done.stdout
+
+
+def was_deleted(file: Path) -> bool:
+    """Whether git once had the file, and has it no longer, not even outside a sparse checkout."""
+    folder = next(parent for parent in file.parents if parent.is_dir())
+    with suppress(CannotProceed):
+        listed = _run(folder, "ls-files", "--", str(file))
+        return not (listed.returncode or listed.stdout) and bool(_run(folder, "log", "-1", "--", str(file)).stdout)
+    return False
 
 
 def _run(folder: Path, *arguments: str, given: bytes = b"") -> "subprocess.CompletedProcess[bytes]":

@@ -26,6 +26,12 @@ class Project:
     def name(self) -> str:
         return str(self.config.get("name", ""))
 
+    @property
+    def written_folders(self) -> list[Path]:
+        """Where commands write files."""
+        names = [*self.paths("model-paths", "models"), *self.settings.contract_paths]
+        return [self.root / name for name in (*names, *(target.out for target in self.settings.exports))]
+
     def paths(self, key: str, default: str) -> tuple[str, ...]:
         """The folders of a key such as `model-paths`."""
         value = self.config.get(key) or [default]

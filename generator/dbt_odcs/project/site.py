@@ -17,5 +17,5 @@ def write_site(out: Path, pages: Mapping[str, str]) -> list[FileChange]:
             message = f"{out / path} is in the way, and is not a page of an earlier report"
             raise CannotProceed.because(NOWHERE, "foreign-file", message, "Choose another folder for --out.")
     changes = plan_changes(out, pages, [path for path, ours in is_ours.items() if ours])
-    apply_changes(out, changes)
+    apply_changes(out, changes, [out / PAGES])
     return changes

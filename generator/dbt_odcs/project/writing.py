@@ -3,12 +3,16 @@
 import difflib
 import os
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+import signal
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from dbt_odcs.diagnostics import CannotProceed, Location
+
+_STAGED = ".dbt-odcs-*.tmp"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,48 @@ def plan_changes(root: Path, wanted: Mapping[str, str], obsolete: Iterable[str] 
     return changes + [FileChange(path, (root / path).read_bytes(), None) for path in sorted({*obsolete} - {*wanted})]
 
 
-def apply_changes(root: Path, changes: Sequence[FileChange]) -> None:
+def apply_changes(root: Path, changes: Sequence[FileChange], swept: Iterable[Path] = ()) -> None:
+    """Also clears what a killed run left beside these files, or anywhere under the `swept` folders."""
+    with _alone(root), _signals_held():
+        folders = {(root / change.path).resolve().parent for change in changes}
+        leftovers = [file for folder in folders for file in folder.glob(_STAGED)]
+        for file in (*leftovers, *(file for folder in swept for file in folder.rglob(_STAGED))):
+            with suppress(OSError):
+                file.unlink()
+        _replace_files(root, changes)
+
+
+@contextmanager
+def _alone(root: Path) -> Iterator[None]:
+    """Runs in one folder take turns, or one would clear the files that another has staged."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # the folder is yet to be made, or its file system has no locks
+                stack.callback(os.close, folder := os.open(root, os.O_RDONLY))
+                fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Ctrl-C, a cancelled CI job or a closed terminal takes effect once the last file is in place."""
+    held: list[int] = []
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
+    handlers = {}
+    with suppress(ValueError):  # only the main thread handles signals
+        handlers = {number: signal.signal(number, lambda number, _: held.append(number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number in held:
+            signal.raise_signal(number)
+
+
+def _replace_files(root: Path, changes: Sequence[FileChange]) -> None:
     """Stages every new file first, and undoes what was done if a later step fails."""
     staged: dict[str, Path] = {}
     folders: list[Path] = []
@@ -49,7 +94,7 @@ def apply_changes(root: Path, changes: Sequence[FileChange]) -> None:
                 file = (root / change.path).resolve()
                 folders += reversed([folder for folder in file.parents if not folder.exists()])
                 file.parent.mkdir(parents=True, exist_ok=True)
-                staged[change.path] = file.with_name(f".dbt-odcs-{os.getpid()}-{len(staged)}.tmp")
+                staged[change.path] = file.with_name(_STAGED.replace("*", f"{os.getpid()}-{len(staged)}"))
                 staged[change.path].write_bytes(change.after)
                 if change.before is not None:
                     shutil.copymode(file, staged[change.path])
