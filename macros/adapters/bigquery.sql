@@ -3,6 +3,8 @@
   {% do return(dict(
     standard,
     quote='`',
+    strategies={'default': 'merge', 'microbatch': 'insert_overwrite'},
+    rename='alter table {0} rename to {2}',
     escapes=[('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
     families=dict(standard.families, datetime='timestamp', timestamp='timestamptz', bignumeric='decimal'),
     type_aliases=[('(?:big|small|tiny)?int(?:eger)?', 'int64'), ('boolean', 'bool')],
@@ -61,4 +63,18 @@
 
 {% macro bigquery___history_templates() %}
   {% do return(dict(dbt_odcs.default___history_templates(), timestamp='datetime', utc_now="current_datetime('UTC')", lacks_values=true, batch_rows=200)) %}
+{% endmacro %}
+
+
+{% macro bigquery___create_side_table(table, select, header, is_stage) %}
+  {% set partition = adapter.parse_partition_by(config.get('partition_by')) if '_dbt_max_partition' in select %}
+  {% set declaration = declare_dbt_max_partition(this, partition, select) if partition %}
+  {% do dbt_odcs.default___create_side_table(table, select, declaration ~ header, is_stage) %}
+{% endmacro %}
+
+
+{% macro bigquery___overwritten(config, arriving) %}
+  {% set partition = adapter.parse_partition_by(config.get('partition_by')).render_wrapped() %}
+  {% set listed = config.get('partitions') %}
+  {% do return('coalesce(' ~ partition ~ ' in (' ~ listed | join(', ') ~ '), false)' if listed else dbt_odcs._is_among([partition], arriving)) %}
 {% endmacro %}

@@ -16,7 +16,6 @@
     'quote': '"',
     'escapes': [("'", "''")],
     'folds_to': none,
-    'transactional_ddl': false,
     'max_aggregates': 10000,
     'count_where': 'count(case when {0} then 1 end)',
     'families': {
@@ -66,6 +65,14 @@
     'map_values': 'map_values({0})',
     'flat_arrays': false,
     'json': none,
+
+    'transactions': false,
+    'transactional_ddl': false,
+    'strategies': {'default': 'merge', 'microbatch': 'by_time'},
+    'batch_time': "timestamp '{0}'",
+    'stage': 'table',
+    'rename': 'alter table {0} rename to {1}',
+    'row_text': {},
   }) %}
 {% endmacro %}
 
@@ -97,4 +104,17 @@
 
 {% macro default___json_key(name) %}
   {% do return(name) %}
+{% endmacro %}
+
+
+{% macro default___create_side_table(table, select, header, is_stage, options='') %}
+  {% set kind = dbt_odcs._warehouse().stage if is_stage else 'table' %}
+  {% do dbt_odcs._execute(header ~ '\ncreate ' ~ kind ~ ' ' ~ table ~ ' ' ~ options ~ ' as (\n' ~ select ~ '\n)') %}
+{% endmacro %}
+
+
+{#- True for an old row that the strategy insert_overwrite removes: one in a partition that has new rows, or else any. -#}
+{% macro default___overwritten(config, arriving) %}
+  {% set columns = config.get('partition_by') %}
+  {% do return(dbt_odcs._is_among([columns] if columns is string else columns, arriving, nulls_match=true) if columns else 'true') %}
 {% endmacro %}

@@ -2,7 +2,12 @@
 {% macro duckdb___templates() %}
   {% do return(dict(
     dbt_odcs._standard_templates(),
+    transactions=true,
     transactional_ddl=true,
+    strategies={'default': 'delete+insert', 'microbatch': 'by_time'},
+    microbatch_trims=true,
+    batch_time="'{0}'",
+    rename='alter table {0} rename to {2}',
     transaction_id='select txid_current() as id',
     matches='regexp_matches({0}, {1})',
     double='double',

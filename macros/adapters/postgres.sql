@@ -2,7 +2,11 @@
   {% do return(dict(
     dbt_odcs._standard_templates(),
     folds_to='lower',
+    transactions=true,
     transactional_ddl=true,
+    strategies={'default': 'delete+insert', 'microbatch': 'merge'},
+    stage='unlogged table',
+    rename='alter table {0} set logged; alter table {0} rename to {2}',
     transaction_id='select txid_current() as id',
     begin_again='begin',
     max_aggregates=1600,

@@ -5,6 +5,10 @@
     dbt_odcs._standard_templates(),
     escapes=[('\\', '\\\\'), ("'", "''")],
     folds_to='lower',
+    transactions=true,
+    strategies={'default': 'delete+insert', 'microbatch': 'by_time'},
+    rename='alter table {0} rename to {2}',
+    row_text={'other': 'json_serialize({0})'},
     max_aggregates=1600,
     type_aliases=[
       ('character varying', 'varchar'), ('character', 'char'), ('varchar\\((?:65535|max)\\)', 'varchar'), ('numeric', 'decimal'),
@@ -58,6 +62,7 @@
 {% macro _reads_nested_data(check, values) %}
   {% set paths = (check.columns or [check.column]) + (check.to_columns or []) %}
   {% do return(paths | select | reject('string') | list
-    or check.check in ('type', 'dimensions') or check.check.endswith(('Items', 'Properties'))
+    or (check.check == 'type' and check.value in ('object', 'array'))
+    or check.check == 'dimensions' or check.check.endswith(('Items', 'Properties'))
     or (values | selectattr('type') | selectattr('type.name', 'eq', 'super') | list and check.check not in ('required', 'nullValues', 'completeness', 'sql'))) %}
 {% endmacro %}

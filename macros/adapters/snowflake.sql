@@ -4,6 +4,8 @@
     standard,
     escapes=[('\\', '\\\\'), ("'", "''")],
     folds_to='upper',
+    stage='transient table',
+    batch_time="to_timestamp_tz('{0}')",
     families=dict(standard.families, timestamp_tz='timestamptz', timestamp_ltz='timestamptz', variant='json', object='json', array='json'),
     type_aliases=[
       ('varchar\\((?:16777216|134217728)\\)|string|text', 'varchar'), ('(?:big|small|tiny)?int(?:eger)?', 'number(38,0)'), ('decimal|numeric', 'number'),
@@ -56,4 +58,17 @@
 
 {% macro snowflake___history_templates() %}
   {% do return(dict(dbt_odcs.default___history_templates(), timestamp='timestamp_ntz', utc_now='sysdate()')) %}
+{% endmacro %}
+
+
+{#- The model's SQL runs here, so this query gets the model's tag. -#}
+{% macro snowflake___create_side_table(table, select, header, is_stage) %}
+  {% set earlier_tag = set_query_tag() %}
+  {% do dbt_odcs.default___create_side_table(table, select, header, is_stage) %}
+  {% do unset_query_tag(earlier_tag) %}
+{% endmacro %}
+
+
+{% macro snowflake___overwritten(config, arriving) %}
+  {% do return('true') %}
 {% endmacro %}

@@ -5,6 +5,9 @@
   {% do return(dict(
     standard,
     quote='`',
+    keeps_selected_types=true,
+    strategies={'default': 'merge', 'microbatch': 'by_time'} if target.type == 'databricks'
+      else {'default': 'append', 'microbatch': 'insert_overwrite'},
     escapes=[('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007b')],
     families=dict(standard.families, timestamp='timestamptz', variant='json'),
     type_aliases=[('(?:var)?char\\(\\d+\\)|variant|string collate \\w+', 'string'), ('integer', 'int'), ('long', 'bigint'), ('timestamp_ltz', 'timestamp')],
@@ -67,4 +70,13 @@
 
 {% macro spark___history_templates() %}
   {% do return(dict(dbt_odcs.default___history_templates(), timestamp='timestamp_ntz', utc_now="convert_timezone('UTC', localtimestamp())")) %}
+{% endmacro %}
+
+
+{#- In the model's own format, which can hold its types and column names. -#}
+{% macro spark___create_side_table(table, select, header, is_stage) %}
+  {% set format = model.config.get('file_format') if model.config %}
+  {% set mapping = "tblproperties ('delta.columnMapping.mode' = 'name')" if target.type == 'databricks' and format in ('delta', none) %}
+  {% do dbt_odcs._execute(header) if header | trim %}
+  {% do dbt_odcs.default___create_side_table(table, select, '', is_stage, ('using ' ~ format if format) ~ ' ' ~ mapping) %}
 {% endmacro %}

@@ -7,6 +7,8 @@
     dbt_odcs._standard_templates(),
     escapes=[("'", "''"), (';', "' || chr(59) || '")],
     max_aggregates=500,
+    strategies={'default': 'append', 'microbatch': 'by_time'},
+    row_text=dict.fromkeys(['array', 'map', 'struct'], "format('%s', {0})"),
     type_aliases=[('(?:var)?char(?:\\(\\d+\\))?|json', 'varchar'), ('(?:tiny|small)?int', 'integer'), ('(time(?:stamp)?)\\(\\d+\\)', '\\1')],
     text_of=dict(dict.fromkeys(['array', 'map', 'struct'], '{0}'), binary='to_hex({0})', json='json_format({0})'),
     bytes='length({0})',

@@ -1,15 +1,54 @@
+{% macro _check_minItems(warehouse, value, check) %}
+  {% do return(dbt_odcs._size(warehouse, value, check, '>=', 'has too few items', 'at least {0}')) %}
+{% endmacro %}
+
+
+{% macro _check_maxItems(warehouse, value, check) %}
+  {% do return(dbt_odcs._size(warehouse, value, check, '<=', 'has too many items', 'at most {0}')) %}
+{% endmacro %}
+
+
+{% macro _check_dimensions(warehouse, value, check) %}
+  {% do return(dbt_odcs._size(warehouse, value, check, '=', 'has another size', '{0} dimensions')) %}
+{% endmacro %}
+
+
+{% macro _check_minProperties(warehouse, value, check) %}
+  {% do return(dbt_odcs._size(warehouse, value, check, '>=', 'has too few properties', 'at least {0}')) %}
+{% endmacro %}
+
+
+{% macro _check_maxProperties(warehouse, value, check) %}
+  {% do return(dbt_odcs._size(warehouse, value, check, '<=', 'has too many properties', 'at most {0}')) %}
+{% endmacro %}
+
+
+{% macro _size(warehouse, value, check, operator, breach, promise) %}
+  {% set size = dbt_odcs._container_size(warehouse, value, check.check) %}
+  {% do return({
+    'holds': dbt_odcs._compare_size(warehouse, size, operator, check.value),
+    'breach': breach,
+    'promise': promise.format(check.value),
+  }) %}
+{% endmacro %}
+
+
+{% macro _check_uniqueItems(warehouse, value, check) %}
+  {% set items = dbt_odcs._items(warehouse, value) %}
+  {% set comparable = warehouse.json.comparable_items if items and value.type.family != 'array' else none %}
+  {% do return({
+    'holds': items and 'not ' ~ warehouse.repeats.format((comparable or '{0}').format(items)),
+    'breach': 'repeats an item',
+    'promise': 'unique items',
+  }) %}
+{% endmacro %}
+
+
 {#- The items of an array, native or JSON, as a collection. None for another type. -#}
 {% macro _items(warehouse, value) %}
   {% set holder = dbt_odcs._as_container(warehouse, value) %}
   {% set template = {'array': warehouse.outer_items or warehouse['items'], 'json': warehouse.json and warehouse.json['items']}.get(holder.type.family) %}
   {% do return(template.format(holder.sql) if template else none) %}
-{% endmacro %}
-
-
-{% macro _has_unique_items(warehouse, value, _limit) %}
-  {% set items = dbt_odcs._items(warehouse, value) %}
-  {% set comparable = warehouse.json.comparable_items if items and value.type.family != 'array' else none %}
-  {% do return(items and 'not ' ~ warehouse.repeats.format((comparable or '{0}').format(items))) %}
 {% endmacro %}
 
 
@@ -33,25 +72,4 @@
     {% do return(warehouse.count.format(warehouse.map_keys.format(holder.sql))) %}
   {% endif %}
   {% do return(warehouse.array_size.format(holder.sql) if family == 'array' and not of_object else none) %}
-{% endmacro %}
-
-
-{#- Only JSON can hold a value of another type; a native type is contract_drift's to check. -#}
-{% macro _has_json_type(warehouse, value, name) %}
-  {% set json = warehouse.json %}
-  {% if not json or not (value.type.family == 'json' or (value.type.family == 'text' and name in ('object', 'array'))) %}
-    {% do return('true') %}
-  {% endif %}
-  {% set sql, patterns = dbt_odcs._as_container(warehouse, value).sql, dbt_odcs._time_patterns() %}
-  {% set clock = patterns.time ~ patterns.offset ~ '?' %}
-  {% set shape = {'date': patterns.date, 'time': clock, 'timestamp': patterns.date ~ '[T ]' ~ clock}.get(name) %}
-  {% if shape %}
-    {% do return(json.is_string.format(sql) ~ ' and ' ~ dbt_odcs._matches_whole(warehouse, json.text.format(sql), shape)) %}
-  {% elif name == 'integer' %}
-    {% set number = dbt_odcs._as_number(warehouse, value).sql %}
-    {% do return(number ~ ' = floor(' ~ number ~ ')') %}
-  {% elif 'is_' ~ name not in json %}
-    {% do exceptions.raise_compiler_error('`' ~ name ~ '` is not a logical type') %}
-  {% endif %}
-  {% do return(json['is_' ~ name].format(sql)) %}
 {% endmacro %}

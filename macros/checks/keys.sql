@@ -1,98 +1,91 @@
-{#- Aggregates that count the rows whose key has no null part, and the distinct keys among them. -#}
-{% macro _key_counts(scan, values) %}
-  {% set warehouse, parts = scan.warehouse, [] %}
+{% macro _plan_key(scan, check, values) %}
+  {% if values | selectattr('loops') | list %}{% do return(dbt_odcs._unchecked('the key is inside an array')) %}{% endif %}
+  {% set key = dbt_odcs._key(scan, check, values) %}
+  {% if check.check == 'primaryKey' %}
+    {% set offends = key.is_repeated ~ ' or not (' ~ key.is_whole ~ ')' %}
+    {% set plan = dbt_odcs._allows_no_bad_row('count(*) - ' ~ key.distinct, offends, 'is null or repeated', 'a primary key') %}
+  {% else %}
+    {% set plan = dbt_odcs._allows_no_bad_row(key.surplus, key.is_repeated, 'is repeated', 'unique values') %}
+  {% endif %}
+  {% do return(dict(plan, over=key.over, joined=key.joined)) %}
+{% endmacro %}
+
+
+{#- How to count a key's repeats, and how to find them. A key with a null part is no repeat. -#}
+{% macro _key(scan, check, values) %}
+  {% set warehouse = scan.warehouse %}
+  {% set parts = dbt_odcs._key_parts(warehouse, values) %}
+  {% set is_whole = parts | join(' is not null and ') ~ ' is not null' %}
+  {% if parts | length == 1 %}
+    {% set key, present = parts[0], 'count(' ~ values[0].sql ~ ')' %}
+  {% else %}
+    {% set key = 'case when ' ~ is_whole ~ ' then ' ~ warehouse.tuple.format(parts | join(', ')) ~ ' end' %}
+    {% set present = warehouse.count_where.format(is_whole) %}
+  {% endif %}
+  {% set is_constrained = warehouse.unique_keys and not scan.given.new and dbt_odcs._is_constrained(scan, parts) %}
+  {% set distinct = present if is_constrained else 'count(distinct ' ~ key ~ ')' %}
+  {% set over = dbt_odcs._with_old_keys(scan, check, values) if scan.given.new and scan.given.old else scan.rows %}
+  {% set repeats = dbt_odcs._join_keys(check, parts, parts, over, 'having count(*) > 1') %}
+  {% do return({
+    'distinct': distinct, 'surplus': present ~ ' - ' ~ distinct, 'over': over,
+    'is_whole': is_whole, 'is_repeated': repeats.found ~ ' is not null', 'joined': repeats.sql,
+  }) %}
+{% endmacro %}
+
+
+{% macro _key_parts(warehouse, values) %}
+  {% set parts = [] %}
   {% for value in values %}
     {% do parts.append(warehouse.comparable.get(value.type.name, '{0}').format(value.sql)) %}
   {% endfor %}
-  {% set whole = parts | join(' is not null and ') ~ ' is not null' %}
-  {% set key = parts[0] if parts | length == 1 else 'case when ' ~ whole ~ ' then ' ~ warehouse.tuple.format(parts | join(', ')) ~ ' end' %}
-  {% set present = 'count(' ~ values[0].sql ~ ')' if parts | length == 1 else warehouse.count_where.format(whole) %}
-  {% set distinct = present if warehouse.unique_keys and dbt_odcs._is_constrained(scan, parts) else 'count(distinct ' ~ key ~ ')' %}
-  {% do return({'present': present, 'distinct': distinct, 'parts': parts, 'whole': whole}) %}
+  {% do return(parts) %}
+{% endmacro %}
+
+
+{#- The scanned rows, and those old rows outside them that share a key with a new one. -#}
+{% macro _with_old_keys(scan, check, values) %}
+  {% set rows, spec = scan.given, scan.spec %}
+  {% set is_replaced = rows.replaced_by and not rows.replaced_by | reject('in', values | map(attribute='label') | map('lower') | list) | list %}
+  {% if is_replaced or not (rows.is_batch or scan.recent) %}{% do return(scan.rows) %}{% endif %}
+
+  {% set ours = dbt_odcs._key_parts(scan.warehouse, values) %}
+  {% set collides -%}
+    exists (
+      select 1 from ({{ dbt_odcs._distinct_keys(ours, rows.new) }}) as arriving
+      where {% for part in ours %}odcs_key_{{ loop.index }} = {{ part }}{{ ' and ' if not loop.last }}{% endfor %}
+    )
+  {%- endset %}
+  {% set filtered = [spec.where, spec.filter] %}
+  {% set outside = none if rows.is_batch else 'not (' ~ scan.recent ~ ')' %}
+  {% do return(dbt_odcs._union(([scan.rows], []), (rows.old, filtered + [outside, collides]))) %}
+{% endmacro %}
+
+
+{% macro _distinct_keys(parts, source, having='') -%}
+  select {% for part in parts %}{{ part }} as odcs_key_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+  from {{ source }}
+  where {{ parts | join(' is not null and ') }} is not null
+  group by {{ range(1, parts | length + 1) | join(', ') }} {{ having }}
+{%- endmacro %}
+
+
+{#- A join that adds no row, and `found`, which is null where `ours` matches none of `theirs`.
+    Every warehouse hashes a join; not all can run a subquery for each row of a select list. -#}
+{% macro _join_keys(check, ours, theirs, source, having='') %}
+  {% set alias = 'odcs_' ~ local_md5(check | string)[:8] %}
+  {% set sql -%}
+    left join ({{ dbt_odcs._distinct_keys(theirs, source, having) }}) as {{ alias }}
+    on {% for part in ours %}{{ alias }}.odcs_key_{{ loop.index }} = {{ part }}{{ ' and ' if not loop.last }}{% endfor %}
+  {%- endset %}
+  {% do return({'sql': sql, 'found': alias ~ '.odcs_key_1'}) %}
 {% endmacro %}
 
 
 {#- Whether the live table has a constraint that already keeps this key unique. -#}
 {% macro _is_constrained(scan, parts) %}
-  {% set query = scan.warehouse.unique_keys.format(dbt_odcs._literal(scan.warehouse, dbt_odcs._unfiltered(scan.relation))) %}
+  {% set query = scan.warehouse.unique_keys.format(dbt_odcs._literal(scan.warehouse, dbt_odcs._unfiltered(scan.given.relation))) %}
   {% for _, columns in run_query(query).rows | groupby(0) %}
     {% if not columns | map(attribute=1) | reject('in', parts) | list %}{% do return(true) %}{% endif %}
   {% endfor %}
   {% do return(false) %}
-{% endmacro %}
-
-
-{#- True for each row whose key is in another row too. -#}
-{% macro _repeated(key) %}
-  {% do return('(' ~ key.whole ~ ' and count(*) over (partition by ' ~ key.parts | join(', ') ~ ') > 1)') %}
-{% endmacro %}
-
-
-{% macro _plan_key(scan, check, values) %}
-  {% if values | selectattr('loops') | list %}{% do return({'verdict': dbt_odcs._unchecked('the key is inside an array')}) %}{% endif %}
-  {% set key, is_primary = dbt_odcs._key_counts(scan, values), check.check == 'primaryKey' %}
-  {% do return({
-    'aggregates': ['count(*)' if is_primary else key.present, key.distinct],
-    'offends': dbt_odcs._repeated(key) ~ (' or not (' ~ key.whole ~ ')' if is_primary else ''),
-    'wording': ('is null or repeated', 'a primary key') if is_primary else ('is repeated', 'unique values'),
-    'judge': dbt_odcs._judge_key,
-  }) %}
-{% endmacro %}
-
-
-{% macro _judge_key(scan, plan, values) %}
-  {% do return(dbt_odcs._judge_rows(scan, plan, [values[0] - values[1]])) %}
-{% endmacro %}
-
-
-{#- How this table's key meets that of `check.to`, which by default is this table again. -#}
-{% macro _key_join(scan, check) %}
-  {% set other = dbt_odcs._unfiltered(check.to or scan.relation) %}
-  {% set other_columns = dbt_odcs._live_columns(other) %}
-  {% set ours, theirs = check.columns or [check.column], check.to_columns or check.columns or [check.column] %}
-  {% if ours | length != theirs | length %}{% do exceptions.raise_compiler_error('Both sides need as many key columns') %}{% endif %}
-  {% set join = {'table': other, 'name': other.split('.')[-1].strip('"`'), 'ours': [], 'theirs': [], 'equal': [], 'labels': []} %}
-  {% for our_column, their_column in zip(ours, theirs) %}
-    {% set our = dbt_odcs._value(scan, our_column, scan.columns, 'scanned') %}
-    {% set their = dbt_odcs._value(scan, their_column, other_columns, 'other') %}
-    {% if their.problem %}{% do return({'problem': 'in ' ~ join.name ~ ', ' ~ their.problem}) %}{% endif %}
-    {% set pair = [dbt_odcs._as_key(scan.warehouse, our, their), dbt_odcs._as_key(scan.warehouse, their, our)] %}
-    {% do join.ours.append(pair[0]) %}
-    {% do join.theirs.append(pair[1]) %}
-    {% do join.equal.append(pair | join(' = ')) %}
-    {% do join.labels.append(their.label) %}
-  {% endfor %}
-  {% do return(join) %}
-{% endmacro %}
-
-
-{#- A value in the form in which it can equal the `other` one. A time without a zone is in UTC. -#}
-{% macro _as_key(warehouse, value, other) %}
-  {% set families = [value.type.family, other.type.family] %}
-  {% if not families | reject('in', ('integer', 'decimal', 'float')) | list or (families[0] == families[1] and families[0] not in ('json', 'other')) %}
-    {% do return(value.sql) %}
-  {% elif not families | reject('in', warehouse.epoch) | list %}
-    {% do return(warehouse.epoch[value.type.family].format(value.sql)) %}
-  {% endif %}
-  {% set text = dbt_odcs._as_text(warehouse, value) %}
-  {% do return('lower(' ~ text ~ ')' if 'uuid' in families else text) %}
-{% endmacro %}
-
-
-{% macro _plan_relationship(scan, check, values) %}
-  {% set join = dbt_odcs._key_join(scan, check) %}
-  {% if join.problem %}{% do return({'verdict': dbt_odcs._unchecked(join.problem)}) %}{% endif %}
-  {% set target = (join.name ~ '.' ~ join.labels | join(',')) | replace('{', '{{') | replace('}', '}}') %}
-  {% do return({
-    'where': join.ours | join(' is not null and ') ~ ' is not null and not exists (select 1 from ' ~ join.table
-      ~ ' as other where ' ~ join.equal | join(' and ') ~ ')',
-    'wording': ('has no match', 'a match in ' ~ target),
-    'judge': dbt_odcs._judge_relationship,
-  }) %}
-{% endmacro %}
-
-
-{% macro _judge_relationship(scan, plan, values) %}
-  {% set orphans = run_query('select count(*) as orphans from ' ~ scan.rows ~ ' where ' ~ plan.where) %}
-  {% do return(dbt_odcs._judge_rows(scan, plan, orphans.rows[0])) %}
 {% endmacro %}

@@ -1,3 +1,14 @@
+{% macro _check_enum(warehouse, value, check) %}
+  {% set listed = check.value %}
+  {% do return({
+    'holds': dbt_odcs._is_one_of(warehouse, value, listed, check.timezone),
+    'breach': 'has another value',
+    'promise': 'one of ' ~ listed[:10] | join(', ') ~ (', ...' if listed | length > 10),
+    'is_text': true,
+  }) %}
+{% endmacro %}
+
+
 {#- A listed value that the column's type cannot hold matches nothing. -#}
 {% macro _is_one_of(warehouse, value, listed, zone=none) %}
   {% if listed is string or listed is not iterable %}{% do exceptions.raise_compiler_error('dbt_odcs needs a list of values, not `' ~ listed ~ '`') %}{% endif %}

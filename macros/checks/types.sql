@@ -1,68 +1,50 @@
-{#- The live columns of a relation, by name, with their types as the warehouse spells them. -#}
-{% macro _live_columns(relation) %}
-  {% set table = dbt_odcs._unfiltered(relation) %}
-  {% if table.startswith('__dbt__cte__') %}
-    {% do exceptions.raise_compiler_error('dbt_odcs cannot test an ephemeral model, as it has no table. Build it as a view.') %}
+{#- A value reads as its logical type. A column's own type is contract_drift's to check. -#}
+{% macro _check_type(warehouse, value, check) %}
+  {% set name, family = check.value, value.type.family %}
+  {% if name not in ('string', 'integer', 'number', 'boolean', 'date', 'time', 'timestamp', 'object', 'array') %}
+    {% do exceptions.raise_compiler_error('`' ~ name ~ '` is not a logical type') %}
   {% endif %}
-  {#- Tests run after the table is built, so they can share one answer. The gate cannot. #}
-  {% set known = dbt_odcs._memory().columns if model and model.resource_type == 'test' else {} %}
-  {% set columns = known.get(table) or adapter.dispatch('_describe', 'dbt_odcs')(table) %}
-  {% do known.update({table: columns}) %}
-  {% if not columns %}{% do exceptions.raise_compiler_error('The table ' ~ table ~ ' does not exist') %}{% endif %}
-  {% do return(columns) %}
+
+  {% if family == 'json' or (family == 'text' and name in ('object', 'array')) %}
+    {% set holds = dbt_odcs._json_has_type(warehouse, value, name) %}
+  {% elif family == 'text' and name != 'string' %}
+    {% set holds = dbt_odcs._text_reads_as(warehouse, value, name) %}
+  {% elif family in ('integer', 'decimal', 'float') and name == 'boolean' %}
+    {% set holds = value.sql ~ ' in (0, 1)' %}
+  {% elif family in ('decimal', 'float') and name == 'integer' %}
+    {% set holds = dbt_odcs._is_multiple(warehouse, value, [1, 0]) %}
+  {% else %}
+    {% set holds = 'true' %}
+  {% endif %}
+  {% do return({'holds': holds, 'breach': 'has another type', 'promise': 'the type ' ~ name}) %}
 {% endmacro %}
 
 
-{#- The table itself. A `where` config, --empty and --sample each wrap it in a subquery. -#}
-{% macro _unfiltered(relation) %}
-  {% set inner = modules.re.match('(?s)(?:\\(select \\* from )+((?:"[^"]*"|`[^`]*`|[^\\s"`])+)', relation | string | trim) %}
-  {% do return(inner.group(1) if inner else relation | string) %}
+{#- As a cast would read it: with spaces around it, and a date with a time or a timestamp without one. -#}
+{% macro _text_reads_as(warehouse, value, name) %}
+  {% set times = dbt_odcs._time_patterns() %}
+  {% set clock = times.time ~ '( ?(UTC|' ~ times.offset ~ '))?' %}
+  {% set shape = {
+    'integer': '[-+]?[0-9]+([.]0*)?',
+    'number': '[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?',
+    'boolean': 'TRUE|FALSE|T|F|YES|NO|Y|N|1|0',
+    'time': clock,
+  }.get(name, times.date ~ '([T ]' ~ clock ~ ')?') %}
+  {% set text = 'upper(' ~ dbt_odcs._as_text(warehouse, value) ~ ')' %}
+  {% do return(dbt_odcs._matches_whole(warehouse, text, ' *(' ~ shape ~ ') *')) %}
 {% endmacro %}
 
 
-{#- A type's family. A number also has its `scale` and, in steps of that scale, its `range`; a container has its parts. -#}
-{% macro _parse_type(warehouse, text) %}
-  {% set re, text = modules.re, text | trim %}
-  {% if re.fullmatch('(?is).+\\[\\d*\\]|(array|map|struct|row)\\s*[(<].*[)>]', text) %}{% do return(dbt_odcs._parse_container(warehouse, text)) %}{% endif %}
-  {% set name = re.sub('\\s*\\(.*?\\)', '', text | lower) %}
-  {% set sizes = re.findall('\\d+', text.partition('(')[2]) | map('int') | list %}
-  {% set bits = warehouse.integer_bits.get(name[1:] if name.startswith('u') else name) %}
-  {% if bits %}
-    {% set range = [0, 2 ** bits - 1] if name.startswith('u') else [0 - 2 ** (bits - 1), 2 ** (bits - 1) - 1] %}
-    {% do return({'family': 'integer', 'text': text, 'scale': 0, 'range': range}) %}
+{% macro _json_has_type(warehouse, value, name) %}
+  {% set json, times = warehouse.json, dbt_odcs._time_patterns() %}
+  {% set sql = dbt_odcs._as_container(warehouse, value).sql %}
+  {% set clock = times.time ~ times.offset ~ '?' %}
+  {% set shape = {'date': times.date, 'time': clock, 'timestamp': times.date ~ '[T ]' ~ clock}.get(name) %}
+  {% if shape %}
+    {% do return(json.is_string.format(sql) ~ ' and ' ~ dbt_odcs._matches_whole(warehouse, json.text.format(sql), shape)) %}
+  {% elif name == 'integer' %}
+    {% set number = dbt_odcs._as_number(warehouse, value).sql %}
+    {% do return(number ~ ' = floor(' ~ number ~ ')') %}
   {% endif %}
-  {% set type = {'family': warehouse.families.get(name, 'other'), 'text': text, 'name': name, 'sizes': sizes} %}
-  {% if type.family == 'decimal' and sizes and '-' not in text %}
-    {% do type.update(scale=sizes[1] or 0, range=[1 - 10 ** sizes[0], 10 ** sizes[0] - 1]) %}
-  {% endif %}
-  {% do return(type) %}
-{% endmacro %}
-
-
-{% macro _parse_container(warehouse, text) %}
-  {% set re = modules.re %}
-  {% if text.endswith(']') %}{% do return({'family': 'array', 'text': text, 'item': dbt_odcs._parse_type(warehouse, text.rpartition('[')[0])}) %}{% endif %}
-  {% set container = re.fullmatch('(?s)(\\w+)\\s*[(<](.*)[)>]', text) %}
-  {% set kind, parts = container.group(1) | lower, dbt_odcs._split_parts(container.group(2)) %}
-  {% if kind in ('array', 'map') %}
-    {% do return({'family': kind, 'text': text, 'item': dbt_odcs._parse_type(warehouse, parts[-1]),
-                  'key': dbt_odcs._parse_type(warehouse, parts[0]) if kind == 'map' else none}) %}
-  {% endif %}
-  {% set fields = {} %}
-  {% for part in parts %}
-    {% set field = re.fullmatch('(?s)\\s*(?:"((?:[^"]|"")*)"|`([^`]*)`|([^:(<]+(?=:)|[^\\s:]+))[\\s:]+(.*)', part) %}
-    {% set name = field.group(1) | replace('""', '"') if field.group(1) else field.group(2) or field.group(3) %}
-    {% do fields.update({name: dbt_odcs._parse_type(warehouse, field.group(4))}) %}
-  {% endfor %}
-  {% do return({'family': 'struct', 'text': text, 'fields': fields}) %}
-{% endmacro %}
-
-
-{% macro _split_parts(text) %}
-  {% set state = namespace(depth=0, parts=['']) %}
-  {% for token in modules.re.findall('"[^"]*"|`[^`]*`|\'[^\']*\'|[(<>),]|[^(<>),"`\']+', text) %}
-    {% set state.depth = state.depth + (token in ('(', '<')) - (token in (')', '>')) %}
-    {% do state.parts.append('' if token == ',' and not state.depth else state.parts.pop() ~ token) %}
-  {% endfor %}
-  {% do return(state.parts) %}
+  {% do return(json['is_' ~ name].format(sql)) %}
 {% endmacro %}

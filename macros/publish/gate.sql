@@ -1,55 +1,102 @@
-{#- The post-hook behind `on_violation: block`. It checks the new table inside dbt's transaction; an error rolls the
-    build back, and readers keep the old rows. The generator writes the call. -#}
+{#- The post-hook of a gated model. The generator writes the call, whose refs make `tables` parents of the model.
+    Where the rows were not staged, it audits the finished table, and an error rolls the build back. -#}
 {% macro gate(default='block', tables={}) %}
   {% if not execute or flags.EMPTY or not dbt_odcs._checks_run() %}{% do return('') %}{% endif %}
   {% set node = graph.nodes[model.unique_id] %}
-  {% set own_choice = ((node.config.get('meta') or {}).get('odcs') or {}).get('on_violation') %}
-  {% if (own_choice or dbt_odcs._setting('on_violation', default)) != 'block' %}{% do return('') %}{% endif %}
-  {% set obstacle = dbt_odcs._gate_obstacle(node) %}
-  {% if obstacle %}
-    {% do print(node.name ~ ': on_violation: block cannot protect this model, as ' ~ obstacle ~ '. Its tests run after it is published.') %}
-    {% do return('') %}
-  {% endif %}
+  {% set mode = dbt_odcs._facts(node).get('on_violation') or dbt_odcs._setting('on_violation', default) %}
 
-  {#- Tests over the same rows share one scan. #}
-  {% set merged = {} %}
-  {% for spec in dbt_odcs._specs_of(node, this, tables) if spec.test.test_metadata.name != 'freshness' %}
-    {% set config = spec.test.config %}
-    {% set filter = '(' ~ spec.filter ~ '\n) and (' ~ config.where ~ '\n)' if spec.filter and config.where else spec.filter or config.where %}
-    {% set checks = merged.setdefault([spec.window, filter] | string, dict(spec, filter=filter, checks=[])).checks %}
-    {% for check in spec.checks %}{% do checks.append(dict(check, severity='warn') if config.severity | lower == 'warn' else check) %}{% endfor %}
-  {% endfor %}
-  {% set subject = dbt_odcs._subject(node, (merged.values() | first or {}).contract or {}) %}
-  {% set results, lines = [], [] %}
-  {% for spec in merged.values() %}{% do results.extend(dbt_odcs._evaluate(this, spec, subject)) %}{% endfor %}
-  {% for result in results if result.status == 'fail' %}{% do lines.append(dbt_odcs._breach_line(subject, result)) %}{% endfor %}
-  {% do dbt_odcs._remember(subject, results, 'blocked' if lines else 'gate') %}
-  {% if lines %}
-    {% do exceptions.raise_compiler_error('Not published: the new rows breach the contract, and readers keep the last good table.\n' ~ lines | join('\n')) %}
+  {% if odcs_gate is defined and not odcs_gate %}
+    {% do odcs_gate.update(mode=mode, tables=tables) %}
+  {% elif odcs_job is defined %}
+    {#- An earlier post-hook may have changed the rows since their audit. #}
+    {% set is_stale = not odcs_job.is_batch and dbt_odcs._may_change_rows(node, dbt_odcs._hooks_before_gate(node)) %}
+    {% if is_stale and not dbt_odcs._rollback_obstacle(node) %}{% do dbt_odcs._audit_in_transaction(node, tables) %}{% endif %}
+  {% else %}
+    {% do dbt_odcs._drop(dbt_odcs._side_table(dbt_odcs._job(node, this), '__rejected')) if dbt_version.startswith('1.') %}
+    {% if mode in ('block', 'quarantine') %}{% do dbt_odcs._gate_without_stage(node, mode, tables) %}{% endif %}
   {% endif %}
   {% do return('') %}
 {% endmacro %}
 
 
-{#- The gate's pre-hook. dbt-postgres commits before a hook with `transaction: false`, and begins no new transaction. -#}
-{% macro _begin_again() %}
-  {% set has_committed = execute and graph.nodes[model.unique_id].config.get('pre-hook', []) | rejectattr('transaction') | list %}
-  {% do return(dbt_odcs._warehouse().get('begin_again', '') if has_committed else '') %}
+{% macro _gate_without_stage(node, mode, tables) %}
+  {% set no_stage = dbt_odcs._stage_obstacle(node)
+    or 'its materialization does not call dbt_odcs.publish (`generate-dbt` sets that up, or names the line to add)' %}
+  {% set no_rollback = dbt_odcs._rollback_obstacle(node) %}
+  {% if no_rollback %}
+    {% do print(node.name ~ ': on_violation: ' ~ mode ~ ' cannot protect this model, as ' ~ no_rollback ~ ', and '
+      ~ no_stage ~ '. Its tests run after it is published.') %}
+  {% else %}
+    {% do print(node.name ~ ': its rows are not staged, as ' ~ no_stage
+      ~ '. The whole table is audited before the commit, and a breach blocks all of it.') %}
+    {% set plans = dbt_odcs._audit_in_transaction(node, tables) %}
+    {% do dbt_odcs._remember(plans[0].scan.subject, dbt_odcs._gate_results(plans), 'gate') if plans %}
+    {% if not dbt_odcs._may_change_rows(node, node.config.get('post-hook', [])) %}{% do dbt_odcs._share_with_tests(plans) %}{% endif %}
+  {% endif %}
 {% endmacro %}
 
 
-{% macro _gate_obstacle(node) %}
-  {% set config = node.config %}
-  {% if not dbt_odcs._warehouse().transactional_ddl %}{% do return(target.type ~ ' cannot roll a build back') %}{% endif %}
-  {% if config.materialized not in ('table', 'incremental') %}{% do return('it is built as ' ~ config.materialized) %}{% endif %}
-  {% if config.get('incremental_strategy') == 'microbatch' %}{% do return('each microbatch is committed on its own') %}{% endif %}
-  {% for hook in config.get('post-hook', []) if hook.transaction %}
-    {% if 'dbt_odcs.gate(' in hook.sql %}{% break %}{% endif %}
-    {% if modules.re.search('(?i)(^|;)\\s*(commit|end)\\b\\s*(work|transaction)?\\s*(;|$)|adapter[.]commit', hook.sql) %}
-      {% do return('an earlier post-hook commits') %}
-    {% endif %}
+{% macro _audit_in_transaction(node, tables) %}
+  {% set rows, subject = dbt_odcs._table_rows(this), dbt_odcs._job(node, this).subject %}
+  {% set plans = dbt_odcs._audit(subject, rows, dbt_odcs._specs_of(node, rows.columns, tables)) %}
+  {% set results = dbt_odcs._gate_results(plans) %}
+  {% if results | selectattr('status', 'eq', 'fail') | list %}{% do dbt_odcs._block(subject, results) %}{% endif %}
+  {% do return(plans) %}
+{% endmacro %}
+
+
+{#- Freshness shares the scan for its test's sake, where the scan has all rows. It is left out of `_gate_results`. -#}
+{% macro _gate_specs(job) %}
+  {% set kinds, specs = dbt_odcs._kinds(), [] %}
+  {% for spec in dbt_odcs._specs_of(job.node, job.columns, job.tables) %}
+    {% set checks = [] %}
+    {% for check in spec.checks if not (job.is_batch and check.check == 'freshness') %}
+      {% do checks.append(check) if not (job.is_unfinished and kinds.get(check.check, ['row'])[0] == 'table') %}
+    {% endfor %}
+    {% do specs.append(dict(spec, checks=checks)) if checks %}
   {% endfor %}
-  {#- A commit may also hide in a pre-hook or a macro. After it, each statement is a transaction of its own. #}
-  {% set ask = dbt_odcs._warehouse().transaction_id %}
-  {% do return('a hook or a macro has committed the build' if run_query(ask).rows[0][0] != run_query(ask).rows[0][0] else none) %}
+  {% do return(specs) %}
+{% endmacro %}
+
+
+{#- Stale rows never block, as the old ones are older still. -#}
+{% macro _gate_results(plans) %}
+  {% do return(plans | map(attribute='result') | rejectattr('check', 'eq', 'freshness') | list) %}
+{% endmacro %}
+
+
+{% macro _block(subject, results, notes=[], job={}) %}
+  {% do dbt_odcs._remember(subject, results, 'blocked') %}
+  {% set outcome = 'but a pre-hook has already changed the table' if dbt_odcs._committed_change(subject.node)
+    else 'and readers keep the last good table' %}
+  {% set failures = results | selectattr('status', 'eq', 'fail') | list %}
+  {% set arguments = {'full_refresh': true} if job.is_incremental and not job.merges and job.existed else {} %}
+  {% set lines = ['Not published: the new rows breach the contract, ' ~ outcome ~ '.']
+    + dbt_odcs._breach_lines(subject, failures, arguments) + notes | select | list %}
+  {% do exceptions.raise_compiler_error(lines | join('\n')) %}
+{% endmacro %}
+
+
+{#- Leaves each test its results. Where each batch of a run is judged alone, the worst result stands. -#}
+{% macro _share_with_tests(plans, keeps_worst=false) %}
+  {% set audited, by_test = dbt_odcs._memory().audited, {} %}
+  {% for plan in plans if not plan.scan.spec.is_unlike_test %}
+    {% do by_test.setdefault(plan.scan.spec.test.unique_id, []).append(plan.result) %}
+  {% endfor %}
+  {% for test, results in by_test.items() %}
+    {% set earlier = audited.get(test, []) | selectattr('scope') | list if keeps_worst else [] %}
+    {% do audited.update({test: dbt_odcs._worse_of(earlier, results)}) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{#- The later results, but for a clause whose earlier one was worse. -#}
+{% macro _worse_of(earlier, later) %}
+  {% set weight, worst = ['skipped', 'pass', 'warn', 'fail'], [] %}
+  {% set breaches = dbt_odcs._breaches(earlier) %}
+  {% for result in later %}
+    {% set before = breaches | selectattr('clause', 'eq', result.clause) | first %}
+    {% do worst.append(before if before and weight.index(before.status) > weight.index(result.status) else result) %}
+  {% endfor %}
+  {% do return(worst) %}
 {% endmacro %}

@@ -6,7 +6,8 @@
 {% endtest %}
 
 
-{% macro _completeness_spec(given, relation) %}
+{#- With no `columns` it covers all those of `table`, which is a relation or its columns by name. -#}
+{% macro _completeness_spec(given, table) %}
   {% set known = ['columns', 'column', 'column_name', 'min_percent', 'compare_to', 'compare_to_columns', 'window', 'filter', 'id'] %}
   {% set arguments = dbt_odcs._arguments('completeness', given, known) %}
   {% set columns = [arguments.columns] if arguments.columns is string else arguments.columns or ([arguments.column] if arguments.column else []) %}
@@ -17,7 +18,8 @@
     {% do checks.append(dict(common, check='arrived', columns=columns, to=arguments.compare_to,
                              to_columns=arguments.compare_to_columns or columns, id=arguments.get('id'))) %}
   {% else %}
-    {% for column in columns or (dbt_odcs._live_columns(relation) if dbt_odcs._checks_run() else []) %}
+    {% for column in columns or (table if table is mapping and not table.render
+        else dbt_odcs._live_columns(table) if dbt_odcs._checks_run() else []) %}
       {% do checks.append(dict(common, **column) if column is mapping else dict(common, column=column)) %}
     {% endfor %}
   {% endif %}

@@ -43,13 +43,3 @@
   {% for item in value %}{% do decoded.append(dbt_odcs._decode(item)) %}{% endfor %}
   {% do return(decoded) %}
 {% endmacro %}
-
-
-{#- A setting from `vars: dbt_odcs:`, or the current target's own value for it. -#}
-{% macro _setting(name, default=none) %}
-  {% set settings = var('dbt_odcs', {}) or {} %}
-  {% set of_target = (settings.get('targets') or {}).get(target.name) or {} %}
-  {% set value = of_target.get(name, settings.get(name)) %}
-  {% set value = value | trim | lower if value is string else value %}
-  {% do return(default if value is none else {'true': true, 'false': false}.get(value, value) if value is string else value) %}
-{% endmacro %}

@@ -4,15 +4,20 @@
   {% if not dbt_odcs._setting('history', false) %}
     {% set message = 'the change in row count is not checked, as the setting `history` is off for the target ' ~ target.name %}
     {% do log(dbt_odcs._one_line(scan.subject.name ~ ': ' ~ message), info=true) %}
-    {% do return({'verdict': {'status': 'skipped', 'message': message}}) %}
+    {% do return(dbt_odcs._skipped(message)) %}
   {% endif %}
-  {% do return({'aggregates': ['count(*)'], 'whole_table': true, 'judge': dbt_odcs._judge_row_count_change}) %}
+  {% do return({'aggregates': ['count(*)'], 'measure': dbt_odcs._measure_baseline, 'judge': dbt_odcs._judge_row_count_change}) %}
 {% endmacro %}
 
 
-{% macro _judge_row_count_change(scan, plan, values) %}
-  {% set subject, new = scan.subject, values[0] | int %}
-  {% set old = dbt_odcs._baseline_rows(scan.warehouse, subject.node.unique_id, plan.id) %}
+{% macro _measure_baseline(plan, values) %}
+  {% set scan = plan.scan %}
+  {% do return(values + [dbt_odcs._baseline_rows(scan.warehouse, scan.subject.node.unique_id, plan.id)]) %}
+{% endmacro %}
+
+
+{% macro _judge_row_count_change(plan, values) %}
+  {% set subject, new, old = plan.scan.subject, values[0] | int, values[1] %}
   {#- The end of the run records one of the two as the next baseline. #}
   {% do subject.setdefault('row_counts', {}).update({plan.id: {'old': old, 'new': new}}) %}
   {% set limit = plan.check.value | string | replace('%', '') | trim %}

@@ -6,10 +6,11 @@
   {% set label = column if column is string else dbt_odcs._column_label(column) %}
   {% set name = path[0] if path[0] in live else dbt_odcs._same_name(path[0], live) %}
   {% if name is none %}{% do return({'label': label, 'problem': 'the column ' ~ path[0] ~ ' is missing'}) %}{% endif %}
-  {% set type = scan.types.get(live[name]) or scan.types.setdefault(live[name], dbt_odcs._parse_type(warehouse, live[name])) %}
+  {% set types = dbt_odcs._memory().types %}
+  {% set type = types.get(live[name]) or types.setdefault(live[name], dbt_odcs._parse_type(warehouse, live[name])) %}
   {% set value = {
     'sql': (alias ~ '.' if alias else '') ~ dbt_odcs._quoted(warehouse, name),
-    'type': type, 'label': label, 'loops': [], 'parent': none, 'problem': none,
+    'name': name, 'type': type, 'label': label, 'loops': [], 'parent': none, 'problem': none,
   } %}
   {% if path | length > 2 and type.family == 'array' and warehouse.flat_arrays %}
     {% do value.update(sql=warehouse.json.of_native.format(value.sql), type={'family': 'json'}) %}
@@ -18,7 +19,7 @@
   {% if path | length > 1 and value.type.family == 'json' %}
     {% do value.update(sql=warehouse.json.without_null.format(value.sql)) %}
   {% endif %}
-  {% if columns is none %}{% do scan['values'].update({column | string: value}) %}{% endif %}
+  {% if columns is none %}{% do scan.known.update({column | string: value}) %}{% endif %}
   {% do return(value) %}
 {% endmacro %}
 
@@ -101,4 +102,11 @@
   {% set text = namespace(escaped=value | lower if value is boolean else value | string) %}
   {% for character, escaped in warehouse.escapes %}{% set text.escaped = text.escaped.replace(character, escaped) %}{% endfor %}
   {% do return("'" ~ text.escaped ~ "'") %}
+{% endmacro %}
+
+
+{% macro _column_list(names, alias=none) %}
+  {% set warehouse, quoted = dbt_odcs._warehouse(), [] %}
+  {% for name in names %}{% do quoted.append((alias ~ '.' if alias else '') ~ dbt_odcs._quoted(warehouse, name)) %}{% endfor %}
+  {% do return(quoted | join(', ')) %}
 {% endmacro %}

@@ -105,3 +105,16 @@
   {% endfor %}
   {% do return(dbt_odcs._display(seconds) ~ 's') %}
 {% endmacro %}
+
+
+{#- These accept only real dates, so that a cast behind them cannot fail. -#}
+{% macro _time_patterns() %}
+  {% set year = '([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])' %}
+  {% set day = '((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)' %}
+  {% set fourth = '(0[48]|[2468][048]|[13579][26])' %}
+  {% do return({
+    'date': '(' ~ year ~ '-' ~ day ~ '|([0-9]{2}' ~ fourth ~ '|' ~ fourth ~ '00)-02-29)',
+    'time': '([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?',
+    'offset': '(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)',
+  }) %}
+{% endmacro %}

@@ -58,30 +58,15 @@
 {% endmacro %}
 
 
-{% macro _is_multiple(warehouse, value, step) %}
-  {% set type, digits, scale = value.type, step[0], step[1] %}
-  {% if digits <= 0 %}{% do exceptions.raise_compiler_error('`multipleOf` must be above 0') %}{% endif %}
-  {% if type.range %}
-    {#- The smallest multiple of the step that the column can hold. #}
-    {% set on_grid = namespace(digits=digits * 10 ** ([type.scale - scale, 0] | max)) %}
-    {% for prime in [2, 5] * (scale - type.scale) if on_grid.digits % prime == 0 %}
-      {% set on_grid.digits = on_grid.digits // prime %}
-    {% endfor %}
-    {% if on_grid.digits > type.range[1] %}{% do return(value.sql ~ ' = 0') %}{% endif %}
-    {% set divisor = 'cast(' ~ dbt_odcs._number_sql(warehouse, on_grid.digits, type.scale) ~ ' as ' ~ type.text ~ ')' %}
-    {% do return(warehouse.remainder.format(value.sql, divisor) ~ ' = 0') %}
-  {% endif %}
-  {#- A float counts as the shortest decimal that reads back as itself. #}
-  {% set exact = warehouse.as_decimal.format(value.sql, scale) %}
-  {% set divisor = warehouse.as_decimal.format(dbt_odcs._number_sql(warehouse, digits, scale), scale) %}
-  {% set same = 'cast(' ~ warehouse.text.format(exact) ~ ' as ' ~ type.text ~ ') = ' ~ value.sql %}
-  {% do return('coalesce(' ~ warehouse.remainder.format(exact, divisor) ~ ' = 0 and ' ~ same ~ ', ' ~ value.sql ~ ' is null)') %}
-{% endmacro %}
-
-
 {#- For a breach line: two decimals, or more where two would look like the limit. -#}
 {% macro _display(number, limits=[]) %}
   {% set short = number | round(2) %}
   {% set shown = number | round(8) if short == 0 or short in limits else short %}
   {% do return(shown | int if shown == shown | int else shown) %}
+{% endmacro %}
+
+
+{% macro _compare_size(warehouse, size, operator, limit) %}
+  {% set number = limit if limit is integer else dbt_odcs._number_sql(warehouse, *dbt_odcs._limit(limit)) %}
+  {% do return(size and size ~ ' ' ~ operator ~ ' ' ~ number) %}
 {% endmacro %}

@@ -1,3 +1,42 @@
+{% macro _check_minLength(warehouse, value, check) %}
+  {% do return(dbt_odcs._length(warehouse, value, check, '>=', 'is too short', 'at least')) %}
+{% endmacro %}
+
+
+{% macro _check_maxLength(warehouse, value, check) %}
+  {% do return(dbt_odcs._length(warehouse, value, check, '<=', 'is too long', 'at most')) %}
+{% endmacro %}
+
+
+{% macro _length(warehouse, value, check, operator, breach, wording) %}
+  {% set length = warehouse.bytes.format(value.sql) if value.type.family == 'binary'
+    else warehouse.length.format(dbt_odcs._as_text(warehouse, value)) %}
+  {% do return({
+    'holds': dbt_odcs._compare_size(warehouse, length, operator, check.value),
+    'breach': breach,
+    'promise': 'a length of ' ~ wording ~ ' ' ~ check.value,
+    'is_text': true,
+  }) %}
+{% endmacro %}
+
+
+{% macro _check_pattern(warehouse, value, check) %}
+  {% set holds = dbt_odcs._has_pattern(warehouse, value, check.value, check.regex) %}
+  {% if holds is none %}{% do return(dbt_odcs._skipped(target.type ~ ' cannot run this pattern')) %}{% endif %}
+  {% do return({'holds': holds, 'breach': 'does not match', 'promise': 'the pattern ' ~ check.value, 'is_text': true}) %}
+{% endmacro %}
+
+
+{% macro _check_format(warehouse, value, check) %}
+  {% do return({
+    'holds': dbt_odcs._has_format(warehouse, value, check.value),
+    'breach': 'is malformed',
+    'promise': 'the format ' ~ check.value,
+    'is_text': true,
+  }) %}
+{% endmacro %}
+
+
 {#- What the string formats accept, in syntax that every engine shares. Each must match the whole value. -#}
 {% macro _format_patterns() %}
   {% set label = '[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?' %}
@@ -19,19 +58,6 @@
     'hostname': label ~ '([.]' ~ label ~ ')*[.]?',
     'ipv4': ipv4,
     'ipv6': ipv6 | join('|'),
-  }) %}
-{% endmacro %}
-
-
-{#- These accept only real dates, so that a cast behind them cannot fail. -#}
-{% macro _time_patterns() %}
-  {% set year = '([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])' %}
-  {% set day = '((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)' %}
-  {% set fourth = '(0[48]|[2468][048]|[13579][26])' %}
-  {% do return({
-    'date': '(' ~ year ~ '-' ~ day ~ '|([0-9]{2}' ~ fourth ~ '|' ~ fourth ~ '00)-02-29)',
-    'time': '([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?',
-    'offset': '(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)',
   }) %}
 {% endmacro %}
 

@@ -1,0 +1,71 @@
+{% macro _check_minimum(warehouse, value, check) %}
+  {% do return(dbt_odcs._bound(warehouse, value, check, '>=', 'at least')) %}
+{% endmacro %}
+
+
+{% macro _check_maximum(warehouse, value, check) %}
+  {% do return(dbt_odcs._bound(warehouse, value, check, '<=', 'at most')) %}
+{% endmacro %}
+
+
+{% macro _check_exclusiveMinimum(warehouse, value, check) %}
+  {% do return(dbt_odcs._bound(warehouse, value, check, '>', 'more than')) %}
+{% endmacro %}
+
+
+{% macro _check_exclusiveMaximum(warehouse, value, check) %}
+  {% do return(dbt_odcs._bound(warehouse, value, check, '<', 'less than')) %}
+{% endmacro %}
+
+
+{% macro _bound(warehouse, value, check, operator, wording) %}
+  {% set limit = check.value %}
+  {% set holds = dbt_odcs._compare_number(warehouse, value, operator, [limit, 0]) if limit is integer and value.type.range
+    else dbt_odcs._compare_any(warehouse, value, operator, limit, check.timezone) %}
+  {% do return({'holds': holds, 'breach': 'is out of range', 'promise': wording ~ ' ' ~ limit}) %}
+{% endmacro %}
+
+
+{% macro _compare_any(warehouse, value, operator, limit, zone) %}
+  {% set exact = dbt_odcs._exact(limit) %}
+  {% if exact %}
+    {% set number = dbt_odcs._as_number(warehouse, value) %}
+    {% do return(number and dbt_odcs._compare_number(warehouse, number, operator, exact)) %}
+  {% endif %}
+  {% set moment = dbt_odcs._moment(limit)
+    or exceptions.raise_compiler_error('The bound `' ~ limit ~ '` is neither a number nor an ISO date or time') %}
+  {% set times = dbt_odcs._as_times(warehouse, value, (limit | string)[2] == ':') %}
+  {% do return(dbt_odcs._compare_times(warehouse, times, operator, moment, zone) if times else none) %}
+{% endmacro %}
+
+
+{% macro _check_multipleOf(warehouse, value, check) %}
+  {% set number = dbt_odcs._as_number(warehouse, value) %}
+  {% set is_read = ' and ' ~ number.sql ~ ' is not null' if number and number.sql != value.sql %}
+  {% do return({
+    'holds': number and dbt_odcs._is_multiple(warehouse, number, dbt_odcs._limit(check.value)) ~ is_read,
+    'breach': 'is off its step',
+    'promise': 'a multiple of ' ~ check.value,
+  }) %}
+{% endmacro %}
+
+
+{% macro _is_multiple(warehouse, value, step) %}
+  {% set type, digits, scale = value.type, step[0], step[1] %}
+  {% if digits <= 0 %}{% do exceptions.raise_compiler_error('`multipleOf` must be above 0') %}{% endif %}
+  {% if type.range %}
+    {#- The smallest multiple of the step that the column can hold. #}
+    {% set on_grid = namespace(digits=digits * 10 ** ([type.scale - scale, 0] | max)) %}
+    {% for prime in [2, 5] * (scale - type.scale) if on_grid.digits % prime == 0 %}
+      {% set on_grid.digits = on_grid.digits // prime %}
+    {% endfor %}
+    {% if on_grid.digits > type.range[1] %}{% do return(value.sql ~ ' = 0') %}{% endif %}
+    {% set divisor = 'cast(' ~ dbt_odcs._number_sql(warehouse, on_grid.digits, type.scale) ~ ' as ' ~ type.text ~ ')' %}
+    {% do return(warehouse.remainder.format(value.sql, divisor) ~ ' = 0') %}
+  {% endif %}
+  {#- A float counts as the shortest decimal that reads back as itself. #}
+  {% set exact = warehouse.as_decimal.format(value.sql, scale) %}
+  {% set divisor = warehouse.as_decimal.format(dbt_odcs._number_sql(warehouse, digits, scale), scale) %}
+  {% set same = 'cast(' ~ warehouse.text.format(exact) ~ ' as ' ~ type.text ~ ') = ' ~ value.sql %}
+  {% do return('coalesce(' ~ warehouse.remainder.format(exact, divisor) ~ ' = 0 and ' ~ same ~ ', ' ~ value.sql ~ ' is null)') %}
+{% endmacro %}

@@ -1,0 +1,73 @@
+{#- The model or source that a test node is about. Here `model` is the running test. -#}
+{% macro _tested_node(test=none) %}
+  {% set test = test or model %}
+  {% if test.attached_node %}{% do return(graph.nodes[test.attached_node]) %}{% endif %}
+  {% for id in test.depends_on.nodes if id in graph.sources %}
+    {% set table = graph.sources[id] %}
+    {% if "source('" ~ table.source_name ~ "', '" ~ table.name ~ "')" in test.test_metadata.kwargs.model %}{% do return(table) %}{% endif %}
+  {% endfor %}
+  {% do return(graph.nodes[test.depends_on.nodes[-1]]) %}
+{% endmacro %}
+
+
+{% macro _subject(node, contract) %}
+  {% set meta = node.config.get('meta') or node.get('meta') or {} %}
+  {% do return({
+    'node': node,
+    'name': node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name,
+    'contract': contract.get('id'),
+    'version': contract.get('version') or ('v' ~ node.version if node.get('version') is not none else none),
+    'owner': contract.get('owner') or (meta.get('owner') if meta.get('owner') is string else none),
+  }) %}
+{% endmacro %}
+
+
+{#- What the generator wrote about a node. -#}
+{% macro _facts(node) %}
+  {% do return((node.config.get('meta') or node.get('meta') or {}).get('odcs') or {}) %}
+{% endmacro %}
+
+
+{#- Our data tests on a node. The project is searched once in a run. -#}
+{% macro _tests_of(node) %}
+  {% set memory = dbt_odcs._memory() %}
+  {% if 'tests' not in memory %}
+    {% set tests = {} %}
+    {% for test in graph.nodes.values() if (test.get('test_metadata') or {}).get('namespace') == 'dbt_odcs' %}
+      {% do tests.setdefault(test.attached_node or dbt_odcs._tested_node(test).unique_id, []).append(test) %}
+    {% endfor %}
+    {% do memory.update(tests=tests) %}
+  {% endif %}
+  {% do return(memory.tests.get(node.unique_id, [])) %}
+{% endmacro %}
+
+
+{#- The versions of a model, the one version `orders.v2`, or a source table as `source.table`. -#}
+{% macro _nodes_named(name) %}
+  {% set found, names = [], [] %}
+  {% for node in graph.sources.values() | list + graph.nodes.values() | list
+       if node.resource_type in ('source', 'model', 'seed', 'snapshot') %}
+    {% set its_names = dbt_odcs._names_of(node) %}
+    {% do found.append(node) if name in its_names else names.append(its_names[0]) %}
+  {% endfor %}
+  {% do return(found or dbt_odcs._raise_unknown('There is no model or source table', name, names)) %}
+{% endmacro %}
+
+
+{#- The nearest name is the one that shares the most pairs of letters. -#}
+{% macro _raise_unknown(problem, name, names) %}
+  {% set pairs = modules.re.findall('(?=(..))', name | lower) %}
+  {% set ranked = [] %}
+  {% for other in names | unique %}
+    {% do ranked.append((pairs | reject('in', other | lower) | list | length, other | length, other)) %}
+  {% endfor %}
+  {% set nearest = ranked | sort | map(attribute=2) | list %}
+  {% set hint = ' Did you mean `' ~ nearest[0] ~ '`? There are: ' ~ nearest[:30] | join(', ') if nearest %}
+  {% do exceptions.raise_compiler_error(problem ~ ' `' ~ name ~ '`.' ~ hint) %}
+{% endmacro %}
+
+
+{% macro _table_of(node) %}
+  {% do return(source(node.source_name, node.name) if node.resource_type == 'source'
+    else api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias, type='table')) %}
+{% endmacro %}

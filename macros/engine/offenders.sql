@@ -1,0 +1,51 @@
+{#- The query for the rows that breach a plan's clause, and its headings. None if it measures the table as a whole.
+    Sensitive columns are masked, and so is one outside the contract, which may be one of them under a new name. -#}
+{% macro _offenders(plan, as_text=false) %}
+  {% set scan = plan.scan %}
+  {% set warehouse, node = scan.warehouse, scan.subject.node %}
+  {% set cells, masked = [], [] %}
+  {% for name in scan.columns %}
+    {% set column = node.columns.get(dbt_odcs._same_name(name | replace(warehouse.quote, warehouse.quote * 2), node.columns)) %}
+    {% set facts = dbt_odcs._column_facts(column) if column else {} %}
+    {% set hide = facts.masked or facts.classification | lower in ('restricted', 'personal', 'pii')
+      or (node.columns and not column and name | lower not in ('odcs_clauses', 'odcs_invocation_id', 'odcs_held_at')) %}
+    {% set selected = scan.given.selected.get(name) %}
+    {% set value = dbt_odcs._value(scan, selected.name, {selected.name: selected.type}) if selected else dbt_odcs._value(scan, name) %}
+    {% set sql = 'coalesce(' ~ value.sql ~ ', ' ~ dbt_odcs._quoted(warehouse, name) ~ ')' if selected else value.sql %}
+    {% set shown = warehouse.text_of.get(value.type.family, warehouse.text).format(sql) if as_text else sql %}
+    {% do cells.append(("'***'" if hide else shown) ~ ' as ' ~ dbt_odcs._quoted(warehouse, name)) %}
+    {% do masked.append(name | lower if hide else none) %}
+  {% endfor %}
+
+  {% if plan.offends %}
+    {% set sql -%}
+      select {{ cells | join(', ') }}
+      from {{ scan.table if plan.grain == 'table' else scan.rows }} {{ plan.joined }}
+      where {{ plan.offends }}
+    {%- endset %}
+    {% do return({'sql': sql, 'headings': scan.columns | list}) %}
+  {% elif plan.missing_keys and not modules.re.split('[.,[]', plan.label | lower) | select('in', masked) | list %}
+    {% do return({'sql': plan.missing_keys, 'headings': plan.label.split(',')}) %}
+  {% endif %}
+  {% do return(none) %}
+{% endmacro %}
+
+
+{#- Under `tests: by_clause`, a test returns the rows at fault, so that dbt counts and stores them. Held rows are not
+    in the table, and a clause may fail for having too few such rows; then it returns its one breach as others do. -#}
+{% macro _rows_of_clause(subject, relation, spec, result) %}
+  {% set is_breach = result.status in ('fail', 'warn') %}
+  {% set has_rows = result.offenders and not result.held if is_breach else should_store_failures() %}
+  {% if not (result.shows_rows and has_rows) %}{% do return(none) %}{% endif %}
+  {% set plan = dbt_odcs._plans(subject, dbt_odcs._table_rows(relation), [spec])[0] %}
+  {% set offenders = dbt_odcs._offenders(plan) %}
+  {% set warning = plan.scan.warehouse.text.format('null' if result.status == 'fail' else "'yes'") %}
+  {% set sql -%}
+    select offenders.*, {{ warning }} as odcs_warning
+    from ({{ offenders.sql }}) as offenders{{ ' where 1 = 0' if not is_breach }}
+  {%- endset %}
+  {% if not offenders %}{% do return(none) %}{% endif %}
+  {#- The verdict must not depend on this second reading: the gate may have seen a value before it was rounded. #}
+  {% set is_found = not is_breach or run_query('select 1 as one from (' ~ sql ~ ') as found limit 1').rows | length %}
+  {% do return(sql if is_found else none) %}
+{% endmacro %}

@@ -1,0 +1,60 @@
+{#- The rows to audit, where they are a table as it stands. publish/stage.sql gives the same for a stage, with
+      new         the rows that are being published
+      old         those that stay, in one or more parts
+      selected    for a column that publishing rounds, the column that holds its value before that
+      is_batch    whether old rows count only for keys and for clauses about the whole table -#}
+{% macro _table_rows(relation) %}
+  {% do return({
+    'columns': dbt_odcs._live_columns(relation),
+    'relation': relation | string,
+    'old': [relation | string],
+    'selected': {},
+  }) %}
+{% endmacro %}
+
+
+{#- The rows as one spec sees them. Checks whose source is the same text share a query.
+      table     all of them
+      rows      those that `filter`, `window` and `scope` leave
+      shares    those of which a percentage is taken -#}
+{% macro _scan(subject, rows, spec, now) %}
+  {% set scan = {
+    'warehouse': dbt_odcs._warehouse(), 'subject': subject, 'given': rows, 'spec': spec, 'now': now,
+    'columns': rows.columns, 'known': {}, 'is_sample': invocation_args_dict.get('sample'),
+  } %}
+  {% set recent = dbt_odcs._in_window(scan, spec.window) if spec.window else none %}
+  {% set filtered = [spec.where, spec.filter] %}
+  {% set windowed = filtered + [recent] %}
+  {% set of_new = filtered if rows.is_incremental else windowed %}
+  {% set new = [rows.new] if rows.new else [] %}
+  {% set limited = dbt_odcs._union((new, of_new), ([] if rows.is_batch else rows.old, windowed)) %}
+
+  {% set limits = [
+    'of the last ' ~ spec.window['last'] ~ ' by ' ~ dbt_odcs._column_label(spec.window.column) if recent,
+    'where ' ~ filtered | select | join(' and ') if spec.where or spec.filter,
+  ] | select | list %}
+  {% do return(dict(
+    scan,
+    recent=recent,
+    of_new=of_new,
+    table=dbt_odcs._union((new + rows.old, [spec.where])),
+    rows=limited,
+    shares=limited if rows.old or rows.is_batch else dbt_odcs._union((new, windowed)),
+    scope=('only the new rows' ~ (' ' ~ limits[-1] if spec.where or spec.filter else '') if rows.is_batch
+      else 'only rows ' ~ limits | join(', ') ~ (', and the new rows' if recent and rows.is_incremental else '') if limits
+      else none),
+  )) %}
+{% endmacro %}
+
+
+{#- Each argument is a list of tables and the conditions on them. A user's condition may end in a comment. -#}
+{% macro _union() %}
+  {% set selects = [] %}
+  {% for tables, conditions in varargs %}
+    {% set where = conditions | select | join('\n) and (') %}
+    {% for table in tables %}
+      {% do selects.append('select * from ' ~ table ~ (' where (' ~ where ~ '\n)' if where else '')) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return('(' ~ selects | join('\nunion all\n') ~ ') as scanned') %}
+{% endmacro %}

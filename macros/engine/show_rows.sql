@@ -1,0 +1,92 @@
+{#- dbt run-operation dbt_odcs.show_rows --args '{model: orders, clause: revenue.minimum}'
+    Prints the rows that breach a clause, or each clause that is breached, with sensitive columns masked. -#}
+{% macro show_rows(model, clause=none, version=none, limit=20, full_refresh=false) %}
+  {% set node = dbt_odcs._find_node(model, version) %}
+  {% set table = dbt_odcs._table_of(node) %}
+  {% set is_built = node.resource_type == 'source' or adapter.get_relation(table.database, table.schema, table.identifier) %}
+  {% set is_incremental = node.config.materialized == 'incremental' and node.config.get('incremental_strategy') != 'microbatch' %}
+  {% set job = dbt_odcs._job(node, table, is_incremental and is_built and not full_refresh) %}
+  {% set rejected, quarantine = dbt_odcs._side_table(job, '__rejected'), dbt_odcs._side_table(job, '__quarantine') %}
+  {% set is_gated = dbt_odcs._gate_hook(node) %}
+  {% do job.update(clause=clause, limit=limit | int, shown=[]) %}
+
+  {% if is_gated and dbt_odcs._exists(rejected) %}
+    {% do dbt_odcs._use_stage(job, rejected) %}
+    {% do dbt_odcs._show_breaches(job, dbt_odcs._staged_rows(job), rejected ~ ', the rows of the last blocked build') %}
+  {% elif is_built %}
+    {% do dbt_odcs._show_breaches(job, dbt_odcs._table_rows(table), table) %}
+  {% endif %}
+  {% if is_gated and dbt_odcs._exists(quarantine) %}{% do dbt_odcs._show_held(job, quarantine) %}{% endif %}
+
+  {#- A constraint or a rollback leaves no bad row behind, so only the model's SQL can give them. #}
+  {% set has_constraints = node.constraints or node.columns.values() | selectattr('constraints') | list %}
+  {% set may_have_stopped = node.resource_type == 'model' and node.language == 'sql' and (is_gated or has_constraints or not is_built) %}
+  {% if may_have_stopped and not job.stage and not job.shown | reject('eq', 'warn') | list and not (clause and job.shown) %}
+    {% if not dbt_odcs._succeeds(dbt_odcs._show_from_sql, job) %}
+      {% do print("The model's SQL could not be run here. Give the --vars and the environment of its build; the cause is in logs/dbt.log.") %}
+    {% endif %}
+  {% endif %}
+  {% if not job.shown %}{% do print('0 offending row(s) shown') %}{% endif %}
+{% endmacro %}
+
+
+{% macro _show_breaches(job, rows, origin) %}
+  {% set specs = dbt_odcs._specs_of(job.node, rows.columns) %}
+  {% if job.clause %}
+    {% set plans = dbt_odcs._plans(job.subject, rows, specs) %}
+    {% set chosen = plans | selectattr('id', 'eq', job.clause) | list
+      or dbt_odcs._raise_unknown(job.subject.name ~ ' has no clause', job.clause, plans | map(attribute='id') | list) %}
+  {% else %}
+    {% set chosen = dbt_odcs._audit(job.subject, rows, specs) | selectattr('result.status', 'in', ('fail', 'warn')) | list %}
+  {% endif %}
+
+  {% do print(dbt_odcs._one_line('Reading ' ~ origin)) %}
+  {% for plan in chosen %}
+    {% set offenders = dbt_odcs._offenders(plan, as_text=true) %}
+    {% if plan.result %}{% do print(dbt_odcs._breach_line(job.subject, plan.result)) %}{% endif %}
+    {% if offenders %}
+      {% do job.shown.append(plan.result.status if plan.result else 'fail') if dbt_odcs._print_rows(offenders, job.limit) %}
+    {% elif job.clause %}
+      {% set why = plan.verdict.message if plan.verdict else 'its key is masked' if plan.missing_keys else 'it measures the table as a whole' %}
+      {% do exceptions.raise_compiler_error('`' ~ job.clause ~ '` has no rows to show: ' ~ why) %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro _show_held(job, quarantine) %}
+  {% set warehouse = job.warehouse %}
+  {% set scan = dbt_odcs._scan(job.subject, dbt_odcs._table_rows(quarantine), {}, none) %}
+  {% set names_it = dbt.position(dbt_odcs._literal(warehouse, ', ' ~ job.clause ~ ', '), "(', ' || odcs_clauses || ', ')") ~ ' > 0' %}
+  {% do print(dbt_odcs._one_line('Reading ' ~ quarantine ~ ', the held rows')) %}
+  {% set offenders = dbt_odcs._offenders({'scan': scan, 'offends': names_it if job.clause else '1 = 1'}, as_text=true) %}
+  {% do job.shown.append('held') if dbt_odcs._print_rows(offenders, job.limit) %}
+{% endmacro %}
+
+
+{#- Prints a query, ready to paste, and its rows. Tells whether there were any. -#}
+{% macro _print_rows(offenders, limit) %}
+  {% set sql = offenders.sql ~ '\nlimit ' ~ limit %}
+  {% set rows = run_query(sql).rows %}
+  {% set lines = [] %}
+  {% for line in sql.splitlines() if line | trim %}{% do lines.append('    ' ~ line | trim) %}{% endfor %}
+  {% for row in ([offenders.headings] + rows | list if rows else []) %}
+    {% set texts = [] %}
+    {% for cell in row %}{% do texts.append('null' if cell is none else cell | string) %}{% endfor %}
+    {% do lines.append('| ' ~ texts | join(' | ')) %}
+  {% endfor %}
+  {% for line in lines %}{% do print(dbt_odcs._one_line(line)) %}{% endfor %}
+  {% if rows %}{% do print(rows | length ~ ' offending row(s) shown' ~ ('; there may be more' if rows | length == limit)) %}{% endif %}
+  {% do return(rows | length > 0) %}
+{% endmacro %}
+
+
+{#- A model by its name and version, by default the latest, or a source table as `source.table`. -#}
+{% macro _find_node(name, version=none) %}
+  {% set nodes = dbt_odcs._nodes_named(name) %}
+  {% for node in nodes %}
+    {% set wanted = version if version is not none else node.get('latest_version') if nodes | length > 1 else node.get('version') %}
+    {% if node.get('version') | string == wanted | string %}{% do return(node) %}{% endif %}
+  {% endfor %}
+  {% do exceptions.raise_compiler_error('`' ~ name ~ '` has no version ' ~ version) %}
+{% endmacro %}

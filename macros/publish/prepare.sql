@@ -1,0 +1,71 @@
+{#- The pre-hook that the generator writes for a model that is incremental or has constraints.
+    A staged build takes these steps itself, and changes the table only after its audit. -#}
+{% macro _prepare() %}
+  {% if execute and odcs_job is not defined %}
+    {% set node = graph.nodes[model.unique_id] %}
+    {% if node.config.materialized == 'incremental' and is_incremental() %}
+      {% do dbt_odcs._add_columns(dbt_odcs._check_live_types(node)) %}
+    {% endif %}
+    {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}{% do dbt_odcs._lift_constraints(node) %}{% endif %}
+  {% endif %}
+  {% do return('') %}
+{% endmacro %}
+
+
+{#- Stops before new rows are rounded or cut to an old type. Gives the contract's columns that the table lacks. -#}
+{% macro _check_live_types(node) %}
+  {% set pairs, changes = dbt_odcs._paired_columns(node, dbt_odcs._live_columns(this)), [] %}
+  {% for pair in pairs if pair.live_name and not pair.fits and not dbt_odcs._is_wider_by_nature(pair) %}
+    {% do changes.append(pair.name ~ ' is ' ~ pair.live_type | lower ~ ' in the table and ' ~ pair.type ~ ' in the contract') %}
+  {% endfor %}
+  {% if changes %}
+    {% set selector = dbt_odcs._names_of(node)[-1] %}
+    {% do exceptions.raise_compiler_error(dbt_odcs._one_line(
+      node.name ~ ': ' ~ changes | join('; ') ~ '. No row was written, as it would get the old type. '
+      ~ 'Run `dbt build --select ' ~ selector ~ ' --full-refresh`, or alter the column yourself.')) %}
+  {% endif %}
+  {% set appends = node.config.get('on_schema_change') == 'append_new_columns' %}
+  {% do return(pairs | rejectattr('live_name') | selectattr('type') | list if appends else []) %}
+{% endmacro %}
+
+
+{#- Where dbt creates a table with the types of its SQL, a refresh would bring more digits back. They lose nothing. -#}
+{% macro _is_wider_by_nature(pair) %}
+  {% set warehouse = dbt_odcs._warehouse() %}
+  {% set live, wanted = dbt_odcs._parse_type(warehouse, pair.live_type), dbt_odcs._parse_type(warehouse, pair.type) %}
+  {% do return(warehouse.keeps_selected_types and live.family == wanted.family == 'decimal' and live.range and wanted.range
+    and live.scale >= wanted.scale and live.sizes[0] - live.scale >= wanted.sizes[0] - wanted.scale) %}
+{% endmacro %}
+
+
+{#- dbt would add them with the type that it reads off the new rows, which loses sizes and arrays. -#}
+{% macro _add_columns(columns) %}
+  {% for column in columns %}
+    {% set name = adapter.quote(column.entry.name) if column.quoted else column.name %}
+    {% do dbt_odcs._execute('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ column.type) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{#- A constraint would refuse the rows that a tolerance lets through, so a table that is made now goes without it. -#}
+{% macro _lift_constraints(node) %}
+  {% for clause in dbt_odcs._tolerances(node) | rejectattr('lapse') | map(attribute='clause') | unique %}
+    {% set key = model.constraints | selectattr('type', 'in', ('primary_key', 'custom')) | selectattr('columns') | list %}
+    {% set key_columns = key | map(attribute='columns') | sum(start=[]) | map('trim', '"`') | list %}
+    {% set holders = [(model, 'primary_key')] if clause == 'primaryKey' or clause[:-9] in key_columns and clause.endswith('.required') else [] %}
+    {% for name, column in model.columns.items() if clause == name ~ '.required' or (clause == 'primaryKey' and name in key_columns) %}
+      {% do holders.append((column, 'not_null')) %}
+    {% endfor %}
+
+    {% set lifted = [] %}
+    {% for holder, type in holders if holder.constraints | selectattr('type', 'eq', type) | list %}
+      {% do holder.update(constraints=holder.constraints | rejectattr('type', 'eq', type) | list) %}
+      {% do lifted.append(type) %}
+    {% endfor %}
+    {% if lifted %}
+      {% set outcome = 'but the live table may have a constraint that still refuses such rows. --full-refresh rebuilds it without one'
+        if is_incremental() else 'so the table is built without its ' ~ lifted | unique | join(' and ') ~ ' constraint' %}
+      {% do print(dbt_odcs._one_line(node.name ~ ': ' ~ clause ~ ' has a tolerance, ' ~ outcome ~ '.')) %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}

@@ -1,0 +1,110 @@
+{#- Wraps one of dbt's materializations; the macro file that the generator writes calls it. A gated model's rows are
+    staged and audited first, and then dbt's own materialization publishes them from the stage. -#}
+{% macro publish(materialization) %}
+  {% if not dbt_odcs.needs_stage() %}{% do return(materialization()) %}{% endif %}
+  {% set job = dbt_odcs._begin_build() %}
+  {% do dbt_odcs._stage(job, compiled_code) %}
+  {% if job.batches and dbt_odcs._waits_for_last_batch(job) %}{% do return({'relations': []}) %}{% endif %}
+
+  {% set plans = dbt_odcs._audit_stage(job) %}
+  {% do dbt_odcs._prepare_publishing(job) %}
+  {% set built = materialization() %}
+  {% do dbt_odcs._note_published(job, plans) %}
+  {% do return(built) %}
+{% endmacro %}
+
+
+{#- Whether the running model has a gate, and its rows are still to be staged. -#}
+{% macro needs_stage() %}
+  {% if odcs_job is defined or flags.EMPTY %}{% do return(false) %}{% endif %}
+  {% set node = graph.nodes[model.unique_id] %}
+  {% set hook = dbt_odcs._gate_hook(node) %}
+  {% if not hook or dbt_odcs._stage_obstacle(node) %}{% do return(false) %}{% endif %}
+  {#- The hook holds the gate's arguments, with its refs, and puts them here when it finds this empty. #}
+  {% set arguments = {} %}
+  {% do context.update(odcs_gate=arguments) %}
+  {% do render(hook.sql) %}
+  {% do return(arguments.mode in ('block', 'quarantine')) %}
+{% endmacro %}
+
+
+{#- The model's SQL may need what its pre-hooks do, so they run now and not again. -#}
+{% macro _begin_build() %}
+  {% set node = graph.nodes[model.unique_id] %}
+  {% set job = dict(dbt_odcs._job(node, this, is_incremental()), **odcs_gate) %}
+  {% do context.update(odcs_job=job) %}
+  {% do dbt_odcs._check_holding_schema(job) %}
+  {% if model.get('batch') %}{% do dbt_odcs._begin_batch(job) %}{% endif %}
+  {% do job.update(new_columns=dbt_odcs._check_live_types(node) if job.merges and not (job.batches or {}).collects else []) %}
+
+  {% if dbt_odcs._committed_change(node) %}
+    {% do print(node.name ~ ': on_violation: ' ~ job.mode ~ ' cannot keep the last good table, as a pre-hook changes it '
+      ~ 'before the audit, and is not rolled back.') %}
+  {% endif %}
+  {% if job.warehouse.transactions %}{% do run_hooks(pre_hooks, inside_transaction=false) %}{% endif %}
+  {% do run_hooks(pre_hooks, inside_transaction=true) %}
+  {% do return(job) %}
+{% endmacro %}
+
+
+{#- The plans of an audit that lets the rows through. Any other ends the build. -#}
+{% macro _audit_stage(job) %}
+  {% set specs = dbt_odcs._gate_specs(job) %}
+  {% do dbt_odcs._open_quarantine(job, specs) %}
+  {% set audited = dbt_odcs._audit(job.subject, dbt_odcs._staged_rows(job), specs) %}
+  {% set plans = dbt_odcs._hold_rows(job, audited) if job.mode == 'quarantine' else audited %}
+
+  {% set refusal = dbt_odcs._quarantine_refusal(job) if job.held or job.replays else none %}
+  {% set results = dbt_odcs._gate_results(audited if refusal else plans) %}
+  {% if refusal or results | selectattr('status', 'eq', 'fail') | list %}
+    {#- Nothing is held in a blocked build, so the clauses that would have held rows fail too. #}
+    {% set all_results = dbt_odcs._worse_of(dbt_odcs._gate_results(audited), results) %}
+    {% do dbt_odcs._block(job.subject, all_results, [refusal, dbt_odcs._keep_rejected(job)], job) %}
+  {% endif %}
+  {% do return(plans) %}
+{% endmacro %}
+
+
+{#- Points dbt at the stage. A macro reads the context when it starts, so the materialization sees the change. -#}
+{% macro _prepare_publishing(job) %}
+  {% set select = dbt_odcs._published_select(job) %}
+  {% if job.quarantine %}{% do dbt_odcs._write_quarantine(job, keeps_replayed=not job.warehouse.transactions) %}{% endif %}
+  {% do dbt_odcs._drop(dbt_odcs._side_table(job, '__rejected')) %}
+  {% do dbt_odcs._drop_old_stages(job) %}
+  {% do dbt_odcs._add_columns(job.new_columns) %}
+  {% do dbt_odcs._lift_constraints(job.node) %}
+
+  {% set clean_up = {'sql': '{{ dbt_odcs._clean_up() }}', 'transaction': true} %}
+  {% do context.update(sql=select, compiled_code=select, pre_hooks=[], post_hooks=[clean_up] + post_hooks) %}
+  {% do model.update(compiled_code=select) %}
+  {% if dbt_odcs._sql_in_context() != select %}
+    {% do exceptions.raise_compiler_error('This dbt does not let dbt_odcs publish from a stage, so nothing was published.') %}
+  {% endif %}
+{% endmacro %}
+
+
+{% macro _sql_in_context() %}
+  {% do return(compiled_code) %}
+{% endmacro %}
+
+
+{#- The first post-hook, so that where there is a transaction, no stage is ever committed. -#}
+{% macro _clean_up() %}
+  {% set job = odcs_job %}
+  {% if job.replays and not job.warehouse.transactions %}{% do dbt_odcs._write_quarantine(job) %}{% endif %}
+  {% for stage in job.stages %}{% do dbt_odcs._drop(stage) %}{% endfor %}
+  {% do return('') %}
+{% endmacro %}
+
+
+{#- Says what was held or tolerated, and leaves the results for history and for this run's tests. -#}
+{% macro _note_published(job, plans) %}
+  {% set results = dbt_odcs._with_held(dbt_odcs._gate_results(plans), job.held) %}
+  {% set tolerated = results | selectattr('tolerated') | list %}
+  {% for line in dbt_odcs._breach_lines(job.subject, tolerated) + dbt_odcs._note_held(job) %}{% do print(line) %}{% endfor %}
+  {% do dbt_odcs._remember(job.subject, results, 'gate') %}
+  {% if job.batches %}{% do job.batches.pending.clear() %}{% endif %}
+  {% if not dbt_odcs._may_change_rows(job.node, job.node.config.get('post-hook', [])) %}
+    {% do dbt_odcs._share_with_tests(plans, job.batches and job.is_batch) %}
+  {% endif %}
+{% endmacro %}

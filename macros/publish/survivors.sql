@@ -1,0 +1,83 @@
+{#- Which old rows an incremental strategy keeps. Each condition is on the alias DBT_INTERNAL_DEST, as in dbt's own SQL. -#}
+{% macro _survives(job, arriving) %}
+  {% set replaced = dbt_odcs._replaced(job, arriving) %}
+  {% do return(replaced and 'not ' ~ replaced) %}
+{% endmacro %}
+
+
+{#- The strategy as this adapter runs it. `by_time` deletes a microbatch's period. -#}
+{% macro _strategy(node) %}
+  {% set warehouse = dbt_odcs._warehouse() %}
+  {% set named = node.config.get('incremental_strategy') or 'default' %}
+  {% set strategy = warehouse.strategies.get(named, named) %}
+  {% do return('append' if strategy in ('merge', 'delete+insert') and not node.config.get('unique_key') else strategy) %}
+{% endmacro %}
+
+
+{% macro _unique_key(node) %}
+  {% set key = node.config.get('unique_key') or [] %}
+  {% do return(dbt_odcs._split_parts(key) | map('trim') | list if key is string else key) %}
+{% endmacro %}
+
+
+{#- True, and never null, for an old row that publishing `arriving` removes. None if the strategy removes no row. -#}
+{% macro _replaced(job, arriving) %}
+  {% set strategy, key = dbt_odcs._strategy(job.node), dbt_odcs._unique_key(job.node) %}
+  {% set predicates = dbt_odcs._incremental_predicates(job) %}
+  {% if strategy == 'merge' %}
+    {% set sql -%}
+      exists (
+        select 1 from {{ arriving }} as DBT_INTERNAL_SOURCE
+        where {% for part in key %}DBT_INTERNAL_SOURCE.{{ part }} = DBT_INTERNAL_DEST.{{ part }}{{ ' and ' if not loop.last }}{% endfor %}
+        {% for predicate in predicates %} and {{ predicate }}{% endfor %}
+      )
+    {%- endset %}
+    {% do return(sql) %}
+  {% elif strategy == 'delete+insert' %}
+    {% do return(dbt_odcs._is_among(key, arriving, predicates)) %}
+  {% elif strategy == 'insert_overwrite' %}
+    {% do return(adapter.dispatch('_overwritten', 'dbt_odcs')(job.node.config, arriving)) %}
+  {% elif strategy in ('by_time', 'replace_where') %}
+    {% set conditions = ([dbt_odcs._in_batch(job)] if strategy == 'by_time' else []) + predicates %}
+    {% do return('coalesce(' ~ conditions | join(' and ') ~ ', false)' if conditions else none) %}
+  {% endif %}
+  {% do return(none) %}
+{% endmacro %}
+
+
+{#- True for a row whose `parts`, which may be expressions, equal those of a row in `others`. -#}
+{% macro _is_among(parts, others, conditions=[], nulls_match=false) -%}
+  exists (
+    select 1
+    from (
+      select {% for part in parts %}{{ part }} as odcs_key_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+      from {{ others }} as other_rows
+    ) as others
+    where
+    {%- for part in parts %}
+      odcs_key_{{ loop.index }} {{ 'is not distinct from' if nulls_match else '=' }} ({{ part }}){{ ' and' if not loop.last }}
+    {%- endfor %}
+    {%- for condition in conditions %} and {{ condition }}{% endfor %}
+  )
+{%- endmacro %}
+
+
+{#- Adapters name the old table in several ways. -#}
+{% macro _incremental_predicates(job) %}
+  {% set given = job.node.config.get('predicates') or job.node.config.get('incremental_predicates') or [] %}
+  {% set table = '(?i)(?<![\\w.])(?:DBT_INCREMENTAL_TARGET|(?:["`]?[\\w-]+["`]?[.]){0,2}["`]?'
+    ~ modules.re.escape(job.table.identifier) ~ '["`]?)[.](?=["`\\w])' %}
+  {% set predicates = [] %}
+  {% for predicate in ([given] if given is string else given) %}
+    {% do predicates.append('(' ~ modules.re.sub(table, 'DBT_INTERNAL_DEST.', predicate) ~ '\n)') %}
+  {% endfor %}
+  {% do return(predicates) %}
+{% endmacro %}
+
+
+{#- Columns on which no surviving row equals a new one, so that a key that has them needs no look at the old rows. -#}
+{% macro _replacing_key(job) %}
+  {% set is_by_key = dbt_odcs._strategy(job.node) in ('merge', 'delete+insert') and not dbt_odcs._incremental_predicates(job) %}
+  {% set names = dbt_odcs._unique_key(job.node) | map('trim', '"`') | map('lower') | list if is_by_key else [] %}
+  {% do return(none if job.selected | map('lower') | select('in', names) | list else names) %}
+{% endmacro %}
