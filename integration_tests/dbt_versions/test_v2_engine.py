@@ -7,7 +7,6 @@ from harness.project import contract
 pytestmark = [pytest.mark.extended, pytest.mark.system("dbt-v2")]
 
 
-@pytest.mark.xfail(strict=True, reason="the scan and the drift test use Jinja that v2 reads differently")
 def test_a_minimum_fails_on_a_negative_amount_and_passes_on_good_rows(new_project):
     project = new_project("dbt-v2")
     check = {"check": "minimum", "column": "amt", "value": 0}
