@@ -92,7 +92,7 @@
   {% set unseen = dbt_odcs._is_unlike(job, job.earlier) if job.earlier else [] %}
   {% set count = dbt_odcs._count(held, unseen) %}
   {% set cap = dbt_odcs._facts(job.node).get('max_quarantined_percent', dbt_odcs._setting('max_quarantined_percent', 5)) %}
-  {% if dbt_odcs._judge_number({'mustBeLessOrEqualTo': cap}, count * 100, job.staged_rows or 1).status == 'fail' %}
+  {% if dbt_odcs._judge_number({'mustBeLessOrEqualTo': cap | replace('%', '')}, count * 100, job.staged_rows or 1).status == 'fail' %}
     {% do return('No row was held: ' ~ count ~ ' of the ' ~ job.staged_rows ~ ' new rows are at fault, '
       ~ 'which is more than max_quarantined_percent (' ~ cap ~ ').') %}
   {% endif %}

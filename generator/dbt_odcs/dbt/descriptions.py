@@ -40,6 +40,10 @@ def tags_and_meta(suite: Suite) -> dict[str, Any]:
         "status": contract.status.value,
         "table": node.table_name,
         "on_violation": table.options.on_violation,
+        "scope": table.options.scope,
+        "max_quarantined_percent": table.options.max_quarantined_percent,
+        "holding_schema": table.options.holding_schema,
+        "tests": table.options.tests,
     }
     meta = {
         "owner": contract.owner and prose(contract.owner.name),

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -13,10 +13,12 @@ from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import Location
 
 SUFFIX = ".generated.yml"
+MACRO_FILE = "dbt_odcs.generated.sql"
 # Stands for a config value that is known only when dbt runs.
 DYNAMIC = "{{ ... }}"
 _PLACE_KEYS = ("alias", "schema", "database")
 _CONFIG_KEYS = ("materialized", "access", "group", "on_schema_change", "enabled", "incremental_strategy", *_PLACE_KEYS)
+_BUILD_KEYS = ("pre-hook", "pre_hook", "merge_exclude_columns", "merge_update_columns", "concurrent_batches")
 _MAPPING_KEYS = ("meta", "grants", "docs", "contract", "persist_docs")
 _REF = re.compile(
     r"""\bref\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?(\w+))?"""
@@ -57,10 +59,21 @@ class ModelFile:
         return _inline_config(self.text) if re.search(r"\bconfig\s*\(", self.text) else {}
 
 
+class Materialization(NamedTuple):
+    """One that the project defines itself."""
+
+    kind: str
+    adapter: str
+    path: str
+    publishes: bool  # whether it calls dbt_odcs.publish
+
+
 @dataclass(frozen=True, kw_only=True)
 class ProjectFacts:
     name: str
     model_path: str  # the first one
+    macro_path: str = "macros"
+    materializations: Sequence[Materialization] = ()
     models_config: Mapping[str, Any] = field(default_factory=dict)  # `models:` in dbt_project.yml
     tests_config: Mapping[str, Any] = field(default_factory=dict)  # `data_tests:` there
     model_files: Mapping[str, ModelFile] = field(default_factory=dict)  # by stem
@@ -76,7 +89,9 @@ class ProjectFacts:
 
     def project_config(self, file: ModelFile, model: str, major: int) -> dict[str, Any]:
         """What dbt_project.yml sets for a model, under the name of its file or under its name and version."""
-        by_name = _configured(self.models_config, (self.name, *file.folders, model, f"v{major}"))
+        by_name = _configured(
+            self.models_config, (self.name, *file.folders, model, f"v{major}"), _CONFIG_KEYS + _BUILD_KEYS
+        )
         return by_name | self.config_by_file_name(file, model)
 
     def test_config(self, folders: Sequence[str], test: str) -> dict[str, Any]:

@@ -1,13 +1,28 @@
-"""Plans the publishing gate: the hook, and which tests it can run before a table is published."""
+"""Plans what happens around a model's build: its hooks, and which tests run before it is published."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from dbt_odcs.dbt import constraints
 from dbt_odcs.dbt.context import Context
+from dbt_odcs.dbt.facts import is_dynamic
+from dbt_odcs.dbt.materializations import line_to_add
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import call_of, jinja_string
+from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import NodeRef
+
+_GATES = ("block", "quarantine")
+_TESTS_STILL_RUN = "Its tests still run after the build."
+# macros/publish/obstacles.sql and hooks.sql find the same when dbt runs, where no config is hidden in Jinja.
+_STRATEGIES = (None, "default", "append", "merge", "delete+insert", "insert_overwrite", "replace_where", "microbatch")
+_PARTIAL_MERGE = re.compile(r"merge_(?!returning|with_schema)|.*matched_|(source|target)_alias")
+_CHANGES_TABLE = re.compile(
+    r"(?i)\b(insert|update|delete|merge|truncate|drop)(\s+(into|overwrite|from|table|only))*\s+\{\{\s*this\s*\}\}(?!\w)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +34,14 @@ class Gate:
 
 
 def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
-    blocking = [suite for suite in suites if _may_block(suite.node, context) and not suite.node.unchecked]
-    protected = [suite for suite in blocking if _can_protect(suite.node, context)]
+    checked = [suite for suite in suites if not suite.node.unchecked]
+    modes = {suite: mode for suite in checked if (mode := _mode(suite.node, context))}
+    hooked = [suite for suite, mode in modes.items() if _has_rows_to_audit(suite.node, mode, context)]
+    protected = [suite for suite in hooked if _can_protect(suite.node, modes[suite], context)]
     # A ref in the hook becomes a parent of every version, so it must not lie downstream of any.
     available = {
         ref
-        for suite in protected
+        for suite in hooked
         for test in suite.tests
         for ref in test.reads
         if ref.source or (_is_upstream(ref, suite.node, context) and not _reads_model(ref, suite.node.name, context))
@@ -35,38 +52,110 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
             for test in (suite.tests if suite in protected else ())
             if test.macro in ("quality", "completeness") and available.issuperset(test.reads)
         )
-        for suite in blocking
+        for suite in modes
     }
+    for suite in checked:
+        _check_scope(suite.node, suite in protected, context)
     tables = ", ".join(f"{jinja_string(call)}: {call}" for call in sorted(map(call_of, available)))
     arguments = [f"default='{context.settings.on_violation}'", *([f"tables={{{tables}}}"] if tables else [])]
-    hooks = {
-        "pre_hook": ["{{ dbt_odcs._begin_again() }}"],
-        "post_hook": [f"{{{{ dbt_odcs.gate({', '.join(arguments)}) }}}}"],
-    }
-    return Gate(hooks if protected else {}, gated)
+    prepares = any(_needs_preparing(suite.node, context) for suite in checked)
+    before = ["{{ dbt_odcs._begin_again() }}"] * bool(hooked) + ["{{ dbt_odcs._prepare() }}"] * prepares
+    after = [f"{{{{ dbt_odcs.gate({', '.join(arguments)}) }}}}"] * bool(hooked)
+    return Gate({"pre_hook": before, "post_hook": after}, gated)
 
 
-def _may_block(node: BoundNode, context: Context) -> bool:
-    own, anywhere = node.table.options.on_violation, context.settings.on_any_target("on_violation")
-    return own == "block" or (own is None and "block" in anywhere and not node.source)
+def may_be_gated(node: BoundNode, context: Context) -> bool:
+    return _mode(node, context) is not None
 
 
-def _can_protect(node: BoundNode, context: Context) -> bool:
-    lacking = [dialect.name for dialect in context.dialects if not dialect.transactional_ddl]
-    reason, hint = None, "Its tests still run after the build."
+def _mode(node: BoundNode, context: Context) -> str | None:
+    """The gate that the node has on any target."""
+    own = node.table.options.on_violation
+    chosen = [own] if own or node.source else context.settings.on_any_target("on_violation")
+    return next((mode for mode in reversed(_GATES) if mode in chosen), None)
+
+
+def _needs_preparing(node: BoundNode, context: Context) -> bool:
+    """An incremental table may have old types, and a constraint may stand in the way of a tolerance."""
+    has_not_null = constraints.adapters_with("not_null", node, context)
+    is_constrained = has_not_null and any(column.required for column in node.table.columns)
+    return not node.source and bool(node.materialization in ("incremental", None) or is_constrained)
+
+
+def _has_rows_to_audit(node: BoundNode, mode: str, context: Context) -> bool:
     if node.source:
-        reason = "dbt does not build a source"
+        _warn(node, mode, "dbt does not build a source", _TESTS_STILL_RUN, context)
     elif node.materialization not in ("table", "incremental", None):
-        reason, hint = f"a {node.materialization} holds no rows to roll back", f"{hint} Build it as a table."
+        hint = f"{_TESTS_STILL_RUN} Build it as a table."
+        _warn(node, mode, f"a {node.materialization} holds no rows to stage", hint, context)
     elif node.file and node.file.is_python:
-        reason = "a Python model is not built inside dbt's transaction"
-    elif node.own_config.get("incremental_strategy") == "microbatch":
-        reason = "dbt commits each microbatch on its own"
-    problem = reason or (lacking and f"a build cannot be rolled back on {' or '.join(lacking)}")
-    if problem:
-        message = f"`on_violation: block` cannot protect `{node.ref}`: {problem}"
+        _warn(node, mode, "a Python model has no SQL to stage", _TESTS_STILL_RUN, context)
+    else:
+        return True
+    return False
+
+
+def _can_protect(node: BoundNode, mode: str, context: Context) -> bool:
+    """Whether bad rows are stopped on some warehouse: in a stage, or else by a rollback."""
+    in_batches = node.own_config.get("incremental_strategy") == "microbatch"
+    exposed = []
+    for dialect in context.dialects:
+        if any(_is_committed_change(hook, dialect) for hook in _hooks(node, "pre", context)):
+            reason = f"a pre-hook changes the table before the audit, and {dialect.name} does not undo that"
+            _warn(node, mode, reason, "Bad rows are still refused. Let the strategy replace the old rows.", context)
+        reason, remedy = next(_stage_obstacles(node, dialect, context), ("", ""))
+        if reason and (in_batches or not dialect.transactional_ddl):
+            exposed.append(dialect)
+            _warn(node, mode, f"{reason}, and the build cannot be rolled back on {dialect.name}", remedy, context)
+        elif reason:
+            message = f"The rows of `{node.ref}` are not staged on {dialect.name}: {reason}"
+            hint = f"The whole table is audited before the commit, and a breach blocks all of it. {remedy}"
+            say = context.diagnostics.warn if mode == "quarantine" else context.diagnostics.note
+            say(node.table.at, "cannot-gate", message, hint)
+    return len(exposed) < len(context.dialects)
+
+
+def _stage_obstacles(node: BoundNode, dialect: Dialect, context: Context) -> Iterator[tuple[str, str]]:
+    config = node.own_config
+    for kind in [node.materialization] if node.materialization else ["table", "incremental"]:
+        if missing := line_to_add(kind, dialect, context.facts):
+            yield f"the project overrides the materialization `{kind}`", missing
+    if node.materialization != "table":
+        strategy = config.get("incremental_strategy")
+        if strategy not in _STRATEGIES and not is_dynamic(strategy):
+            yield f"the strategy `{strategy}` is not one of dbt's own", "Use a built-in strategy."
+        for key in config:
+            if config[key] and _PARTIAL_MERGE.match(key) and strategy in (None, "merge"):
+                yield f"with `{key}` the staged row is not the published row", "Select the final values in the model."
+
+
+def _hooks(node: BoundNode, when: str, context: Context) -> list[Any]:
+    assert node.file is not None
+    configs = (
+        context.facts.project_config(node.file, node.name, node.major),
+        node.table.options.config,
+        node.file.config,
+    )
+    given = [config.get(key) for config in configs for key in (f"{when}_hook", f"{when}-hook")]
+    return [hook for each in given if each for hook in (each if isinstance(each, list | tuple) else [each])]
+
+
+def _is_committed_change(hook: Any, dialect: Dialect) -> bool:
+    sql, in_transaction = (hook.get("sql"), hook.get("transaction", True)) if isinstance(hook, dict) else (hook, True)
+    commits = not (in_transaction and dialect.transactional_ddl) or re.search(r"(?i)\bcommit\b", str(sql))
+    return bool(commits and _CHANGES_TABLE.search(str(sql)))
+
+
+def _check_scope(node: BoundNode, is_protected: bool, context: Context) -> None:
+    if node.table.options.scope == "batch" and not (is_protected and node.materialization in ("incremental", None)):
+        message = f"`scope: batch` has no effect on `{node.ref}`, so the whole table is checked"
+        hint = "It needs an incremental model, and `on_violation: block` or `quarantine`."
         context.diagnostics.warn(node.table.at, "cannot-gate", message, hint)
-    return reason is None and len(lacking) < len(context.dialects)
+
+
+def _warn(node: BoundNode, mode: str, reason: str, hint: str, context: Context) -> None:
+    message = f"`on_violation: {mode}` cannot protect `{node.ref}`: {reason}"
+    context.diagnostics.warn(node.table.at, "cannot-gate", message, hint)
 
 
 def _is_upstream(ref: NodeRef, node: BoundNode, context: Context) -> bool:

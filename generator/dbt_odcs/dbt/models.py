@@ -9,7 +9,7 @@ from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.context import latest_node
 from dbt_odcs.dbt.data_tests import data_tests
 from dbt_odcs.dbt.facts import is_dynamic
-from dbt_odcs.dbt.gate import Gate
+from dbt_odcs.dbt.gate import Gate, may_be_gated
 from dbt_odcs.dbt.groups import group_of
 from dbt_odcs.dbt.sql_files import column_name
 from dbt_odcs.dbt.suite import Suite
@@ -40,9 +40,12 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
     node, context = suite.node, suite.context
     table, own = node.table, node.own_config
     may_be_incremental = node.materialization in ("incremental", None) and node.takes_dbt_contract
+    is_microbatch = own.get("incremental_strategy") == "microbatch"
     ours = {
         "materialized": node.wanted_materialization,
         "on_schema_change": "append_new_columns" if may_be_incremental else None,
+        # Each batch is audited against those before it.
+        "concurrent_batches": False if is_microbatch and may_be_gated(node, context) else None,
         "access": "protected" if node.materialization == "ephemeral" else access_of(node),
         "group": group_of(node),
     }

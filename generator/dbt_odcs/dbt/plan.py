@@ -12,6 +12,7 @@ from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.facts import SUFFIX, ProjectFacts
 from dbt_odcs.dbt.gate import Gate, plan_gate
 from dbt_odcs.dbt.groups import group_entries
+from dbt_odcs.dbt.materializations import macro_file
 from dbt_odcs.dbt.model_sql import settle_sql
 from dbt_odcs.dbt.models import model_entry
 from dbt_odcs.dbt.nodes import BoundNode
@@ -105,6 +106,8 @@ def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: C
             files[path] = yaml_file(origins, {"models": [model_entry(versions, gate)]})
             if facts.generated and facts.generated.get(path) != files[path]:
                 conflicts.check_tables_left([suite.node for suite in suites], facts, context.diagnostics)
+    if any(gate.config["post_hook"] for gate in gates):
+        files |= macro_file(context.dialects, facts)
     sources = [suite for suites in groups for suite in suites if suite.node.source and not suite.node.unchecked]
     for key, entries, origins in (
         ("groups", *group_entries(built, facts)),

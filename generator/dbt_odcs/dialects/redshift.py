@@ -32,6 +32,8 @@ REDSHIFT = Dialect(
     constraints=frozenset({"not_null"}),
     in_zone="convert_timezone({1}, 'UTC', {0})",
     # PCRE, which the template asks for.
+    materializations=frozenset({"table"}),
+    runs_python=False,
     regex=Flavour(
         end="\\z",
         code_point=None,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from dbt_odcs.diagnostics import Location
@@ -40,6 +41,9 @@ class Settings:
     # The macros read these when dbt runs, so they can differ by target.
     service_levels: str = "error"
     on_violation: str = "fail"
+    max_quarantined_percent: Decimal = Decimal(5)
+    holding_schema: str | None = None
+    quarantine_retention_days: int = 0
     history: bool = False
     history_retention_days: int = 400
     compliance_window_days: int = 30

@@ -10,7 +10,7 @@ from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import Fields, parse_limit
 
-ON_VIOLATION = ("fail", "block")
+ON_VIOLATION = ("fail", "block", "quarantine")
 COMPATIBILITY = ("full", "forward", "backward", "none")
 
 _CALL = re.compile(r"(?:\{\{)?\s*(ref|source)\s*\((.*)\)\s*(?:\}\})?", re.DOTALL)
@@ -103,9 +103,29 @@ def _percent(fields: Fields, key: str) -> Any:
     return limit
 
 
+def read_share(fields: Fields, key: str) -> Any:
+    limit = parse_limit((fields.text(key) or "").removesuffix("%"))
+    if limit is None or isinstance(limit, str) or not 0 <= limit <= 100:
+        fields.wrong(key, "a percentage from 0 to 100")
+        return None
+    return limit
+
+
+def read_schema_name(fields: Fields, key: str) -> str | None:
+    name = fields.text(key)
+    if name is not None and not re.fullmatch(r"(\w|\{schema\})+", name):
+        fields.wrong(key, "a schema's name of letters, digits and `_`, in which `{schema}` stands for the model's own")
+        return None
+    return name
+
+
 _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "source": _source,
     "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),
+    "scope": lambda fields, key: fields.choice(key, ("table", "batch")),
+    "max_quarantined_percent": read_share,
+    "holding_schema": read_schema_name,
+    "tests": lambda fields, key: fields.choice(key, ("by_model", "by_clause")),
     "compatibility": lambda fields, key: fields.choice(key, COMPATIBILITY),
     "config": _code,
     "constraints": lambda fields, key: tuple(to_data(constraint.node) for constraint in fields.mappings(key)),

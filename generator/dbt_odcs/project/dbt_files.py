@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dbt_odcs.dbt.facts import SUFFIX, ModelFile, ProjectFacts
+from dbt_odcs.dbt.facts import MACRO_FILE, SUFFIX, Materialization, ModelFile, ProjectFacts
 from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
 from dbt_odcs.odcs.document import Map, Plain, parse_documents, to_data
@@ -22,6 +22,7 @@ _OTHER_PATHS = {
     "macro-paths": "macros",
 }
 _MACRO = re.compile(r"(?s)\{%[-+]?\s*macro\s+(\w+)(.*?)\{%[-+]?\s*endmacro")
+_MATERIALIZATION = re.compile(r"(?s)\{%[-+]?\s*materialization\s+(\w+)(.*?)%\}(.*?)\{%[-+]?\s*endmaterialization")
 
 
 def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
@@ -37,6 +38,8 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
     return ProjectFacts(
         name=project.name,
         model_path=model_paths[0],
+        macro_path=posixpath.normpath(project.paths("macro-paths", "macros")[0]),
+        materializations=found.materializations,
         models_config=project.config.get("models") or {},
         tests_config=project.config.get("data_tests") or project.config.get("tests") or {},
         model_files=found.model_files,
@@ -62,6 +65,7 @@ class _Findings:
     model_files: dict[str, ModelFile] = field(default_factory=dict)
     other_nodes: set[str] = field(default_factory=set)
     macros: dict[str, str] = field(default_factory=dict)
+    materializations: list[Materialization] = field(default_factory=list)
     models: dict[str, Location] = field(default_factory=dict)
     configs: dict[str, dict[str, Any]] = field(default_factory=dict)
     tables: dict[tuple[str, str], Location] = field(default_factory=dict)
@@ -85,9 +89,20 @@ class _Findings:
         elif key == "seed-paths":
             self.other_nodes.add(file.stem)
         elif key == "macro-paths":
-            self.macros.update(_MACRO.findall(re.sub(r"(?s)\{#.*?#\}", "", _text(file))))
+            self._add_macros(_text(file), relative(file, self.root))
         elif key == "snapshot-paths":
             self.other_nodes.update(re.findall(r"\{%-?\s*snapshot\s+(\w+)", _text(file)))
+
+    def _add_macros(self, text: str, path: str) -> None:
+        if path.endswith(MACRO_FILE) and is_generated(text):
+            self.generated[path] = text
+            return
+        code = re.sub(r"(?s)\{#.*?#\}", "", text)
+        self.macros.update(_MACRO.findall(code))
+        for kind, arguments, body in _MATERIALIZATION.findall(code):
+            adapter = re.search(r"""adapter\s*=\s*['"](\w+)""", arguments)
+            own = Materialization(kind, adapter[1] if adapter else "default", path, "dbt_odcs.publish" in body)
+            self.materializations.append(own)
 
     def _add_properties(self, text: str, path: str) -> None:
         try:

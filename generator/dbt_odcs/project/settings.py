@@ -10,9 +10,17 @@ from dbt_odcs.model.settings import ExportTarget, Settings, Waiver
 from dbt_odcs.odcs.document import Map
 from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.fields import Fields
-from dbt_odcs.odcs.options import COMPATIBILITY, ON_VIOLATION
+from dbt_odcs.odcs.options import COMPATIBILITY, ON_VIOLATION, read_schema_name, read_share
 
-_RUN_TIME = ("service_levels", "on_violation", "history", "history_retention_days")
+_RUN_TIME = (
+    "service_levels",
+    "on_violation",
+    "max_quarantined_percent",
+    "holding_schema",
+    "quarantine_retention_days",
+    "history",
+    "history_retention_days",
+)
 
 
 def read_settings(project_file: Map, diagnostics: Diagnostics) -> Settings:
@@ -108,6 +116,9 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "exports": _exports,
     "service_levels": lambda fields, key: fields.choice(key, ("error", "warn")),
     "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),
+    "max_quarantined_percent": read_share,
+    "holding_schema": read_schema_name,
+    "quarantine_retention_days": Fields.count,
     "history": Fields.flag,
     "history_retention_days": Fields.count,
     "compliance_window_days": Fields.count,
