@@ -78,3 +78,8 @@
   {% set listed = config.get('partitions') %}
   {% do return('coalesce(' ~ partition ~ ' in (' ~ listed | join(', ') ~ '), false)' if listed else dbt_odcs._is_among([partition], arriving)) %}
 {% endmacro %}
+
+
+{% macro bigquery___table_names(schema) %}
+  {% do return(list_relations_without_caching(schema) | map(attribute='identifier') | list) %}
+{% endmacro %}

@@ -118,3 +118,8 @@
   {% set columns = config.get('partition_by') %}
   {% do return(dbt_odcs._is_among([columns] if columns is string else columns, arriving, nulls_match=true) if columns else 'true') %}
 {% endmacro %}
+
+
+{% macro default___table_names(schema) %}
+  {% do return(list_relations_without_caching(schema).rows | map(attribute='name') | list) %}
+{% endmacro %}

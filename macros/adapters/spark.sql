@@ -80,3 +80,8 @@
   {% do dbt_odcs._execute(header) if header | trim %}
   {% do dbt_odcs.default___create_side_table(table, select, '', is_stage, ('using ' ~ format if format) ~ ' ' ~ mapping) %}
 {% endmacro %}
+
+
+{% macro spark___table_names(schema) %}
+  {% do return(run_query('show tables in ' ~ schema).rows | map(attribute=1) | list) %}
+{% endmacro %}

@@ -35,8 +35,9 @@
 {% macro _tables_beside(table) %}
   {% set known, schema = dbt_odcs._memory().tables, table.without_identifier() %}
   {% if schema | string not in known %}
-    {% set tables = adapter.list_relations_without_caching(schema) %}
-    {% do known.setdefault(schema | string, dict.fromkeys(tables | map(attribute='identifier') | map('lower'))) %}
+    {% set exists = (this and this.schema == table.schema) or adapter.check_schema_exists(table.database, table.schema) %}
+    {% set names = adapter.dispatch('_table_names', 'dbt_odcs')(schema) if exists else [] %}
+    {% do known.setdefault(schema | string, dict.fromkeys(names | map('lower'))) %}
   {% endif %}
   {% do return(known[schema | string]) %}
 {% endmacro %}
