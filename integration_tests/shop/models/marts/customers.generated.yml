@@ -19,6 +19,8 @@ models:
         version: '1.0.0'
         status: active
         table: customers
+    pre_hook:
+    - '{{ dbt_odcs._prepare() }}'
   constraints:
   - {type: '{{ ''custom'' if target.type == ''duckdb'' else ''primary_key'' }}', columns: [customer_id], warn_unenforced: false, warn_unsupported: false}
   columns:

@@ -25,6 +25,8 @@ models:
         version: '1.0.0'
         status: active
         table: orders
+    pre_hook:
+    - '{{ dbt_odcs._prepare() }}'
   constraints:
   - {type: '{{ ''custom'' if target.type == ''duckdb'' else ''primary_key'' }}', columns: [order_id], warn_unenforced: false, warn_unsupported: false}
   columns:

@@ -21,6 +21,8 @@ models:
         version: '1.0.0'
         status: active
         table: payments
+    pre_hook:
+    - '{{ dbt_odcs._prepare() }}'
   constraints:
   - {type: '{{ ''custom'' if target.type == ''duckdb'' else ''primary_key'' }}', columns: [payment_id], warn_unenforced: false, warn_unsupported: false}
   columns:
