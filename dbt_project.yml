@@ -6,7 +6,8 @@ require-dbt-version: [">=1.9.0", "<3.0.0"]
 macro-paths: [macros]
 model-paths: [models]
 
-# The root project's vars are out of reach in this file, so the hook and each model switch themselves on.
+# The root project's vars are out of reach in this file, so each hook and each model switch themselves on.
 # dbt 2 cannot disable a hook; there it runs and does nothing.
 on-run-end:
   - "{{ config(enabled=dbt_odcs._setting('history', false)) if dbt_version.startswith('1.') else '' }}{{ dbt_odcs._record_run(results) }}"
+  - "{{ config(enabled=dbt_odcs._setting('history', false)) if dbt_version.startswith('1.') else '' }}{{ dbt_odcs._copy_history(results) }}"

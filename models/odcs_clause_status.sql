@@ -3,7 +3,8 @@
 
 select
   node_id, node_name, contract_id, contract_version, owner, clause, check_type, column_name,
-  status, stage, measured, unit, promised, limit_value, message, checked_at, last_passed_at, invocation_id
+  status, stage, measured, unit, promised, limit_value, message, checked_at, last_passed_at, invocation_id,
+  tolerated, held_rows
 from (
   select results.*,
     row_number() over (partition by node_id, clause order by checked_at desc) as recency,

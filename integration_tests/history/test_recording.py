@@ -75,9 +75,9 @@ def test_volume_retention_and_a_build_tested_later(new_project, adapter):
         ("gate", "pass", 20),
         ("test", "pass", 0),
     ]
-    copy = json.loads(project.read("target/run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-0.sql"))
-    (points,) = (row["points"] for row in copy["clauses"] if row["clause"] == "primaryKey")
-    assert len(points.split(",")) == 5
+    project.odcs("report", "--out", "site")
+    row = project.read("site/contracts/orders-v1.html").partition('data-clause="primaryKey"')[2].partition("</tr>")[0]
+    assert "5 of the last 5 runs passed" in row
 
     project.warehouse.sql(
         "update main.odcs_results set checked_at = checked_at - interval '8 days' where stage <> 'test'"

@@ -1,6 +1,6 @@
 {#- What the results table and its views need of a warehouse. `batch_rows` keeps an insert within its limits. -#}
 {% macro _history_templates() %}
-  {% do return(adapter.dispatch('_history_templates', 'dbt_odcs')()) %}
+  {{ return(adapter.dispatch('_history_templates', 'dbt_odcs')()) }}
 {% endmacro %}
 
 
@@ -15,31 +15,48 @@
 
 
 {% macro duckdb___history_templates() %}
-  {% do return(dict(dbt_odcs.default___history_templates(), batch_rows=100000)) %}
+  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000)) }}
 {% endmacro %}
 
 
 {% macro postgres___history_templates() %}
-  {% do return(dict(dbt_odcs.default___history_templates(), batch_rows=100000)) %}
+  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000)) }}
 {% endmacro %}
 
 
 {% macro default___history_exists(table) %}
-  {% do return(adapter.get_relation(table.database, table.schema, table.identifier) is not none) %}
+  {% set found = adapter.get_relation(table.database, table.schema, table.identifier) %}
+  {{ return(found is not none and not found.is_view) }}
 {% endmacro %}
 
 
 {#- dbt's cache may know a table that is newer than the transaction of the gate, which cannot see it. -#}
 {% macro duckdb___history_exists(table) %}
-  {% set names = [] %}
-  {% for name in (table.database, table.schema, table.identifier) %}
-    {% do names.append(dbt_odcs._literal(dbt_odcs._warehouse(), name | lower)) %}
-  {% endfor %}
-  {% set sql = 'select 1 as one from duckdb_tables() where lower(database_name) = {0} and lower(schema_name) = {1} and lower(table_name) = {2}' %}
-  {% do return(run_query(sql.format(*names)).rows | length > 0) %}
+  {% set name = [table.database, table.schema, table.identifier] | join('.') %}
+  {% set sql %}
+    select 1 as one from duckdb_tables()
+    where lower(concat_ws('.', database_name, schema_name, table_name)) = lower({{ dbt_odcs._literal(dbt_odcs._warehouse(), name) }})
+  {% endset %}
+  {{ return(run_query(sql).rows | length > 0) }}
 {% endmacro %}
 
 
 {% macro default___create_history(table, select) %}
-  {% do return('create table ' ~ table ~ ' as ' ~ select) %}
+  {{ return('create table ' ~ table ~ ' as ' ~ select) }}
+{% endmacro %}
+
+
+{#- Postgres would read the whole table in each run; the others skip by their own statistics. Only an owner may index. -#}
+{% macro _index_history(table) %}
+  {% for key in ['target_name, checked_at', 'node_id, checked_at'] if target.type == 'postgres' %}
+    {% set is_lacking %}
+      select 1 as one from pg_catalog.pg_class as c
+      where c.oid = to_regclass({{ dbt_odcs._literal(dbt_odcs._warehouse(), table) }})
+        and pg_has_role(c.relowner, 'usage')
+        and not exists (
+          select from pg_catalog.pg_index
+          where indrelid = c.oid and pg_get_indexdef(indexrelid) like '%({{ key }})')
+    {% endset %}
+    {% if dbt_odcs._committed(is_lacking, true) %}{% do dbt_odcs._committed('create index on ' ~ table ~ ' (' ~ key ~ ')') %}{% endif %}
+  {% endfor %}
 {% endmacro %}

@@ -1,31 +1,31 @@
 {#- Which clauses the project checks now, read from the graph without running a check. -#}
 {% macro _contract_of(node) %}
-  {% do return((node.config.get('meta') or node.get('meta') or {}).get('odcs') or {}) %}
+  {{ return((node.config.get('meta') or node.get('meta') or {}).get('odcs') or {}) }}
 {% endmacro %}
 
 
 {#- The id of the `engine: dbt` rule that a test came from. -#}
 {% macro _custom_clause(test) %}
-  {% do return(dbt_odcs._contract_of(test).get('clause')) %}
+  {{ return(dbt_odcs._contract_of(test).get('clause')) }}
 {% endmacro %}
 
 
 {% macro _is_our_test(test) %}
-  {% do return((test.get('test_metadata') or {}).get('namespace') == 'dbt_odcs' or dbt_odcs._custom_clause(test)) %}
+  {{ return((test.get('test_metadata') or {}).get('namespace') == 'dbt_odcs' or dbt_odcs._custom_clause(test)) }}
 {% endmacro %}
 
 
 {#- The kind of check by clause id. Unlike the test itself, this accepts faulty arguments. -#}
 {% macro _clauses_of_test(test) %}
   {% set custom, kind = dbt_odcs._custom_clause(test), test.test_metadata.name %}
-  {% if custom %}{% do return({custom: 'dbt'}) %}{% endif %}
+  {% if custom %}{{ return({custom: 'dbt'}) }}{% endif %}
   {% set given = dict(test.test_metadata.kwargs, **(test.test_metadata.kwargs.get('arguments') or {})) %}
   {% set column, clauses = given.column or (given.column_name or '').strip('"`'), {} %}
   {% set all_columns = dbt_odcs._tested_node(test).columns | list %}
   {% if kind == 'contract_drift' %}
     {% for name in given.columns or all_columns %}{% do clauses.update({name ~ '.column': 'column'}) %}{% endfor %}
     {% for name in ('extra', 'enforced', 'end_date') if given[name] or name == 'extra' %}{% do clauses.update({name: name}) %}{% endfor %}
-    {% do return(clauses) %}
+    {{ return(clauses) }}
   {% endif %}
   {% set columns = [given.columns] if given.columns is string else given.columns or ([column] if column else all_columns) %}
   {% set checks = given.checks or [] if kind == 'quality' else [{'id': given.id}] if kind == 'freshness'
@@ -38,7 +38,7 @@
     {% endfor %}
     {% do clauses.update({dbt_odcs._decode(check.id) if check.id else labels | join(',') ~ ('.' if labels else '') ~ name: name}) %}
   {% endfor %}
-  {% do return(clauses or {test.name: kind}) %}
+  {{ return(clauses or {test.name: kind}) }}
 {% endmacro %}
 
 
@@ -53,31 +53,27 @@
     {% for id, clauses in by_node | dictsort %}{% do rows.append({'node_id': id, 'clauses': '|' ~ clauses | join('|') ~ '|'}) %}{% endfor %}
     {% do memory.update(clauses=rows) %}
   {% endif %}
-  {% do return(memory.clauses) %}
+  {{ return(memory.clauses) }}
 {% endmacro %}
 
 
-{#- `dbt run` and a later `dbt test` judge one build twice, so the gate's row gives way to a test that agrees. -#}
-{% macro _counted_once(table, since=none) %}
-  select * from (
-    select recorded.*,
-      lead(stage) over (partition by node_id, clause order by checked_at) as next_stage,
-      lead(status) over (partition by node_id, clause order by checked_at) as next_status
-    from {{ table }} as recorded
-    where format_version = {{ dbt_odcs._history_format() }}{{ ' and checked_at >= ' ~ since if since }}
-  ) as followed
-  where not (stage = 'gate' and coalesce(next_stage = 'test' and next_status = status, false))
-{% endmacro %}
-
-
-{#- What the views read: the results of the clauses that exist now. `render()` keeps --empty from emptying a view. -#}
+{#- What the views read: this target's results of the clauses that exist now. `render()` keeps --empty from emptying a view.
+    `dbt run` and a later `dbt test` judge one build twice, so the gate's row gives way to a test that agrees. -#}
 {% macro _current_results(table) %}
   {% if execute %}
-    select counted.*
-    from ({{ dbt_odcs._counted_once(table.render()) }}) as counted
-    left join ({{ dbt_odcs._literal_rows({'node_id': 'text', 'clauses': 'text'}, dbt_odcs._current_clauses()) }}) as checked
-      on checked.node_id = counted.node_id
-    where {{ dbt.position(dbt.concat(["'|'", 'counted.clause', "'|'"]), 'checked.clauses') }} > 0
-      or counted.checked_at >= {{ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) }}
+    {% set checked = dbt_odcs._literal_rows({'node_id': 'text', 'clauses': 'text'}, dbt_odcs._current_clauses()) %}
+    {% set is_current = dbt.position(dbt.concat(["'|'", 'followed.clause', "'|'"]), 'checked.clauses') ~ ' > 0' %}
+    {% set built_at = dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) %}
+    select followed.*
+    from (
+      select recorded.*,
+        lead(stage) over (partition by node_id, clause order by checked_at) as next_stage,
+        lead(status) over (partition by node_id, clause order by checked_at) as next_status
+      from {{ table.render() }} as recorded
+      where format_version = {{ dbt_odcs._history_format() }} and {{ dbt_odcs._of_this_target() }}
+    ) as followed
+    left join ({{ checked }}) as checked on checked.node_id = followed.node_id
+    where ({{ is_current }} or checked_at >= {{ built_at }})
+      and not (stage = 'gate' and coalesce(next_stage = 'test' and next_status = status, false))
   {% endif %}
 {% endmacro %}

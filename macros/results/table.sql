@@ -1,14 +1,27 @@
-{#- The results table: where it is, its columns, and literal rows for it and its views. -#}
-{% macro _history_format() %}{% do return(1) %}{% endmacro %}
+{#- The results table: where it is, its columns, and which of its rows are this target's. -#}
+{% macro _history_format() %}{{ return(1) }}{% endmacro %}
 
 
 {% macro _history_columns() %}
-  {% do return({
+  {{ return(dict({
     'format_version': 'integer', 'invocation_id': 'text', 'checked_at': 'timestamp', 'target_name': 'text',
     'node_id': 'text', 'node_name': 'text', 'contract_id': 'text', 'contract_version': 'text', 'owner': 'text',
     'clause': 'text', 'check_type': 'text', 'column_name': 'text', 'stage': 'text', 'status': 'text',
-    'measured': 'number', 'unit': 'text', 'promised': 'text', 'limit_value': 'number', 'baseline_rows': 'integer', 'message': 'text',
-  }) %}
+    'measured': 'number', 'unit': 'text', 'promised': 'text', 'limit_value': 'number',
+    'baseline_rows': 'integer', 'message': 'text',
+  }, **dbt_odcs._later_columns())) }}
+{% endmacro %}
+
+
+{#- A table of this format may lack these. They are added to it, and are null in its older rows. -#}
+{% macro _later_columns() %}
+  {{ return({'target_schema': 'text', 'tolerated': 'text', 'held_rows': 'integer'}) }}
+{% endmacro %}
+
+
+{% macro _columns_to_add(table) %}
+  {% set present = adapter.get_columns_in_relation(table) | map(attribute='name') | map('lower') | list %}
+  {{ return(dbt_odcs._later_columns() | reject('in', present) | list) }}
 {% endmacro %}
 
 
@@ -16,49 +29,40 @@
 {% macro _history_table() %}
   {% set node = graph.nodes.get('model.dbt_odcs.odcs_results') or exceptions.raise_compiler_error(
     'The setting `history` is on, but the model dbt_odcs.odcs_results is disabled') %}
-  {% do return(api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias, type='table')) %}
+  {{ return(api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias, type='table')) }}
 {% endmacro %}
 
 
+{#- A view does not count: `dbt clone` makes one on production's table, and Postgres would write through it. -#}
 {% macro _history_exists(table) %}
-  {% do return(adapter.dispatch('_history_exists', 'dbt_odcs')(table)) %}
+  {{ return(adapter.dispatch('_history_exists', 'dbt_odcs')(table)) }}
 {% endmacro %}
 
 
-{#- A select of these rows, which may be none. `columns` maps each name to a type of `_history_templates`. -#}
-{% macro _literal_rows(columns, rows) %}
-  {% set warehouse, types, lines = dbt_odcs._warehouse(), dbt_odcs._history_templates(), [] %}
-  {% set literals = {none: 'null'} %}
-  {% for row in rows or [{}] %}
-    {% set cells = [] %}
-    {% for name in columns %}
-      {% set cell = none if row.get(name) is none else row[name] | string %}
-      {% if cell not in literals %}{% do literals.update({cell: dbt_odcs._literal(warehouse, dbt_odcs._one_line(cell))}) %}{% endif %}
-      {% do cells.append('cast(' ~ literals[cell] ~ ' as ' ~ types.text ~ ') as c' ~ loop.index if types.lacks_values else literals[cell]) %}
+{#- Leaves a table of this target's own, with every column. -#}
+{% macro _prepare_history(table) %}
+  {% set columns, types = dbt_odcs._history_columns(), dbt_odcs._history_templates() %}
+  {% if dbt_odcs._history_exists(table) %}
+    {% for name in dbt_odcs._columns_to_add(table) %}
+      {% do dbt_odcs._committed('alter table ' ~ table ~ ' add column ' ~ name ~ ' ' ~ types[columns[name]]) %}
     {% endfor %}
-    {% do lines.append('select ' ~ cells | join(', ') if types.lacks_values else '(' ~ cells | join(', ') ~ ')') %}
-  {% endfor %}
-  {% set sql -%}
-    select {% for name, type in columns.items() %}cast(c{{ loop.index }} as {{ types[type] }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
-    {% if types.lacks_values -%}
-    from ({{ lines | join('\nunion all ') }}) as written
-    {%- else -%}
-    from (values {{ lines | join(',\n') }}
-    ) as written ({% for name in columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
-    {%- endif %}{{ ' where 1 = 0' if not rows }}
-  {%- endset %}
-  {% do return(sql) %}
+  {% else %}
+    {% set view = adapter.get_relation(table.database, table.schema, table.identifier) %}
+    {% if view and view.is_view %}{% do adapter.drop_relation(view) %}{% endif %}
+    {% if not adapter.check_schema_exists(table.database, table.schema) %}{% do adapter.create_schema(table) %}{% endif %}
+    {% do dbt_odcs._committed(adapter.dispatch('_create_history', 'dbt_odcs')(table, dbt_odcs._literal_rows(columns, []))) %}
+  {% endif %}
 {% endmacro %}
 
 
-{% macro _utc_text(moment) %}
-  {% do return(moment.astimezone(modules.pytz.utc).strftime('%Y-%m-%d %H:%M:%S.%f')[:-3]) %}
-{% endmacro %}
-
-
-{% macro _utc_literal(moment) %}
-  {% do return("cast('" ~ dbt_odcs._utc_text(moment) ~ "' as " ~ dbt_odcs._history_templates().timestamp ~ ')') %}
-{% endmacro %}
+{#- Targets may share the table, or hold a clone of it. The schema tells apart those that have one name, such as `default`. -#}
+{% macro _of_this_target(lacking=[]) %}
+  {%- set warehouse = dbt_odcs._warehouse() -%}
+  target_name = {{ dbt_odcs._literal(warehouse, target.name) }}
+  {%- if 'target_schema' not in lacking %}
+    and (target_schema = {{ dbt_odcs._literal(warehouse, target.schema) }} or target_schema is null)
+  {%- endif %}
+{%- endmacro %}
 
 
 {#- The root project's configs outrank a package's own, and these would empty the table or freeze the views. -#}
@@ -68,4 +72,14 @@
       'dbt_project.yml sets `+materialized` or `+full_refresh` for the models of dbt_odcs too, which would lose its history. '
       ~ 'Under `models:`, move that line below `' ~ project_name ~ ':`.') %}
   {% endif %}
+{% endmacro %}
+
+
+{#- The table's pre-hook. Where dbt clones by a view, it would replace a shared table with a view on itself. -#}
+{% macro _refuse_own_clone() %}
+  {% if execute and flags.WHICH == 'clone' and defer_relation and defer_relation.render() == this.render() %}
+    {% do exceptions.raise_compiler_error(
+      'Both targets keep their history in ' ~ this ~ ', which a clone would drop. Add `--exclude package:dbt_odcs`.') %}
+  {% endif %}
+  {{ return('') }}
 {% endmacro %}

@@ -4,29 +4,29 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from dbt_odcs.clauses.outcome import Outcome
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
-from dbt_odcs.model.manifest import Manifest
+from dbt_odcs.model.manifest import Manifest, ManifestNode
 from dbt_odcs.report.latest_run import checked_data, read_run
-from dbt_odcs.report.results import Results, read_history
+from dbt_odcs.report.results import Results, read_history, utc
+from dbt_odcs.report.wording import minute
 
-# Where dbt puts what the package's on-run-end hook writes. It is JSON, whatever dbt calls it.
+# Where dbt puts what the package's on-run-end hooks write. It is JSON, whatever dbt calls it.
 HISTORY_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-0.sql"
+WHOLE_HISTORY_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-1.sql"
 _RESULTS_MODEL = "model.dbt_odcs.odcs_results"
 
 
 def read_results(
     target: Path, manifest: Manifest | None, clauses: Sequence[Outcome], diagnostics: Diagnostics
 ) -> Results:
-    results, recorded_run = Results(), None
-    history_file, run_file = target / HISTORY_FILE, target / "run_results.json"
+    results, recorded_run, run_file = Results(), None, target / "run_results.json"
     # With history off now, a file left by another target would mix two warehouses.
-    if history_file.is_file() and (manifest is None or _RESULTS_MODEL in manifest.nodes):
-        with _reading(history_file):
-            history = json.loads(history_file.read_bytes())
-            results, recorded_run = read_history(history), history["invocation_id"]
+    if (target / HISTORY_FILE).is_file() and (manifest is None or _RESULTS_MODEL in manifest.nodes):
+        results, recorded_run = _history(target, diagnostics)
     if manifest and run_file.is_file():
         by_test = defaultdict(list)
         for clause in clauses:
@@ -34,12 +34,41 @@ def read_results(
         with _reading(run_file):
             run = json.loads(run_file.read_bytes())
             if run["metadata"]["invocation_id"] != recorded_run and checked_data(run):
-                results.extend(read_run(run, manifest, by_test))
+                results.extend(read_run(run, manifest, by_test, partial(_run_files, target)))
     if not results.by_node:
         message = f"There are no results of a build or a test in {target.name}/, so the report has no verdicts"
-        hint = "Run `dbt build` first. Without `history: true`, other dbt commands overwrite its results."
+        hint = (
+            "Run `dbt build` first, with the dbt package of this version. "
+            "Without `history: true`, other dbt commands overwrite its results."
+        )
         diagnostics.warn(NOWHERE, "no-results", message, hint)
     return results
+
+
+def _history(target: Path, diagnostics: Diagnostics) -> tuple[Results, str]:
+    """The last run's copy over the whole one, and that run's id."""
+    with _reading(target / HISTORY_FILE):
+        recent = json.loads((target / HISTORY_FILE).read_bytes())
+        results, missing_until = Results(history_target=recent["target"]), recent.get("since")
+        results.extend(read_history(recent))
+    if missing_until and (target / WHOLE_HISTORY_FILE).is_file():
+        with _reading(target / WHOLE_HISTORY_FILE):
+            whole = json.loads((target / WHOLE_HISTORY_FILE).read_bytes())
+            if (whole["target"], whole["schema"]) == (recent["target"], recent["schema"]):
+                results.extend(read_history(whole))
+                missing_until = missing_until if utc(whole["until"]) < utc(missing_until) else None
+    if missing_until:
+        message = (
+            f"{target.name}/ may lack results up to {minute(utc(missing_until))}, as small runs copy only the newest"
+        )
+        diagnostics.warn(NOWHERE, "no-results", message, "Run `dbt run --select odcs_results` to fetch them all.")
+    return results, recent["invocation_id"]
+
+
+def _run_files(target: Path, model: ManifestNode) -> list[str]:
+    file = target / "run" / model.package / model.path
+    files = [file, *file.with_suffix("").glob(f"*{file.suffix}")]  # microbatches are in a folder of the model's name
+    return [each.read_text(encoding="utf-8") for each in files if each.is_file()]
 
 
 @contextmanager

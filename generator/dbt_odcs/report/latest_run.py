@@ -1,22 +1,18 @@
-"""Reads verdicts out of run_results.json. With history on, macros/results/rows.sql draws the same ones."""
+"""Collects the result records of a run that history did not record, from dbt's artifacts."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
-from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.results import BUILD, Point, Results, Series, Verdict, utc
+import yaml
 
-_Found = dict[str, Any]  # as the macros write a result
-_COMMENT = re.compile(r"^-- dbt_odcs_results: (.*)$", re.MULTILINE)
-_NULL = re.compile(
-    r'NOT NULL constraint failed: [^.\n]*\."?(.+?)"?$|null value in column "(.+?)" '
-    r'|NULL value not allowed for NOT NULL column: (.+?)(?:",|$)',
-    re.IGNORECASE | re.MULTILINE,
-)
-_KEY = re.compile(r'(?i)violates (unique|primary key) constraint( "[^"]*_pkey\d*"|\.)|PRIMARY KEY or UNIQUE constraint')
-_MISMATCH = re.compile(r"\| (.+?) +\|.*\| (data type mismatch|missing in definition|missing in contract) +\|")
+from dbt_odcs.model.manifest import Manifest, ManifestNode
+from dbt_odcs.report.results import BUILD, Point, Results, Series, ResultStatus, utc
+
+_Record = Mapping[str, Any]  # as the macros write a result
+_Outcomes = Mapping[str, Any]  # the table in macros/results/outcomes.sql
 
 
 def checked_data(run: Mapping[str, Any]) -> bool:
@@ -26,24 +22,53 @@ def checked_data(run: Mapping[str, Any]) -> bool:
     return arguments.get("which") in ("build", "test", "run", "retry") and not is_partial
 
 
-def read_run(run: Mapping[str, Any], manifest: Manifest, clauses_by_test: Mapping[str, Sequence[str]]) -> Results:
+def read_run(
+    run: Mapping[str, Any],
+    manifest: Manifest,
+    clauses_by_test: Mapping[str, Sequence[str]],
+    files_of: Callable[[ManifestNode], list[str]],
+) -> Results:
+    """`files_of` gives what is in target/run for a model: one text, or one for each batch."""
     at, results = utc(run["metadata"]["generated_at"]), Results()
+    if not (macro := manifest.raw.get("macros", {}).get("macro.dbt_odcs._outcomes")):
+        return results
+    outcomes = yaml.safe_load(macro["macro_sql"].partition("{% raw %}")[2].partition("{% endraw %}")[0])
+    found: dict[tuple[str, str], list[_Record]] = {}
     for result in run["results"]:
         node = manifest.nodes.get(result["unique_id"])
-        if node and node.kind == "model":
-            subject, findings = node, list(_of_build(node, result))
+        if node and node.kind == "model" and _facts(node):
+            left = filter(None, (_comment("gate", text) for text in files_of(node)))
+            audits = [audit for audit in left if audit["invocation_id"] == run["metadata"]["invocation_id"]]
+            subject, records = node, _of_build(node, result, audits, outcomes)
         elif node and node.kind == "test" and result["status"] != "skipped" and (tested := _tested(node, manifest)):
-            subject, findings = tested, list(_of_test(node, result, clauses_by_test.get(node.name, ())))
+            subject, records = tested, [*_of_test(node, result, clauses_by_test.get(node.name, ()), outcomes)]
         else:
             continue
-        for found in findings:
-            blocked = node is subject and result["status"] == "error"
-            point = Point(at, Verdict(found["status"]), found.get("measured"), found.get("limit_value"), blocked)
-            known = results.by_node.setdefault(subject.unique_id, {})
-            if found["clause"] not in known or point.verdict.rank < known[found["clause"]].last.verdict.rank:
-                details = (found.get("unit"), found.get("limit"), found.get("message"), _facts(subject).get("version"))
-                known[found["clause"]] = Series((point,), *details)
+        for record in records:
+            found.setdefault((subject.unique_id, record["clause"]), []).append(record)
+    for (node_id, clause), several in found.items():
+        version = _facts(manifest.nodes[node_id]).get("version")
+        results.by_node.setdefault(node_id, {})[clause] = _series(several, at, version)
     return results
+
+
+def _series(records: Sequence[_Record], at: datetime, version: str | None) -> Series:
+    """Of one clause, from its test and from the gate for each batch. The tests' record wins, as it does in history."""
+
+    def rank(record: _Record) -> tuple[bool, int, bool, bool]:
+        is_final = record.get("stage") != "gate" or record.get("held") or record.get("tolerated")
+        return not is_final, ResultStatus(record["status"]).rank, record.get("stage") == "blocked", "stage" in record
+
+    last = min(records, key=rank)
+    held = sum(record.get("held") or 0 for record in records if record.get("stage") == "gate")
+    stage = last.get("stage", "test")
+    point = Point(at, ResultStatus(last["status"]), last.get("measured"), last.get("limit_value"), stage, held)
+    return Series((point,), last.get("unit"), last.get("limit"), last.get("message"), version, last.get("tolerated"))
+
+
+def _comment(name: str, sql: str) -> Any:
+    found = re.search(rf"(?m)^-- dbt_odcs_{name}: (.*)$", sql)
+    return json.loads(found[1]) if found else None
 
 
 def _facts(node: ManifestNode) -> Mapping[str, Any]:
@@ -58,50 +83,37 @@ def _tested(test: ManifestNode, manifest: Manifest) -> ManifestNode | None:
     return next((node for node in parents if f"source('{node.raw.get('source_name')}', '{node.name}')" in call), None)
 
 
-def _of_test(test: ManifestNode, result: Mapping[str, Any], clauses: Sequence[str]) -> Iterator[_Found]:
-    """dbt's own message is left out, as it may hold a row's values."""
-    status, custom = result["status"], _facts(test).get("clause")
-    if comment := _COMMENT.search(result.get("compiled_code") or ""):
-        for found in json.loads(comment[1]):
-            yield {**found, "status": "warn"} if (status, found["status"]) == ("warn", "fail") else found
-    elif status == "error":
+def _of_test(test: ManifestNode, result: _Record, clauses: Sequence[str], outcomes: _Outcomes) -> Iterator[_Record]:
+    status, count, custom = result["status"], result["failures"], _facts(test).get("clause")
+    if records := _comment("results", result.get("compiled_code") or ""):
+        for record in records:
+            yield {**record, "status": "warn"} if (status, record["status"]) == ("warn", "fail") else record
+    elif status == "error" or custom:
+        wording = outcomes["tests"]["error" if status == "error" else "one" if count == 1 else "many"]
+        message = None if status == "pass" else wording.format(name=test.name, count=count)
         for clause in [custom] if custom else clauses:
-            yield {"clause": clause, "status": status, "message": f"the test {test.name} could not run"}
-    elif custom:
-        count = result["failures"]
-        message = None if status == "pass" else f"the test {test.name} found {count} row{'' if count == 1 else 's'}"
-        yield {"clause": custom, "status": status, "measured": count, "unit": "rows", "message": message}
+            yield {"clause": clause, "status": status, "measured": count, "unit": "rows", "message": message}
 
 
-def _of_build(model: ManifestNode, result: Mapping[str, Any]) -> Iterator[_Found]:
-    if result["status"] == "success":
-        yield {"clause": BUILD, "status": "pass"}
-    elif result["status"] == "skipped":
-        yield {"clause": BUILD, "status": "skipped", "message": "dbt skipped the model after an earlier failure"}
-    elif breaches := list(_breaches(model, result["message"] or "")):
-        yield from ({"clause": clause, "status": "fail", "message": message} for clause, message in breaches)
-        yield {"clause": BUILD, "status": "fail", "message": "the new rows breach the contract, and were not published"}
-    else:
-        yield {"clause": BUILD, "status": "error", "message": "dbt could not build the model"}
+def _of_build(model: ManifestNode, result: _Record, audits: Sequence[_Record], outcomes: _Outcomes) -> list[_Record]:
+    status, is_blocked = result["status"], any(audit["stage"] == "blocked" for audit in audits)
+    is_unexplained = status == "error" and not is_blocked
+    refusals = list(_refusals(model, result["message"] or "", outcomes)) if is_unexplained else []
+    if is_blocked or refusals:
+        status = "partly blocked" if status == "partial success" else "blocked"
+    build = {"clause": BUILD, **outcomes["builds"].get(status, outcomes["builds"]["error"])}
+    return [
+        *({**record, "stage": audit["stage"]} for audit in audits for record in audit["results"]),
+        *({**record, "stage": "blocked" if status == "blocked" else "build"} for record in (*refusals, build)),
+    ]
 
 
-def _breaches(model: ManifestNode, message: str) -> Iterator[tuple[str, str]]:
-    """The clauses that stopped a build: at the gate, at a constraint, or at dbt's model contract."""
+def _refusals(model: ManifestNode, message: str, outcomes: _Outcomes) -> Iterator[_Record]:
     names = {name.lower(): name for name in model.raw.get("columns", {})}
-    has_key = any(constraint["type"] == "primary_key" for constraint in model.raw.get("constraints", ()))
-    if "Not published" in message:
-        for line in re.findall(rf"(?m)^\s*{re.escape(model.name)}(?: \S+)?: (.*)\]$", message):
-            text, _, notes = line.rpartition(" [")
-            yield notes.partition("; ")[0], text.rpartition(" (owner: ")[0] or text
-    elif "enforced contract that failed" in message:
-        for name, reason in _MISMATCH.findall(message):
-            column = names.get(name.lower(), name)
-            if "contract" in reason:
-                yield "extra", f"{column} is an extra column, the contract does not have it"
-            else:
-                fault = "is missing" if "missing" in reason else "has another type than the contract promises"
-                yield f"{column}.column", f"{column} {fault}"
-    elif (null := _NULL.search(message)) and (required := names.get(null[null.lastindex or 0].strip().lower())):
-        yield f"{required}.required", f"{required} is null in a new row, the contract promises a value"
-    elif has_key and _KEY.search(message):
-        yield "primaryKey", "a key is repeated in the new rows, the contract promises a primary key"
+    constraints = [constraint["type"] for constraint in model.raw.get("constraints", ())]
+    for refusal in outcomes["refusals"]:
+        for name in (name for pattern in refusal["patterns"] for name in re.findall(f"(?im){pattern}", message)):
+            column = names.get(name.strip().lower())
+            if column or refusal.get("any_column") or refusal.get("constraint") in constraints:
+                texts = {key: refusal[key].format(column=column or name) for key in ("clause", "message")}
+                yield {**texts, "status": "fail"}

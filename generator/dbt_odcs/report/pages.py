@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from dbt_odcs.clauses import promise_text
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
-from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Contract, Status, Table
 from dbt_odcs.model.manifest import ManifestNode
-from dbt_odcs.report.results import BUILD, Results, Series, Verdict
-from dbt_odcs.report.wording import BUILT_IN, promises
+from dbt_odcs.report.results import BUILD, Results, Series, ResultStatus
+from dbt_odcs.report.wording import BUILT_IN
 
 PAGES = "contracts"
 
@@ -28,9 +28,15 @@ class Subject(NamedTuple):
 
 class Row(NamedTuple):
     id: str
-    verdict: Verdict
+    verdict: ResultStatus
     promise: str
     series: Series | None
+
+    @property
+    def status(self) -> str:
+        """A build fails only for rows that it did not publish, even if it published others."""
+        is_blocked = self.id == BUILD or (self.series and self.series.last.blocked)
+        return "blocked" if self.verdict is ResultStatus.FAIL and is_blocked else self.verdict.value
 
 
 class Consumer(NamedTuple):
@@ -86,18 +92,17 @@ class Page:
         """`pass` only if every tested clause passed."""
         if self.contract.status is Status.RETIRED:
             return "retired"
-        breached = [row.series.last for row in self.rows if row.series and row.verdict is Verdict.FAIL]
-        if breached:
-            return "blocked" if all(point.blocked for point in breached) else "fail"
-        worst = min((row.verdict for row in self.rows), key=lambda verdict: verdict.rank, default=Verdict.UNKNOWN)
-        if worst in (Verdict.UNKNOWN, Verdict.SKIPPED):
-            return "partial" if any(row.verdict is Verdict.PASS and row.id != BUILD for row in self.rows) else "unknown"
+        if breached := {row.status for row in self.rows if row.verdict is ResultStatus.FAIL}:
+            return "fail" if "fail" in breached else "blocked"
+        worst = min((row.verdict for row in self.rows), key=lambda verdict: verdict.rank, default=ResultStatus.UNKNOWN)
+        if worst in (ResultStatus.UNKNOWN, ResultStatus.SKIPPED):
+            return "partial" if any(row.verdict is ResultStatus.PASS and row.id != BUILD for row in self.rows) else "unknown"
         return worst.value
 
     @property
-    def runs(self) -> list[tuple[datetime, Verdict]]:
+    def runs(self) -> list[tuple[datetime, ResultStatus]]:
         """The worst verdict of each run."""
-        worst: dict[datetime, Verdict] = {}
+        worst: dict[datetime, ResultStatus] = {}
         for point in (point for row in self.rows if row.series for point in row.series.points):
             if point.at not in worst or point.verdict.rank < worst[point.at].rank:
                 worst[point.at] = point.verdict
@@ -126,8 +131,8 @@ def contract_pages(
         node_id = f"source.{project}.{label}" if source else f"model.{project}.{name}.v{major}"
         call = f"source('{source}', '{name}')" if source else f"ref('{name}', v={major})"
         own = tested[contract.id, str(contract.version), label]
-        rows = list(_rows(own, results.by_node.get(node_id, {}), promises(contract, table))) if own else []
-        rows.sort(key=lambda row: (row.verdict is Verdict.UNKNOWN, row.verdict.rank))
+        rows = list(_rows(own, results.by_node.get(node_id, {}))) if own else []
+        rows.sort(key=lambda row: (row.verdict is ResultStatus.UNKNOWN, row.verdict.rank))
         sections[id(contract)].append(Section(table, label, call, rows, _consumers(node_id, name, children)))
 
     pages: list[Page] = []
@@ -144,13 +149,8 @@ def contract_pages(
     return pages
 
 
-def _rows(
-    clauses: Sequence[Outcome], found: Mapping[str, Series], promised: Mapping[tuple[Location, str] | Location, str]
-) -> Iterator[Row]:
-    wording = {
-        clause.id: promised.get((clause.at, clause.id.rpartition(".")[2])) or promised.get(clause.at, "")
-        for clause in clauses
-    }
+def _rows(outcomes: Sequence[Outcome], found: Mapping[str, Series]) -> Iterator[Row]:
+    wording = {outcome.id: promise_text(outcome.clause) for outcome in outcomes}
     # Built-in and hand-written checks count too, unless a later test of the columns ran without them.
     tested = [series.last.at for id_, series in found.items() if id_.endswith(".column")]
     since = max(tested or [series.last.at for series in found.values()], default=None)
@@ -158,10 +158,10 @@ def _rows(
     build = found[BUILD].last if BUILD in found else None
     for id_ in dict.fromkeys([*wording, *others]):
         series = found.get(id_)
-        verdict = series.last.verdict if series else Verdict.UNKNOWN
+        verdict = series.last.verdict if series else ResultStatus.UNKNOWN
         # An earlier pass says nothing of a build that did not get as far as this check.
-        if series and verdict is Verdict.PASS and build and build.verdict is not Verdict.PASS:
-            verdict = Verdict.UNKNOWN if series.last.at < build.at else verdict
+        if series and verdict is ResultStatus.PASS and build and build.verdict is not ResultStatus.PASS:
+            verdict = ResultStatus.UNKNOWN if series.last.at < build.at else verdict
         promise = wording.get(id_) or BUILT_IN.get(id_) or (series.promised if series else None)
         yield Row(id_, verdict, promise or "", series)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dbt_odcs.model import ServiceLevelKind
 from dbt_odcs.report.pages import Page, Row
-from dbt_odcs.report.results import Point, Verdict, utc
+from dbt_odcs.report.results import Point, ResultStatus, utc
 from dbt_odcs.report.wording import day, quantity
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 330, 14, 104
@@ -35,7 +35,7 @@ def plots(rows: Sequence[Row]) -> list[Plot]:
         _plot(row, points, row.series.unit)
         for row in rows
         if row.series and len(points := [point for point in row.series.points if point.measured is not None]) > 1
-        if any(point.measured or point.limit or point.verdict is not Verdict.PASS for point in points)
+        if any(point.measured or point.limit or point.verdict is not ResultStatus.PASS for point in points)
     ]
 
 

@@ -1,9 +1,10 @@
-"""What dbt found for each clause, and the history that the on-run-end hook copies out of the warehouse."""
+"""What dbt found for each clause, and the history that the on-run-end hooks copy out of the warehouse."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from enum import Enum
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from dbt_odcs.odcs.durations import parse_moment
@@ -12,7 +13,7 @@ HISTORY_FORMAT = 1
 BUILD = "dbt.build"  # the clause that says whether dbt built and published the model
 
 
-class Verdict(str, Enum):
+class ResultStatus(str, Enum):
     """From the worst to the best."""
 
     FAIL = "fail"
@@ -24,15 +25,20 @@ class Verdict(str, Enum):
 
     @property
     def rank(self) -> int:
-        return list(Verdict).index(self)
+        return list(ResultStatus).index(self)
 
 
 class Point(NamedTuple):
     at: datetime
-    verdict: Verdict
+    verdict: ResultStatus
     measured: float | None = None
     limit: float | None = None
-    blocked: bool = False
+    stage: str = "test"
+    held: int = 0  # rows that were quarantined
+
+    @property
+    def blocked(self) -> bool:
+        return self.stage == "blocked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,7 @@ class Series:
     promised: str | None = None
     message: str | None = None
     version: str | None = None
+    tolerated: str | None = None  # the reason
 
     @property
     def last(self) -> Point:
@@ -64,8 +71,14 @@ class Results:
             known = self.by_node.setdefault(node, {})
             for clause, series in clauses.items():
                 both = sorted([known[clause], series] if clause in known else [series], key=lambda each: each.last.at)
-                points = sorted((point for each in both for point in each.points), key=lambda point: point.at)
-                known[clause] = replace(both[-1], points=tuple(points))
+                by_time = {point.at: point for each in both for point in each.points}
+                known[clause] = replace(both[-1], points=_counted_once([by_time[at] for at in sorted(by_time)]))
+
+
+def _counted_once(points: list[Point]) -> tuple[Point, ...]:
+    """`dbt run` and a later `dbt test` judge one build twice, so the gate's result gives way to a test that agrees."""
+    earlier = (a for a, b in pairwise(points) if (a.stage, b.stage, a.verdict) != ("gate", "test", b.verdict))
+    return (*earlier, points[-1])
 
 
 def utc(text: str) -> datetime:
@@ -81,12 +94,12 @@ def read_history(data: Mapping[str, Any]) -> Results:
     results = Results(history_target=data["target"])
     for row in data["clauses"]:
         points = sorted(map(_point, row["points"].split(",")), key=lambda point: point.at)
-        series = Series(tuple(points), row["unit"], row["promised"], row["message"], row["contract_version"])
+        series = Series(tuple(points), *map(row.get, ("unit", "promised", "message", "contract_version", "tolerated")))
         results.by_node.setdefault(row["node_id"], {})[row["clause"]] = series
     return results
 
 
 def _point(packed: str) -> Point:
     at, stage, status, *numbers = packed.split("|")
-    measured, limit = (float(number) if number else None for number in numbers)
-    return Point(utc(at), Verdict(status), measured, limit, stage == "blocked")
+    measured, limit, held = (float(number) if number else None for number in [*numbers, ""][:3])
+    return Point(utc(at), ResultStatus(status), measured, limit, stage, int(held or 0))

@@ -1,0 +1,98 @@
+{#- What only dbt or the database can tell, as result records. The report reads this same YAML out of the manifest.
+    A pattern's group is the column. dbt's own message is never kept, as it may hold a row's values. -#}
+{% macro _outcomes() %}{% raw %}
+builds:
+  success: {status: pass}
+  skipped: {status: skipped, message: dbt skipped the model after an earlier failure}
+  blocked: {status: fail, message: 'the new rows breach the contract, and were not published'}
+  partly blocked: {status: fail, message: 'some batches breach the contract, and only the others were published'}
+  error: {status: error, message: dbt could not build the model}
+tests:
+  error: the test {name} could not run
+  one: the test {name} found 1 row
+  many: the test {name} found {count} rows
+refusals:
+  - check: required
+    clause: '{column}.required'
+    message: '{column} is null in a new row, the contract promises a value'
+    patterns:
+      - 'NOT NULL constraint failed: [^.\n]*[.]"?(.+?)"?$'
+      - 'null value in column "(.+?)" '
+      - 'NULL value not allowed for NOT NULL column: (.+?)(?:",|$)'
+  - check: primaryKey
+    clause: primaryKey
+    constraint: primary_key
+    message: a key is repeated in the new rows, the contract promises a primary key
+    patterns:
+      - 'violates (?:unique|primary key) constraint(?: "[^"]*_pkey[0-9]*"|[.])()'
+      - 'PRIMARY KEY or UNIQUE constraint()'
+  - check: column
+    clause: '{column}.column'
+    message: '{column} is missing'
+    patterns: ['[|] (.+?) +[|].*[|] missing in definition +[|]']
+  - check: column
+    clause: '{column}.column'
+    message: '{column} has another type than the contract promises'
+    patterns: ['[|] (.+?) +[|].*[|] data type mismatch +[|]']
+  - check: extra
+    clause: extra
+    any_column: true
+    message: '{column} is an extra column, the contract does not have it'
+    patterns: ['[|] (.+?) +[|].*[|] missing in contract +[|]']
+{% endraw %}{% endmacro %}
+
+
+{#- The clauses whose constraint, or dbt's model contract, refused a build. -#}
+{% macro _refusals(node, message, outcomes) %}
+  {% set names = dict(zip(node.columns | map('lower'), node.columns)) %}
+  {% set constraints = node.constraints | map(attribute='type') | list %}
+  {% set results = [] %}
+  {% for refusal in outcomes.refusals %}
+    {% for pattern in refusal.patterns %}
+      {% for name in modules.re.findall('(?im)' ~ pattern, message) %}
+        {% set column = names.get(name | trim | lower) %}
+        {% if column or refusal.any_column or refusal.constraint in constraints %}
+          {% do results.append({
+            'clause': refusal.clause.format(column=column), 'check': refusal.check, 'column': column or name or none,
+            'status': 'fail', 'message': refusal.message.format(column=column or name),
+          }) %}
+        {% endif %}
+      {% endfor %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(results) }}
+{% endmacro %}
+
+
+{#- The clause `dbt.build`, and any refusals. `audits` has the stages that the gate gave.
+    Any other error may have come after the rows were published, so it does not count as blocked. -#}
+{% macro _build_outcome(node, result, audits, outcomes) %}
+  {% set status = result.status | string %}
+  {% set is_unexplained = status == 'error' and 'blocked' not in audits %}
+  {% set refusals = dbt_odcs._refusals(node, result.message or '', outcomes) if is_unexplained else [] %}
+  {% set is_partial = status == 'partial success' or 'gate' in audits %}
+  {% set outcome = 'partly blocked' if 'blocked' in audits and is_partial
+    else 'blocked' if 'blocked' in audits or refusals
+    else status if status in outcomes.builds else 'error' %}
+  {% set build = dict(outcomes.builds[outcome], clause='dbt.build', check='build') %}
+  {{ return(dbt_odcs._outcome(node, refusals + [build], 'blocked' if outcome == 'blocked' else 'dbt')) }}
+{% endmacro %}
+
+
+{#- A test that did not run to its end, or an `engine: dbt` rule. -#}
+{% macro _test_outcome(test, result, outcomes) %}
+  {% set status, count = result.status | string, result.failures %}
+  {% set wording = outcomes.tests['error' if status == 'error' else 'one' if count == 1 else 'many'] %}
+  {% set message = wording.format(name=test.name, count=count) if status != 'pass' else none %}
+  {% set measured = {'measured': count, 'unit': 'rows'} if status != 'error' else {} %}
+  {% set results = [] %}
+  {% for clause, check in dbt_odcs._clauses_of_test(test).items() %}
+    {% do results.append(dict(measured, clause=clause, check=check, status=status, message=message)) %}
+  {% endfor %}
+  {{ return(dbt_odcs._outcome(dbt_odcs._tested_node(test), results, 'dbt')) }}
+{% endmacro %}
+
+
+{% macro _outcome(node, results, stage) %}
+  {{ return({'subject': dbt_odcs._subject(node, dbt_odcs._contract_of(node)), 'results': results, 'stage': stage}) }}
+{% endmacro %}
