@@ -77,3 +77,13 @@ def table(project, rows):
     )
     found = project.warehouse.sql(f"select * from main.{rows}")
     return [{name: value for (name,), value in zip(names, row, strict=True)} for row in found]
+
+
+def add_past_runs(project, count, where, step):
+    """Repeats the results that match `where`, each time an interval of `step` earlier."""
+    names = table(project, "odcs_results limit 1")[0]
+    cells = ", ".join(f"{name} - n * interval '{step}'" if name == "checked_at" else name for name in names)
+    project.warehouse.sql(
+        f"insert into main.odcs_results select {cells} from main.odcs_results, generate_series(1, {count}) as runs(n)"
+        f" where {where} order by n desc"
+    )

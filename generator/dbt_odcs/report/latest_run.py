@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.results import BUILD, Point, Results, Series, ResultStatus, utc
+from dbt_odcs.report.results import BUILD, Point, Results, ResultStatus, Series, utc
 
 _Record = Mapping[str, Any]  # as the macros write a result
 _Outcomes = Mapping[str, Any]  # the table in macros/results/outcomes.sql

@@ -11,7 +11,7 @@ from dbt_odcs.clauses import promise_text
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.model import Contract, Status, Table
 from dbt_odcs.model.manifest import ManifestNode
-from dbt_odcs.report.results import BUILD, Results, Series, ResultStatus
+from dbt_odcs.report.results import BUILD, Results, ResultStatus, Series
 from dbt_odcs.report.wording import BUILT_IN
 
 PAGES = "contracts"
@@ -96,7 +96,11 @@ class Page:
             return "fail" if "fail" in breached else "blocked"
         worst = min((row.verdict for row in self.rows), key=lambda verdict: verdict.rank, default=ResultStatus.UNKNOWN)
         if worst in (ResultStatus.UNKNOWN, ResultStatus.SKIPPED):
-            return "partial" if any(row.verdict is ResultStatus.PASS and row.id != BUILD for row in self.rows) else "unknown"
+            return (
+                "partial"
+                if any(row.verdict is ResultStatus.PASS and row.id != BUILD for row in self.rows)
+                else "unknown"
+            )
         return worst.value
 
     @property
