@@ -8,7 +8,6 @@ from typing import Any
 
 from dbt_odcs.adopt.built import Built, is_plain_config
 from dbt_odcs.adopt.column_types import RealType, is_free_text, real_type
-from dbt_odcs.adopt.editing import Part
 from dbt_odcs.adopt.entries import Entry, as_list, refusal, split_test
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import without_marks
@@ -17,6 +16,7 @@ from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Column, Kind, Operator, Rule, RuleKind
 from dbt_odcs.model.manifest import ManifestNode
+from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.options import parse_node_call
 
 # dbt renders an accepted value and pastes it between quotes, so these do not stand for themselves.
@@ -120,7 +120,7 @@ class ClauseWriter:
                 hint = "It would keep the parent from being rebuilt. Write it as a `relationships` test."
                 raise refusal(subject.at, message, hint)
             self.diagnostics.warn(subject.at, "constraint-now-applies", message, "See that the rows satisfy it.")
-        holder.add_constraint(constraint)
+        holder.options("constraints").include("constraints", constraint)
 
     def _constraint_as_clause(self, constraint: Mapping[str, Any], columns: list[Property]) -> bool:
         kind = constraint.get("type")

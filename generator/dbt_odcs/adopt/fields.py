@@ -2,11 +2,12 @@
 
 from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.clauses import Property, carry
-from dbt_odcs.adopt.editing import Part
 from dbt_odcs.adopt.entries import Entry, refusal, split_test
+from dbt_odcs.adopt.properties import part_at
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.model import Kind
 from dbt_odcs.model.checks import ITEMS
+from dbt_odcs.odcs.editing.parts import Part
 
 
 def write_field(subject: Subject, field: Entry, table: Part, properties: dict[str, Property]) -> None:
@@ -23,7 +24,7 @@ def write_field(subject: Subject, field: Entry, table: Part, properties: dict[st
             raise refusal(subject.at, message, "Correct or remove it.")
         name, type_ = found[0]
         present = next((each for each in present.children if each.path[-1].lower() == step), None) if present else None
-        part = part.child("properties", present.at) if present else part.property_named(name)
+        part = part_at(part, "properties", present.at) if present else part.named("properties", name)
     add_description(part, field, present, subject.at)
     add_config(part, field.config, present, subject.at)
     for constraint in field.constraints:

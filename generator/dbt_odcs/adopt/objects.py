@@ -7,11 +7,11 @@ import yaml
 
 from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.built import Built, is_latest, label_of
-from dbt_odcs.adopt.editing import Part
 from dbt_odcs.adopt.entries import as_list, refusal
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.text import without_empty
+from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.legacy.drafts import API_VERSION
 
 
@@ -39,7 +39,7 @@ def write_object(subject: Subject, document: Part, table: Part, built: Built, fa
         if bound and len(bound.contract.tables) > 1:
             message = f"The `deprecation_date` of `{subject.label}` would also end the other objects of {subject.path}"
             raise refusal(subject.at, message, "Give the model a contract of its own, or remove the date.")
-        document.append("slaProperties", {"property": "endOfSupport", "value": entry.end_date})
+        document.add("slaProperties", {"property": "endOfSupport", "value": entry.end_date})
     config = dict(entry.config)
     if subject.key[0]:
         _place_source(subject, table)

@@ -8,12 +8,11 @@ from typing import Any
 
 from dbt_odcs.adopt.built import Built, label_of
 from dbt_odcs.adopt.clauses import ClauseWriter
-from dbt_odcs.adopt.editing import ContractFile, Part
 from dbt_odcs.adopt.entries import CANNOT_ADOPT, Written
 from dbt_odcs.adopt.fields import write_field
 from dbt_odcs.adopt.folder_config import keep_folder_config
 from dbt_odcs.adopt.objects import empty_contract, write_object
-from dbt_odcs.adopt.properties import write_properties
+from dbt_odcs.adopt.properties import part_at, write_properties
 from dbt_odcs.adopt.removal import Key, PropertiesFile
 from dbt_odcs.adopt.subjects import Subject, choose, described_at, subjects_of
 from dbt_odcs.adopt.synced import marks_of
@@ -22,6 +21,8 @@ from dbt_odcs.dbt.binding import bind
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract
+from dbt_odcs.odcs.editing import Editor
+from dbt_odcs.odcs.editing.parts import KEY_ORDER
 
 _SUFFIX = ".odcs.yaml"
 
@@ -67,7 +68,7 @@ class Adopter:
         self.diagnostics.extend(each for key in keys for each in found[key])
         self.diagnostics.stop_on_errors()
         subjects = [subject for key in keys for subject in self._subjects[key]]
-        contents = {path: file.content() for path, file in files.items()}
+        contents = {path: file.rewritten() for path, file in files.items()}
         return Adoption(subjects, contents, self._remove_entries(keys), self._facts_without({*keys}))
 
     def _also_described(self, chosen: Sequence[Key]) -> list[Key]:
@@ -79,7 +80,7 @@ class Adopter:
             self.diagnostics.note(at, "also-adopted", f"`{label_of(key)}` has a contract too, so it is adopted as well")
         return list(places)
 
-    def _write_contracts(self, found: dict[Key, Diagnostics]) -> dict[str, ContractFile]:
+    def _write_contracts(self, found: dict[Key, Diagnostics]) -> dict[str, Editor]:
         self._subjects = {}
         taken: set[str] = set()
         for key, diagnostics in found.items():
@@ -89,7 +90,7 @@ class Adopter:
                     subject.path = subject.bound.contract.path if subject.bound else self._new_path(subject, taken)
             except CannotProceed as failure:
                 diagnostics.extend(failure.diagnostics)
-        files: dict[str, ContractFile] = {}
+        files: dict[str, Editor] = {}
         targets = Targets(self.built, self._bound, self._subjects)
         for key, subjects in self._subjects.items():
             try:
@@ -122,19 +123,17 @@ class Adopter:
         taken.add(path.lower())
         return path
 
-    def _write(
-        self, subject: Subject, files: dict[str, ContractFile], targets: Targets, diagnostics: Diagnostics
-    ) -> None:
+    def _write(self, subject: Subject, files: dict[str, Editor], targets: Targets, diagnostics: Diagnostics) -> None:
         bound, path = subject.bound, subject.path
         if bound:
-            files[path] = files.get(path) or ContractFile(path, self.read(path) or b"")
-            document = files[path].document(bound.table.at)
-            table = document.child("schema", bound.table.at)
+            files[path] = files.get(path) or Editor(self.read(path) or b"", path)
+            document = files[path].document(bound.table.at, KEY_ORDER)
+            table = part_at(document, "schema", bound.table.at)
         else:
             ids = (node.contract.id for node in self._bound if (node.source, node.name) == subject.key)
-            files[path] = ContractFile(path, empty_contract(subject, next(ids, None)))
-            document = files[path].document(Location(path))
-            table = Part(document.node["schema"][0])
+            files[path] = Editor(empty_contract(subject, next(ids, None)), path)
+            document = files[path].document(order=KEY_ORDER)
+            table = document.parts("schema")[0]
         keep_folder_config(subject, self.facts.described_sources.get(subject.key[0] or "", {}), self.project)
         write_object(subject, document, table, self.built, self.facts)
         properties = write_properties(subject, table, self.built.dialect, diagnostics)

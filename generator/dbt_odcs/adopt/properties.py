@@ -3,14 +3,14 @@
 from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.clauses import Property
 from dbt_odcs.adopt.column_types import RealType, gives_size, lacks_size, real_type, same_type
-from dbt_odcs.adopt.editing import Part
 from dbt_odcs.adopt.entries import Entry, refusal
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import marks_of
-from dbt_odcs.diagnostics import Diagnostics, suggest
+from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, suggest
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Column, Kind
 from dbt_odcs.odcs.contracts import guiding_server
+from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.types import parse_type
 
 _BUILD = "or build the model and run `dbt docs generate`."
@@ -25,7 +25,7 @@ def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostic
     properties, types = {}, _sized_types(subject, present, dialect, diagnostics)
     for name, catalog_type in types.items():
         column, entry = present.get(name.lower()), subject.entry.columns.get(name.lower(), Entry())
-        part = table.child("properties", column.at) if column else Part(table.append("properties", {"name": name}))
+        part = part_at(table, "properties", column.at) if column else table.add("properties", {"name": name})
         own = Property(part, column.name if column else name, real_type(catalog_type, dialect, server), column)
         properties[name.lower()] = own
         is_quoted = dialect.needs_quotes(name) or (column and column.options.quote)
@@ -42,6 +42,14 @@ def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostic
         add_description(part, entry, column, subject.at)
         add_config(part, entry.config, column, subject.at)
     return properties
+
+
+def part_at(holder: Part, key: str, at: Location) -> Part:
+    """The object or property that was read at this place."""
+    if found := next((part for part in holder.parts(key) if part.node.at == at), None):
+        return found
+    message = "This contract is not in the shape of ODCS 3, so nothing can be added to it"
+    raise CannotProceed.because(at, "older-contract", message, "Run `dbt-odcs migrate` first.")
 
 
 def _sized_types(

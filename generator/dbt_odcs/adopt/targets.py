@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dbt_odcs.adopt.built import Built, key_of
-from dbt_odcs.adopt.editing import ContractFile, Part
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.dbt.nodes import BoundNode
-from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Relationship
 from dbt_odcs.model.manifest import ManifestNode
+from dbt_odcs.odcs.editing import Editor
+from dbt_odcs.odcs.editing.parts import KEY_ORDER
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")  # what the standard allows in a reference
 _FILE = re.compile(r"[A-Za-z0-9._/-]+\.ya?ml")
@@ -61,11 +61,11 @@ class Targets:
         is_certain = is_neighbour or self.built.name_counts[name] == 1
         return not relationship.problem and is_certain and written == [(name, column) for column in columns]
 
-    def add_ids(self, files: Mapping[str, ContractFile]) -> None:
+    def add_ids(self, files: Mapping[str, Editor]) -> None:
         """The standard finds a part of another file by its `id`."""
         for path in self._need_ids.keys() & files.keys():
-            table = files[path].document(Location(path)).node["schema"][0]
-            Part(table).set("id", str(table["name"]))
-            for column in table.get("properties", ()):
-                if column["name"].lower() in self._need_ids[path]:
-                    Part(column).set("id", column["name"].lower())
+            table = files[path].document(order=KEY_ORDER).parts("schema")[0]
+            table.set("id", str(table.node["name"]))
+            for column in table.parts("properties"):
+                if (name := column.node["name"].lower()) in self._need_ids[path]:
+                    column.set("id", name)

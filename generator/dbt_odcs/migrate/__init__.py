@@ -1,12 +1,11 @@
 """Rewrites the text of a contract as valid ODCS 3.2 that promises the same."""
 
-from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, Severity
+from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Severity
 from dbt_odcs.migrate.fitting import fit_to_standard, report_violations
 from dbt_odcs.migrate.promises import report_differences
 from dbt_odcs.migrate.restating import restate
-from dbt_odcs.migrate.source import identical
-from dbt_odcs.migrate.text import rewrite
-from dbt_odcs.odcs.document import Map, parse_documents
+from dbt_odcs.odcs.document import Map
+from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.odcs.legacy.recognition import is_contract, report_other
 from dbt_odcs.odcs.load import load_document
 
@@ -15,12 +14,12 @@ def migrate(content: bytes, path: str, diagnostics: Diagnostics) -> bytes:
     """The new content; `content` itself where nothing needs to change, or where there is an error."""
     found = Diagnostics()
     try:
-        originals = parse_documents(content, path)
-        if all(original is None for original in originals):
+        editor = Editor(content, path)
+        if all(original is None for original in editor.originals):
             report_other(None, path, found)
-        documents = [original if original is None else _migrate(original, path, found) for original in originals]
-        if not found.has(Severity.ERROR) and not identical(originals, documents):
-            content = rewrite(content, Location(path), originals, documents)
+        editor.documents = [each if each is None else _migrate(each, path, found) for each in editor.originals]
+        if not found.has(Severity.ERROR):
+            content = editor.rewritten()
     except CannotProceed as failure:
         found.extend(failure.diagnostics)
     diagnostics.extend(found)

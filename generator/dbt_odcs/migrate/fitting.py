@@ -6,13 +6,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from dbt_odcs.diagnostics import Diagnostics, Location
-from dbt_odcs.migrate.scalars import is_number, portable, reads_as_text
 from dbt_odcs.migrate.standard import Schema, Shape, shape_of, standard
 from dbt_odcs.model import has_variable
-from dbt_odcs.odcs.document import Map, Plain, Seq, to_data
+from dbt_odcs.odcs.document import Entry, Map, Plain, Seq, entries_of, list_of, mapping_of, to_data
+from dbt_odcs.odcs.editing.scalars import is_number, portable, reads_as_text
 from dbt_odcs.odcs.fields import parse_flag, parse_number
 from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
-from dbt_odcs.odcs.legacy.drafts import FALSE, TRUE, Entry, entries_of, list_of, mapping_of
+from dbt_odcs.odcs.legacy.drafts import FALSE, TRUE
 
 _PROMISES = {key for scope in KEYWORDS.values() for key, treatment in scope.items() if treatment is Treatment.READ}
 

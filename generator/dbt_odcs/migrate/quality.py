@@ -6,8 +6,8 @@ from typing import Any
 
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Operator, Rule, RuleKind
-from dbt_odcs.odcs.document import Map, Plain, Seq
-from dbt_odcs.odcs.legacy.drafts import NO_ENGINE, Draft, entries_of, list_of, mapping_of
+from dbt_odcs.odcs.document import Map, Plain, Seq, entries_of, list_of, mapping_of
+from dbt_odcs.odcs.legacy.drafts import NO_ENGINE, Draft
 
 _OPERATORS = tuple(operator.value for operator in Operator)
 _MEASURE_KEYS = ("metric", "rule", "arguments", "validValues", "query", "implementation", *_OPERATORS)

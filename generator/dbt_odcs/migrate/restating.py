@@ -9,10 +9,10 @@ from dbt_odcs.migrate.servers import restate_server
 from dbt_odcs.migrate.standard import definition, shape_of
 from dbt_odcs.model import Column, Contract, Table
 from dbt_odcs.model.types import logical_type_of
-from dbt_odcs.odcs.document import Map, Plain, Seq
+from dbt_odcs.odcs.document import Map, Plain, Seq, list_of, mapping_of
 from dbt_odcs.odcs.fields import parse_flag
 from dbt_odcs.odcs.keywords import KEYWORDS
-from dbt_odcs.odcs.legacy.drafts import API_VERSION, Draft, Upgrade, list_of, mapping_of, text_of
+from dbt_odcs.odcs.legacy.drafts import API_VERSION, Draft, Upgrade, text_of
 from dbt_odcs.odcs.references import find_column
 from dbt_odcs.odcs.types import LOGICAL_TYPES, parse_type
 

@@ -1,8 +1,8 @@
 """Says servers in the words of ODCS 3.2."""
 
 from dbt_odcs.migrate.standard import definition, shape_of
-from dbt_odcs.odcs.document import Map, Plain
-from dbt_odcs.odcs.legacy.drafts import Draft, list_of
+from dbt_odcs.odcs.document import Map, Plain, list_of
+from dbt_odcs.odcs.legacy.drafts import Draft
 
 # They say where a source's tables are, so they must not become custom properties.
 _PLACE_KEYS = ("catalog", "database", "project", "schema", "dataset")

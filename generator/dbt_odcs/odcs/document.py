@@ -66,6 +66,37 @@ class Seq(list[Any]):
         return zip(self, self.item_at, strict=True)
 
 
+Entry = tuple[str, Any, Location]
+
+
+def mapping_of(at: Location, entries: Iterable[Entry] = (), /, **values: Any) -> Map:
+    """Keywords whose value is None are left out."""
+    node = Map(at)
+    for key, value, where in (*entries, *((key, value, at) for key, value in values.items() if value is not None)):
+        node.put(key, value, where)
+    return node
+
+
+def list_of(at: Location, items: Iterable[tuple[Any, Location]]) -> Seq:
+    node = Seq(at)
+    for value, where in items:
+        node.add(value, where)
+    return node
+
+
+def entries_of(node: Map) -> list[Entry]:
+    return [(key, value, node.where(key)) for key, value in node.items()]
+
+
+def identical(first: Any, second: Any) -> bool:
+    """Equal, and with the same quoting where quotes matter."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return list(first) == list(second) and all(identical(value, second[key]) for key, value in first.items())
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(identical, first, second))
+    return type(first) is type(second) and first == second
+
+
 def to_data(value: Any) -> Any:
     """Plain data, with unquoted numbers and booleans read as JSON would read them."""
     if isinstance(value, dict):

@@ -68,10 +68,10 @@ def plan_adoption(
 
 
 def apply_adoption(project: Project, planned: PlannedAdoption) -> None:
-    if planned.changes:
-        # dbt's partial parsing keeps the tests of a versioned model whose entry has moved, and then stops at the twins.
-        planned.parse_cache.unlink(missing_ok=True)
-    apply_changes(project.root, planned.changes, project.written_folders)
+    # dbt's partial parsing keeps the tests of a versioned model whose entry has moved, and then stops at the twins.
+    cache = [planned.parse_cache.resolve()] if planned.changes and planned.parse_cache.exists() else []
+    dropped = [FileChange(str(file), file.read_bytes(), None) for file in cache]
+    apply_changes(project.root, [*dropped, *planned.changes], project.written_folders)
 
 
 def _read_own_manifest(project: Project, file: Path) -> Manifest:

@@ -22,12 +22,12 @@ CASES = {
     "ends with an empty value": ("models:\n- name: a\n  columns:\n- name: b\n", "models:\n- name: b\n"),
     "other scripts": (
         "models: [{name: b, description: 注文😀}, {name: a, description: é}, {name: c}]\n",
-        "models: [{name: b, description: 注文😀},  {name: c}]\n",
+        "models: [{name: b, description: 注文😀}, {name: c}]\n",
     ),
-    "last in flow style": ("{models: [{name: b}, {name: a}]}", "{models: [{name: b}, ]}"),
+    "last in flow style": ("{models: [{name: b}, {name: a}]}", "{models: [{name: b}]}"),
     "comments in flow style": (
         "models: [\n  {name: a, # one\n   meta: {}} # two, three\n  , {name: b}]\n",
-        "models: [\n   # one\n   # two, three\n   {name: b}]\n",
+        "models: [\n   # one\n   # two, three\n  {name: b}]\n",
     ),
     "only another section is left": ("models:\n- name: a\nseeds:\n- name: s\n", "models: []\nseeds:\n- name: s\n"),
     "only a comment is left": ("---\nmodels: # ours\n  - name: a\n", "---\nmodels: [] # ours\n"),

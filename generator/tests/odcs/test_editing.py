@@ -1,14 +1,27 @@
 import pytest
 
-from dbt_odcs.diagnostics import CannotProceed
-from dbt_odcs.odcs.document import parse_documents
+from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.odcs.editing import Editor
 
 ENTRY = {"p": "2030-01-31"}
 
 
-def editor(text, document=0):
-    return Editor(text.encode(), parse_documents(text.encode(), "c.yaml")[document].at)
+def edited(text, change):
+    editor = Editor(text.encode(), "c.yaml")
+    change(editor.document(order=("first", "z")))
+    return editor.spliced().decode()
+
+
+def put(path, value):
+    """A number at the end of the path appends."""
+
+    def change(part):
+        *parents, key = [step for step in path if isinstance(step, str)]
+        for parent in parents:
+            part = part.inside(parent)
+        (part.include if isinstance(path[-1], int) else part.set)(key, value)
+
+    return change
 
 
 @pytest.mark.parametrize(
@@ -32,25 +45,37 @@ def editor(text, document=0):
     ],
 )
 def test_set_touches_nothing_else(before, path, value, after):
-    edited = editor(before)
-    edited.set(path, value)
-    assert edited.content.decode() == after
+    assert edited(before, put(path, value)) == after
+
+
+def test_many_changes_in_one_go():
+    def change(part):
+        part.set("first", 1)
+        for name in "bc":
+            part.named("l", name).set("n", 2)
+            part.inside("m").include("k", name)
+            part.inside("e").set(name, 3)
+        part.parts("l")[0].remove("x")
+        part.remove("z")
+
+    before = "a: 0\nz: 1\nl:\n  - x: 1\n    name: b # b\nm:\n  k: [a]\ne: {}\n"
+    after = "a: 0\nfirst: 1\nl:\n  - name: b # b\n    n: 2\n  - name: c\n    n: 2\nm:\n  k: [a, b, c]\n"
+    assert edited(before, change) == after + "e: {b: 3, c: 3}\n"
 
 
 @pytest.mark.parametrize(
-    ("before", "path", "after"),
+    ("before", "index", "after"),
     [
-        ("l:\r\n  - a: 1 # gone\r\n    b: 2\r\n  # stays\r\n  - c\r\n", ("l", 0), "l:\r\n  # stays\r\n  - c\r\n"),
-        ("l:\n  - a\n  -\n    b: 2\nz: 1\n", ("l", 1), "l:\n  - a\nz: 1\n"),
-        ("l:\n  - a\nz: 1\n", ("l", 0), "z: 1\n"),
-        ("l: [a, b, c]\n", ("l", 1), "l: [a, c]\n"),
-        ('{\n "a": 1,\n "l": [\n  {"b": 2}\n ]\n}', ("l", 0), '{\n "a": 1\n}'),
+        ("l:\r\n  - a: 1 # gone\r\n    b: 2\r\n  # stays\r\n  - c\r\n", 0, "l:\r\n  # stays\r\n  - c\r\n"),
+        ("l:\n  - a\n  -\n    b: 2\nz: 1\n", 0, "l:\n  - a\nz: 1\n"),
+        ("l:\n  - a\nz: 1\n", None, "z: 1\n"),
+        ("l: [a, {b: 1}, c]\n", 0, "l: [a, c]\n"),
+        ("l: [{b: 1},]\n", 0, "l: []\n"),
+        ('{\n "a": 1,\n "l": [\n  {"b": 2}\n ]\n}', None, '{\n "a": 1\n}'),
     ],
 )
-def test_remove_touches_nothing_else(before, path, after):
-    edited = editor(before)
-    edited.remove(path)
-    assert edited.content.decode() == after
+def test_remove_touches_nothing_else(before, index, after):
+    assert edited(before, lambda part: part.remove("l", None if index is None else part.parts("l")[index])) == after
 
 
 @pytest.mark.parametrize(
@@ -64,11 +89,10 @@ def test_remove_touches_nothing_else(before, path, after):
 )
 def test_an_edit_that_an_anchor_would_spread_or_lose_is_refused(text, path):
     with pytest.raises(CannotProceed, match="cannot be edited"):
-        editor(text).set(path, "new")
+        edited(text, put(path, "new"))
 
 
 @pytest.mark.parametrize(("document", "kept"), [(0, "# top\na: 1\n"), (1, "---\n# b\nb: 2\n"), (2, "---\nc: 3")])
 def test_one_document_of_several_is_kept(document, kept):
-    edited = editor("# top\na: 1\n---\n# b\nb: 2\n---\nc: 3", document)
-    edited.drop_other_documents()
-    assert edited.content.decode() == kept
+    editor = Editor(b"# top\na: 1\n---\n# b\nb: 2\n---\nc: 3", "c.yaml")
+    assert editor.only(Location("c.yaml", (2, 5, 7)[document])).spliced().decode() == kept

@@ -4,8 +4,16 @@ from typing import Any
 from urllib.parse import unquote
 
 from dbt_odcs.diagnostics import CannotProceed, Location, suggest
-from dbt_odcs.odcs.document import MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES, MAX_DEPTH, Map, Seq
-from dbt_odcs.odcs.legacy.drafts import Upgrade, entries_of, mapping_of, text_of
+from dbt_odcs.odcs.document import (
+    MAX_ALIASED_CHARACTERS,
+    MAX_ALIASED_VALUES,
+    MAX_DEPTH,
+    Map,
+    Seq,
+    entries_of,
+    mapping_of,
+)
+from dbt_odcs.odcs.legacy.drafts import Upgrade, text_of
 
 # They name the definition, not the field that uses it.
 _OF_THE_DEFINITION = ("name", "domain")

@@ -5,32 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dbt_odcs.diagnostics import Diagnostics, Location
-from dbt_odcs.odcs.document import Map, Plain, Seq
+from dbt_odcs.odcs.document import Entry, Map, Plain, Seq, entries_of, list_of, mapping_of
 from dbt_odcs.odcs.fields import Fields, parse_flag
 
 API_VERSION = "v3.2.0"
 NO_ENGINE = "unspecified"  # of a custom rule that `migrate` kept though it names none
 TRUE, FALSE = Plain("true"), Plain("false")
-Entry = tuple[str, Any, Location]
-
-
-def mapping_of(at: Location, entries: Iterable[Entry] = (), /, **values: Any) -> Map:
-    """Keywords whose value is None are left out."""
-    node = Map(at)
-    for key, value, where in (*entries, *((key, value, at) for key, value in values.items() if value is not None)):
-        node.put(key, value, where)
-    return node
-
-
-def list_of(at: Location, items: Iterable[tuple[Any, Location]]) -> Seq:
-    node = Seq(at)
-    for value, where in items:
-        node.add(value, where)
-    return node
-
-
-def entries_of(node: Map) -> list[Entry]:
-    return [(key, value, node.where(key)) for key, value in node.items()]
 
 
 def text_of(value: object) -> str:

@@ -1,15 +1,7 @@
 """Converts what a contract says about itself: identity, owners, terms and servers."""
 
-from dbt_odcs.odcs.document import Map, Plain, Seq
-from dbt_odcs.odcs.legacy.drafts import (
-    Draft,
-    convert_links,
-    entries_of,
-    list_of,
-    mapping_of,
-    named_entries,
-    text_of,
-)
+from dbt_odcs.odcs.document import Map, Plain, Seq, entries_of, list_of, mapping_of
+from dbt_odcs.odcs.legacy.drafts import Draft, convert_links, named_entries, text_of
 from dbt_odcs.odcs.legacy.recognition import is_version_2
 
 _RENAMED = {

@@ -1,9 +1,9 @@
 """Converts tables and models to schema objects."""
 
 from dbt_odcs.diagnostics import suggest
-from dbt_odcs.odcs.document import Map, Plain, Seq
+from dbt_odcs.odcs.document import Map, Plain, Seq, list_of, mapping_of
 from dbt_odcs.odcs.fields import Fields
-from dbt_odcs.odcs.legacy.drafts import TRUE, Draft, convert_links, list_of, mapping_of, named_entries, text_of
+from dbt_odcs.odcs.legacy.drafts import TRUE, Draft, convert_links, named_entries, text_of
 from dbt_odcs.odcs.legacy.placement import Placement
 from dbt_odcs.odcs.legacy.properties import convert_properties, is_by_name
 from dbt_odcs.odcs.legacy.quality import convert_rules

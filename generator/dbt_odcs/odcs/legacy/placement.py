@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from dbt_odcs.odcs.document import Map, Plain, Seq
-from dbt_odcs.odcs.legacy.drafts import Draft, list_of, text_of
+from dbt_odcs.odcs.document import Map, Plain, Seq, list_of
+from dbt_odcs.odcs.legacy.drafts import Draft, text_of
 from dbt_odcs.odcs.quality import WARNING_SEVERITIES
 
 _TABLE_KEYS = ("table", "model", "dataset", "object")

@@ -5,20 +5,10 @@ from typing import Any
 from dbt_odcs.diagnostics import CannotProceed
 from dbt_odcs.model import Kind
 from dbt_odcs.model.types import logical_type_of
-from dbt_odcs.odcs.document import MAX_DEPTH, Map, Seq
+from dbt_odcs.odcs.document import MAX_DEPTH, Map, Seq, list_of, mapping_of
 from dbt_odcs.odcs.fields import Fields
 from dbt_odcs.odcs.legacy.definitions import expand
-from dbt_odcs.odcs.legacy.drafts import (
-    FALSE,
-    TRUE,
-    Draft,
-    Upgrade,
-    convert_links,
-    list_of,
-    mapping_of,
-    named_entries,
-    text_of,
-)
+from dbt_odcs.odcs.legacy.drafts import FALSE, TRUE, Draft, Upgrade, convert_links, named_entries, text_of
 from dbt_odcs.odcs.legacy.quality import convert_rules
 from dbt_odcs.odcs.type_names import BY_SERVER
 from dbt_odcs.odcs.types import LOGICAL_TYPES, parse_type

@@ -3,8 +3,8 @@
 from typing import Any
 
 from dbt_odcs.model import RuleKind
-from dbt_odcs.odcs.document import Map, Plain, Seq
-from dbt_odcs.odcs.legacy.drafts import Draft, Upgrade, list_of, mapping_of
+from dbt_odcs.odcs.document import Map, Plain, Seq, list_of, mapping_of
+from dbt_odcs.odcs.legacy.drafts import Draft, Upgrade
 from dbt_odcs.odcs.quality import metric_kind
 
 _RENAMED = {

@@ -1,8 +1,8 @@
 """Converts service levels."""
 
-from dbt_odcs.odcs.document import Map, Plain, Seq
+from dbt_odcs.odcs.document import Map, Plain, Seq, entries_of, list_of, mapping_of
 from dbt_odcs.odcs.fields import parse_flag
-from dbt_odcs.odcs.legacy.drafts import Draft, entries_of, list_of, mapping_of, text_of
+from dbt_odcs.odcs.legacy.drafts import Draft, text_of
 
 _VALUE_KEYS = ("value", "threshold", "period", "percentage", "interval", "cron", "time", "description")
 _INTERVALS = {"hourly": "1h", "daily": "1d", "weekly": "1w", "monthly": "1mo", "quarterly": "3mo", "yearly": "1y"}

@@ -10,8 +10,8 @@ from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import jinja_string
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model import Contract, Status
-from dbt_odcs.odcs.editing import Editor, KeyPath
-from dbt_odcs.project.versioning.end_dates import end_date_entries
+from dbt_odcs.odcs.editing.parts import Part
+from dbt_odcs.project.versioning.end_dates import remove_end_dates
 from dbt_odcs.project.versioning.revision import Revision, pin_refs, version_text
 
 _LITERAL_ALIAS = re.compile(rb"""(\balias['"]?\s*[=:]\s*)(['"])([^'"\\\n]*)\2(?=\s*[,)}])""")
@@ -30,18 +30,16 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
         message = f"Version {contract.version} of `{newest.name}` is still a draft, so it is free to change"
         hint = f"Edit it, then run `dbt-odcs promote {name}`{' to replace the published one' if published else ''}."
         raise CannotProceed.because(contract.where("status"), "draft-exists", message, hint)
-    editor = revision.editor(contract)
-    editor.drop_other_documents()
-    version = version_text(contract.version, major, 0)
-    editor.set(("version",), version)
-    editor.set(("status",), Status.DRAFT.value)
-    if not (editor.data.get("id") or editor.data.get("name")):
-        editor.set(("id",), contract.id)  # it came from the file's name
-    for index in reversed(end_date_entries(editor.data)):
-        editor.remove(("slaProperties", index))
+    editor = revision.editor(contract).only(contract.at)
+    document, version = editor.document(), version_text(contract.version, major, 0)
+    document.set("version", version)
+    document.set("status", Status.DRAFT.value)
+    if not (document.node.get("id") or document.node.get("name")):
+        document.set("id", contract.id)  # it came from the file's name
+    remove_end_dates(document)
     for node in nodes:
         if not node.source:
-            _copy_model(revision, editor, node, major)
+            _copy_model(revision, _object_of(document, node), node, major)
     path = _next_path(contract, major)
     revision.claim(path)
     if revision.contract_folder(path) is None:
@@ -50,15 +48,15 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
         raise CannotProceed.because(
             revision.project.settings.locations["contract_paths"], "missing-path", message, hint
         )
-    revision.write(path, editor.content)
+    revision.write(path, editor.spliced())
     return version, True
 
 
 def _leave_zero(revision: Revision, contract: Contract) -> str:
     """0.x promised nothing, so 1.0.0 takes its place and keeps its table."""
     editor, version = revision.editor(contract), version_text(contract.version, 1, 0)
-    editor.set(("version",), version)
-    revision.write(contract.path, editor.content)
+    editor.document(contract.at).set("version", version)
+    revision.write(contract.path, editor.spliced())
     for node in revision.nodes_of(contract):
         for file in revision.facts.model_files.values():
             if (node.name, "0") in file.refs and not node.source:
@@ -76,20 +74,19 @@ def _next_path(contract: Contract, major: int) -> str:
     return posixpath.join(folder, renamed if renamed != name else name.replace(".", f"_v{major}.", 1))
 
 
-def _copy_model(revision: Revision, editor: Editor, node: BoundNode, major: int) -> None:
-    place: KeyPath = ("schema", _position(editor.data["schema"], node))
+def _copy_model(revision: Revision, part: Part, node: BoundNode, major: int) -> None:
     stem = f"{node.name}_v{major}"
     table = f"{re.sub(rf'_v{node.major}$', '', node.table_name)}_v{major}" if node.table_name else stem
     if node.table.physical_name:
-        if not editor.data["schema"][place[1]].get("name"):
-            editor.set((*place, "name"), node.table.name)
-        editor.set((*place, "physicalName"), table)
+        if not part.node.get("name"):
+            part.set("name", node.table.name)
+        part.set("physicalName", table)
         if node.table.name != node.name and node.table.options.model is None:
-            _set_option(editor, place, ("model",), node.name)  # the physicalName may be what found the model
+            part.set_option("model", node.name)  # the physicalName may be what found the model
     if node.file is None:
         return
     if node.table.options.defined_in is not None:
-        _set_option(editor, place, ("defined_in",), stem)
+        part.set_option("defined_in", stem)
     folder, suffix = posixpath.dirname(node.file.path), posixpath.splitext(node.file.path)[1]
     copy = replace(node.file, path=posixpath.join(folder, stem + suffix))
     revision.claim(copy.path)
@@ -101,9 +98,9 @@ def _copy_model(revision: Revision, editor: Editor, node: BoundNode, major: int)
         code = _with_alias(code, node, table)
     inherited = revision.facts.project_config(copy, node.name, major).get("alias", stem)
     if "alias" in node.table.options.config or (inherited != table and "alias" not in node.file.config):
-        _set_option(editor, place, ("config", "alias"), table)
+        part.set_config("alias", table)
     for key, value in _config_of_one_version(revision.facts, node, copy, major).items():
-        _set_option(editor, place, ("config", key), value)
+        part.set_config(key, value)
     revision.write_model(copy, code)
 
 
@@ -117,12 +114,12 @@ def _config_of_one_version(facts: ProjectFacts, node: BoundNode, copy: ModelFile
     return {key: value for key, value in config.items() if key not in settled}
 
 
-def _position(objects: list[Any], node: BoundNode) -> int:
-    names = [(each.get("name") or each.get("physicalName") or "").strip() if each else "" for each in objects]
-    if node.table.name not in names:
-        hint = f"Run `dbt-odcs migrate {node.contract.path}` first."
-        raise CannotProceed.because(node.table.at, "older-format", "This object is in an older format", hint)
-    return names.index(node.table.name)
+def _object_of(document: Part, node: BoundNode) -> Part:
+    for part in document.parts("schema"):
+        if (part.node.get("name") or part.node.get("physicalName") or "").strip() == node.table.name:
+            return part
+    hint = f"Run `dbt-odcs migrate {node.contract.path}` first."
+    raise CannotProceed.because(node.table.at, "older-format", "This object is in an older format", hint)
 
 
 def _with_alias(code: bytes, node: BoundNode, table: str) -> bytes:
@@ -136,16 +133,3 @@ def _with_alias(code: bytes, node: BoundNode, table: str) -> bytes:
     # The alias is computed. Of two `config()` calls, the later wins.
     newline = b"\r\n" if b"\r\n" in code else b"\n"
     return code + newline + f"{{{{ config(alias={jinja_string(table)}) }}}}".encode() + newline
-
-
-def _set_option(editor: Editor, place: KeyPath, option: KeyPath, value: Any) -> None:
-    """In the object's `dbt` custom property."""
-    entries = editor.data["schema"][place[1]].get("customProperties") or []
-    ours = [index for index, entry in enumerate(entries) if str((entry or {}).get("property")).lower() == "dbt"]
-    holding = [index for index in ours if option[0] in entries[index]["value"]]
-    if ours:
-        editor.set((*place, "customProperties", (holding or ours)[-1], "value", *option), value)
-        return
-    for key in reversed(option):
-        value = {key: value}
-    editor.set((*place, "customProperties", len(entries)), {"property": "dbt", "value": value})

@@ -34,14 +34,15 @@ def promote(revision: Revision, name: str, today: date) -> Promotion:
     # From the end of each file, so that an edit does not move a document that is still to be edited.
     for contract in sorted({each.at: each for each in (draft, *replaced)}.values(), key=lambda c: c.at, reverse=True):
         editor = revision.editor(contract)
-        editor.set(("status",), (Status.ACTIVE if contract is draft else Status.DEPRECATED).value)
+        document = editor.document(contract.at)
+        document.set("status", (Status.ACTIVE if contract is draft else Status.DEPRECATED).value)
         if contract is not draft:
             # `diff` asks for a minor version when something is deprecated.
             version = version_text(contract.version, contract.version.major, contract.version.minor + 1)
-            editor.set(("version",), version)
-            deprecated[version] = end_no_sooner_than(editor, today + timedelta(days=window))
+            document.set("version", version)
+            deprecated[version] = end_no_sooner_than(document, today + timedelta(days=window))
             _keep_together(revision, contract, nodes)
-        revision.write(contract.path, editor.content)
+        revision.write(contract.path, editor.spliced())
     if draft.end_date and draft.end_date.date() <= max(deprecated.values(), default=today):
         message = f"Version {draft.version} ends on {draft.end_date.date()}, so consumers gain no time by moving to it"
         revision.diagnostics.warn(

@@ -52,8 +52,8 @@ class Revision:
         return self._contents.get(path) or (self.project.root / path).read_bytes()
 
     def editor(self, contract: Contract) -> Editor:
-        editor = Editor(self.read(contract.path), contract.at)
-        data = editor.data
+        editor = Editor(self.read(contract.path), contract.path)
+        data = editor.document(contract.at).node
         levels = data.get("slaProperties") or []
         is_current = "version" in data and isinstance(data.get("schema"), list) and isinstance(levels, list)
         if not is_current or "dataContractSpecification" in data:

@@ -6,40 +6,40 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from dbt_odcs.diagnostics import CannotProceed, Location
-from dbt_odcs.migrate.scalars import block, inline
-from dbt_odcs.migrate.source import Source, identical, same_data
-from dbt_odcs.odcs.document import Map, Seq, parse_documents, to_data
-from dbt_odcs.odcs.legacy.drafts import entries_of
+from dbt_odcs.diagnostics import Location
+from dbt_odcs.odcs.document import Map, Seq, entries_of, identical, to_data
+from dbt_odcs.odcs.editing.scalars import block, inline
+from dbt_odcs.odcs.editing.source import Source, Span
+
+_Written = dict[tuple[int, int], tuple[str, Any, int]]  # by the place of a key: itself, its value and its last line
 
 
-def rewrite(content: bytes, file: Location, originals: list[Any], documents: list[Any]) -> bytes:
-    """Keeps the file's encoding and line ends, and reads its own result back before it gives it."""
-    encoding = json.detect_encoding(content)
-    text = content.decode(encoding)
-    for candidate in _candidates(text.replace("\r\n", "\n").replace("\r", "\n"), originals, documents):
-        result = (candidate.replace("\n", "\r\n") if "\r\n" in text else candidate).encode(encoding)
-        try:
-            if same_data(parse_documents(result, file.path), documents):
-                return result
-        except CannotProceed:
-            continue
-    message = "The file's layout cannot be kept through the change"
-    raise CannotProceed.because(file, "cannot-migrate", message, "Reformat it as plain block YAML, and try again.")
-
-
-def _candidates(text: str, originals: list[Any], documents: list[Any]) -> Iterator[str]:
-    if _is_json(text):
-        yield _json(documents[0], "\n") + "\n"
+def rewritings(source: Source, originals: list[Any], documents: list[Any]) -> Iterator[str]:
+    """A copied alias fails where its anchor's place has changed, so the second has everything written out."""
+    if _is_json(source.text):
+        yield _json(documents[0], source.newline) + source.newline
         return
-    source = Source(text, originals)
-    # A copied alias fails where its anchor's place has changed; everything is then written out.
+    changed = [each for each in zip(source.documents, originals, documents, strict=True) if not identical(*each[1:])]
     for copies in (True, False):
         lines = source.lines.copy()
-        for original, document, (first, last) in reversed(list(zip(originals, documents, source.extents, strict=True))):
-            if not identical(original, document):
-                lines[first : last + 1] = _Writer(source, copies).write(document, first, last)
-        yield "\n".join(lines[1:]).rstrip("\n") + "\n"
+        for span, original, document in reversed(changed):
+            first, last = source.line(span.start), source.line(span.end)
+            writer = _Writer(source, _written(source, span, original) if copies else {})
+            lines[first : last + 1] = writer.write(document, first, last)
+        yield ("\n".join(lines[1:]).rstrip("\n") + "\n").replace("\n", source.newline)
+
+
+def _written(source: Source, span: Span, node: Any) -> _Written:
+    """The entries of block mappings, whose lines can be copied."""
+    found: _Written = {}
+    for index, (key, value) in enumerate(() if span.in_brackets else span.entries):
+        name = str(getattr(key.event, "value", "")).strip()
+        inner = node.get(name) if span.is_mapping else node[index]
+        if span.is_mapping:
+            found[key.event.start_mark.line + 1, key.event.start_mark.column + 1] = name, inner, source.line(value.end)
+        if isinstance(inner, Map if value.is_mapping else Seq):
+            found |= _written(source, value, inner)
+    return found
 
 
 def _is_json(text: str) -> bool:
@@ -75,9 +75,9 @@ class _Row:
 
 
 class _Writer:
-    def __init__(self, source: Source, copies: bool) -> None:
+    def __init__(self, source: Source, written: _Written) -> None:
         self.source = source
-        self.copies = copies
+        self.written = written
         self.rows: list[_Row] = []
 
     def write(self, document: Map, first: int, last: int) -> list[str]:
@@ -89,7 +89,8 @@ class _Writer:
     def _mapping(self, node: Map, indent: int) -> None:
         for key, value, at in entries_of(node):
             head = f"{' ' * indent}{inline(key)}:"
-            if self.copies and (last := self.source.last_line(key, value, at)):
+            name, written, last = self.written.get((at.line, at.column), (None, None, 0))
+            if name == key and identical(value, written):
                 self.rows.append(_Row(self._copy(at, last, indent), at.line, last))
             elif (short := self._on_one_line(value, indent)) is not None:
                 self.rows.append(_Row(f"{head} {short}", at.line))
@@ -112,15 +113,18 @@ class _Writer:
     def _step(self, node: Map | Seq, key_at: Location) -> int:
         """The indentation that the author gave this collection."""
         step = node.at.column - key_at.column
-        is_as_written = node.at.line > key_at.line and isinstance(node, Seq) == self.source.starts_with(node.at, "-")
+        is_as_written = node.at.line > key_at.line and isinstance(node, Seq) == self._starts_with(node.at, "-")
         return step if is_as_written and isinstance(node, Map) <= step <= 4 else 2
 
     def _on_one_line(self, value: Any, indent: int) -> str | None:
         if not isinstance(value, Map | Seq):
             return block(value, indent)
-        if value and not self.source.starts_with(value.at, "{" if isinstance(value, Map) else "["):
+        if value and not self._starts_with(value.at, "{" if isinstance(value, Map) else "["):
             return None
         return text if len(text := _in_brackets(value)) <= 200 else None
+
+    def _starts_with(self, at: Location, character: str) -> bool:
+        return self.source.lines[at.line][at.column - 1 :].startswith(character)
 
     def _copy(self, at: Location, last: int, indent: int) -> str:
         first, *rest = self.source.lines[at.line : last + 1]
