@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from dbt_odcs.clauses import Clause, clauses_of, contract_clauses
 from dbt_odcs.diagnostics import Diagnostics, Location
-from dbt_odcs.model import Column, Contract, Rule, RuleKind, Table
+from dbt_odcs.model import Column, Contract, Operator, Reference, Rule, RuleKind, ServiceLevel
 from dbt_odcs.model.checks import KEYS
 
 _Promise = tuple[Location, str, object]
@@ -26,70 +27,46 @@ def promises(contract: Contract) -> list[str]:
 
 
 def _promises(contract: Contract) -> Iterator[_Promise]:
-    yield (
-        contract.at,
-        "contract",
-        (contract.id, contract.version, contract.status, contract.owner, _plain(contract.options.plain())),
-    )
+    identity = (contract.id, contract.version, contract.status, contract.owner, contract.end_date)
+    yield contract.at, "contract", (*identity, _plain(contract.options.plain()))
     for server in contract.servers:
         yield contract.where("servers"), "server", (server.type, server.environment, server.database, server.schema)
-    for level in contract.service_levels:
-        limits = (
-            level.duration,
-            level.percent,
-            level.date,
-            level.warns,
-            _plain(level.options.plain()),
-            bool(level.problem),
-        )
-        yield level.at, "service level", (level.kind, level.table, level.columns, *limits)
+    for clause in contract_clauses(contract):
+        yield from _of_clause(None, clause)
     for table in contract.tables:
-        for at, name, value in _of_table(table):
-            yield at, name, (table.name, value)
+        yield table.at, "object", (table.name, table.physical_name, table.physical_type, _plain(table.options.plain()))
+        for column in table.walk():
+            # Inside JSON, giving a field a type is a promise of its own.
+            is_typed = len(column.path) == 1 or column.logical_type or column.physical_type or column.children
+            if is_typed and column.physical_name != KEYS:
+                type_ = (str(column.type), column.default_timezone, _plain(column.options.plain()))
+                yield column.at, "type", (table.name, column.path, *type_)
+        for clause in clauses_of(contract, table):
+            yield from _of_clause(table.name, clause)
 
 
-def _of_table(table: Table) -> Iterator[_Promise]:
-    yield (
-        table.at,
-        "object",
-        (table.physical_name, table.physical_type, table.primary_key, _plain(table.options.plain())),
-    )
-    for column in table.walk():
-        yield from _of_column(column)
-    for rule in table.all_rules():
-        yield from _of_rule(rule)
-    for relationship in table.relationships:
-        targets = [(to.file, to.table, to.properties) for to in relationship.to]
-        yield relationship.at, "relationship", (relationship.columns, targets, bool(relationship.problem))
-
-
-def _of_column(column: Column) -> Iterator[_Promise]:
-    # Inside JSON, giving a field a type is a promise of its own.
-    is_typed = len(column.path) == 1 or column.logical_type or column.physical_type or column.children
-    if is_typed and column.physical_name != KEYS:
-        yield (
-            column.at,
-            "type",
-            (column.path, str(column.type), column.default_timezone, _plain(column.options.plain())),
-        )
-    for check in column.checks:
-        yield check.at, f"`{check.kind.keyword}`", (column.path, _plain(check.value))
-
-
-def _of_rule(rule: Rule) -> Iterator[_Promise]:
-    if rule.kind is RuleKind.TEXT:
-        return
-    if rule.problem or (rule.kind is RuleKind.CUSTOM and rule.engine != "dbt"):
-        yield rule.at, "rule", "not enforced"
-        return
-    measure = (rule.kind, rule.columns, rule.values, rule.pattern, rule.format, rule.query, _plain(rule.implementation))
-    for limits in [(each.operator, *map(_plain, each.limits)) for each in rule.conditions] or [()]:
-        yield rule.at, "rule", (*measure, rule.percent, rule.warns, limits)
+def _of_clause(table: str | None, clause: Clause) -> Iterator[_Promise]:
+    origin, limits, name = clause.origin, dict(clause.limits), f"`{clause.kind.keyword}`"
+    if "keyword" in limits or clause.informative is not None or isinstance(origin, Column):
+        return  # it promises nothing, or is a column's type, which is compared above
+    if isinstance(origin, Rule):
+        if clause.problem or (origin.kind is RuleKind.CUSTOM and origin.engine != "dbt"):
+            yield clause.at, "rule", (table, "not enforced")
+            return
+        name, limits = "rule", {**limits, "query": origin.query, "implementation": origin.implementation}
+    reads = [(to.file, to.table, to.properties) if isinstance(to, Reference) else to for to in clause.reads]
+    options = origin.options.plain() if isinstance(origin, ServiceLevel) else None
+    # A rule with two operators promises what two rules with one each do.
+    for condition in [{each.value: limits.pop(each.value)} for each in Operator if each.value in limits] or [{}]:
+        terms = (clause.columns, clause.warns, bool(clause.problem), reads, options, limits, condition)
+        yield clause.at, name, (table, clause.kind.keyword, *map(_plain, terms))
 
 
 def _plain(value: object) -> object:
     """`1e3` and `1000` are one number, and the order of keys says nothing."""
     if isinstance(value, dict):
         return [(key, _plain(value[key])) for key in sorted(value)]
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
     ratio = getattr(value, "as_integer_ratio", None)
     return ratio() if ratio else value

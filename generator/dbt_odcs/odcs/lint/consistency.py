@@ -7,9 +7,9 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 
-from dbt_odcs.clauses import kinds
+from dbt_odcs.clauses import clauses_of, kinds
 from dbt_odcs.diagnostics import Diagnostic
-from dbt_odcs.model import Check, ClauseKind, Column, Condition, Contract, Kind, Operator, Rule, RuleKind, has_variable
+from dbt_odcs.model import Check, Column, Condition, Contract, Kind, Operator, Rule, RuleKind, has_variable
 from dbt_odcs.model.formats import STRING_FORMATS
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
 from dbt_odcs.odcs.bounds import magnitude
@@ -19,18 +19,7 @@ from dbt_odcs.odcs.lint import findings
 # Why no engine can run a pattern. The engines belong to the dialects, which this layer cannot see.
 PatternFault = Callable[[str], str | None]
 
-_BOUNDS: dict[ClauseKind, Callable[[Decimal, Decimal], bool]] = {
-    kinds.MINIMUM: operator.ge,
-    kinds.EXCLUSIVE_MINIMUM: operator.gt,
-    kinds.MAXIMUM: operator.le,
-    kinds.EXCLUSIVE_MAXIMUM: operator.lt,
-}
-_OPPOSITES = (
-    *product((kinds.MINIMUM, kinds.EXCLUSIVE_MINIMUM), (kinds.MAXIMUM, kinds.EXCLUSIVE_MAXIMUM)),
-    (kinds.MIN_LENGTH, kinds.MAX_LENGTH),
-    *((kinds.MIN_ITEMS, kinds.MAX_ITEMS), (kinds.MIN_ITEMS, kinds.DIMENSIONS), (kinds.DIMENSIONS, kinds.MAX_ITEMS)),
-    (kinds.MIN_PROPERTIES, kinds.MAX_PROPERTIES),
-)
+_COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _NONE_AT_ALL = (Condition(Operator.EQUAL, (Decimal(0),)),)
 
 
@@ -39,22 +28,23 @@ def check_consistency(contract: Contract, pattern_fault: PatternFault) -> Iterat
         for column in table.walk():
             yield from _check_bounds(column)
             yield from _check_examples(column)
-            for check in column.checks:
-                if check.kind is kinds.PATTERN and (fault := pattern_fault(check.value)):
-                    yield findings.INVALID_PATTERN.broken(check.at, f"The pattern is invalid: {fault}")
-        for rule in table.all_rules():
-            yield from _check_threshold(rule)
-            if rule.pattern and (fault := pattern_fault(rule.pattern)):
-                yield findings.INVALID_PATTERN.broken(rule.where("arguments"), f"The pattern is invalid: {fault}")
+        for clause in clauses_of(contract, table):
+            at, pattern = clause.at, clause.limits["value"] if clause.kind is kinds.PATTERN else None
+            if isinstance(rule := clause.origin, Rule):
+                at, pattern = rule.where("arguments"), rule.pattern
+                yield from _check_threshold(rule)
+            if pattern and (fault := pattern_fault(pattern)):
+                yield findings.INVALID_PATTERN.broken(at, f"The pattern is invalid: {fault}")
 
 
 def _check_bounds(column: Column) -> Iterator[Diagnostic]:
     for low, high in product(column.checks, repeat=2):
-        if (low.kind, high.kind) not in _OPPOSITES:
+        are_opposed = low.kind.sign in (">=", ">", "=") and high.kind.sign in ("<=", "<", "=")
+        if low.kind is high.kind or low.kind.measures != high.kind.measures or not are_opposed:
             continue
         lowest, highest = magnitude(low.value), magnitude(high.value)
         if lowest and highest and lowest.scale == highest.scale:
-            exclusive = (low.kind is kinds.EXCLUSIVE_MINIMUM) + (high.kind is kinds.EXCLUSIVE_MAXIMUM)
+            exclusive = (low.kind.sign == ">") + (high.kind.sign == "<")
             room = highest.amount - lowest.amount
             no_whole_number = (
                 column.type.kind is Kind.INTEGER and exclusive == 2 and room == 1 and lowest.amount % 1 == 0
@@ -107,13 +97,13 @@ def _breaks(example: str, check: Check, column: Column) -> bool:
     kind, limit = check.kind, check.value
     if has_variable(limit):
         return False
-    if kind in _BOUNDS:
+    if (holds := _COMPARISONS.get(kind.sign)) and kind.measures == "value":
         value, bound = magnitude(example), magnitude(limit)
-        return bool(value and bound and value.scale == bound.scale and not _BOUNDS[kind](value.amount, bound.amount))
+        return bool(value and bound and value.scale == bound.scale and not holds(value.amount, bound.amount))
+    if holds and kind.measures == "characters":
+        return not holds(len(example), limit)
     if kind is kinds.MULTIPLE_OF:
         return (number := parse_number(example)) is not None and Fraction(number) % Fraction(limit) != 0
-    if kind in (kinds.MIN_LENGTH, kinds.MAX_LENGTH):
-        return bool(len(example) < limit if kind is kinds.MIN_LENGTH else len(example) > limit)
     if kind is kinds.ENUM:
         by_value = column.type.kind in NUMERIC | TEMPORAL and magnitude(example)
         return example not in limit and not (by_value and by_value in map(magnitude, limit))

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from dbt_odcs.clauses import clauses_of, contract_clauses
 from dbt_odcs.diagnostics import Diagnostic, Location, Severity
-from dbt_odcs.model import Contract, Reference, Relationship, ServiceLevelKind, Status, path_text
+from dbt_odcs.model import Contract, Reference, Relationship, Rule, ServiceLevel, ServiceLevelKind, Status, path_text
 from dbt_odcs.model.checks import REPEATED_STEPS
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.odcs.lint import findings
@@ -74,15 +75,14 @@ def check_references(
                     hint = "If the target is in another contract, lint the two together."
                     found = Diagnostic(found.at, Severity.WARNING, found.rule, found.message, hint)
                 yield found
-        for rule in table.all_rules():
-            if rule.problem and _NAMES_NOTHING.search(rule.problem):
-                yield findings.DANGLING_REFERENCE.broken(
-                    rule.where("arguments"), f"The rule cannot run: {rule.problem}"
-                )
-    for level in contract.service_levels:
-        if level.problem and _NAMES_NOTHING.search(level.problem):
-            message = f"`{level.name}` cannot be checked: {level.problem}"
-            yield findings.DANGLING_REFERENCE.broken(level.where("element"), message)
+    of_tables = (clause for table in contract.tables for clause in clauses_of(contract, table))
+    for clause in (*of_tables, *contract_clauses(contract)):
+        origin, problem = clause.origin, clause.problem
+        if isinstance(origin, Rule) and _NAMES_NOTHING.search(problem or ""):
+            yield findings.DANGLING_REFERENCE.broken(origin.where("arguments"), f"The rule cannot run: {problem}")
+        elif isinstance(origin, ServiceLevel) and _NAMES_NOTHING.search(problem or ""):
+            message = f"`{origin.name}` cannot be checked: {problem}"
+            yield findings.DANGLING_REFERENCE.broken(origin.where("element"), message)
 
 
 def _may_be_elsewhere(link: Relationship, contract: Contract, catalog: Catalog, knows_every_contract: bool) -> bool:
