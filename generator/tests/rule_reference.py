@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dbt_odcs.changes import rulebook as change_rules
+from dbt_odcs.diagnostic_ids import BY_TOPIC
 from dbt_odcs.odcs.lint import findings as lint_rules
 from rule_fixtures import CHANGE_FIXTURES, LINT_FIXTURES, NOW
 
@@ -22,7 +23,9 @@ INTRODUCTION = """<!-- Written by generator/tests/rule_reference.py from the rul
 
 # Rules
 
-Rule ids are permanent. [Changes](changes.md) says how to waive a change rule and how to turn off a lint rule.
+Every id that a command prints is on this page: [change rules](#change-rules), [lint rules](#lint-rules) and
+[other diagnostics](#other-diagnostics). The ids are permanent.
+[Changes](changes.md) says how to waive a change rule and how to turn off a lint rule.
 """
 
 
@@ -48,6 +51,11 @@ def change_row(rule):
     return f"| [`{rule.id}`](#{rule.id}) | {rule.summary} | {breaks} | {needs} |"
 
 
+def topic_table(topic, meanings):
+    rows = "".join(f"| `{id_}` | {meaning} |\n" for id_, meaning in sorted(meanings.items()))
+    return f"### {topic}\n\n| Id | Meaning |\n|---|---|\n{rows}"
+
+
 def reference():
     changes, lints = change_rules.RULES.values(), lint_rules.RULES.values()
     parts = [
@@ -58,6 +66,8 @@ def reference():
         "## Lint rules\n\nEach example shows the fault, then its correction.\n\n| Rule | Severity |\n|---|---|",
         "\n".join(f"| [`{rule.id}`](#{rule.id}) | {rule.severity.value} |" for rule in lints) + "\n",
         *(section(rule, example(*LINT_FIXTURES[rule.id][0][:3]), rule.remedy) for rule in lints),
+        "## Other diagnostics\n\nEach one's message and hint give the details and the next step.\n",
+        *(topic_table(topic, meanings) for topic, meanings in BY_TOPIC.items()),
     ]
     return "\n".join(parts)
 

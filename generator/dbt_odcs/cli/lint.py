@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from dbt_odcs.cli.invocation import Invocation, subcommand
+from dbt_odcs.diagnostic_ids import READER_WARNINGS
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity, suggest
 from dbt_odcs.dialects.patterns import JAVA, InvalidPattern, UnsupportedPattern, translate
 from dbt_odcs.model import has_variable
@@ -71,7 +72,7 @@ def _pattern_fault(pattern: str) -> str | None:
 
 
 def _unknown_rules(disabled: Mapping[str, Location], reported: set[str]) -> Iterator[Diagnostic]:
-    known = {*findings.RULES, *findings.READER_WARNINGS, *reported}
+    known = {*findings.RULES, *READER_WARNINGS, *reported}
     for name, at in disabled.items():
         if name not in known:
             yield Diagnostic(

@@ -74,13 +74,3 @@ PUBLIC_MODEL_WITHOUT_CONTRACT = _rule(
     "Other projects can depend on a model that promises nothing. This rule needs a manifest.",
     "Run `dbt-odcs adopt`, or make the model `protected`.",
 )
-
-# What the reader of contracts says in every command. These can be turned off too.
-READER_WARNINGS = (
-    "damaged-contract",
-    "guessed-element",
-    "no-objects",
-    "not-a-contract",
-    "unknown-status",
-    "unknown-type",
-)
