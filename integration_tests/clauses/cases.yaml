@@ -300,11 +300,11 @@
   breaks:
     - payload.kind.required
     - payload.type
-    - payload.count.minimum and payload.count.type
+    - payload.count.type
     - payload.count.type
     - payload.count.minimum
     - payload.a.b/c.type
-    - payload.sent.minimum and payload.sent.type
+    - payload.sent.type
     - payload.sent.minimum
     - payload.tags.uniqueItems
     - payload.tags[].enum

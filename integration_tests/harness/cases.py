@@ -99,6 +99,9 @@ def wrong_outcomes(project, run, examples):
         outcomes = found.get(example.name, {("error", "nothing ran")})
         verdict = max((status for status, _ in outcomes), key=["pass", "warn", "fail", "error"].index)
         broken = {clause for status, clause in outcomes if status == verdict != "pass"}
+        # Engines differ on whether a value of another type also breaks its other clauses.
+        mistyped = {clause.removesuffix(".type") for clause in broken if clause.endswith(".type")}
+        broken = {clause for clause in broken if clause.endswith(".type") or clause.rpartition(".")[0] not in mistyped}
         if verdict != example.expected or example.breaks not in (None, broken):
             wrong[example.name] = f"{verdict}: {' '.join(sorted(broken))}"
     return wrong
