@@ -14,8 +14,11 @@ from harness.environments import environment, program
 from harness.programs import require
 from harness.warehouses import SESSION_ZONE, free_port
 
-# Short runs on tiny tables: the optimising compiler costs more than it saves.
-_JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"]
+# Short runs on tiny tables: the optimising compiler and a concurrent collector cost more than they save.
+_JVM_OPTIONS = [
+    *("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"),
+    *("-XX:+UseSerialGC", "-Xmn400m", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+]
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -77,7 +80,7 @@ def spark_server(folder):
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.memory": "2g",
-        "spark.driver.extraJavaOptions": " ".join([*_JVM_OPTIONS, "-XX:+UseSerialGC"]),
+        "spark.driver.extraJavaOptions": " ".join(_JVM_OPTIONS),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.catalogImplementation": "in-memory",
@@ -119,6 +122,11 @@ def trino_server(folder):
         "node.internal-address": "127.0.0.1",
         "plugin.dir": folder / "plugin",
         "task.concurrency": 1,
+        # It visits each finished query and task that it remembers several times a second.
+        "task.info.max-age": "20s",
+        "query.min-expire-age": "20s",
+        "query.max-history": 1,
+        "failure-detector.enabled": "false",
     }
     catalog = {
         "connector.name": "iceberg",

@@ -20,7 +20,8 @@ def _python(folder, requirements):
     """With no bytecode: most modules are never imported, and Python compiles the rest as it meets them."""
     uv = [sys.executable, "-m", "uv", "--quiet"]
     subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
-    subprocess.run([*uv, "pip", "install", "--python", folder, *requirements], check=True)
+    unzipped = "--config-settings-package=pyspark:--build-option=--compression=stored"  # 400 MB of jars
+    subprocess.run([*uv, "pip", "install", "--python", folder, unzipped, *requirements], check=True)
 
 
 def _conda(folder, packages):
