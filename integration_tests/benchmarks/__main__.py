@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.contenders import Contender, Cost
-from benchmarks.workload import Workload
+from benchmarks.workload import Workload, write_chain, write_enum
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
 
 EVERYONE = ("ours", "peer", "floor")
@@ -65,6 +65,16 @@ class Bench:
             contenders = self.contenders("duckdb", Workload(1), count, names, generate=False)
             self.compare(f"Generate {count:,} contracts", contenders, Contender.generate)
 
+    def shapes(self):
+        for label, shape, sizes in (
+            ("values in an enum", write_enum, (1_000, 10_000)),
+            ("chained, gated contracts", write_chain, (100, 1_000)),
+        ):
+            for size in sizes:
+                contenders = self.contenders("duckdb", None, models=0, names=("ours",), generate=False)
+                shape(contenders[0].project, size)
+                self.compare(f"Generate {size:,} {label}", contenders, Contender.generate)
+
     def growth(self):
         for adapter, rows in (("duckdb", 500_000), ("postgres", 100_000)):
             for shape in ((rows, 25), (rows * 10, 25), (rows, 250), (1_000, 1_000)):
@@ -81,7 +91,7 @@ class Bench:
             self.compare(label, contenders, Contender.longest_read)
 
 
-SCENARIOS = ("postgres", "duckdb", "cold", "generate", "growth", "readers")
+SCENARIOS = ("postgres", "duckdb", "cold", "generate", "shapes", "growth", "readers")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))

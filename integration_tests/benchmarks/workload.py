@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harness.project import contract
+from harness.project import contract, options
 
 _STATES = ["new", "paid", "sent", "lost"]
 
@@ -80,3 +80,20 @@ class Workload:
     def hand_written_test(self, name):
         breaches = " or ".join(breach for column in self.columns for breach in column.breaches)
         return f"select 1 as breached from {{{{ ref('{name}') }}}} having {breaches}"
+
+
+def write_enum(project, size):
+    values = [{"value": f"code_{index}"} for index in range(size)]
+    project.write("models/codes.sql", "select 'code_0' as code")
+    project.write("contracts/codes.yaml", contract("codes", [{"name": "code", "physicalType": "text", "enum": values}]))
+
+
+def write_chain(project, size):
+    """Each model reads the one before. Its gate checks its keys against that one and against the first."""
+    for index in range(size):
+        parents = dict.fromkeys((f"link_{index - 1}", "link_0") if index else ())
+        key = {"name": "id", "physicalType": "integer", "relationships": [{"to": f"{name}.id"} for name in parents]}
+        select = f"select id from {{{{ ref('link_{index - 1}') }}}}" if index else "select 1 as id"
+        project.write(f"models/link_{index}.sql", select)
+        gated = options(on_violation="block")
+        project.write(f"contracts/link_{index}.yaml", contract(f"link_{index}", [key], customProperties=gated))

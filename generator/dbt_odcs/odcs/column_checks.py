@@ -70,11 +70,12 @@ class _CheckReader:
             self._read_format(name, logical_type)
 
     def read_enum(self, fields: Fields) -> None:
-        values = []
-        for item, at in fields.items("enum"):
+        values, items = [], fields.items("enum")
+        if any(isinstance(item, Map) for item, _ in items):
+            self.described["enum"] = Attribute(to_data(fields.node["enum"]), fields.where("enum"))
+        for item, at in items:
             if isinstance(item, Map):
                 read_attributes(Fields(item, fields.diagnostics), "enum")
-                self.described["enum"] = Attribute(to_data(fields.node["enum"]), fields.where("enum"))
                 item = item.get("value", item)
             if isinstance(item, str):
                 values.append(str(item))
