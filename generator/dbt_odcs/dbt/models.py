@@ -11,6 +11,7 @@ from dbt_odcs.dbt.data_tests import data_tests
 from dbt_odcs.dbt.facts import is_dynamic
 from dbt_odcs.dbt.gate import Gate, may_be_gated
 from dbt_odcs.dbt.groups import group_of
+from dbt_odcs.dbt.hooks import model_hooks
 from dbt_odcs.dbt.sql_files import column_name
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import literal, rendered_late, without_empty
@@ -22,7 +23,7 @@ def model_entry(suites: Sequence[Suite], gate: Gate) -> dict[str, Any]:
     latest = latest_node(nodes)
     entry: dict[str, Any] = {"name": latest.name, "latest_version": _v(latest.major)}
     bodies = [_body(suite, late=len(suites) > 1) for suite in suites]
-    hooks = _hoist_hooks([body["config"] for body in bodies], [node.major for node in nodes], gate)
+    hooks = model_hooks(suites, [body["config"] for body in bodies], gate)
     if len(suites) == 1:
         bodies[0]["config"] |= hooks
         return {**entry, **bodies[0], "versions": [_version(suites[0], {})]}
@@ -88,30 +89,3 @@ def _version(suite: Suite, body: dict[str, Any]) -> dict[str, Any]:
     end_date = node.contract.end_date
     head = {"v": _v(node.major), "defined_in": node.file.stem, "deprecation_date": end_date and end_date.isoformat()}
     return without_empty({**head, **body, "config": config})
-
-
-def _hoist_hooks(configs: Sequence[dict[str, Any]], majors: Sequence[int], gate: Gate) -> dict[str, Any]:
-    """Takes the hooks out of each version's config, where dbt would render them too early to call a macro."""
-    hoisted = {}
-    for key in ("pre_hook", "post_hook"):
-        lists = [
-            [*_as_list(config.pop(key, None)), *_as_list(config.pop(key.replace("_", "-"), None))] for config in configs
-        ]
-        if all(hooks == lists[0] for hooks in lists):
-            hoisted[key] = lists[0]
-        else:
-            hoisted[key] = [
-                _only_for(major, hook) for major, hooks in zip(majors, lists, strict=True) for hook in hooks
-            ]
-        hoisted[key] = [*hoisted[key], *gate.config.get(key, ())]
-    return without_empty(hoisted)
-
-
-def _as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list) else [value] if value else []
-
-
-def _only_for(major: int, hook: Any) -> Any:
-    if isinstance(hook, dict):
-        return {**hook, "sql": _only_for(major, hook.get("sql", ""))}
-    return f"{{% if not execute or model.version | string == '{major}' %}}{hook}{{% endif %}}"
