@@ -77,3 +77,26 @@
   quality: [{type: sql, query: "select max(rate) from {object}", mustBeLessOrEqualTo: 0.1}]
   fails: ["(0.10000000149011612)"]
   breaks: sql
+- id: typed_text
+  properties:
+    - {name: n, physicalType: string, logicalType: integer}
+    - {name: day, physicalType: string, logicalType: date}
+    - {name: flag, physicalType: string, logicalType: boolean}
+    - {name: doc, physicalType: string, logicalType: object}
+  passes: ["('-12', '2024-02-29', 'true', '{}'), (null, null, null, null)"]
+  fails: ["('abc', null, null, null)", "(null, '2023-02-29', null, null)", "(null, null, 'maybe', null)", "(null, null, null, '[1]')"]
+  breaks: [n.type, day.type, flag.type, doc.type]
+- id: typed_numbers_and_json
+  properties:
+    - {name: n, physicalType: "decimal(9,2)", logicalType: integer}
+    - {name: doc, physicalType: json, logicalType: object}
+  passes: ["(3.00, '{\"a\": 1}'), (null, null)"]
+  fails: ["(3.50, null)", "(null, '7')"]
+  breaks: [n.type, doc.type]
+- id: typed_map_keys
+  engines: [duckdb]
+  properties:
+    - {name: m, logicalType: map, map: {key: {physicalType: text, logicalType: integer}, value: {logicalType: integer}}}
+  passes: ["(map(['1'], [2]))"]
+  fails: ["(map(['x'], [2]))"]
+  breaks: "m[key].type"

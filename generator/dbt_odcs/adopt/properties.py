@@ -152,7 +152,8 @@ def _is_spelling_of(written: str, real: RealType, dialect: Dialect) -> bool:
 def _add_type(subject: Subject, own: Property, entry: Entry, dialect: Dialect, diagnostics: Diagnostics) -> None:
     real, column, written = own.type, own.present, entry.data_type
     if column is None or not (column.logical_type or column.physical_type):
-        own.part.set("logicalType", real.logical)
+        if not (real.parsed and real.parsed.kind is Kind.JSON):  # `object` would refuse its arrays and scalars
+            own.part.set("logicalType", real.logical)
     elif column.logical_type and real.parsed and not _can_be(column.logical_type, real):
         message = f"The contract says that `{own.name}` is a {column.logical_type}, but it is {real.physical}"
         diagnostics.warn(column.where("logicalType"), "type-mismatch", message, "Correct the contract or the SQL.")

@@ -8,6 +8,7 @@ from typing import Any
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.clauses.clause import Clause, default_id, row_scope
+from dbt_odcs.clauses.logical_types import promised_type, why_not_iso, why_unreadable
 from dbt_odcs.model import (
     Check,
     ClauseKind,
@@ -23,10 +24,8 @@ from dbt_odcs.model import (
     Table,
     path_text,
 )
-from dbt_odcs.model.checks import ITEMS, KEYS
-from dbt_odcs.model.kinds import Grain
+from dbt_odcs.model.kinds import Grain, Takes
 from dbt_odcs.model.names import digest, slug
-from dbt_odcs.model.types import NESTED, logical_type_of
 
 _Paths = tuple[ColumnPath, ...]
 _CARRIED = ("description", "tags", "classification", "criticalDataElement", "deprecated", "team", "support")
@@ -99,9 +98,9 @@ class _Lister:
             key = tuple((name,) for name in table.primary_key)
             yield self.clause(kinds.PRIMARY_KEY, table, key, at=first.where("primaryKey"))
         for column in table.walk():
-            if name := _type_inside(column):
-                at = column.where("logicalType")
-                yield self.clause(kinds.TYPE, column, (column.path,), at=at, limits={"value": name})
+            if name := promised_type(column):
+                at, problem = column.where("logicalType"), why_unreadable(column, name)
+                yield self.clause(kinds.TYPE, column, (column.path,), at=at, limits={"value": name}, problem=problem)
             yield from (self._of_check(column, check) for check in column.checks)
         if (percent := table.options.max_row_change) is not None:
             at = table.where("customProperties")
@@ -113,7 +112,8 @@ class _Lister:
         limits = {} if check.value is True else {"value": check.value}
         if check.kind.zoned and column.default_timezone:
             limits["timezone"] = column.default_timezone
-        return self.clause(check.kind, check, (column.path,), id_, limits=limits)
+        problem = _why_no_time(column) if check.kind.takes is Takes.BOUND else None
+        return self.clause(check.kind, check, (column.path,), id_, limits=limits, problem=problem)
 
     def of_rule(self, rule: Rule) -> Iterator[Clause]:
         kind = kinds.KINDS.get(rule.kind.value, kinds.OTHER)
@@ -144,7 +144,8 @@ class _Lister:
             for path in level.columns:
                 id_ = level.id if len(level.columns) == 1 else level.id and f"{level.id}.{path_text(path)}"
                 limits = _given({**_level_limits(level), "timezone": self._zone(path) if kind.zoned else None})
-                yield self.clause(kind, level, (path,), id_, limits=limits, warns=level.warns)
+                problem = _why_no_time(self.table.column(path)) if kind.zoned else None
+                yield self.clause(kind, level, (path,), id_, limits=limits, warns=level.warns, problem=problem)
             if kind is kinds.COMPLETENESS and level.warns:
                 # A guess at the columns only warns, but an empty table still fails.
                 yield self.clause(kind, level, level.columns[:1], default_id(kind), limits={"min_percent": 0})
@@ -158,16 +159,8 @@ def _given(limits: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in limits.items() if value is not None}
 
 
-def _type_inside(column: Column) -> str | None:
-    """What a container, or a part of one, must hold where JSON stores it."""
-    nested = len(column.path) > 1
-    if not nested and column.children:
-        return "array" if column.child(ITEMS) else "object"
-    if column.physical_name == KEYS or not (nested or (column.type.kind in NESTED and column.logical_type == "array")):
-        return None
-    exact = column.physical_type and not column.guessed and column.type.kind is not Kind.JSON
-    name = logical_type_of(column.type) if exact else column.logical_type
-    return name and {"map": "object", "vector": "array"}.get(name, name)
+def _why_no_time(column: Column | None) -> str | None:
+    return why_not_iso(column) if column and column.type.kind is Kind.STRING else None
 
 
 def _level_limits(level: ServiceLevel) -> dict[str, Any]:

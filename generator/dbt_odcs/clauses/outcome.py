@@ -1,7 +1,9 @@
 """What became of a clause in a dbt project."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Any
 
 from dbt_odcs.clauses.clause import Clause
 from dbt_odcs.diagnostics import Location
@@ -27,3 +29,5 @@ class Outcome:
     detail: str  # what enforces it, or why nothing does
     test: str | None = None
     gated: bool | None = None  # None where the model has no publishing gate
+    # What dbt_project.yml sets for its test, where that can change the verdict.
+    project_config: Mapping[str, Any] = field(default_factory=dict, compare=False)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from dbt_odcs.clauses.clause import Clause
+from dbt_odcs.clauses.logical_types import implies
 from dbt_odcs.model import Column, Operator, Reference, Rule, ServiceLevel, path_text
 
 _OPERATORS = {
@@ -24,7 +25,7 @@ def promise_text(clause: Clause) -> str:
         "min_percent": clause.limits.get("min_percent"),
         "columns": ", ".join(map(path_text, clause.columns)),
         "reads": ", ".join(to.text if isinstance(to, Reference) else str(to) for to in clause.reads),
-        "type": (origin.physical_type or origin.logical_type or origin.type) if isinstance(origin, Column) else "",
+        "type": _type(origin, clause) if isinstance(origin, Column) else "",
         "duration": origin.duration if isinstance(origin, ServiceLevel) else "",
         "conditions": _conditions(origin) if isinstance(origin, Rule) else "",
     }
@@ -38,6 +39,11 @@ def value_text(value: Any) -> str:
     if not isinstance(value, tuple):
         return str(value)
     return ", ".join(value[:12]) + (f" and {len(value) - 12} more" if len(value) > 12 else "")
+
+
+def _type(column: Column, clause: Clause) -> str:
+    is_read_as = not implies(column.type, clause.limits.get("value"))
+    return str((is_read_as and column.logical_type) or column.physical_type or column.logical_type or column.type)
 
 
 def _conditions(rule: Rule) -> str:

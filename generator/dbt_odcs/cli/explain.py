@@ -1,5 +1,6 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
+from typing import Any
 
 import click
 
@@ -7,8 +8,10 @@ from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.cli.generate import report_counts
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.cli.output import from_here
+from dbt_odcs.dbt.overrides import describe
 from dbt_odcs.dbt.plan import Plan
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, suggest
+from dbt_odcs.model import path_text
 from dbt_odcs.project.generation import plan_generation
 
 _LABELS = {
@@ -34,6 +37,7 @@ def command(run: Invocation, models: tuple[str, ...], adapters: tuple[str, ...])
             **from_here(clause.at, run.base)._asdict(),
             **{key: getattr(clause, key) for key in ("contract", "version", "node", "id", "detail", "test", "gated")},
             "status": clause.status.value,
+            **_limits(clause),
         }
         for clause in clauses
     ]
@@ -56,12 +60,34 @@ def _chosen(plan: Plan, models: Sequence[str]) -> list[Outcome]:
     return [clause for clause in plan.clauses if (clause.at.path, clause.node) in wanted]
 
 
+def _limits(outcome: Outcome) -> dict[str, Any]:
+    """What narrows or softens the clause's test, if anything does."""
+    scope = outcome.clause.scope if outcome.test else None
+    limits = {
+        "filter": scope and scope.filter,
+        "window": scope and scope.column and {"column": path_text(scope.column.path), "last": str(scope.last)},
+        "project_config": outcome.project_config,
+    }
+    return {key: value for key, value in limits.items() if value}
+
+
+def _limits_text(outcome: Outcome) -> str:
+    limits = _limits(outcome)
+    parts: dict[str, Callable[[Any], str]] = {
+        "filter": "filter: only rows where {}".format,
+        "window": "window: only rows of the last {0[last]} by {0[column]}".format,
+        "project_config": describe,
+    }
+    return "".join(f"; {parts[key](value)}" for key, value in limits.items())
+
+
 def _say_table(run: Invocation, clauses: Sequence[Outcome]) -> None:
     several = len({clause.node for clause in clauses} - {None}) > 1
     names = [f"{clause.node}: {clause.id}" if several and clause.node else clause.id for clause in clauses]
     width = min(48, max(map(len, names)))
     for name, clause in zip(names, clauses, strict=True):
         detail = f": {clause.detail}" if clause.detail else ""
-        line = f"{clause.at.line:>6}  {name:<{width}}  {_LABELS[clause.status]}{detail}{_GATE[clause.gated]}"
+        notes = _limits_text(clause) + _GATE[clause.gated]
+        line = f"{clause.at.line:>6}  {name:<{width}}  {_LABELS[clause.status]}{detail}{notes}"
         run.say(" ".join(line.splitlines()))
     run.say("")

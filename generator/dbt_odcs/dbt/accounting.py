@@ -6,6 +6,7 @@ from dbt_odcs.clauses import Clause, contract_clauses, kinds
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.dbt.checks import BoundClause
 from dbt_odcs.dbt.custom_tests import name_of
+from dbt_odcs.dbt.overrides import overrides_of
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Contract, Status
@@ -14,8 +15,8 @@ from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
 _ENFORCED, _DOCUMENTATION, _NOT_ENFORCED = ClauseStatus
 
 
-def node_outcomes(suite: Suite, gated: Collection[str] | None) -> Iterator[Outcome]:
-    """`gated` has the names of the tests that the node's gate runs; None where it has no gate."""
+def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Iterator[Outcome]:
+    """`gated` names the tests that the node's gate runs, if it has one. `file` holds its tests."""
     node, contract = suite.node, suite.node.contract
     owner = (contract.id, str(contract.version), str(node.ref))
     tests = {bound: test.name for test in suite.tests for bound in test.clauses}
@@ -26,8 +27,13 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None) -> Iterator[Outco
             status, detail = _DOCUMENTATION if node.retired else _NOT_ENFORCED, node.unchecked
         if status is not _ENFORCED:
             return Outcome(clause, clause.at, *owner, clause.id, status, detail)
-        is_gated = None if gated is None else test in gated or clause.kind is kinds.COLUMN
-        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated)
+        config = overrides_of(bound, test, node, file, suite.context.facts)
+        if config.get("enabled") is False:
+            status, detail = (status, bound.also) if bound.also else (_NOT_ENFORCED, "its test is disabled")
+            test = None
+        can_block = gated is not None and test in gated and str(config.get("severity")).lower() != "warn"
+        is_gated = None if gated is None or status is not _ENFORCED else can_block or clause.kind is kinds.COLUMN
+        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config)
 
     for bound in suite.clauses:
         if bound.clause.informative is not None:
@@ -70,6 +76,7 @@ def contract_outcomes(contract: Contract, has_models: bool, diagnostics: Diagnos
 
 def warn_of_unenforced(outcomes: Iterable[Outcome], diagnostics: Diagnostics) -> None:
     for outcome in outcomes:
-        if outcome.status is _NOT_ENFORCED and outcome.detail != UNKNOWN_KEYWORD:  # the reader warned
+        has_own_warning = outcome.detail == UNKNOWN_KEYWORD or outcome.project_config
+        if outcome.status is _NOT_ENFORCED and not has_own_warning:
             subject = f"`{outcome.id}` of `{outcome.node}`" if outcome.node else f"`{outcome.id}`"
             diagnostics.warn(outcome.at, "not-enforced", f"{subject} is not enforced: {outcome.detail}")

@@ -44,7 +44,8 @@ def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostic
             return None
     written = [name for name in (table.name, table.physical_name) if name]
     names = [*filter(_NODE_NAME.fullmatch, written), slug(table.name)[:200] or f"table_{digest(table.name)}"]
-    existing = None if source else next(filter(None, map(with_sql.get, [*names, *map(str.lower, names)])), None)
+    tried = [*names, table.place.table]
+    existing = None if source else next(filter(None, map(with_sql.get, [*tried, *map(str.lower, tried)])), None)
     node = BoundNode(contract, table, table.options.model or existing or names[0], source)
     if node.retired:
         return replace(node, unchecked="the version is retired")

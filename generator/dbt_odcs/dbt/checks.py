@@ -9,9 +9,9 @@ from dbt_odcs.dbt import constraints
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.custom_tests import custom_tests, why_not_for_dbt
 from dbt_odcs.dbt.nodes import BoundNode
-from dbt_odcs.dbt.support import is_native, pattern_spellings, why_unsupported, without_nested_data
+from dbt_odcs.dbt.support import is_vouched_for, may_be_json, pattern_spellings, why_unsupported, without_nested_data
 from dbt_odcs.dbt.text import call_of, without_empty
-from dbt_odcs.model import ClauseKind, ColumnPath, NodeRef, Operator, Relationship, Rule, ServiceLevel
+from dbt_odcs.model import ClauseKind, Column, ColumnPath, Kind, NodeRef, Operator, Relationship, Rule, ServiceLevel
 from dbt_odcs.model.checks import REPEATED_STEPS
 
 _RANGES = (Operator.BETWEEN.value, Operator.NOT_BETWEEN.value)
@@ -28,12 +28,18 @@ class BoundClause:
     problems: tuple[str, ...] = ()  # why it is not checked, on some warehouses or at all
     skipped_on: tuple[str, ...] = ()  # the warehouses on which the macros skip it
 
+    @property
+    def column(self) -> str | None:
+        """The column on which its own tests stand."""
+        paths = self.clause.columns
+        return paths[0][0] if paths and len(paths[0]) == 1 else None
+
 
 def bind_clause(clause: Clause, node: BoundNode, context: Context) -> BoundClause | None:
     """None for a clause that the column's own type covers, or that was refused with an error."""
     if clause.informative is not None:
         return BoundClause(clause)
-    if clause.kind is kinds.TYPE and is_native(clause, node, context.dialects):
+    if clause.kind is kinds.TYPE and is_vouched_for(clause, node, context.dialects):
         return None
     if problem := clause.problem or why_unsupported(clause, node, context.settings):
         return BoundClause(clause, problems=(problem,))
@@ -89,6 +95,16 @@ def _label(clause: Clause, checked_as: ClauseKind | None = None) -> dict[str, st
 
 def _column(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
     return BoundClause(clause, "contract_drift", also="dbt's model contract" if node.takes_dbt_contract else "")
+
+
+def _type(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
+    column, name = clause.origin, clause.limits["value"]
+    is_text = isinstance(column, Column) and column.type.kind is Kind.STRING and not column.children
+    is_read = name not in ("string", "date", "time", "timestamp")  # JSON itself holds a time as text
+    if is_text and is_read and may_be_json(clause.columns[0][:-1], node, context.dialects):
+        as_text = _check(replace(clause, limits={"value": "string"}), node, context)
+        return replace(as_text, clause=clause, problems=(f"text inside JSON is not read as {name}; use `pattern`",))
+    return _check(clause, node, context)
 
 
 def _completeness(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
@@ -171,6 +187,7 @@ def _arrived(clause: Clause, node: BoundNode, context: Context) -> BoundClause |
 
 _BINDERS: dict[ClauseKind, Callable[[Clause, BoundNode, Context], BoundClause | str | None]] = {
     kinds.COLUMN: _column,
+    kinds.TYPE: _type,
     kinds.RELATIONSHIP: _relationship,
     kinds.SQL: _sql,
     kinds.CUSTOM: _custom,

@@ -7,7 +7,8 @@ from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import jinja_string
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.model import Status, has_variable
+from dbt_odcs.model import Column, Kind, Status, has_variable
+from dbt_odcs.odcs.types import parse_type
 
 
 def access_of(node: BoundNode) -> str:
@@ -76,17 +77,6 @@ def _check_source(node: BoundNode, facts: ProjectFacts, diagnostics: Diagnostics
         diagnostics.error(node.table.at, "described-twice", message, hint)
 
 
-def check_tests(node: BoundNode, tests: Sequence[str], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
-    configs = [facts.test_config(node.file.folders if node.file else (), test) for test in tests]
-    if any(config.get("enabled") is False for config in configs):
-        message = f"dbt_project.yml disables tests of `{node.ref}`, so their clauses are not enforced"
-    elif any(str(config.get("severity")).lower() == "warn" for config in configs):
-        message = f"dbt_project.yml sets `severity: warn` for tests of `{node.ref}`, so no breach fails or blocks"
-    else:
-        return
-    diagnostics.warn(node.table.at, "config-conflict", message, "The project's config wins. Narrow it to other tests.")
-
-
 def _check_columns(node: BoundNode, dialects: Sequence[Dialect], diagnostics: Diagnostics) -> None:
     for column in node.table.columns:
         for dialect in dialects:
@@ -112,8 +102,19 @@ def _check_columns(node: BoundNode, dialects: Sequence[Dialect], diagnostics: Di
         listed = ", ".join(f"{column.name} as {dialects[0].spell(column.type)}" for column in guessed[:4])
         more = f" and {len(guessed) - 4} more" if len(guessed) > 4 else ""
         message = f"dbt needs exact types, so those of `{node.name}` were guessed: {listed}{more}"
-        hint = f"Add `physicalType`, or let `dbt-odcs adopt {node.name}` fill in the real ones."
+        lacking = dict.fromkeys(_what_lacks(part) for column in guessed for part in column.walk() if part.guessed)
+        hint = f"Add {' and '.join(filter(None, lacking))}, or let `dbt-odcs adopt {node.name}` fill in the real ones."
         diagnostics.note(guessed[0].at, "guessed-type", message, hint)
+
+
+def _what_lacks(column: Column) -> str | None:
+    written = parse_type(column.physical_type or "")
+    if column.children and any(child.guessed for child in column.children) and (written or not column.physical_type):
+        return None  # its parts say
+    if written is None:
+        return "a `physicalType` that SQL knows" if column.physical_type else "`physicalType`"
+    parts = {Kind.ARRAY: "`items` with a `physicalType`", Kind.STRUCT: "`properties`", Kind.MAP: "`map`"}
+    return f"{parts.get(written.kind, 'a precision and a scale')} to `{column.physical_type}`"
 
 
 def check_tables_left(versions: Sequence[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
@@ -169,15 +170,25 @@ def _check_config(node: BoundNode, live_versions: int, diagnostics: Diagnostics)
             f"Status {node.contract.status.value} means {access_of(node)}, but `{node.name}` is {config['access']}"
         )
         diagnostics.warn(node.contract.where("status"), "config-conflict", message, _PROJECT_WINS)
+    _check_physical_name(node, node.file.path, live_versions, diagnostics)
+
+
+def _check_physical_name(node: BoundNode, path: str, live_versions: int, diagnostics: Diagnostics) -> None:
+    if not node.table.physical_name:
+        return
+    place, at = node.table.place, node.table.where("physicalName")
     expected = {node.table_name, node.name} if live_versions > 1 or node.major > 1 else {node.table_name}
-    if (
-        node.table_name
-        and table.physical_name
-        and table.physical_name.lower() not in {str(n).lower() for n in expected}
-    ):
-        message = f"The physicalName is `{table.physical_name}`, but dbt builds the table `{node.table_name}`"
-        hint = f"To rename it, add {{{{ config(alias={jinja_string(table.physical_name)}) }}}} to {node.file.path}."
-        diagnostics.warn(table.where("physicalName"), "physical-name", message, hint)
+    if node.table_name and place.table.lower() not in {str(name).lower() for name in expected}:
+        message = f"The physicalName is `{node.table.physical_name}`, but dbt builds the table `{node.table_name}`"
+        hint = f"To rename it, add {{{{ config(alias={jinja_string(place.table)}) }}}} to {path}."
+        diagnostics.warn(at, "physical-name", message, hint)
+    for part, wanted in (("database", place.database), ("schema", place.schema)):
+        own = node.own_config.get(part)
+        if wanted and not is_dynamic(own) and not (own and f"_{wanted}".lower().endswith(f"_{own}".lower())):
+            message = f"The physicalName names the {part} `{wanted}`, but dbt builds `{node.name}` in "
+            hint = f"If that is another one, add {{{{ config({part}={jinja_string(wanted)}) }}}} to {path}."
+            report = diagnostics.warn if own else diagnostics.note
+            report(at, "physical-name", message + (f"`{own}`" if own else "the target's"), hint)
 
 
 _PROJECT_WINS = "The project's config wins. Change one of the two."

@@ -34,6 +34,10 @@ def custom_tests(rule: Rule, id_: str, diagnostics: Diagnostics) -> tuple[Mappin
     return tuple(filter(None, tests))
 
 
+def body_of(test: Mapping[str, Any]) -> Mapping[str, Any]:
+    return test if "test_name" in test else test[name_of(test)]
+
+
 def name_of(test: Mapping[str, Any]) -> str:
     return str(test.get("test_name") or next(iter(test)))
 

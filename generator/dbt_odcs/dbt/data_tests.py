@@ -32,10 +32,8 @@ def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
         ]
     }
     for bound in suite.clauses:
-        paths = bound.clause.columns
         for test in bound.dbt_tests:
-            column = paths[0][0] if paths and len(paths[0]) == 1 else None
-            entries.setdefault(column, []).append(_with_late_arguments(test) if late else test)
+            entries.setdefault(bound.column, []).append(_with_late_arguments(test) if late else test)
     return entries
 
 

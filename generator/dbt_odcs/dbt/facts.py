@@ -19,6 +19,7 @@ DYNAMIC = "{{ ... }}"
 _PLACE_KEYS = ("alias", "schema", "database")
 _CONFIG_KEYS = ("materialized", "access", "group", "on_schema_change", "enabled", "incremental_strategy", *_PLACE_KEYS)
 _BUILD_KEYS = ("pre-hook", "pre_hook", "merge_exclude_columns", "merge_update_columns", "concurrent_batches")
+_MODEL_KEYS = (*_CONFIG_KEYS, *_BUILD_KEYS, "persist_docs")
 _MAPPING_KEYS = ("meta", "grants", "docs", "contract", "persist_docs")
 _REF = re.compile(
     r"""\bref\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?(\w+))?"""
@@ -89,14 +90,12 @@ class ProjectFacts:
 
     def project_config(self, file: ModelFile, model: str, major: int) -> dict[str, Any]:
         """What dbt_project.yml sets for a model, under the name of its file or under its name and version."""
-        by_name = _configured(
-            self.models_config, (self.name, *file.folders, model, f"v{major}"), _CONFIG_KEYS + _BUILD_KEYS
-        )
+        by_name = _configured(self.models_config, (self.name, *file.folders, model, f"v{major}"), _MODEL_KEYS)
         return by_name | self.config_by_file_name(file, model)
 
-    def test_config(self, folders: Sequence[str], test: str) -> dict[str, Any]:
-        """What dbt_project.yml sets for a test in a YAML file of that folder."""
-        return _configured(self.tests_config, (self.name, *folders, test), ("enabled", "severity"))
+    def test_config(self, path: str, test: str, keys: Sequence[str]) -> dict[str, Any]:
+        """What dbt_project.yml sets for a test in that YAML file. dbt leaves out only its first folder."""
+        return _configured(self.tests_config, (self.name, *path.split("/")[1:-1], test), keys)
 
     def config_by_file_name(self, file: ModelFile, model: str) -> dict[str, Any]:
         """dbt drops this once a model has versions, so the generated YAML has to repeat it."""
@@ -138,16 +137,18 @@ def _with_meta(version: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]
     return {**version, "config": config, "table": facts.get("table"), "placed_by_sql": facts.get("placed_by_sql", {})}
 
 
-def _configured(level: Any, names: Sequence[str], keys: Sequence[str] = _CONFIG_KEYS) -> dict[str, Any]:
-    if not isinstance(level, Mapping):
-        return {}
-    own = {
-        key: value
-        for key in keys
-        for value in (level.get(f"+{key}", level.get(key)),)
-        if value is not None and not isinstance(value, Mapping)
-    }
-    return own | (_configured(level.get(names[0]), names[1:], keys) if names else {})
+def _configured(level: Any, names: Sequence[str], keys: Sequence[str]) -> dict[str, Any]:
+    """The deepest level wins, and a null there takes a value back."""
+    config: dict[str, Any] = {}
+    for name in (*names, None):
+        if not isinstance(level, Mapping):
+            break
+        for written, value in level.items():
+            key = str(written).removeprefix("+").strip()
+            if key in keys and (key != written or key in _MAPPING_KEYS or not isinstance(value, Mapping)):
+                config[key] = value
+        level = level.get(name)
+    return {key: value for key, value in config.items() if value is not None}
 
 
 def _inline_config(sql: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from dbt_odcs.dbt.materializations import macro_file
 from dbt_odcs.dbt.model_sql import settle_sql
 from dbt_odcs.dbt.models import model_entry
 from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.overrides import report_overrides
 from dbt_odcs.dbt.sources import source_entries
 from dbt_odcs.dbt.suite import Suite, build_suite
 from dbt_odcs.dbt.text import yaml_file
@@ -76,16 +77,23 @@ def _lacks_sql(versions: Sequence[BoundNode]) -> bool:
     return not (versions[0].source or any(node.file for node in versions) or all(node.retired for node in versions))
 
 
+def _path_of(suites: Sequence[Suite], context: Context) -> str:
+    """A model's file lies beside the SQL of its lowest version."""
+    if file := next((suite.node.file for suite in suites if suite.node.file), None):
+        return posixpath.join(posixpath.dirname(file.path), suites[0].node.name + SUFFIX)
+    return posixpath.join(context.facts.model_path, f"sources{SUFFIX}")
+
+
 def _account(
     contracts: Sequence[Contract], groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: Context
 ) -> Iterator[Outcome]:
     diagnostics = context.diagnostics
     for suites, gate in zip(groups, gates, strict=True):
         for suite in suites:
-            outcomes = list(node_outcomes(suite, gate.tests.get(suite.node)))
+            outcomes = list(node_outcomes(suite, gate.tests.get(suite.node), _path_of(suites, context)))
             if not suite.node.unchecked:  # else one warning has said so for the whole object
                 warn_of_unenforced(outcomes, diagnostics)
-                conflicts.check_tests(suite.node, [test.name for test in suite.tests], context.facts, diagnostics)
+                report_overrides(suite.node, outcomes, diagnostics)
             yield from outcomes
     with_models = {id(node.contract) for node in context.nodes if node.file}
     for contract in contracts:
@@ -99,9 +107,8 @@ def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: C
     sql_files = (node.file for node in built if node.file)
     files = {file.path: file.text for file in sql_files if facts.model_files.get(file.stem) is not file}
     for suites, gate in zip(groups, gates, strict=True):
-        versions = [suite for suite in suites if suite.node.file]
-        if versions and (first_file := versions[0].node.file):
-            path = posixpath.join(posixpath.dirname(first_file.path), versions[0].node.name + SUFFIX)
+        if versions := [suite for suite in suites if suite.node.file]:
+            path = _path_of(suites, context)
             origins = [suite.node.contract.path for suite in versions]
             files[path] = yaml_file(origins, {"models": [model_entry(versions, gate)]})
             if facts.generated and facts.generated.get(path) != files[path]:

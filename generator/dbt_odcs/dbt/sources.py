@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dbt_odcs.dbt import descriptions
@@ -16,28 +16,34 @@ from dbt_odcs.model import Duration, Kind, Server, ServiceLevelKind
 
 def source_entries(suites: Sequence[Suite], context: Context) -> list[dict[str, Any]]:
     """dbt lets a source's name repeat, so tables in different schemas get entries of their own."""
-    tables: dict[tuple[tuple[str, Any], ...], list[dict[str, Any]]] = defaultdict(list)
+    tables: dict[tuple[tuple[Any, ...], tuple[Any, ...]], list[dict[str, Any]]] = defaultdict(list)
     for suite in suites:
-        tables[tuple(_location(suite, context).items())].append(_table(suite))
+        location = _location(suite, context)
+        written = context.facts.described_sources.get(location["name"])
+        # What a hand-written source names, it also quotes.
+        own = [part for part in ("database", "schema") if written is None or getattr(suite.node.table.place, part)]
+        quoting = {
+            **((written or {}).get("quoting") or {}),
+            **_quoting(suite, {part: location.get(part) for part in own}),
+        }
+        tables[tuple(location.items()), tuple(quoting.items())].append(_table(suite))
     entries = []
-    for location, listed in tables.items():
-        entry = dict(location)
-        unquoted = {part: False for part in ("database", "schema") if _folds(entry.get(part), context)}
-        inherited = context.facts.described_sources.get(entry["name"])
-        quoting = unquoted if inherited is None else inherited.get("quoting")
+    for (location_items, quoting_items), listed in tables.items():
+        entry = dict(location_items)
         # A table inherits its source's freshness, tags and config only from the entry that it stands in.
-        entries.append(without_empty({**(inherited or {}), **entry, "quoting": quoting, "tables": listed}))
+        inherited = context.facts.described_sources.get(entry["name"], {})
+        entries.append(without_empty({**inherited, **entry, "quoting": dict(quoting_items), "tables": listed}))
     return entries
 
 
 def _location(suite: Suite, context: Context) -> dict[str, str]:
-    """From the option, else a hand-written source of that name, else `servers`."""
+    """From the option, else the `physicalName`, else a hand-written source of that name, else `servers`."""
     option = suite.node.table.options.source
     assert option
     written = context.facts.described_sources.get(option.name)
     location: dict[str, str | None] = {"name": option.name}
     for part in ("database", "schema"):
-        if given := getattr(option, part):
+        if given := getattr(option, part) or getattr(suite.node.table.place, part):
             location[part] = prose(given, required=True)
         elif written is not None:
             location[part] = written.get(part)
@@ -79,23 +85,39 @@ def _from_servers(servers: Sequence[Server], part: str, context: Context) -> str
     return f"{{% {chain}{{% else %}}{fallback}{{% endif %}}" if branches else fallback
 
 
-def _folds(name: str | None, context: Context) -> bool:
+def _quoting(suite: Suite, names: Mapping[str, str | None]) -> dict[str, bool]:
     """dbt quotes a source's names, which would keep a plain name from following the warehouse's case rules."""
-    return bool(name and name != name.lower() and not any(dialect.needs_quotes(name) for dialect in context.dialects))
+    table, dialects = suite.node.table, suite.context.dialects
+    quoting: dict[str, bool] = {}
+    for key, name in names.items():
+        part = "table" if key == "identifier" else key
+        is_own = getattr(table.place, part) == name  # the option `quote` is about the object's own name
+        if name and is_own and (table.options.quote or part in table.place.quoted):
+            quoting[key] = True
+        elif name and name != name.lower() and not any(dialect.needs_quotes(name) for dialect in dialects):
+            quoting[key] = False
+            folding = next((dialect for dialect in dialects if dialect.fold(name) != name), None)
+            if folding and name != name.upper() and table.options.quote is not False:
+                message = f"The {part} `{name}` has no quotes, so {folding.name} looks for `{folding.fold(name)}`"
+                way = "" if is_own else "put it in front of the `physicalName` and "
+                hint = (
+                    f"If it was created with quotes, {way}set the `dbt` option `quote: true`; if not, `quote: false`."
+                )
+                suite.context.diagnostics.note(table.where("physicalName"), "physical-name", message, hint)
+    return quoting
 
 
 def _table(suite: Suite) -> dict[str, Any]:
     node = suite.node
     table = node.table
-    identifier = table.physical_name or table.name
-    forced = table.options.quote
+    identifier = table.place.table
     tests = data_tests(suite)
     config = {**_freshness(suite), **descriptions.tags_and_meta(suite)}
     return without_empty(
         {
             "name": node.name,
             "identifier": None if identifier == node.name else prose(identifier.replace('"', '""'), required=True),
-            "quoting": {"identifier": bool(forced)} if forced or _folds(identifier, suite.context) else None,
+            "quoting": _quoting(suite, {"identifier": identifier}),
             "description": descriptions.description(table, table.deprecated, node.contract.description),
             "config": descriptions.merge_config(config, table.options.config),
             "columns": descriptions.columns(suite, tests),

@@ -30,8 +30,8 @@ def starter_file(
     file = new_file(free_stem(node, versions), versions, facts)
     configured = facts.project_config(file, node.name, node.major) | node.table.options.config
     config = {} if node.wanted_materialization else {"materialized": "table"}
-    physical_name = node.table.physical_name
-    taken = {other.table.physical_name for other in versions if other.file}
+    physical_name = node.table.physical_name and node.table.place.table
+    taken = {other.table.physical_name and other.table.place.table for other in versions if other.file}
     if physical_name and physical_name not in (node.name, *taken) and not {*physical_name} & {*'"`${'}:
         config["alias"] = physical_name
     values = [f"cast(null as {data_type(column, dialects)})" for column in node.table.columns]

@@ -108,7 +108,8 @@ class _Rewriter:
         elif kind == "property":
             replacement = self._property("{property}")
         elif kind == "text":
-            table_name = self.node.table_name or self.node.table.physical_name or self.node.name
+            table = self.node.table
+            table_name = self.node.table_name or (table.physical_name and table.place.table) or self.node.name
             replacement, mask = re.sub(_OBJECT, lambda _: _within(text, table_name), text), text
             replacement = re.sub(_PROPERTY, lambda _: _within(text, self._property(None)), replacement)
         elif kind == "end" and not _ONLY_ENDS.fullmatch(self.query, piece.end()):

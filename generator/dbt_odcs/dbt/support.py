@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from dbt_odcs.clauses import Clause, kinds
+from dbt_odcs.clauses.logical_types import implies
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.dialects.patterns import InvalidPattern, UnsupportedPattern, translate
-from dbt_odcs.model import Column, Kind, Settings, has_variable
+from dbt_odcs.model import Column, ColumnPath, Kind, Settings, has_variable
 from dbt_odcs.model.checks import REPEATED_STEPS
 from dbt_odcs.model.kinds import Sees
 from dbt_odcs.model.types import NESTED
+from dbt_odcs.odcs.types import parse_type
 
 _NOT_IN_ARRAYS = {
     kinds.UNIQUE: "uniqueness across rows is not checked inside arrays; use `uniqueItems`",
@@ -33,6 +35,7 @@ def without_nested_data(clause: Clause, node: BoundNode | None, dialects: Sequen
     lacking = tuple(dialect.name for dialect in dialects if not dialect.reads_nested_data)
     looks_inside = lacking and (
         clause.kind.sees is Sees.PARTS
+        or (clause.kind is kinds.TYPE and clause.limits["value"] in ("object", "array"))
         or any(path[1:] for path in clause.columns)
         or (clause.kind.sees is Sees.VALUE and node and _types(clause, node) & NESTED)
     )
@@ -43,17 +46,25 @@ def _types(clause: Clause, node: BoundNode) -> set[Kind]:
     return {column.type.kind for column in map(node.table.column, clause.columns) if column}
 
 
-def is_native(clause: Clause, node: BoundNode, dialects: Sequence[Dialect]) -> bool:
-    """Whether the warehouse's own type vouches for a nested value. JSON takes any value, so it needs a check."""
+def is_vouched_for(clause: Clause, node: BoundNode, dialects: Sequence[Dialect]) -> bool:
+    """Whether the warehouse's own type leaves nothing for a `type` clause to check."""
+    column = clause.origin
+    assert isinstance(column, Column)
+    own = parse_type(column.options.data_type or "")
+    if column.options.data_type and not column.children and clause.limits["value"] not in ("object", "array"):
+        return implies(own or column.type, clause.limits["value"]) and not may_be_json(column.path[:-1], node, dialects)
+    return implies(column.type, clause.limits["value"]) and not may_be_json(column.path, node, dialects)
 
-    def may_be_json(column: Column) -> bool:
-        is_open = (column.guessed and not node.takes_dbt_contract) or column.options.data_type
-        holds_json_text = column.type.kind is Kind.STRING and column.children
-        return bool(is_open or holds_json_text or any(each.stores_as_json(column.type) for each in dialects))
 
-    path = clause.columns[0]
-    holders = (node.table.column(path[: depth + 1]) for depth in range(len(path)))
-    return not any(holder and may_be_json(holder) for holder in holders)
+def may_be_json(path: ColumnPath, node: BoundNode, dialects: Sequence[Dialect]) -> bool:
+    """Whether JSON, which takes any value, holds it on some warehouse."""
+    return any(
+        (column.guessed and not node.takes_dbt_contract)
+        or column.options.data_type
+        or (column.type.kind is Kind.STRING and column.children)
+        or any(dialect.stores_as_json(column.type) for dialect in dialects)
+        for column in filter(None, (node.table.column(path[: depth + 1]) for depth in range(len(path))))
+    )
 
 
 def pattern_spellings(pattern: str, dialects: Sequence[Dialect]) -> tuple[dict[str, Any] | None, tuple[str, ...]]:

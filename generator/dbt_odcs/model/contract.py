@@ -9,6 +9,7 @@ from enum import Enum
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES, Check, ColumnPath, Relationship, Rule
 from dbt_odcs.model.element import Element
 from dbt_odcs.model.kinds import ClauseKind, Tighter
+from dbt_odcs.model.places import Place, parse_place
 from dbt_odcs.model.service_levels import ServiceLevel, ServiceLevelKind
 from dbt_odcs.model.types import DataType
 
@@ -71,14 +72,23 @@ class Table(Element):
     rules: tuple[Rule, ...] = ()  # its own; each column holds its rules
     relationships: tuple[Relationship, ...] = ()  # those of its properties too
     deprecated: bool = False
+    _by_path: Mapping[ColumnPath, Column] = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_by_path", {column.path: column for column in self.walk()})
+
+    @property
+    def place(self) -> Place:
+        """Where its `physicalName`, else its name, says that it is. A topic's or a file's dots are its own."""
+        name = self.physical_name or self.name
+        return Place(name) if self.physical_type in ("topic", "file") else parse_place(name)
 
     def walk(self) -> Iterator[Column]:
         for column in self.columns:
             yield from column.walk()
 
     def column(self, path: ColumnPath) -> Column | None:
-        top = next((column for column in self.columns if column.physical_name == path[0]), None)
-        return next((column for column in top.walk() if column.path == path), None) if top else None
+        return self._by_path.get(path)
 
     def forces_quotes(self, column: Column) -> bool:
         return bool(self.options.quote if column.options.quote is None else column.options.quote)

@@ -38,7 +38,9 @@ class ManifestNode:
         source = table.options.source
         if (self.kind, self.raw.get("source_name")) != (("source", source.name) if source else ("model", None)):
             return False
-        names: list[str | None] = [table.options.model] if table.options.model else [table.name, table.physical_name]
+        names: list[str | None] = (
+            [table.options.model] if table.options.model else [table.name, table.physical_name, table.place.table]
+        )
         return _folded(self.name) in map(_folded, filter(None, names))
 
 

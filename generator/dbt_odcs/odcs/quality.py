@@ -119,13 +119,20 @@ def _with_arguments(rule: Rule, fields: Fields, columns: tuple[Column, ...]) -> 
         if missing := [name for name, column in found.items() if column is None]:
             return replace(rule, problem=f"the object has no property `{missing[0]}`")
         rule = replace(rule, columns=tuple(column.path for column in found.values() if column))
-    elif not rule.columns and rule.kind is RuleKind.DUPLICATE_VALUES and columns:
+    elif not rule.columns and columns and _is_of_whole_rows(rule, fields):
         rule = replace(rule, columns=tuple(column.path for column in columns))
     elif not rule.columns:
         return replace(rule, problem="it names no column; move it to a property, or add `arguments.properties`")
     if rule.kind is RuleKind.MISSING_VALUES:
         return replace(rule, values=arguments.texts("missingValues"))
     return _with_valid_values(rule, fields, arguments) if rule.kind is RuleKind.INVALID_VALUES else rule
+
+
+def _is_of_whole_rows(rule: Rule, fields: Fields) -> bool:
+    """`uniqueCheck` is about a column, and an unknown key such as `column` may name one. Whole rows promise less."""
+    name = (fields.text("metric") or fields.text("rule") or "").lower()
+    names_columns = any(re.search("(?i)col|field|propert|key", each.keyword) for each in rule.skipped)
+    return rule.kind is RuleKind.DUPLICATE_VALUES and "unique" not in name and not names_columns
 
 
 def _with_valid_values(rule: Rule, fields: Fields, arguments: Fields) -> Rule:

@@ -32,7 +32,9 @@ class DbtRelations:
 
     def of(self, table: Table) -> str:
         node = self._nodes.get(id(table))
-        return self._dialect.identifier((node and node.table_name) or table.physical_name or (node or table).name)
+        return self._dialect.identifier(
+            (node and node.table_name) or (table.physical_name and table.place.table) or (node or table).name
+        )
 
     def built_as(self, table: Table) -> str | None:
         """Its materialization; None where only dbt can tell, or where neither the project nor the contract says."""

@@ -241,16 +241,3 @@ def test_a_seed_gets_no_starter_sql_of_the_same_name(folder):
     folder.write("contracts/codes.yaml", contract("codes", [ID]))
     assert folder.rules("--scaffold") == ["missing-sql"]
     assert not (folder.root / "models/codes.sql").exists()
-
-
-@pytest.mark.parametrize(
-    ("tests", "warns"),
-    [
-        ({"+severity": "warn"}, True),
-        ({"shop": {"orders_v1_drift": {"+enabled": False}}}, True),
-        ({"shop": {"staging": {"+severity": "warn"}}}, False),
-    ],
-)
-def test_project_config_that_softens_the_tests_is_reported(generated, tests, warns):
-    generated.write("dbt_project.yml", {"name": "shop", "data_tests": tests})
-    assert generated.rules("--adapter", "duckdb") == ["config-conflict"] * warns

@@ -3,5 +3,5 @@
 from dbt_odcs.model.kinds import ClauseKind, Grain, Sees, Tighter
 
 COLUMN = ClauseKind("column", "Present, as {type}", Grain.TABLE, Tighter.UNORDERED, sees=Sees.PRESENCE)
-# For a value whose storage, such as JSON, takes other types too.
-TYPE = ClauseKind("type", "Holds {type}", Grain.ROW, Tighter.UNORDERED, sees=Sees.PARTS)
+# For a value whose storage, such as text or JSON, takes other types too.
+TYPE = ClauseKind("type", "Holds {type}", Grain.ROW, Tighter.UNORDERED)
