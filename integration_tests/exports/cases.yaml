@@ -26,6 +26,10 @@
   passes: ["(1)"]
   fails: ["(3)"]
   breaks: sql
+- id: whole_steps
+  properties: [{name: v, logicalType: integer, physicalType: "decimal(9,2)", logicalTypeOptions: {multipleOf: 2.5}}]
+  passes: ["(5), (null)"]
+  fails: ["(2.5)", "(1)"]
 
 # A window or a filter limits some clauses and not others. In each table, the row that decides lies outside the limit.
 - id: limited_retention

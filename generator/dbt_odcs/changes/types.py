@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site
+from dbt_odcs.clauses.logical_types import implies
 from dbt_odcs.model import Column, DataType, Kind
 from dbt_odcs.model.types import NESTED
 from dbt_odcs.odcs.types import parse_type
@@ -21,10 +22,12 @@ def compare_types(site: Site, old: Column, new: Column) -> bool:
             site.add(rulebook.UNRECOGNIZED_CHANGE, at, "physicalType", old.physical_type, new.physical_type)
         if _only_logical_type_says_it(old) and not (new.logical_type or new.children):
             site.add(rulebook.CONSTRAINT_LOOSENED, at, "logicalType", old.logical_type, None)
+        if not (old.logical_type or old.children or implies(new.type, new.logical_type)):
+            site.add(rulebook.CONSTRAINT_TIGHTENED, at, "logicalType", None, new.logical_type)
         if not (old.logical_type and new.logical_type) or old.logical_type == new.logical_type:
             return False
-        # Inside text and JSON, the logical type is all that says what the values are.
-        is_promise = new.type.kind in (Kind.STRING, Kind.JSON)
+        # Where the type does not imply it, the logical type is all that says what the values are.
+        is_promise = any(not implies(each.type, each.logical_type) for each in (old, new))
         rule = rulebook.TYPE_CHANGED if is_promise else rulebook.METADATA_CHANGED
         site.add(rule, new.where("logicalType"), "logicalType", old.logical_type, new.logical_type)
         return is_promise
@@ -56,7 +59,7 @@ def _only_logical_type_says_it(column: Column) -> bool:
     """As of a date held as text, or of a field inside JSON."""
     if column.logical_type == "string":
         return len(column.path) > 1 and column.guessed
-    return bool(column.logical_type) and column.type.kind is Kind.STRING
+    return not implies(column.type, column.logical_type)
 
 
 def stored_type(column: Column) -> DataType | str:

@@ -17,7 +17,7 @@ _NO_FOREIGN_KEYS = "a foreign key would fix the order of loads, and break when i
 
 def export(job: Job, subject: Subject) -> dict[str, str]:
     path, table = f"{subject.stem}.sql", subject.table
-    sql, relation = RowSql(table, job.dialect, subqueries=False), job.relations.of(table)
+    sql, relation = RowSql(table, job.dialect, subqueries=False), job.relations.of(table, with_schema=True)
     lines = [_column(sql, subject, column) for column in table.columns] + _constraints(sql, subject.ledger)
     statements = [f"create table {relation} (\n  " + ",\n  ".join(lines) + "\n);"]
     comments: list[tuple[Element, str, str]] = [(table, f"table {relation}", subject.description)]

@@ -5,9 +5,11 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from dbt_odcs.clauses import Clause, kinds
-from dbt_odcs.exports.ledger import Label, Ledger
+from dbt_odcs.exports.ledger import Label, Ledger, is_vouched_for
 from dbt_odcs.model import Check, ClauseKind, Column, Condition, Kind, Operator, Rule
+from dbt_odcs.model.formats import TEXT_READINGS
 from dbt_odcs.model.kinds import Tighter
+from dbt_odcs.model.types import NUMERIC
 
 # By name, so that a new kind with a sign is never taken for one of these.
 BOUNDS = (kinds.MINIMUM, kinds.EXCLUSIVE_MINIMUM, kinds.MAXIMUM, kinds.EXCLUSIVE_MAXIMUM)
@@ -25,13 +27,15 @@ class Demand(NamedTuple):
 
 
 def demands(ledger: Ledger, column: Column, *, with_types: bool = False) -> list[Demand]:
-    """Its checks, and the rules that no single row may break."""
+    """Its checks, and the rules that no single row may break. `with_types` is for JSON, whose types hold nothing."""
     found: list[Demand] = []
     for clause in ledger.by_column[column.path]:
-        origin = clause.origin
-        is_strict = isinstance(origin, Rule) and len(origin.columns) == 1 and allows_none(clause)
-        if is_strict or isinstance(origin, Check) or (clause.kind is kinds.TYPE and with_types):
+        is_strict = isinstance(clause.origin, Rule) and len(clause.origin.columns) == 1 and allows_none(clause)
+        if clause.is_checkable and (is_strict or isinstance(clause.origin, Check) or clause.kind is kinds.TYPE):
             found += demands_of(clause, ledger.label(clause))
+    found = [
+        each for each in found if with_types or not (each.kind is kinds.TYPE and is_vouched_for(column, each.value))
+    ]
     if column.in_primary_key and not column.check(kinds.REQUIRED):
         found.append(Demand(ledger.keyword_label(column, "required", "primaryKey"), kinds.REQUIRED))
     return found
@@ -48,7 +52,9 @@ def allows_none(clause: Clause) -> bool:
 def demands_of(clause: Clause, label: Label) -> Iterator[Demand]:
     """A row counts against the clause when it misses any of these."""
     kind, limits = clause.kind, clause.limits
-    if not isinstance(clause.origin, Rule):
+    if isinstance(clause.origin, Column):
+        yield from _type_demands(clause.origin, limits["value"], label)
+    elif not isinstance(clause.origin, Rule):
         yield Demand(label, kind, limits.get("value", True))
     elif kind in (kinds.NULL_VALUES, kinds.MISSING_VALUES):
         yield Demand(label, kinds.REQUIRED)
@@ -59,6 +65,16 @@ def demands_of(clause: Clause, label: Label) -> Iterator[Demand]:
         yield from (Demand(label, asked[name], limits[name]) for name in asked if name in limits)
     elif kind is kinds.DUPLICATE_VALUES:
         yield Demand(label, kinds.UNIQUE)
+
+
+def _type_demands(column: Column, logical: str, label: Label) -> list[Demand]:
+    """Text or a number that stands for another type is a check that every format knows already."""
+    if column.type.kind is Kind.STRING and logical in TEXT_READINGS:
+        return [Demand(label, kinds.TYPE, "string"), Demand(label, kinds.PATTERN, TEXT_READINGS[logical])]
+    if column.type.kind in NUMERIC and not is_vouched_for(column, logical):
+        kind, value = (kinds.ENUM, ("0", "1")) if logical == "boolean" else (kinds.MULTIPLE_OF, Decimal(1))
+        return [Demand(label, kind, value)]
+    return [Demand(label, kinds.TYPE, logical)]
 
 
 def with_type_range(ledger: Ledger, column: Column) -> list[Demand]:

@@ -49,7 +49,8 @@ class Source(NamedTuple):
 class Relations(Protocol):
     """The tables of the warehouse, as names ready for SQL. Raises Inexpressible for what it cannot find."""
 
-    def of(self, table: Table) -> str: ...
+    def of(self, table: Table, *, with_schema: bool = False) -> str:
+        """`with_schema` keeps the schema that its `physicalName` has in front."""
 
     def of_option(self, named: NodeRef, origin: Contract) -> str:
         """The table that a `compare_to` option names."""

@@ -136,7 +136,7 @@ def _keywords(column: Column, demand: Demand, found: list[Demand], required: boo
     if not isinstance(known(demand.value), Decimal):
         raise Inexpressible("JSON Schema compares only numbers")
     require_kind(column, *_MEASURED[kind.measures])
-    limit = json_number(tightest(found, kind))
+    limit = json_number(tightest(found, kind) if kind.sign else demand.value)
     return {"minItems": limit, "maxItems": limit} if kind is kinds.DIMENSIONS else {kind.keyword: limit}
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dbt_odcs.clauses import Clause, by_column, clauses_of, contract_clauses, kinds
+from dbt_odcs.clauses.logical_types import implies
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.model import (
     Check,
@@ -50,6 +51,17 @@ class Label(NamedTuple):
         return f"{self.keyword} of {self.subject}"
 
 
+def is_vouched_for(column: Column, logical: str) -> bool:
+    """Whether the type that a format gives the column says as much as that logical type."""
+    return implies(column.type, logical) or (column.type.kind is Kind.JSON and logical in _CONTAINERS.values())
+
+
+def _needs_a_check(clause: Clause) -> bool:
+    if clause.kind is not kinds.TYPE or not isinstance(clause.origin, Column):
+        return False
+    return bool(clause.problem) or not is_vouched_for(clause.origin, clause.limits["value"])
+
+
 class Ledger:
     """A clause counts as lost until an exporter says that it kept it, so none can be dropped in silence."""
 
@@ -89,7 +101,7 @@ class Ledger:
             keyword = f"{origin.engine or origin.kind.value} rule" if isinstance(origin, Rule) else keyword
             return self._label(clause.at, f"{keyword} {origin.id}" if origin.id else keyword, origin.columns)
         if isinstance(origin, Column):
-            return self.type_label(origin)
+            return self.keyword_label(origin, "logicalType") if _needs_a_check(clause) else self.type_label(origin)
         if kind is kinds.PRIMARY_KEY:
             return self._label((self.table.column(clause.columns[0]) or self.table).where(kind.keyword), kind.keyword)
         if kind is kinds.ROW_COUNT_CHANGE:
@@ -134,9 +146,10 @@ class Ledger:
             for option in filter(element.options.given().__contains__, _LACKED_OPTIONS):
                 yield self.option_label(element, option), _LACKED_OPTIONS[option]
         for clause in self.clauses:
-            # Every format has types of its own, and each says where one falls short. The reader warns of typos.
             is_misspelt = clause.problem == UNKNOWN_KEYWORD and not isinstance(clause.origin, Table | Column)
-            if clause.kind not in (kinds.COLUMN, kinds.TYPE, kinds.ROW_COUNT_CHANGE) and not is_misspelt:
+            # Every format has types of its own, and each says where one falls short. The reader warns of typos.
+            is_counted = clause.kind in (kinds.COLUMN, kinds.TYPE, kinds.ROW_COUNT_CHANGE) or is_misspelt
+            if _needs_a_check(clause) or not is_counted:
                 why = "it is written for another engine" if clause.kind is kinds.CUSTOM else clause.problem
                 yield self.label(clause), why
         for clause in contract_clauses(self.contract):

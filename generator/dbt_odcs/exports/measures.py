@@ -123,8 +123,8 @@ class _Measurer:
         return [replace(base, value=_breach_unless(f"{actual} in ({expected})"), is_aggregate=False, remark=spelled)]
 
     def check(self, clause: Clause, base: Measure) -> list[Measure]:
-        (path,), (demand,) = clause.columns, demands_of(clause, base.label)
-        return [] if self.sql.is_in_the_type(path, demand) else [self._misses(path, demand, base)]
+        (path,), found = clause.columns, demands_of(clause, base.label)
+        return [self._misses(path, each, base) for each in found if not self.sql.is_in_the_type(path, each)]
 
     def _misses(self, path: ColumnPath, demand: Demand, base: Measure) -> Measure:
         if demand.kind is kinds.UNIQUE:
@@ -200,7 +200,8 @@ class _Measurer:
             comparable = len(types) == 1 or types <= NUMERIC
             known_.append(f"{values[0]} is not null")
             equal.append(" = ".join(value if comparable else self.sql.as_text(value) for value in values))
-        match = f"select 1 from {self.job.relations.of(target.table)} as parent where {' and '.join(equal)}"
+        parent = self.job.relations.of(target.table, with_schema=target.table is not self.table)
+        match = f"select 1 from {parent} as parent where {' and '.join(equal)}"
         orphans = f"(select count(*) from {self._rows('child')} where {' and '.join(known_)} and not exists ({match}))"
         return [replace(base, value=orphans, is_aggregate=False)]
 

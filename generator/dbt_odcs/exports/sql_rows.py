@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from dbt_odcs.clauses import kinds
+from dbt_odcs.clauses.logical_types import implies
 from dbt_odcs.dialects.dialect import Dialect, ExportSql
 from dbt_odcs.exports.demands import BOUNDS, SIZES, Demand
 from dbt_odcs.exports.ledger import Inexpressible
@@ -14,6 +15,7 @@ from dbt_odcs.exports.values import ISO_PATTERNS, bound, known, members, regex, 
 from dbt_odcs.model import Column, ColumnPath, DataType, Kind, Table
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS
 from dbt_odcs.model.types import NUMERIC
+from dbt_odcs.odcs.types import parse_type
 
 _CONTAINERS = (Kind.ARRAY, Kind.STRUCT, Kind.MAP)
 _JSON_TYPES = {"integer": "number", **{name: name for name in ("number", "boolean", "object", "array")}}
@@ -139,10 +141,14 @@ class RowSql:
 
     def is_in_the_type(self, path: ColumnPath, demand: Demand) -> bool:
         """Outside JSON and text, a value gets its type from the warehouse."""
-        holders = filter(None, (self.table.column(path[: depth + 1]) for depth in range(len(path))))
-        return demand.kind is kinds.TYPE and not any(self.dialect.stores_as_json(each.type) for each in holders)
+        holders = [*filter(None, (self.table.column(path[: depth + 1]) for depth in range(len(path))))]
+        if demand.kind is not kinds.TYPE or any(self.dialect.stores_as_json(each.type) for each in holders):
+            return False
+        return implies(parse_type(holders[-1].options.data_type or "") or holders[-1].type, demand.value)
 
     def _has_json_type(self, place: Place, name: str) -> str:
+        if not place.is_json:
+            raise Inexpressible(f"its SQL does not read this column as {name}")
         test = f"jsonb_typeof({self._json(place)}) = '{_JSON_TYPES.get(name, 'string')}'"
         if name == "integer":
             test += f" and mod(cast({self._json_of_type(place, 'number')} as numeric), 1) = 0"

@@ -11,7 +11,7 @@ from dbt_odcs.dbt.plan import bind_project
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.ledger import Inexpressible
-from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table
+from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table, has_variable
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.root import Project
 
@@ -30,17 +30,26 @@ class DbtRelations:
         self._nodes = {id(node.table): node for node in self._context.nodes}
         self._versions = {(versions[0].source, versions[0].name): versions for versions in self._context.groups}
 
-    def of(self, table: Table) -> str:
-        node = self._nodes.get(id(table))
-        return self._dialect.identifier(
-            (node and node.table_name) or (table.physical_name and table.place.table) or (node or table).name
+    def of(self, table: Table, *, with_schema: bool = False) -> str:
+        node, place, source = self._nodes.get(id(table)), table.place, table.options.source
+        name = (node and node.table_name) or (table.physical_name and place.table) or (node or table).name
+        parts = {"table": name}
+        # dbt puts a model where the project says, whatever its physicalName.
+        if with_schema and place.schema and not self._has_sql(node):
+            where = {part: getattr(source, part, None) or getattr(place, part) for part in ("database", "schema")}
+            parts = {part: text for part, text in where.items() if text and not has_variable(text)} | parts
+        is_forced = bool(source and table.options.quote)
+        return ".".join(
+            self._dialect.identifier(text, is_forced or part in place.quoted) for part, text in parts.items()
         )
+
+    def _has_sql(self, node: BoundNode | None) -> bool:
+        return bool(node and node.file and node.file.stem in self._context.facts.model_files)
 
     def built_as(self, table: Table) -> str | None:
         """Its materialization; None where only dbt can tell, or where neither the project nor the contract says."""
         node = self._nodes.get(id(table))
-        has_sql = node and node.file and node.file.stem in self._context.facts.model_files
-        is_said = has_sql or table.physical_type == "view" or "materialized" in table.options.config
+        is_said = self._has_sql(node) or table.physical_type == "view" or "materialized" in table.options.config
         return node.materialization if node and is_said else None
 
     def of_option(self, named: NodeRef, origin: Contract) -> str:
@@ -67,5 +76,5 @@ class DbtRelations:
     def _of_ref(self, ref: NodeRef) -> str:
         versions: Sequence[BoundNode] = self._versions.get((ref.source, ref.name), ())
         if matching := [node for node in versions if ref.version in (None, str(node.major))]:
-            return self.of(latest_node(matching).table)
+            return self.of(latest_node(matching).table, with_schema=True)
         return self._dialect.identifier(f"{ref.name}_v{ref.version}" if ref.version else ref.name)

@@ -38,6 +38,7 @@ type-narrowed:
   - [property, "physicalType: timestamp", "physicalType: timestamp(3)"]
   - [property, "physicalType: 'map<string, bigint>'", "physicalType: 'map<string, int>'"]
 type-changed:
+  - [property, "physicalType: double, logicalType: integer", "physicalType: double, logicalType: number"]
   - [property, "logicalType: integer", "logicalType: string"]
   - [property, "physicalType: 'decimal(10,2)'", "physicalType: 'decimal(10,4)'"]
   - [property, "physicalType: timestamp", "physicalType: timestamptz"]
@@ -91,6 +92,7 @@ required-removed:
 unique-removed:
   - [property, "unique: true", ""]
 constraint-loosened:
+  - [property, "physicalType: double, logicalType: integer", "physicalType: double"]
   - [options, "maximum: 100", "maximum: 200"]
   - [options, "exclusiveMinimum: 0", "minimum: 0"]
   - [options, "minLength: 2", ""]
@@ -148,6 +150,7 @@ required-added:
 unique-added:
   - [property, "", "unique: true"]
 constraint-tightened:
+  - [property, "physicalType: text", "physicalType: text, logicalType: integer"]
   - [options, "maxLength: 20", "maxLength: 10"]
   - [options, "", "pattern: a"]
   - [options, "multipleOf: 5", "multipleOf: 10"]

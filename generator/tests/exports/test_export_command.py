@@ -169,6 +169,22 @@ def test_ddl_needs_exactly_one_adapter(tmp_path):
     assert export(tmp_path, "ddl", "--adapter", "duckdb,postgres", expect=2).messages("ambiguous-adapter")
 
 
+def test_a_physical_name_with_a_schema_is_two_names(tmp_path):
+    write_contract(tmp_path, contract("customers", ID, table={"physicalName": 'crm."Customers"'}))
+    linked = [column("id", "integer", relationships=[{"to": "customers.id"}])]
+    ddl = export_orders(tmp_path, "ddl", linked, *POSTGRES, table={"physicalName": "shop.orders"})
+    assert 'create table crm."Customers" (' in ddl.read("customers_v1.sql")
+    assert "create table shop.orders (" in ddl.read("orders_v1.sql")
+    checks = export(tmp_path, "sodacl").read("orders_v1.sodacl.yml")
+    assert "checks for orders:" in checks and 'from crm."Customers" as parent' in checks
+
+
+@formats_that_check
+def test_json_held_as_text_is_reported(tmp_path, format_):
+    (message,) = export_orders(tmp_path, format_, [column("v", logicalType="object")], *POSTGRES).messages()
+    assert "the logicalType of `orders.v`" in message
+
+
 def test_sql_names_the_tables_that_dbt_builds(tmp_path):
     write_project(tmp_path, orders="{{ config(alias='fct_orders') }}", orders_v2="", refunds="")
     rule = {"type": "sql", "query": "select count(*) from {{ ref('orders', v=1) }}, refunds, {object}"}
