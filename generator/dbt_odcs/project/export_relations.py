@@ -32,16 +32,14 @@ class DbtRelations:
 
     def of(self, table: Table, *, with_schema: bool = False) -> str:
         node, place, source = self._nodes.get(id(table)), table.place, table.options.source
-        name = (node and node.table_name) or (table.physical_name and place.table) or (node or table).name
-        parts = {"table": name}
+        is_placed = bool(table.physical_name or source)
+        parts = {"table": (node and node.table_name) or (place.table if is_placed else (node or table).name)}
         # dbt puts a model where the project says, whatever its physicalName.
-        if with_schema and place.schema and not self._has_sql(node):
+        if with_schema and is_placed and place.schema and not self._has_sql(node):
             where = {part: getattr(source, part, None) or getattr(place, part) for part in ("database", "schema")}
             parts = {part: text for part, text in where.items() if text and not has_variable(text)} | parts
-        is_forced = bool(source and table.options.quote)
-        return ".".join(
-            self._dialect.identifier(text, is_forced or part in place.quoted) for part, text in parts.items()
-        )
+        quoted = parts.keys() if source and table.options.quote else place.quoted
+        return ".".join(self._dialect.identifier(text, part in quoted) for part, text in parts.items())
 
     def _has_sql(self, node: BoundNode | None) -> bool:
         return bool(node and node.file and node.file.stem in self._context.facts.model_files)
