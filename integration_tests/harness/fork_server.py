@@ -8,11 +8,13 @@ import atexit
 import gc
 import hashlib
 import importlib
+import itertools
 import json
 import marshal
 import os
 import pickle
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -22,6 +24,7 @@ from pathlib import Path
 
 ENTRY_POINTS = {"dbt": ("dbt.cli.main", "cli"), "dbt-odcs": ("dbt_odcs.cli", "main")}
 _MACRO = re.compile(r"\s*\{%-?\s*(macro|materialization|test)\s")
+_WRITES = re.compile(r"(?im)^\s*(create|insert|delete|merge|alter|drop|commit)\b")
 _COLUMNS = [{"name": "id", "data_type": "integer", "constraints": [{"type": "not_null"}], "data_tests": ["not_null"]}]
 _SMALL_PROJECT = {
     "dbt_project.yml": {"name": "warm", "profile": "warm"},
@@ -130,6 +133,20 @@ def join_spark():
     SparkContext(running.master(), running.appName(), jsc=running)
 
 
+def die_at(step):
+    """Kills this dbt as it is about to send its statement number `step` of those that write or commit."""
+    from dbt.adapters.sql import SQLConnectionManager
+
+    original, steps = SQLConnectionManager.add_query, itertools.count(1)
+
+    def add_query(connections, sql, *arguments, **keywords):
+        if _WRITES.search(sql) and next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return original(connections, sql, *arguments, **keywords)
+
+    SQLConnectionManager.add_query = add_query
+
+
 def serve(package):
     """Returns only in a fork, with the request that it is to run."""
     requests, answers = os.fdopen(os.dup(0)), os.fdopen(int(os.environ["ANSWERS"]), "w")
@@ -160,6 +177,8 @@ def run(program, arguments, cwd, env, stdout, stderr):
     try:
         if "PYSPARK_GATEWAY_PORT" in env:
             join_spark()
+        if "DIE_AT_STEP" in env:
+            die_at(int(env["DIE_AT_STEP"]))
         return getattr(importlib.import_module(module), function)()
     except SystemExit as stop:
         return stop.code

@@ -90,7 +90,8 @@ class DbtProject:
     def dbt(self, *arguments, expect=0, env=None, cold=False):
         """`expect=None` accepts any exit code. `cold` starts dbt as a user does, with nothing warmed or cached."""
         results_file = self.root / "target" / "run_results.json"
-        results_file.unlink(missing_ok=True)
+        if arguments[0] != "retry":
+            results_file.unlink(missing_ok=True)
         env = {
             **os.environ,
             **NO_TELEMETRY,

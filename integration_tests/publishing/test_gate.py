@@ -38,6 +38,25 @@ MODELS = {
             customProperties=options(window={"column": "loaded", "last": "1d"}),
         ),
     ),
+    "committed": ("{{ config(post_hook='select 1') }}" + ONE_ROW, contract("committed", [NOT_NEGATIVE])),
+    "ended": ("{{ config(pre_hook='commit', post_hook='begin') }}" + ONE_ROW, contract("ended", [NOT_NEGATIVE])),
+    "emptied": (
+        "{{ config(materialized='incremental', "
+        "pre_hook='{% if is_incremental() %} delete from {{ this }} {% endif %}') }}" + ONE_ROW,
+        contract("emptied", [NOT_NEGATIVE]),
+    ),
+    # These are audited before the commit, and not in a stage.
+    "custom": (
+        "{{ config(materialized='incremental', incremental_strategy='mine') }}" + ONE_ROW,
+        contract("custom", [NOT_NEGATIVE]),
+    ),
+    "partly": (
+        "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='amount', "
+        "merge_exclude_columns=['loaded']) }}" + ONE_ROW + ", current_timestamp as loaded",
+        contract("partly", [NOT_NEGATIVE, LOADED]),
+    ),
+    "spoilt": ("select 1 as amount", contract("spoilt", [NOT_NEGATIVE])),
+    "by_macro": ("select 1 as amount", contract("by_macro", [NOT_NEGATIVE])),
     # These are published whatever they hold.
     "soft": (ONE_ROW, contract("soft", [AMOUNT], table={"quality": [{**SQL_RULE, "severity": "warning"}]})),
     "opted_out": (ONE_ROW, contract("opted_out", [NOT_NEGATIVE], customProperties=options(on_violation="fail"))),
@@ -47,16 +66,24 @@ MODELS = {
         ONE_ROW + ", current_timestamp - interval '9 day' as loaded",
         contract("stale", [AMOUNT, LOADED], slaProperties=[{"property": "latency", "value": "1h"}]),
     ),
-    "committed": ("{{ config(post_hook='select 1') }}" + ONE_ROW, contract("committed", [NOT_NEGATIVE])),
-    "ended": ("{{ config(pre_hook='commit', post_hook='begin') }}" + ONE_ROW, contract("ended", [NOT_NEGATIVE])),
 }
-BLOCKED = ["plain", "appended", "by_query", "child", "windowed"]
+BLOCKED = ["plain", "appended", "by_query", "child", "windowed", "committed", "ended", "emptied"]
+BLOCKED += ["custom", "partly", "spoilt", "by_macro"]
+MACROS = """
+{% macro get_incremental_mine_sql(arguments) %}{{ return(get_incremental_append_sql(arguments)) }}{% endmacro %}
+{% macro set_amount(table) %}update {{ table }} set amount = {{ var('amount', 1) }}{% endmacro %}
+"""
 
 
 @pytest.fixture(scope="module")
 def gated(new_project, adapter):
-    hooks = {"shop": {"committed": {"+post-hook": "commit; begin"}}}
-    project = new_project(adapter, settings={"on_violation": "block"}, models=hooks)
+    hooks = {
+        "committed": {"+post-hook": "commit; begin"},
+        "spoilt": {"+post-hook": "update {{ this }} set amount = {{ var('amount', 1) }}"},
+        "by_macro": {"+post-hook": "{{ set_amount(this) }}"},
+    }
+    project = new_project(adapter, settings={"on_violation": "block"}, models={"shop": hooks})
+    project.write("macros/own.sql", MACROS)
     project.warehouse.sql("create table main.audit (one integer)")
     project.write("models/allowed.sql", "select n as amount from generate_series(1, 9) as numbers(n)")
     for name, (sql, document) in MODELS.items():
@@ -82,8 +109,9 @@ def test_readers_keep_the_last_good_rows(gated, flags):
         in run.result("plain.v1")["message"]
     )
     assert "only rows of the last 1d by loaded" in run.result("windowed.v1")["message"]
-    assert "committed: on_violation: block cannot protect this model, as an earlier post-hook commits" in run.output
-    assert "ended: on_violation: block cannot protect this model, as a hook or a macro has committed" in run.output
+    assert "custom: its rows are not staged, as the strategy `mine`" in run.output or flags
+    assert "partly: its rows are not staged, as with `merge_exclude_columns`" in run.output or flags
+    assert gated.warehouse.sql("select amount from main.emptied__rejected") == [(-1,)]
     assert gated.warehouse.sql("select count(*) from main.audit") == [(1,)]
 
 
@@ -96,6 +124,8 @@ def test_the_next_good_build_is_published_with_the_user_s_hook(gated):
 
 def test_what_is_not_gated_is_said(gated):
     assert "cannot protect `a_view`" in gated.warnings
+    assert "The rows of `custom` are not staged" in gated.warnings
+    assert "The rows of `partly` are not staged" in gated.warnings
     clauses = json.loads(gated.odcs("explain", "--format", "json").stdout)["clauses"]
     is_gated = {(clause["node"], clause["id"]): clause["gated"] for clause in clauses}
     assert is_gated["child", "amount.relationship"] is True

@@ -1,27 +1,15 @@
 """A second connection never reads a breaching row, however the build ends."""
 
-import os
-import subprocess
-import sys
+import itertools
 import threading
-import time
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import pytest
 
-from harness.project import contract
+from harness.loads import add_model, incremental, load, rows_of, stages_of, tables_of
+from harness.systems import on
 
-# The rule holds the gate open for as long as the test holds the lock on main.barrier.
-RULE = {
-    "type": "sql",
-    "query": "select (select min(amount) from {object}) + count(*) from public.barrier",
-    "mustBeGreaterThan": 0,
-}
-MODEL = """
-{{{{ config(materialized='{}', indexes=[{{'columns': ['amount']}}], grants={{'select': ['pg_monitor']}}) }}}}
-select cast({{{{ env_var('AMOUNT') }}}} as integer) as amount
-"""
+GOOD = [(1, 5, 1)]
 
 
 @contextmanager
@@ -46,46 +34,68 @@ def constant_reader(warehouse):
         thread.join()
 
 
-def kill_a_build_inside_the_gate(project):
-    env = {**os.environ, "AMOUNT": "-2", "DBT_PROFILES_DIR": str(project.root)}
-    waiting = "select count(*) from pg_locks where relation = 'public.barrier'::regclass and not granted"
-    with closing(project.warehouse.connect()) as holder:
-        holder.cursor().execute("begin; lock table public.barrier")
-        dbt = subprocess.Popen(
-            [Path(sys.executable).parent / "dbt", "run"], cwd=project.root, env=env, stdout=subprocess.DEVNULL
-        )
-        while project.warehouse.sql(waiting) == [(0,)]:
-            assert dbt.poll() is None
-            time.sleep(0.05)
-        dbt.kill()
-        dbt.wait()
-
-
-@pytest.mark.parametrize("materialization", ["table", "incremental"])
-def test_blocked_and_killed_builds_are_never_seen(new_project, materialization):
+def test_a_reader_sees_only_good_rows_and_keeps_its_grant_and_index(new_project):
     project = new_project("postgres", settings={"on_violation": "block"})
-    project.warehouse.sql("create table public.barrier (one integer)")
-    project.write("models/orders.sql", MODEL.format(materialization))
-    project.write(
-        "contracts/orders.yaml",
-        contract("orders", [{"name": "amount", "physicalType": "integer"}], table={"quality": [RULE]}),
-    )
+    config = {"indexes": [{"columns": ["amount"]}], "grants": {"select": ["pg_monitor"]}}
+    add_model(project, "orders", config=config)
     project.generate()
-    project.dbt("run", env={"AMOUNT": "5"})
-
-    def has_index_and_grant():
-        indexes = "(select count(*) from pg_indexes where tablename = 'orders')"
-        return project.warehouse.sql(
-            f"select {indexes}, has_table_privilege('pg_monitor', 'main.orders', 'select')"
-        ) == [(1, True)]
+    load(project, GOOD)
+    project.dbt("run")
 
     with constant_reader(project.warehouse) as seen:
-        assert "Not published" in project.dbt("run", env={"AMOUNT": "-1"}, expect=1).output
-        kill_a_build_inside_the_gate(project)
-        assert project.warehouse.sql("select amount from main.orders") == [(5,)]
-    assert seen == {5}
-    assert has_index_and_grant()
+        load(project, [(1, -1, 1)])
+        assert "Not published" in project.dbt("run", expect=1).output
+        may_read = "select has_table_privilege('pg_monitor', 'main.{}', 'select')".format
+        assert project.warehouse.sql(may_read("orders__rejected")) == [(False,)]
+        load(project, [(1, 3, 1)])
+        project.dbt("build")
+    assert seen - {3} == {5}
+    assert project.warehouse.sql(may_read("orders")) == [(True,)]
+    assert project.warehouse.sql("select count(*) from pg_indexes where tablename = 'orders'") == [(2,)]
 
-    project.dbt("build", env={"AMOUNT": "3"})
-    assert project.warehouse.sql("select min(amount) from main.orders") == [(3,)]
-    assert has_index_and_grant()
+
+@pytest.mark.parametrize("system", on("duckdb", "postgres", "trino", "spark"))
+def test_a_build_killed_at_any_step_publishes_no_bad_row_and_the_next_recovers(new_project, system):
+    project = new_project(system, models={"+file_format": "parquet"} if system == "spark" else {})
+    add_model(project, "orders", on_violation="block")
+    project.generate()
+    load(project, GOOD)
+    project.dbt("run")
+
+    load(project, [*GOOD, (2, -1, 1)])
+    for step in itertools.count(1):
+        code = project.dbt("run", env={"DIE_AT_STEP": str(step)}, expect=None).code
+        assert rows_of(project, "orders") == GOOD
+        if code != -9 or (step == 3 and system in ("trino", "spark")):
+            break
+    assert step > 2
+    assert bool(stages_of(project)) == (system in ("trino", "spark"))
+
+    load(project, [(1, 3, 1)])
+    project.dbt("run")
+    assert rows_of(project, "orders") == [(1, 3, 1)]
+    assert tables_of(project) == {"raw", "orders"}
+
+
+def test_two_builds_at_once_do_not_share_a_stage(new_project):
+    """The first waits in its audit for a lock, while the second stages bad rows and is blocked."""
+    first = new_project("postgres", settings={"on_violation": "block"})
+    first.warehouse.sql("create table public.barrier (one integer)")
+    waits = {"table": {"quality": [{"type": "sql", "query": "select count(*) from public.barrier", "mustBe": 0}]}}
+    second = type(first)(first.root / "second", first.warehouse, settings={"on_violation": "block"})
+    for project, source, rows, keys in ((first, "raw", GOOD, waits), (second, "other", [(2, -1, 1)], {})):
+        add_model(project, "orders", config=incremental("append"), keys=keys, source=source)
+        project.generate()
+        load(project, rows, source)
+
+    with closing(first.warehouse.connect()) as holder:
+        holder.cursor().execute("begin; lock table public.barrier")
+        build = threading.Thread(target=first.dbt, args=["run"], kwargs={"cold": True})
+        build.start()
+        while first.warehouse.sql("select count(*) from pg_locks where not granted") == [(0,)]:
+            build.join(0.2)
+            assert build.is_alive()
+        second.dbt("run", expect=1)
+        assert rows_of(first, "orders__rejected") == [(2, -1, 1)]
+    build.join()
+    assert rows_of(first, "orders") == GOOD
