@@ -3,7 +3,7 @@
 {% macro _configure_test() %}
   {{ config(
     tags=['odcs'],
-    limit=none,
+    limit=2147483647,
     fail_calc='count(*)',
     warn_if='!= 0',
     error_if='> count(odcs_warning) /* the data breaches its contract */',
