@@ -88,6 +88,7 @@ BY_TOPIC = {
         "cannot-migrate": "Valid ODCS 3.2 cannot say the same, or the file's layout cannot be kept",
         "draft-exists": "The newest version is still a draft",
         "early-end-date": "The promoted version ends no later than those that it replaces",
+        "kept-as-custom": "ODCS 3.2 has no place for a key, so it becomes a custom property",
         "no-draft": "There is no draft to promote",
         "no-successor": "An object is deprecated with its contract, and the new version lacks it",
         "pinned-ref": "A model pins version 0, which becomes version 1",

@@ -1,4 +1,5 @@
 import ast
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -13,6 +14,10 @@ ID_ARGUMENT = {"error": 1, "warn": 1, "note": 1, "because": 1, "Diagnostic": 2}
 PUT_TOGETHER = {"avro-": ["avro-backward", "avro-forward"], "unknown-": ["unknown-option", "unknown-setting"]}
 
 
+def after_first(call):
+    return ", ".join(map(ast.unparse, call.args[1:3]))
+
+
 def reported_ids():
     """Those that the source gives a diagnostic, as text or through a constant."""
     files = Path(dbt_odcs.__file__).parent.rglob("*.py")
@@ -21,6 +26,8 @@ def reported_ids():
     constants = {node.targets[0].id: node.value for node in assigned if node.targets[0].id.isupper()}
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         position = ID_ARGUMENT.get(getattr(call.func, "attr", None) or getattr(call.func, "id", None))
+        if len(call.args) > 2 and re.match(r"'[a-z]+(-[a-z]+)+', (message|f?['\"][A-Z`])", after_first(call)):
+            position = 1  # a reporter under another name
         for argument in call.args[position : position + 1] if position else ():
             argument = constants.get(getattr(argument, "id", None), argument)
             for id_ in (argument.body, argument.orelse) if isinstance(argument, ast.IfExp) else (argument,):

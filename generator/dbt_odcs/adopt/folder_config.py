@@ -14,7 +14,7 @@ def keep_folder_config(subject: Subject, source_header: Mapping[str, Any], proje
     old = _folders(subject.at.path, project)
     new = () if source else _folders(subject.node.path, project)
     tests = _left_behind(project.get("data_tests") or project.get("tests"), project, old, new)
-    for holder in (entry, *entry.columns.values()) if tests else ():
+    for holder in (entry, *entry.columns.values(), *entry.fields) if tests else ():
         holder.tests = [_with_config(test, tests) for test in holder.tests]
     if source:
         lost = _left_behind(project.get("sources"), project, (*old, source, name), (source, name))

@@ -17,7 +17,6 @@ def migrate(invocation: Invocation, paths: tuple[Path, ...], dry_run: bool) -> N
     diagnostics = invocation.diagnostics
     files = contract_files(paths, diagnostics) if paths else project_contract_files(invocation.project(), diagnostics)
     changes = plan_migration(files, invocation.base, diagnostics)
-    diagnostics.stop_on_errors()
     invocation.write_or_show(changes, dry_run)
     if not changes:
         invocation.say("Nothing to migrate.")

@@ -8,7 +8,7 @@ from typing import Any
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.migrate.standard import Schema, Shape, shape_of, standard
 from dbt_odcs.model import has_variable
-from dbt_odcs.odcs.document import Entry, Map, Plain, Seq, entries_of, list_of, mapping_of, to_data
+from dbt_odcs.odcs.document import Entry, Map, Plain, Seq, entries_of, follow, list_of, mapping_of, to_data
 from dbt_odcs.odcs.editing.scalars import is_number, portable, reads_as_text
 from dbt_odcs.odcs.fields import parse_flag, parse_number
 from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
@@ -33,10 +33,7 @@ def report_violations(document: Map, diagnostics: Diagnostics) -> None:
     errors = jsonschema_rs.validator_for(standard(), validate_formats=False).iter_errors(to_data(document))
     # One wrong value also fails every mapping around it.
     if error := max(errors, key=lambda error: len(error.instance_path), default=None):
-        node: Any = document
-        at = document.at
-        for step in error.instance_path:
-            at, node = node.where(str(step)) if isinstance(node, Map) else node.item_at[step], node[step]
+        node, at, _ = follow(document, error.instance_path)
         if not has_variable(node):
             message = f"This cannot be written as valid ODCS 3.2: {error.message[:200]}"
             diagnostics.error(at, "cannot-migrate", message, "Correct it, then migrate again.")

@@ -20,8 +20,6 @@ _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": 
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"-?(0|[1-9][0-9]*)?(\.[0-9]+([eE][-+]?[0-9]{1,2})?|(?<=[0-9])[eE][-+]?[0-9]{1,2})")
 _JSON_SURROGATE_PAIR = re.compile(rb"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
-_BEFORE_A_VALUE = (b",", b"[", b"{", b"- ", b"-\n", b"-\r", b": ", b":\n", b":\r", b'":')
-_BLOCK_KEY = re.compile(rb"\n[ -]*\w+:")
 _HARD_TO_SEE = {
     rb"^ *\t[^\"]*$": "Indent with spaces, not tabs.",
     rb"(^ *|:)\xc2\xa0": "Replace the no-break space with a plain one.",
@@ -88,6 +86,19 @@ def entries_of(node: Map) -> list[Entry]:
     return [(key, value, node.where(key)) for key, value in node.items()]
 
 
+def follow(document: Map, path: Iterable[str | int]) -> tuple[Any, Location, str]:
+    """The value at the path, its place, and the last key on the way."""
+    node: Any = document
+    at, key = document.at, ""
+    for step in path:
+        if isinstance(node, Seq):
+            node, at = node[int(step)], node.item_at[int(step)]
+        else:
+            key = str(step)
+            node, at = node[key], node.where(key)
+    return node, at, key
+
+
 def identical(first: Any, second: Any) -> bool:
     """Equal, and with the same quoting where quotes matter."""
     if isinstance(first, dict) and isinstance(second, dict):
@@ -144,9 +155,11 @@ def _values_to_read(content: bytes | str) -> int:
     if len(content) <= MAX_VALUES:
         return MAX_VALUES
     text = content if isinstance(content, bytes) else content.encode(errors="replace")
-    marks = sum(map(text.count, _BEFORE_A_VALUE)) - text.count(b'": ')
-    if marks <= MAX_VALUES:
-        marks += _BLOCK_KEY.subn(b"", text, MAX_VALUES)[1]
+    quoted_keys = text.count(b'":')
+    keys = sum(map(text.count, (b": ", b":\n", b":\r"))) - text.count(b'": ')
+    # A key's colon announces its value; the key itself follows a bracket, a comma or the end of a line.
+    block_keys = min(keys, text.count(b"\n") - text.count(b"}\n") - text.count(b"}\r"))
+    marks = quoted_keys + keys + block_keys + sum(map(text.count, (b",", b"[", b"{", b"- ", b"-\n", b"-\r")))
     return MAX_VALUES if marks <= MAX_VALUES else MAX_VALUES // 100
 
 

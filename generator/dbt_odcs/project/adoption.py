@@ -6,21 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dbt_odcs.adopt.built import REBUILD, Built
-from dbt_odcs.adopt.plan import Adopter, Adoption
+from dbt_odcs.adopt.plan import Adopter
 from dbt_odcs.adopt.safeguards import check_added_relationships, check_nodes, check_relationships
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
-from dbt_odcs.model import Contract
 from dbt_odcs.model.manifest import Manifest
-from dbt_odcs.odcs.load import load
 from dbt_odcs.project.catalogs import read_catalog
-from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, load_project_contracts
+from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, contracts_after, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.generation import Generation, generation_of
 from dbt_odcs.project.manifests import read_manifest
 from dbt_odcs.project.root import PROJECT_FILE, Project, choose_dialects
-from dbt_odcs.project.writing import FileChange, apply_changes
+from dbt_odcs.project.writing import FileChange, apply_changes, plan_edits, read_if_present
 
 
 class PlannedAdoption(NamedTuple):
@@ -47,30 +45,28 @@ def plan_adoption(
     found.stop_on_errors()
 
     def read(path: str) -> bytes | None:
-        return (project.root / path).read_bytes() if (project.root / path).exists() else None
+        return read_if_present(project.root / path)
 
     folder = _contract_folder(project)
     built = Built(manifest, catalog.tables, choose_dialects(None, [manifest.adapter])[0])
     adoption = Adopter(before, facts, built, project.config, folder, read, diagnostics).adopt(names)
     _check_catalog_age(project, adoption.subjects, catalog.written_at, diagnostics)
     diagnostics.extend(each for each in found if each.at.path not in adoption.contracts)
-    after = _contracts_after(before, adoption, diagnostics)
+    after = contracts_after(project, before, adoption.contracts, diagnostics)
     generation = generation_of(project, after, adoption.facts, dialects, diagnostics, edited=adoption.contracts)
     check_nodes(adoption.subjects, generation.plan, diagnostics)
     check_added_relationships(adoption.subjects, generation.plan, diagnostics)
     check_relationships(before, after, facts, diagnostics)
     diagnostics.stop_on_errors()
     _note_synced_tests(project, adoption.subjects, manifest, diagnostics)
-    edited = {**adoption.contracts, **adoption.properties_files}
-    changes = [FileChange(path, read(path), content) for path, content in edited.items() if read(path) != content]
+    changes = plan_edits(project.root, {**adoption.contracts, **adoption.properties_files})
     parse_cache = manifest_file.with_name("partial_parse.msgpack")
     return PlannedAdoption(adoption.subjects, generation, [*changes, *generation.changes], parse_cache)
 
 
 def apply_adoption(project: Project, planned: PlannedAdoption) -> None:
     # dbt's partial parsing keeps the tests of a versioned model whose entry has moved, and then stops at the twins.
-    cache = [planned.parse_cache.resolve()] if planned.changes and planned.parse_cache.exists() else []
-    dropped = [FileChange(str(file), file.read_bytes(), None) for file in cache]
+    dropped = plan_edits(Path(), {str(planned.parse_cache.resolve()): None}) if planned.changes else []
     apply_changes(project.root, [*dropped, *planned.changes], project.written_folders)
 
 
@@ -99,14 +95,6 @@ def _check_catalog_age(project: Project, subjects: Sequence[Subject], written_at
         if min((project.root / node.path).stat().st_mtime, node.raw.get("created_at") or 0) > written_at:
             message = f"This file is newer than dbt's catalog, so the columns of `{node.name}` may differ"
             found.error(Location(node.path), "stale-catalog", message, REBUILD)
-
-
-def _contracts_after(before: Sequence[Contract], adoption: Adoption, diagnostics: Diagnostics) -> list[Contract]:
-    """In the order in which `generate` finds them, so that it has nothing to change."""
-    contracts = [contract for contract in before if contract.path not in adoption.contracts]
-    for path, content in adoption.contracts.items():
-        contracts += [loaded.contract for loaded in load(content, path, diagnostics)]
-    return sorted(contracts, key=lambda contract: (contract.path.split("/")[:-1], contract.path))
 
 
 def _note_synced_tests(project: Project, subjects: Sequence[Subject], manifest: Manifest, found: Diagnostics) -> None:

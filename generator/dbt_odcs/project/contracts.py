@@ -1,7 +1,7 @@
 """Finds and loads contract files."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dbt_odcs.diagnostics import NOWHERE, Diagnostics, Location
@@ -92,3 +92,22 @@ def load_files(files: Iterable[Path], base: Path, diagnostics: Diagnostics) -> I
 def load_project_contracts(project: Project, diagnostics: Diagnostics) -> list[Contract]:
     files = project_contract_files(project, diagnostics)
     return [loaded.contract for loaded in load_files(files, project.root, diagnostics)]
+
+
+def contracts_after(
+    project: Project, before: Iterable[Contract], edited: Mapping[str, bytes], diagnostics: Diagnostics
+) -> list[Contract]:
+    """What `load_project_contracts` will give once these files are written, in the same order."""
+
+    def order(contract: Contract) -> tuple[int, list[str], str]:
+        return position_in_paths(project, contract.path) or 0, contract.path.split("/")[:-1], contract.path
+
+    loaded = (each.contract for path, content in edited.items() for each in load(content, path, diagnostics))
+    return sorted([*(each for each in before if each.path not in edited), *loaded], key=order)
+
+
+def position_in_paths(project: Project, path: str) -> int | None:
+    """Of the entry of `contract_paths` under which this file is found."""
+    file = (project.root / path).parent.resolve() / Path(path).name
+    folders = ((project.root / name).resolve() for name in project.settings.contract_paths)
+    return next((number for number, folder in enumerate(folders) if file.is_relative_to(folder)), None)

@@ -6,13 +6,10 @@ from pathlib import Path
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.migrate import migrate
 from dbt_odcs.project.contracts import read_bounded, relative
-from dbt_odcs.project.writing import FileChange
+from dbt_odcs.project.writing import FileChange, plan_edits
 
 
 def plan_migration(files: Iterable[Path], base: Path, diagnostics: Diagnostics) -> list[FileChange]:
-    changes = []
-    for file in files:
-        path, before = relative(file, base), read_bounded(file)
-        if (after := migrate(before, path, diagnostics)) != before:
-            changes.append(FileChange(path, before, after))
-    return changes
+    migrated = {relative(file, base): migrate(read_bounded(file), relative(file, base), diagnostics) for file in files}
+    diagnostics.stop_on_errors()
+    return plan_edits(base, migrated)

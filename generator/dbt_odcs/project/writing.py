@@ -41,6 +41,16 @@ def plan_changes(root: Path, wanted: Mapping[str, str], obsolete: Iterable[str] 
     return changes + [FileChange(path, (root / path).read_bytes(), None) for path in sorted({*obsolete} - {*wanted})]
 
 
+def plan_edits(root: Path, edited: Mapping[str, bytes | None]) -> list[FileChange]:
+    """For files that are the user's, where every byte counts. None removes one."""
+    changes = (FileChange(path, read_if_present(root / path), content) for path, content in edited.items())
+    return [change for change in changes if change.before != change.after]
+
+
+def read_if_present(file: Path) -> bytes | None:
+    return file.read_bytes() if file.exists() else None
+
+
 def apply_changes(root: Path, changes: Sequence[FileChange], swept: Iterable[Path] = ()) -> None:
     """Also clears what a killed run left beside these files, or anywhere under the `swept` folders."""
     with _alone(root), _signals_held():

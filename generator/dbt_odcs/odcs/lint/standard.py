@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from dbt_odcs.diagnostics import Diagnostic, Location, suggest
+from dbt_odcs.diagnostics import Diagnostic, suggest
 from dbt_odcs.model import Operator, has_variable
-from dbt_odcs.odcs.document import Map, Seq, to_data
+from dbt_odcs.odcs.document import Map, Seq, follow, to_data
 from dbt_odcs.odcs.keywords import KEYWORDS
 from dbt_odcs.odcs.lint import findings
 from dbt_odcs.odcs.lint.schemas import validator
@@ -58,7 +58,7 @@ def _keyword(error: Any) -> str:
 
 def _explain(error: Any, document: Map) -> Iterable[Diagnostic]:
     keyword, kind = _keyword(error), error.kind
-    value, at, key = _follow(document, error.instance_path)
+    value, at, key = follow(document, error.instance_path)
     if keyword in ("required", "dependentRequired"):
         return [findings.MISSING_KEY.broken(value.at, f"`{kind.property}` is missing here", f"Add `{kind.property}:`.")]
     if keyword in ("additionalProperties", "unevaluatedProperties"):
@@ -73,7 +73,7 @@ def _explain(error: Any, document: Map) -> Iterable[Diagnostic]:
             [findings.UNKNOWN_KEY.broken(value.where("from"), message, "Remove it.")] if isinstance(value, Map) else []
         )
     if (key, keyword) == ("enum", "type") and isinstance(error.instance_path[-1], int):
-        at = _follow(document, error.instance_path[:-1])[1]
+        at = follow(document, error.instance_path[:-1])[1]
         return [
             findings.INVALID_VALUE.broken(at, "Each entry of `enum` must be a mapping", "Write each as `- value: ...`.")
         ]
@@ -85,19 +85,6 @@ def _explain(error: Any, document: Map) -> Iterable[Diagnostic]:
     )
     message = f"{subject} must be {expected}, not {_found(value)}" if expected else f"`{key}`: {error.message:.200}"
     return [findings.INVALID_VALUE.broken(at, message, hint or (expected and f"Write {expected}."))]
-
-
-def _follow(document: Map, path: Sequence[str | int]) -> tuple[Any, Location, str]:
-    """The value at the path, its place, and the last key on the way."""
-    node: Any = document
-    at, key = document.at, ""
-    for step in path:
-        if isinstance(node, Seq):
-            node, at = node[int(step)], node.item_at[int(step)]
-        else:
-            key = str(step)
-            node, at = node[key], node.where(key)
-    return node, at, key
 
 
 def _nearest(branches: Sequence[Sequence[Any]], error: Any) -> Sequence[Any]:

@@ -11,6 +11,7 @@ from dbt_odcs.dbt.text import jinja_string
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model import Contract, Status
 from dbt_odcs.odcs.editing.parts import Part
+from dbt_odcs.project.contracts import position_in_paths
 from dbt_odcs.project.versioning.end_dates import remove_end_dates
 from dbt_odcs.project.versioning.revision import Revision, pin_refs, version_text
 
@@ -42,7 +43,7 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
             _copy_model(revision, _object_of(document, node), node, major)
     path = _next_path(contract, major)
     revision.claim(path)
-    if revision.contract_folder(path) is None:
+    if position_in_paths(revision.project, path) is None:
         message = f"The setting `contract_paths` would not find the draft, {path}"
         hint = "List the contract's folder there, in place of the file."
         raise CannotProceed.because(

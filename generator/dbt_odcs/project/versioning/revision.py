@@ -11,12 +11,11 @@ from dbt_odcs.dbt.plan import plan
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity, suggest
 from dbt_odcs.model import Contract, Version
 from dbt_odcs.odcs.editing import Editor
-from dbt_odcs.odcs.load import load
-from dbt_odcs.project.contracts import load_project_contracts
+from dbt_odcs.project.contracts import contracts_after, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.generation import generation_of
 from dbt_odcs.project.root import Project, choose_dialects
-from dbt_odcs.project.writing import FileChange
+from dbt_odcs.project.writing import FileChange, plan_edits
 
 
 class Revision:
@@ -77,32 +76,13 @@ class Revision:
 
     def changes(self) -> list[FileChange]:
         """The edits, then the generated files. Raises CannotProceed if generation would fail after the edits."""
-        root, edited = self.project.root, self._contents.keys() - {file.path for file in self._model_files.values()}
+        project, models = self.project, {file.path for file in self._model_files.values()}
+        edited = {path: content for path, content in self._contents.items() if path not in models}
         self.diagnostics.extend(each for each in self._of_reading if each.at.path not in edited)
-        contracts = [contract for contract in self.contracts if contract.path not in edited]
-        for path in edited:
-            contracts += [loaded.contract for loaded in load(self._contents[path], path, self.diagnostics)]
-        contracts.sort(key=self._order_of_discovery)
+        contracts = contracts_after(project, self.contracts, edited, self.diagnostics)
         facts = replace(self.facts, model_files={**self.facts.model_files, **self._model_files})
-        generated = generation_of(
-            self.project, contracts, facts, self.dialects, self.diagnostics, edited=self._contents
-        ).changes
-        edits = [
-            FileChange(path, (root / path).read_bytes() if (root / path).exists() else None, content)
-            for path, content in sorted(self._contents.items())
-        ]
-        return [edit for edit in edits if edit.before != edit.after] + generated
-
-    def contract_folder(self, path: str) -> int | None:
-        """The position in `contract_paths` of the entry under which the generator finds this file."""
-        root = self.project.root
-        folders = [(root / name).resolve() for name in self.project.settings.contract_paths]
-        file = (root / path).parent.resolve() / PurePosixPath(path).name
-        return next((number for number, folder in enumerate(folders) if file.is_relative_to(folder)), None)
-
-    def _order_of_discovery(self, contract: Contract) -> tuple[int, tuple[str, ...], str]:
-        path = PurePosixPath(contract.path)
-        return self.contract_folder(contract.path) or 0, path.parent.parts, path.name
+        generation = generation_of(project, contracts, facts, self.dialects, self.diagnostics, edited=edited)
+        return plan_edits(project.root, dict(sorted(self._contents.items()))) + generation.changes
 
 
 def version_text(old: Version, major: int, minor: int) -> str:
