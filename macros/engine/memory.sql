@@ -2,6 +2,6 @@
 {% macro _memory() %}
   {% do return(graph.setdefault('dbt_odcs', {}).setdefault(invocation_id, {
     'remembered': [], 'canonical_types': {}, 'types': {}, 'columns': {},
-    'audited': {}, 'held': {}, 'tables': {}, 'batches': {},
+    'audited': {}, 'held': {}, 'tables': {}, 'batches': {}, 'row_counts': {},
   })) %}
 {% endmacro %}

@@ -40,7 +40,7 @@
   {% set is_published = stage != 'blocked' and build in (none, 'success') %}
   {% for result in entry.results %}
     {% set status = 'warn' if entry.only_warns and result.status == 'fail' else result.status %}
-    {% set counts = subject.get('row_counts', {}).get(result.clause, {}) %}
+    {% set counts = dbt_odcs._memory().row_counts.get(subject.node.unique_id ~ ' ' ~ result.clause, {}) %}
     {% set held = result.get('held') if stage != 'blocked' else none %}
     {#- The tests have the last word, but for rows that the gate stopped or excused. Then the worst wins, then what was published. #}
     {% set is_final = not by_gate or status == 'fail' or (held or 0) > 0 or result.get('tolerated') is string %}
