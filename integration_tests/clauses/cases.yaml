@@ -148,7 +148,7 @@
   properties: [{name: due, logicalType: date, physicalType: varchar, logicalTypeOptions: {minimum: "2020-01-01"}}]
   passes: ["('2020-02-29'), (null)"]
   fails: ["('2019-12-31')", "('2021-02-29')"]
-  breaks: due.minimum
+  breaks: [due.minimum, due.type]
 
 # Text
 - id: characters

@@ -100,3 +100,11 @@
   passes: ["(map(['1'], [2]))"]
   fails: ["(map(['x'], [2]))"]
   breaks: "m[key].type"
+- id: more_typed_text
+  properties:
+    - {name: n, physicalType: varchar, logicalType: number}
+    - {name: seen, physicalType: varchar, logicalType: timestamp}
+    - {name: items, physicalType: varchar, logicalType: array}
+  passes: ["('-1.25', '2024-02-29T10:00:00Z', '[]'), ('1e3', '2024-02-29 10:00:00.5', '[1, \"a\"]'), (null, null, null)"]
+  fails: ["('1,5', null, null)", "(null, '2024-02-29 25:00:00', null)", "(null, null, '{}')"]
+  breaks: [n.type, seen.type, items.type]

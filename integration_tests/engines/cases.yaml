@@ -16,7 +16,7 @@
   properties: [{name: n, logicalType: number, physicalType: varchar, logicalTypeOptions: {minimum: 0.5, multipleOf: 0.5}}]
   passes: ["('.5'), (' 2 '), ('+1e3'), ('3.')"]
   fails: ["('x')"]
-  breaks: n.minimum and n.multipleOf
+  breaks: n.type
 - id: short_float_rule
   properties: [{name: rate, physicalType: real}]
   quality: [{type: sql, query: "select max(rate) from {object}", mustBeLessOrEqualTo: 0.1}]
@@ -78,3 +78,16 @@
   passes: ["('{\"a\": -1.5e3}')"]
   fails: ["('{\"a\": ')"]
   breaks: body.type
+- id: logical_types
+  properties:
+    - {name: a, physicalType: varchar, logicalType: integer}
+    - {name: b, physicalType: varchar, logicalType: number}
+    - {name: c, physicalType: varchar, logicalType: date}
+    - {name: d, physicalType: varchar, logicalType: timestamp}
+    - {name: e, physicalType: varchar, logicalType: boolean}
+    - {name: f, physicalType: varchar, logicalType: object}
+    - {name: g, physicalType: varchar, logicalType: array}
+    - {name: h, physicalType: "decimal(8,2)", logicalType: integer}
+  passes: ["('-12', '1e3', '2024-02-29', '2024-02-29T10:00:00Z', 'true', '{}', '[1]', 7.00)"]
+  fails: ["('1.5', '1,5', '2023-02-29', '2024-02-29 25:00:00', 'maybe', '[1]', '{}', 7.01)"]
+  breaks: a.type and b.type and c.type and d.type and e.type and f.type and g.type and h.type
