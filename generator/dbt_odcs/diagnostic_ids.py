@@ -53,6 +53,7 @@ BY_TOPIC = {
         "guessed-type": "dbt needs an exact type, and the contract gives none",
         "invalid-name": "dbt or the warehouse cannot take a column's name",
         "invalid-query": "A SQL rule is not one read-only query",
+        "invalid-tolerance": "A tolerance names no model or clause, or one that it cannot excuse",
         "lossy-type": "The warehouse lacks the type, and a looser one stands in",
         "missing-sql": "The object has no model to be enforced on",
         "no-properties": "The object has no columns, so it is skipped",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Pairing, Site, pair
-from dbt_odcs.changes.constraints import Checked, compare_constraints
+from dbt_odcs.changes.constraints import Checked, compare_constraints, compare_severities
 from dbt_odcs.changes.metadata import canonical, compare_common, compare_deprecation, compare_fields
 from dbt_odcs.changes.types import compare_types
 from dbt_odcs.clauses import Clause, by_column, kinds
@@ -13,6 +13,7 @@ from dbt_odcs.model import Check, Column, ColumnPath, Table
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
 
 Renames = dict[ColumnPath, ColumnPath]  # the old path of every column that is in both versions, by its new one
+_OF_COLUMNS = (kinds.PRIMARY_KEY, kinds.RELATIONSHIP)
 _OF_THE_TYPE = ("format", "elementType", "timezone")
 
 
@@ -21,6 +22,8 @@ def compare_columns(site: Site, old: Table, new: Table, clauses: Sequence[Sequen
     walker = _Walker(site, old, new, clauses)
     walker.compare_level(old.columns, new.columns, new.where("properties"))
     _compare_key(site, old, new, walker.old_paths)
+    composite_keys = ([each for each in side if each.columns[1:] and each.kind in _OF_COLUMNS] for side in clauses)
+    compare_severities(site, next(composite_keys), next(composite_keys), new.at)
     return walker.old_paths
 
 
@@ -68,6 +71,7 @@ class _Walker:
             rule = rulebook.UNIQUE_ADDED if is_unique else rulebook.UNIQUE_REMOVED
             site.add(rule, new.where("unique"), "unique", was_unique, is_unique)
         compare_constraints(site, _checked(old, olds), _checked(new, news), retyped)
+        compare_severities(site, olds, news, new.where("customProperties"))
         zones = (old.default_timezone or "UTC", new.default_timezone or "UTC")
         if zones[0] != zones[1]:
             site.add(rulebook.MEANING_CHANGED, new.where("defaultTimezone"), "defaultTimezone", *zones)
@@ -138,7 +142,7 @@ def _compare_key(site: Site, old: Table, new: Table, old_paths: Renames) -> None
 def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) -> None:
     compare_deprecation(site, old.deprecated, new.deprecated, new)
     compare_fields(site, old, new, classification="classification", critical="criticalDataElement")
-    handled = ["data_type", *_OF_THE_TYPE * retyped]
+    handled = ["data_type", "severity", *_OF_THE_TYPE * retyped]
     if all(bool(zone.value) == each.type.zoned for each in (old, new) if (zone := each.attributes.get("timezone"))):
         handled.append("timezone")
     if old.check(kinds.ENUM) or new.check(kinds.ENUM):

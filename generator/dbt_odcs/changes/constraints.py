@@ -1,6 +1,7 @@
 """Compares the promises that a column makes about each of its values."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from typing import NamedTuple
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, shown
 from dbt_odcs.changes.rulebook import ChangeRule
-from dbt_odcs.clauses import kinds
-from dbt_odcs.model import Check, ClauseKind, Column, Kind
+from dbt_odcs.clauses import Clause, kinds
+from dbt_odcs.diagnostics import Location
+from dbt_odcs.model import Check, ClauseKind, Column, Kind, Rule, ServiceLevel
 from dbt_odcs.model.kinds import Takes, Tighter
 from dbt_odcs.model.types import NUMERIC, TEMPORAL
 from dbt_odcs.odcs.bounds import magnitude
@@ -42,6 +44,25 @@ def compare_constraints(site: Site, old: Checked, new: Checked, retyped: bool) -
             _compare_enum(site, olds[0], news[0], new.column.type.kind)
         elif olds[0].value != news[0].value and not (retyped and news[0].implied_by):
             site.add(_replaced(olds[0], news[0]), news[0].at, keyword, olds[0].value, news[0].value)
+
+
+def compare_severities(site: Site, old: Sequence[Clause], new: Sequence[Clause], at: Location) -> None:
+    """Of the keywords that both have. What only warned may be in the old data, so to fail on it is to tighten."""
+    before, after = _severities(old), _severities(new)
+    for keyword, severity in after.items():
+        if before.get(keyword, severity) != severity:
+            rule = rulebook.SEVERITY_LOWERED if severity == "warning" else rulebook.CONSTRAINT_TIGHTENED
+            site.add(rule, at, f"severity of {keyword}", before[keyword], severity)
+
+
+def _severities(clauses: Sequence[Clause]) -> dict[str, str]:
+    found = {}
+    for clause in clauses:
+        implied_by = clause.origin.implied_by if isinstance(clause.origin, Check) else None
+        if clause.is_checkable and not isinstance(clause.origin, Rule | ServiceLevel):
+            keyword = clause.id if clause.columns[1:] else implied_by or _family(clause.kind)
+            found[keyword] = "warning" if clause.warns else "error"
+    return found
 
 
 def _rank(kind: ClauseKind) -> tuple[object, ...]:

@@ -59,10 +59,11 @@ def _causes(
                 causes.append(f"`{before.physical_name}` is gone")
             elif any(map(partial(differs, before, after), dialects)):
                 causes.append(f"the data_type of `{after.physical_name}` differs")
-            elif before.required and not after.required and "not_null" in constraints:
+            elif former.refuses_null(before) and not table.refuses_null(after) and "not_null" in constraints:
                 causes.append(f"`{after.physical_name}` loses its not_null constraint")
         key = "key_order" if set(former.primary_key) == set(table.primary_key) else "primary_key"
-        if former.primary_key and former.primary_key != table.primary_key and key in constraints:
+        was, is_now = (() if each.key_warns else each.primary_key for each in (former, table))
+        if was and was != is_now and (key if is_now else "primary_key") in constraints:
             causes.append("its primary key differs")
         if causes and table.options.source is None:
             yield table, ", ".join(causes)

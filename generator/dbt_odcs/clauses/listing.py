@@ -17,6 +17,7 @@ from dbt_odcs.model import (
     Contract,
     Element,
     Kind,
+    Relationship,
     Rule,
     RuleKind,
     ServiceLevel,
@@ -46,10 +47,7 @@ def clauses_of(contract: Contract, table: Table) -> tuple[Clause, ...]:
     lister = _Lister(table)
     found = [*lister.of_columns()]
     found += (clause for rule in table.all_rules() for clause in lister.of_rule(rule))
-    found += (
-        lister.clause(kinds.RELATIONSHIP, link, link.columns, link.id, reads=link.to, problem=link.problem)
-        for link in table.relationships
-    )
+    found += (lister.of_relationship(link) for link in table.relationships)
     found += (clause for level in contract.service_levels_of(table) for clause in lister.of_level(level))
     found += (clause for element in (table, *table.walk()) for clause in _keywords(element))
     found += (clause for entry in (*table.all_rules(), *table.relationships) for clause in _skipped(entry))
@@ -96,11 +94,12 @@ class _Lister:
         yield from (self.clause(kinds.COLUMN, column, (column.path,)) for column in table.columns)
         if first := next((column for column in table.columns if column.in_primary_key), None):
             key = tuple((name,) for name in table.primary_key)
-            yield self.clause(kinds.PRIMARY_KEY, table, key, at=first.where("primaryKey"))
+            yield self.clause(kinds.PRIMARY_KEY, table, key, at=first.where("primaryKey"), warns=table.key_warns)
         for column in table.walk():
             if name := promised_type(column):
                 at, problem = column.where("logicalType"), why_unreadable(column, name)
-                yield self.clause(kinds.TYPE, column, (column.path,), at=at, limits={"value": name}, problem=problem)
+                rest = {"at": at, "problem": problem, "warns": column.options.warns_of("logicalType")}
+                yield self.clause(kinds.TYPE, column, (column.path,), None, limits={"value": name}, **rest)
             yield from (self._of_check(column, check) for check in column.checks)
         if (percent := table.options.max_row_change) is not None:
             at = table.where("customProperties")
@@ -113,7 +112,13 @@ class _Lister:
         if check.kind.zoned and column.default_timezone:
             limits["timezone"] = column.default_timezone
         problem = _why_no_time(column) if check.kind.takes is Takes.BOUND else None
-        return self.clause(check.kind, check, (column.path,), id_, limits=limits, problem=problem)
+        return self.clause(check.kind, check, (column.path,), id_, limits=limits, problem=problem, warns=check.warns)
+
+    def of_relationship(self, link: Relationship) -> Clause:
+        columns = [self.table.column(path) for path in link.columns]
+        warns = bool(columns) and all(column and column.options.warns_of("relationships") for column in columns)
+        rest = {"reads": link.to, "problem": link.problem, "warns": warns}
+        return self.clause(kinds.RELATIONSHIP, link, link.columns, link.id, **rest)
 
     def of_rule(self, rule: Rule) -> Iterator[Clause]:
         kind = kinds.KINDS.get(rule.kind.value, kinds.OTHER)

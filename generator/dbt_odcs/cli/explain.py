@@ -8,8 +8,10 @@ from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.cli.generate import report_counts
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.cli.output import from_here
+from dbt_odcs.cli.tolerances import list_tolerances
 from dbt_odcs.dbt.overrides import describe
 from dbt_odcs.dbt.plan import Plan
+from dbt_odcs.dbt.tolerances import names_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, suggest
 from dbt_odcs.model import path_text
 from dbt_odcs.project.generation import plan_generation
@@ -27,7 +29,8 @@ _GATE = {None: "", True: "; gated", False: "; tested but not gated"}
 @adapter_option
 def command(run: Invocation, models: tuple[str, ...], adapters: tuple[str, ...]) -> None:
     """List every clause, and how it is enforced or why it is not."""
-    plan = plan_generation(run.project(), adapters, run.diagnostics).plan
+    project = run.project()
+    plan = plan_generation(project, adapters, run.diagnostics).plan
     clauses = sorted(dict.fromkeys(_chosen(plan, models)), key=lambda clause: clause.at)
     paths = {clause.at.path for clause in clauses}
     run.diagnostics[:] = [each for each in run.diagnostics if each.at.path in paths and each.rule != "not-enforced"]
@@ -44,6 +47,9 @@ def command(run: Invocation, models: tuple[str, ...], adapters: tuple[str, ...])
     for (path, version), listed in groupby(clauses, lambda clause: (clause.at.path, clause.version)):
         run.say(f"{from_here(NOWHERE._replace(path=path), run.base)} ({version})")
         _say_table(run, list(listed))
+    shown = {clause.node for clause in clauses}
+    names = {name for node in plan.nodes if str(node.ref) in shown for name in names_of(node)}
+    list_tolerances(run, project.settings, names if models else None)
     report_counts(run, len({(clause.contract, clause.version) for clause in clauses}), clauses)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from dbt_odcs.cli.invocation import Invocation, subcommand
+from dbt_odcs.cli.tolerances import lint_tolerances
 from dbt_odcs.diagnostic_ids import READER_WARNINGS
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity, suggest
 from dbt_odcs.dialects.patterns import JAVA, InvalidPattern, UnsupportedPattern, translate
@@ -47,6 +48,8 @@ def lint(invocation: Invocation, paths: tuple[Path, ...], manifest: Path | None,
     unreadable = [each for each in read if each.rule in _UNREADABLE and each.severity is Severity.ERROR]
     if not unreadable and (graph := own_manifest(None if paths else project, manifest)):
         found += check_public_models(graph, contracts)
+    if not unreadable:
+        found += lint_tolerances(project, contracts, read)
     off = dict.fromkeys(disabled, NOWHERE)
     if project:
         off |= dict.fromkeys(project.settings.disabled_rules, project.settings.locations.get("disabled_rules", NOWHERE))

@@ -70,7 +70,7 @@ def _check(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
         arguments["column"] = names[0]
     arguments |= _limits(clause, context, {key: regex}) | _label(clause)
     also = ""
-    if kind is kinds.PRIMARY_KEY or (kind is kinds.REQUIRED and len(clause.columns[0]) == 1):
+    if not clause.warns and (kind is kinds.PRIMARY_KEY or (kind is kinds.REQUIRED and len(clause.columns[0]) == 1)):
         also = constraints.describe("not_null" if kind is kinds.REQUIRED else "primary_key", node, context)
     return BoundClause(clause, "quality", arguments, also=also, problems=problems)
 
@@ -159,6 +159,7 @@ def _relationship(clause: Clause, node: BoundNode, context: Context) -> BoundCla
         "columns": [column_argument(path) for path in clause.columns],
         **({"to": call_of(ref)} if reads else {}),
         "to_columns": [column_argument(path) for path in to_columns],
+        **_limits(clause, context),
     }
     lacking = without_nested_data(replace(clause, columns=to_columns), None, context.dialects)
     return BoundClause(clause, "quality", arguments, reads, skipped_on=lacking)

@@ -25,12 +25,10 @@ def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
         "owner": contract.owner.name if contract.owner else None,
     }
     shared = {"contract": OneLine(without_empty(label))}
-    entries: dict[str | None, list[Any]] = {
-        None: [
-            {f"dbt_odcs.{test.macro}": {"name": test.name, "arguments": argument({**shared, **test.arguments})}}
-            for test in suite.tests
-        ]
-    }
+    entries: dict[str | None, list[Any]] = {None: []}
+    for ours in suite.tests:
+        body = {"name": ours.name, "arguments": argument({**shared, **ours.arguments})}
+        entries.setdefault(ours.column, []).append({f"dbt_odcs.{ours.macro}": body})
     for bound in suite.clauses:
         for test in bound.dbt_tests:
             entries.setdefault(bound.column, []).append(_with_late_arguments(test) if late else test)

@@ -69,7 +69,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
         "odcs": without_empty({"masked": sensitive or None, "type_guessed": column.guessed or None}),
     }
     config = {"tags": [prose(tag) for tag in column.tags], "meta": without_empty(meta)}
-    not_null = constraint("not_null", node, suite.context) if column.required else []
+    not_null = constraint("not_null", node, suite.context) if node.table.refuses_null(column) else []
     return without_empty(
         {
             # dbt adds the quotes, but does not double those inside the name.

@@ -23,6 +23,7 @@ class Test:
     name: str
     arguments: Mapping[str, Any]
     clauses: tuple[BoundClause, ...]
+    column: str | None = None  # the one that it stands on
 
     @property
     def reads(self) -> list[NodeRef]:
@@ -42,15 +43,21 @@ def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
     bound = (bind_clause(clause, node, context) for clause in clauses_of(node.contract, node.table))
     clauses = tuple(filter(None, bound))
     groups: dict[object, list[BoundClause]] = {}
+    by_clause = node.table.options.tests == "by_clause"
     for each in clauses:
         if each.macro:
-            groups.setdefault(each if each.clause.kind in _ALONE else each.macro, []).append(each)
+            is_alone = each.clause.kind in _ALONE or (by_clause and each.macro != "contract_drift")
+            groups.setdefault(each if is_alone else each.macro, []).append(each)
     tests: list[Test] = []
     for key, members in groups.items():
         macro = str(members[0].macro)
-        is_plain = key == macro or (macro == "freshness" and all(test.macro != macro for test in tests))
+        is_plain = key == macro or (
+            macro == "freshness" and not by_clause and all(test.macro != macro for test in tests)
+        )
         name = _name(node, macro.removeprefix("contract_") if is_plain else members[0].clause.id, taken)
-        tests.append(Test(macro, name, _arguments(macro, members, node), tuple(members)))
+        columns = {path[0] for path in members[0].clause.columns} if by_clause and not is_plain else set()
+        column = columns.pop() if len(columns) == 1 else None
+        tests.append(Test(macro, name, _arguments(macro, members, node), tuple(members), column))
     return Suite(node, context, clauses, tuple(tests))
 
 

@@ -55,14 +55,15 @@ def _constraints(sql: RowSql, ledger: Ledger) -> list[str]:
                 with ledger.attempt(ledger.label(clause)):
                     found.append(f"{constraint} ({_key(sql, clause.columns)})")
 
-    add_keys(kinds.PRIMARY_KEY, "primary key")
+    add_keys(kinds.PRIMARY_KEY, "primary key", lambda clause: not clause.warns)
     for column in sql.table.walk():
         for demand in demands(ledger, column, with_types=True):
             is_not_null = demand.kind is kinds.REQUIRED and len(column.path) == 1
             if not (is_not_null or sql.is_in_the_type(column.path, demand)):
                 with ledger.attempt(demand.label):
                     sql.words()
-                    if demand.kind is kinds.UNIQUE and (column.path != sql.table.primary_key or len(column.path) > 1):
+                    is_the_key = column.path == sql.table.primary_key and not (column.path[1:] or sql.table.key_warns)
+                    if demand.kind is kinds.UNIQUE and not is_the_key:
                         found.append(f"unique ({_key(sql, [column.path])})")
                     elif demand.kind is not kinds.UNIQUE and not _is_the_varchar(sql, column, demand):
                         found.append(f"check ({sql.holds(column.path, demand)})")

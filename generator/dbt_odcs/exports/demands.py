@@ -29,14 +29,15 @@ class Demand(NamedTuple):
 def demands(ledger: Ledger, column: Column, *, with_types: bool = False) -> list[Demand]:
     """Its checks, and the rules that no single row may break. `with_types` is for JSON, whose types hold nothing."""
     found: list[Demand] = []
-    for clause in ledger.by_column[column.path]:
+    for clause in (each for each in ledger.by_column[column.path] if not each.warns):
         is_strict = isinstance(clause.origin, Rule) and len(clause.origin.columns) == 1 and allows_none(clause)
         if clause.is_checkable and (is_strict or isinstance(clause.origin, Check) or clause.kind is kinds.TYPE):
             found += demands_of(clause, ledger.label(clause))
     found = [
         each for each in found if with_types or not (each.kind is kinds.TYPE and is_vouched_for(column, each.value))
     ]
-    if column.in_primary_key and not column.check(kinds.REQUIRED):
+    required = column.check(kinds.REQUIRED)
+    if ledger.table.refuses_null(column) and (not required or required.warns):
         found.append(Demand(ledger.keyword_label(column, "required", "primaryKey"), kinds.REQUIRED))
     return found
 

@@ -26,6 +26,7 @@ from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
 
 NOT_EXPORTED = "not-exported"
 ON_EVERY_ROW = "here the checks apply to every row"
+_ONLY_WARNS = "it only warns, and this format would refuse the data"
 _CONTAINERS = {Kind.ARRAY: "array", Kind.STRUCT: "object", Kind.MAP: "object"}
 _LACKED_OPTIONS = {
     **dict.fromkeys(("filter", "window"), ON_EVERY_ROW),
@@ -151,7 +152,8 @@ class Ledger:
             is_counted = clause.kind in (kinds.COLUMN, kinds.TYPE, kinds.ROW_COUNT_CHANGE) or is_misspelt
             if _needs_a_check(clause) or not is_counted:
                 why = "it is written for another engine" if clause.kind is kinds.CUSTOM else clause.problem
-                yield self.label(clause), why
+                is_soft = clause.warns and not isinstance(clause.origin, Rule | ServiceLevel)
+                yield self.label(clause), why or (_ONLY_WARNS if is_soft else None)
         for clause in contract_clauses(self.contract):
             if isinstance(clause.origin, ServiceLevel) and clause.problem and "keyword" not in clause.limits:
                 yield Label(clause.at, clause.origin.name, self.contract.id), clause.problem

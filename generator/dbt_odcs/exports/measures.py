@@ -137,7 +137,7 @@ class _Measurer:
         found = [
             self._misses(path, Demand(base.label, kinds.REQUIRED), replace(base, remark=f"{path[0]} is not null"))
             for path in clause.columns
-            if not self.sql.place(path).column.check(kinds.REQUIRED)
+            if not (required := self.sql.place(path).column.check(kinds.REQUIRED)) or required.warns > clause.warns
         ]
         if len(clause.columns) == 1:
             return [*found, self._misses(clause.columns[0], Demand(base.label, kinds.UNIQUE), base)]

@@ -135,7 +135,7 @@ class _Writer:
             return f"map<{key_type}, {self._value_type(part(column, VALUES), scope, nested)}>"
         type_ = self._value_type(column, scope, nested)
         has_presence = shape(column) is Kind.STRUCT or shape(column) in _WELL_KNOWN
-        return type_ if column.required or has_presence else f"optional {type_}"
+        return type_ if self.ledger.table.refuses_null(column) or has_presence else f"optional {type_}"
 
     def _value_type(self, column: Column, scope: _Scope, nested: list[list[str]]) -> str:
         if shape(column) is Kind.STRUCT:

@@ -73,7 +73,7 @@ def _paths(paths: Iterable[tuple[str, ...]]) -> str:
 
 def _promises(column: Column) -> str:
     flags = ["primary key"] * column.in_primary_key + ["deprecated"] * column.deprecated
-    return "; ".join([*flags, *map(_check_text, column.checks)])
+    return "; ".join([*flags, *(_check_text(check) + " (warns)" * check.warns for check in column.checks)])
 
 
 def _check_text(check: Check) -> str:

@@ -42,6 +42,7 @@ class Check:
     at: Location
     # `physicalType` for the length of a varchar(n), `format` for the range of an integer format.
     implied_by: str | None = None
+    warns: bool = False
 
 
 class RuleKind(str, Enum):

@@ -90,6 +90,17 @@ class Table(Element):
     def column(self, path: ColumnPath) -> Column | None:
         return self._by_path.get(path)
 
+    @property
+    def key_warns(self) -> bool:
+        """Whether a breach of the primary key only warns, which each of its columns must say."""
+        parts = [column.options.warns_of("primaryKey") for column in self.columns if column.in_primary_key]
+        return bool(parts) and all(parts)
+
+    def refuses_null(self, column: Column) -> bool:
+        """Whether a null in it is an error, and not just a warning."""
+        is_required = any(check.kind.keyword == "required" and not check.warns for check in column.checks)
+        return is_required or (column.in_primary_key and not self.key_warns)
+
     def forces_quotes(self, column: Column) -> bool:
         return bool(self.options.quote if column.options.quote is None else column.options.quote)
 

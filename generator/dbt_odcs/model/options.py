@@ -68,6 +68,7 @@ class Options:
     max_row_change: Decimal | str | None = _option("contract object", ChangeClass.PROMISE)
     constraints: tuple[Mapping[str, Any], ...] = _option("object property", ChangeClass.PROMISE, tuple)
     compare_to: CompareTo | None = _option("sla", ChangeClass.PROMISE)
+    severity: str | Mapping[str, str] | None = _option("property", ChangeClass.GUARD)
     window: Window | None = _option("contract object", ChangeClass.GUARD)
     on_violation: str | None = _option("contract object", ChangeClass.GUARD)
     max_quarantined_percent: Decimal | str | None = _option("contract object", ChangeClass.HARMLESS)
@@ -83,6 +84,10 @@ class Options:
     @staticmethod
     def of(given: Mapping[str, Any]) -> "Options":
         return Options(**given, _order=tuple(given)) if given else NO_OPTIONS
+
+    def warns_of(self, keyword: str) -> bool:
+        """Whether a breach of this keyword of the property only warns."""
+        return (self.severity.get(keyword) if isinstance(self.severity, Mapping) else self.severity) == "warn"
 
     def given(self) -> dict[str, Any]:
         """Those that the contract sets, in its order."""

@@ -1,7 +1,7 @@
 """The project's settings, from `vars: dbt_odcs:` in dbt_project.yml."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -16,6 +16,17 @@ class Waiver:
     reason: str
     expires: date | None
     at: Location
+
+
+@dataclass(frozen=True, slots=True)
+class Tolerance:
+    model: str  # `orders`, `orders.v2` or `source.table`
+    clause: str
+    max_rows: int | None
+    expires: date  # its last day, in UTC
+    reason: str
+    at: Location
+    target: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +55,17 @@ class Settings:
     max_quarantined_percent: Decimal = Decimal(5)
     holding_schema: str | None = None
     quarantine_retention_days: int = 0
+    tolerances: tuple[Tolerance, ...] = ()
     history: bool = False
     history_retention_days: int = 400
     compliance_window_days: int = 30
     compliance_target_percent: float = 99
     targets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     locations: Mapping[str, Location] = field(default_factory=dict)
+
+    def all_tolerances(self) -> list[Tolerance]:
+        by_target = ((name, each) for name, target in self.targets.items() for each in target.get("tolerances", ()))
+        return [*self.tolerances, *(replace(each, target=name) for name, each in by_target)]
 
     def on_any_target(self, name: str) -> list[Any]:
         """Every value that a run-time setting can have."""

@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import suggest
-from dbt_odcs.model import Attribute, Check, Column, ColumnPath, DataType, Kind, Skipped, path_text
+from dbt_odcs.model import Attribute, Check, Column, ColumnPath, DataType, Kind, Options, Skipped, path_text
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
 from dbt_odcs.model.types import NESTED, logical_type_of
 from dbt_odcs.odcs.column_checks import read_checks
@@ -14,6 +14,7 @@ from dbt_odcs.odcs.document import Map, Seq, to_data
 from dbt_odcs.odcs.elements import read_attributes, read_common
 from dbt_odcs.odcs.fields import Fields, parse_number
 from dbt_odcs.odcs.quality import read_rules
+from dbt_odcs.odcs.severity import check_severity_keywords
 from dbt_odcs.odcs.type_names import JSON, STRING, decimal
 from dbt_odcs.odcs.types import LOGICAL_TYPES, complete, from_logical, inner_types, parse_type
 
@@ -55,7 +56,7 @@ class ColumnReader:
         logical_type = _logical_type(fields)
         declared, guessed = self._declared_type(fields, options, logical_type, by_parent.get(path[-1].lower()), path)
         misfits: list[Skipped] = []
-        children = self._children(fields, options, path, declared, misfits)
+        children = self._children(fields, options, path, declared, misfits, common["options"])
         type_ = complete(declared, children)
         if declared.kind in NESTED and not (declared.element or declared.fields) and declared.kind is not Kind.JSON:
             guessed = guessed or not children or any(child.guessed for child in children)
@@ -80,7 +81,7 @@ class ColumnReader:
             guessed=guessed and not common["options"].data_type,
             logical_type=logical_type,
             physical_type=fields.text("physicalType"),
-            checks=tuple(checks),
+            checks=_with_severity(checks, common["options"], fields, options),
             rules=read_rules(fields, path, ()),
             in_primary_key=in_primary_key and len(path) == 1,
             classification=fields.lenient().text("classification"),
@@ -120,7 +121,13 @@ class ColumnReader:
         return from_logical(shape, options.keyword("format"), zoned, options.keyword("elementType")), True
 
     def _children(
-        self, fields: Fields, options: Fields, path: ColumnPath, type_: DataType, skipped: list[Skipped]
+        self,
+        fields: Fields,
+        options: Fields,
+        path: ColumnPath,
+        type_: DataType,
+        skipped: list[Skipped],
+        chosen: Options,
     ) -> tuple[Column, ...]:
         def fits(owner: Fields, key: str, kinds: tuple[Kind, ...]) -> bool:
             # Text can hold JSON of any shape.
@@ -142,11 +149,24 @@ class ColumnReader:
         if not isinstance(options.node.get("required"), Seq | None):
             options.wrong("required", "a list of field names", "For the column itself, move it up beside `name`.")
         elif fits(options, "required", (Kind.STRUCT, Kind.MAP)):
-            _require(children, path, options, inner)
+            _require(children, path, options, inner, chosen.warns_of("required"))
         for child in children:
             if type_.fields and child.physical_name.lower() not in inner:
                 skipped.append(Skipped(child.name, child.at, "the physicalType around it has no such field"))
         return tuple(child for child in children if not type_.fields or child.physical_name.lower() in inner)
+
+
+def _with_severity(checks: list[Check], chosen: Options, fields: Fields, options: Fields) -> tuple[Check, ...]:
+    """The length of a varchar(n) belongs to the type, which cannot warn."""
+    if chosen.severity is None:
+        return tuple(checks)
+    keywords = [check.implied_by or check.kind.keyword for check in checks]
+    present = [key for key in (*fields.node, *options.node) if key in (*kinds.KINDS, "logicalType", "relationships")]
+    check_severity_keywords(chosen.severity, {*keywords, *present} - {"physicalType"}, fields)
+    return tuple(
+        replace(check, warns=keyword != "physicalType" and chosen.warns_of(keyword))
+        for check, keyword in zip(checks, keywords, strict=True)
+    )
 
 
 def _as_items(array: Fields, options: Fields) -> Fields:
@@ -159,8 +179,8 @@ def _as_items(array: Fields, options: Fields) -> Fields:
     return Fields(items, array.diagnostics)
 
 
-def _require(children: list[Column], path: ColumnPath, options: Fields, by_parent: _Types) -> None:
-    required = Check(kinds.REQUIRED, True, options.where("required"))
+def _require(children: list[Column], path: ColumnPath, options: Fields, by_parent: _Types, warns: bool) -> None:
+    required = Check(kinds.REQUIRED, True, options.where("required"), warns=warns)
     fields = [(index, child) for index, child in enumerate(children) if child.physical_name not in REPEATED_STEPS]
     indexes = {name: index for index, child in fields for name in (child.name, child.physical_name)}
     for name in dict.fromkeys(options.names("required")):

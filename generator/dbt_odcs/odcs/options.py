@@ -9,6 +9,7 @@ from dbt_odcs.model.options import CompareTo, NodeRef, Source, Window, options_i
 from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import Fields, parse_limit
+from dbt_odcs.odcs.severity import read_severity
 
 ON_VIOLATION = ("fail", "block", "quarantine")
 COMPATIBILITY = ("full", "forward", "backward", "none")
@@ -126,6 +127,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "max_quarantined_percent": read_share,
     "holding_schema": read_schema_name,
     "tests": lambda fields, key: fields.choice(key, ("by_model", "by_clause")),
+    "severity": read_severity,
     "compatibility": lambda fields, key: fields.choice(key, COMPATIBILITY),
     "config": _code,
     "constraints": lambda fields, key: tuple(to_data(constraint.node) for constraint in fields.mappings(key)),

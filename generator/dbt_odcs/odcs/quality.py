@@ -12,8 +12,8 @@ from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.elements import read_attributes, read_common
 from dbt_odcs.odcs.fields import Fields, parse_flag, parse_limit
 from dbt_odcs.odcs.references import find_column
+from dbt_odcs.odcs.severity import WARNING_SEVERITIES
 
-WARNING_SEVERITIES = frozenset({"info", "warn", "warning", "low", "minor"})
 _METRIC_NAMES = {
     RuleKind.NULL_VALUES: "nullvalues nullcheck nullcount nullpercent nonulls notnull nulls",
     RuleKind.MISSING_VALUES: "missingvalues missingcount missingpercent missingcheck",

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.naming import check_naming_macros
-from dbt_odcs.dbt.plan import Plan, plan
+from dbt_odcs.dbt.plan import Plan, bind_project, plan
+from dbt_odcs.dbt.tolerances import check_tolerances
 from dbt_odcs.diagnostics import Diagnostics, Location
-from dbt_odcs.dialects import Dialect
+from dbt_odcs.dialects import DIALECTS, Dialect
 from dbt_odcs.model import Contract
 from dbt_odcs.project.contracts import load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
@@ -30,9 +31,24 @@ def plan_generation(
     contracts = load_project_contracts(project, diagnostics)
     dialects = choose_dialects(project, adapters)
     facts = read_facts(project, diagnostics)
+    check_project_tolerances(project, contracts, diagnostics, facts, dialects)
     generation = generation_of(project, contracts, facts, dialects, diagnostics, scaffold=scaffold)
     check_naming_macros(generation.plan.nodes, facts, diagnostics)
     return generation
+
+
+def check_project_tolerances(
+    project: Project,
+    contracts: Sequence[Contract],
+    diagnostics: Diagnostics,
+    facts: ProjectFacts | None = None,
+    dialects: Sequence[Dialect] = (),
+) -> None:
+    """What else is wrong with the project is left to generation."""
+    if project.settings.all_tolerances():
+        facts = facts or read_facts(project, Diagnostics())
+        dialects = dialects or [DIALECTS[name] for name in project.settings.adapters]
+        check_tolerances(bind_project(contracts, facts, project.settings, dialects, Diagnostics()), diagnostics)
 
 
 def generation_of(

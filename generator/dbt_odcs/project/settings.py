@@ -6,7 +6,7 @@ from typing import Any
 
 from dbt_odcs.diagnostics import Diagnostics, suggest
 from dbt_odcs.dialects import DIALECTS
-from dbt_odcs.model.settings import ExportTarget, Settings, Waiver
+from dbt_odcs.model.settings import ExportTarget, Settings, Tolerance, Waiver
 from dbt_odcs.odcs.document import Map
 from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.fields import Fields
@@ -18,6 +18,7 @@ _RUN_TIME = (
     "max_quarantined_percent",
     "holding_schema",
     "quarantine_retention_days",
+    "tolerances",
     "history",
     "history_retention_days",
 )
@@ -45,7 +46,7 @@ def _read(fields: Fields, known: tuple[str, ...], what: str) -> dict[str, Any]:
 
 def _holds_jinja(value: object) -> bool:
     if isinstance(value, dict):
-        return any(_holds_jinja(item) for key, item in value.items() if key != "reason")
+        return any(_holds_jinja(item) for key, item in value.items() if key not in ("reason", "clause"))
     if isinstance(value, list):
         return any(map(_holds_jinja, value))
     return isinstance(value, str) and ("{{" in value or "{%" in value)
@@ -83,14 +84,31 @@ def _waivers(fields: Fields, key: str) -> tuple[Waiver, ...]:
     waivers = []
     for entry in fields.mappings(key):
         entry.reject_unknown(("rule", "element", "reason", "expires"), "waiver setting")
-        expires = parse_moment(entry.text("expires") or "")
-        expires = expires.date() if isinstance(expires, datetime) else expires if isinstance(expires, date) else None
-        if expires is None and entry.text("expires"):
-            entry.wrong("expires", "a date such as 2030-01-31")
+        expires = _expiry(entry)
         if entry.require("rule", "element", "reason"):
             rule, element, reason = (entry.text(part) or "" for part in ("rule", "element", "reason"))
             waivers.append(Waiver(rule, element, reason, expires, entry.at))
     return tuple(waivers)
+
+
+def _tolerances(fields: Fields, key: str) -> tuple[Tolerance, ...]:
+    tolerances = []
+    for entry in fields.mappings(key):
+        entry.reject_unknown(("model", "clause", "max_rows", "expires", "reason"), "tolerance setting")
+        expires, max_rows = _expiry(entry), entry.count("max_rows")
+        if entry.require("model", "clause", "expires", "reason") and expires:
+            model, clause, reason = (entry.verbatim(part) or "" for part in ("model", "clause", "reason"))
+            tolerances.append(Tolerance(model, clause, max_rows, expires, reason.strip(), entry.at))
+    return tuple(tolerances)
+
+
+def _expiry(entry: Fields) -> date | None:
+    moment = parse_moment(entry.text("expires") or "")
+    if isinstance(moment, date):
+        return moment.date() if isinstance(moment, datetime) else moment
+    if entry.text("expires"):
+        entry.wrong("expires", "a date such as 2030-01-31")
+    return None
 
 
 def _exports(fields: Fields, key: str) -> tuple[ExportTarget, ...]:
@@ -119,6 +137,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "max_quarantined_percent": read_share,
     "holding_schema": read_schema_name,
     "quarantine_retention_days": Fields.count,
+    "tolerances": _tolerances,
     "history": Fields.flag,
     "history_retention_days": Fields.count,
     "compliance_window_days": Fields.count,

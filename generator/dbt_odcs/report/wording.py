@@ -19,7 +19,7 @@ def type_text(column: Column) -> str:
 
 
 def check_text(check: Check) -> str:
-    return check.kind.wording.format(value=value_text(check.value))
+    return check.kind.wording.format(value=value_text(check.value)) + " (warns)" * check.warns
 
 
 def quantity(number: float | None, unit: str | None, limit: float | None = None) -> str:

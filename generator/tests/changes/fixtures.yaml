@@ -122,6 +122,10 @@ rule-loosened:
      "quality: [{metric: nullValues, mustBeGreaterThan: 1}, {metric: nullValues, mustBeLessThan: 5, severity: warn}]", rule-added]
 severity-lowered:
   - [rule, "metric: nullValues, severity: error", "metric: nullValues, severity: warning"]
+  - [property, "required: true", "required: true, customProperties: [{property: dbt, value: {severity: warn}}]"]
+  - [property, "primaryKey: true", "primaryKey: true, customProperties: [{property: dbt, value: {severity: warn}}]"]
+  - [property, "relationships: [{to: customers.id}]", "relationships: [{to: customers.id}], customProperties: [{property: dbt, value: {severity: warn}}]"]
+  - [object, "properties: [{name: a, primaryKey: true}, {name: b, primaryKey: true}]", "properties: [{name: a, primaryKey: true, customProperties: [{property: dbt, value: {severity: warn}}]}, {name: b, primaryKey: true, customProperties: [{property: dbt, value: {severity: warn}}]}]"]
 relationship-removed:
   - [property, "relationships: [{to: customers.id}]", ""]
   - [property, "relationships: [{to: customers.id}]", "relationships: [{to: people.id}]", relationship-added]
@@ -152,6 +156,7 @@ unique-added:
 constraint-tightened:
   - [property, "physicalType: text", "physicalType: text, logicalType: integer"]
   - [options, "maxLength: 20", "maxLength: 10"]
+  - [property, "enum: [a], customProperties: [{property: dbt, value: {severity: {enum: warn}}}]", "enum: [a]"]
   - [options, "", "pattern: a"]
   - [options, "multipleOf: 5", "multipleOf: 10"]
   - [property, "", "enum: [{value: a}]"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_odcs.odcs.document import Map, Plain, Seq, list_of
 from dbt_odcs.odcs.legacy.drafts import Draft, text_of
-from dbt_odcs.odcs.quality import WARNING_SEVERITIES
+from dbt_odcs.odcs.severity import WARNING_SEVERITIES
 
 _TABLE_KEYS = ("table", "model", "dataset", "object")
 _COLUMN_KEYS = ("column", "columns", "field")

@@ -74,3 +74,9 @@ PUBLIC_MODEL_WITHOUT_CONTRACT = _rule(
     "Other projects can depend on a model that promises nothing. This rule needs a manifest.",
     "Run `dbt-odcs adopt`, or make the model `protected`.",
 )
+EXPIRED_TOLERANCE = _rule(
+    "expired-tolerance",
+    _WARNING,
+    "It excuses nothing any more, so a breach fails again.",
+    "Remove it from dbt_project.yml, or give it a later `expires`.",
+)

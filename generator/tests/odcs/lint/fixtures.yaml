@@ -66,3 +66,5 @@ invalid-example:
 public-model-without-contract:
   - [model, "name: refunds, access: public", "name: refunds, access: protected", "`refunds` is public"]
   - [model, "name: orders, version: 2, access: public", "name: Orders, version: 1, access: public", "`orders` v2"]
+expired-tolerance:
+  - [tolerance, "expires: 2020-01-31", "expires: 2099-01-31", expired on 2020-01-31]

@@ -22,6 +22,9 @@ def folder(tmp_path, monkeypatch):
 def lint(folder, scope, keys, extra=""):
     (folder / "c.yaml").write_text(contract_text(scope, keys, extra=f"{extra}{GOOD_PRACTICE}"), encoding="utf-8")
     arguments = ["lint", "c.yaml", "--format", "json"]
+    if scope == "tolerance":
+        tolerance = f"{{model: orders, clause: loaded_at.freshness, reason: The feed is down, {keys}}}"
+        (folder / "dbt_project.yml").write_text(f"{{name: shop, vars: {{dbt_odcs: {{tolerances: [{tolerance}]}}}}}}")
     if scope == "model":
         node = {"resource_type": "model", "package_name": "shop", "original_file_path": "models/m.sql"}
         node |= dict(pair.split(": ") for pair in keys.split(", "))
