@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from benchmarks import gate
 from benchmarks.contenders import Contender, Cost
 from benchmarks.workload import Workload, write_chain, write_enum
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
@@ -83,6 +84,8 @@ class Bench:
                 label = f"`dbt test` execution, {shape[0]:,} rows, {shape[1]:,} columns, {adapter}"
                 self.compare(label, contenders, Contender.test)
 
+    batches, tables = gate.batches, gate.tables
+
     def readers(self):
         for materialized, on_violation in (("table", "fail"), ("table", "block"), ("incremental", "block")):
             contenders = self.contenders("postgres", Workload(1_000_000), names=("ours",), generate=False)
@@ -91,7 +94,7 @@ class Bench:
             self.compare(label, contenders, Contender.longest_read)
 
 
-SCENARIOS = ("postgres", "duckdb", "cold", "generate", "shapes", "growth", "readers")
+SCENARIOS = ("postgres", "duckdb", "cold", "generate", "shapes", "growth", "batches", "tables", "readers")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))

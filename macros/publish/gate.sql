@@ -1,7 +1,7 @@
 {#- The post-hook of a gated model. The generator writes the call, whose refs make `tables` parents of the model.
     Where the rows were not staged, it audits the finished table, and an error rolls the build back. -#}
 {% macro gate(default='block', tables={}) %}
-  {% if not execute or flags.EMPTY or not dbt_odcs._checks_run() %}{% do return('') %}{% endif %}
+  {% if not execute or flags.EMPTY or flags.WHICH == 'clone' or not dbt_odcs._checks_run() %}{% do return('') %}{% endif %}
   {% set node = graph.nodes[model.unique_id] %}
   {% set mode = dbt_odcs._facts(node).get('on_violation') or dbt_odcs._setting('on_violation', default) %}
 

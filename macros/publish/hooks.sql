@@ -30,7 +30,7 @@
 {#- A macro may do anything. -#}
 {% macro _may_change_rows(node, hooks) %}
   {% set own = dbt_odcs._users_hooks(hooks) %}
-  {% set calls_macro = '\\{[{%][^}]*\\b(?!(?:ref|source|var|env_var|is_incremental)\\()\\w+\\(' %}
+  {% set calls_macro = '\\{[{%][^}]*\\b(?!(?:ref|source|var|env_var|is_incremental|alter_column_comment|persist_column_docs)\\()\\w+\\(' %}
   {% do return(own and (dbt_odcs._changes_rows(node, own) or modules.re.search(calls_macro, own | map(attribute='sql') | join(' ')))) %}
 {% endmacro %}
 

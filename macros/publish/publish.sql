@@ -6,10 +6,10 @@
   {% do dbt_odcs._stage(job, compiled_code) %}
   {% if job.batches and dbt_odcs._waits_for_last_batch(job) %}{% do return({'relations': []}) %}{% endif %}
 
-  {% set plans = dbt_odcs._audit_stage(job) %}
+  {% do job.update(plans=dbt_odcs._audit_stage(job)) %}
   {% do dbt_odcs._prepare_publishing(job) %}
   {% set built = materialization() %}
-  {% do dbt_odcs._note_published(job, plans) %}
+  {% do dbt_odcs._note_published(job) %}
   {% do return(built) %}
 {% endmacro %}
 
@@ -74,8 +74,11 @@
   {% do dbt_odcs._add_columns(job.new_columns) %}
   {% do dbt_odcs._lift_constraints(job.node) %}
 
+  {#- A hook that fails after the commit must not hide from history that readers have the rows. #}
   {% set clean_up = {'sql': '{{ dbt_odcs._clean_up() }}', 'transaction': true} %}
-  {% do context.update(sql=select, compiled_code=select, pre_hooks=[], post_hooks=[clean_up] + post_hooks) %}
+  {% set note = {'sql': "{{ dbt_odcs._note_published(odcs_job) }}", 'transaction': not job.warehouse.transactions} %}
+  {% set ours = [clean_up] + ([note] if note.transaction or post_hooks | rejectattr('transaction') | list else []) %}
+  {% do context.update(sql=select, compiled_code=select, pre_hooks=[], post_hooks=ours + post_hooks) %}
   {% do model.update(compiled_code=select) %}
   {% if dbt_odcs._sql_in_context() != select %}
     {% do exceptions.raise_compiler_error('This dbt does not let dbt_odcs publish from a stage, so nothing was published.') %}
@@ -98,7 +101,9 @@
 
 
 {#- Says what was held or tolerated, and leaves the results for history and for this run's tests. -#}
-{% macro _note_published(job, plans) %}
+{% macro _note_published(job) %}
+  {% set plans = job.pop('plans', none) %}
+  {% if plans is none %}{% do return('') %}{% endif %}
   {% set results = dbt_odcs._with_held(dbt_odcs._gate_results(plans), job.held) %}
   {% set tolerated = results | selectattr('tolerated') | list %}
   {% for line in dbt_odcs._breach_lines(job.subject, tolerated) + dbt_odcs._note_held(job) %}{% do print(line) %}{% endfor %}
@@ -107,4 +112,5 @@
   {% if not dbt_odcs._may_change_rows(job.node, job.node.config.get('post-hook', [])) %}
     {% do dbt_odcs._share_with_tests(plans, job.batches and job.is_batch) %}
   {% endif %}
+  {% do return('') %}
 {% endmacro %}

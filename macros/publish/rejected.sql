@@ -7,7 +7,7 @@
     {% do dbt_odcs._execute('begin') %}
   {% elif job.warehouse.transactions and has_hooks %}
     {% do dbt_odcs._execute('rollback; begin') %}
-    {% do dbt_odcs._memory().tables.clear() %}
+    {% for stage in job.stages %}{% do dbt_odcs._forget(stage) %}{% endfor %}
     {% if not dbt_odcs._succeeds(dbt_odcs._stage_again, job) %}
       {% do return("The rows were not kept, as the model's SQL does not run without its pre-hooks.") %}
     {% endif %}

@@ -48,6 +48,11 @@
 {% endmacro %}
 
 
+{% macro _forget(table) %}
+  {% do dbt_odcs._tables_beside(table).pop(table.identifier | lower, none) %}
+{% endmacro %}
+
+
 {#- Plain SQL: dbt's create_table_as would add the model's constraints, and on Spark its location. -#}
 {% macro _create(table, select, header=none, is_stage=false) %}
   {% do adapter.dispatch('_create_side_table', 'dbt_odcs')(table, select, header or '', is_stage) %}
@@ -58,14 +63,14 @@
 {% macro _drop(table) %}
   {% if dbt_odcs._exists(table) %}
     {% do adapter.drop_relation(table) %}
-    {% do dbt_odcs._tables_beside(table).pop(table.identifier | lower, none) %}
+    {% do dbt_odcs._forget(table) %}
   {% endif %}
 {% endmacro %}
 
 
 {% macro _move(table, to) %}
   {% do dbt_odcs._execute(dbt_odcs._warehouse().rename.format(table, to, to.include(database=false, schema=false))) %}
-  {% do dbt_odcs._tables_beside(table).pop(table.identifier | lower, none) %}
+  {% do dbt_odcs._forget(table) %}
   {% do dbt_odcs._tables_beside(to).update({to.identifier | lower: none}) %}
 {% endmacro %}
 

@@ -81,9 +81,9 @@
 {% macro _old_rows(job, condition, selected={}) -%}
   {%- set live = job.get('live') or job.setdefault('live', dbt_odcs._live_columns(job.table)) -%}
   select
-  {%- for name, type in job.columns.items() %}
+  {%- for name in job.columns %}
     {%- set old = dbt_odcs._same_name(name, live) %}
-    {{ dbt_odcs._quoted(job.warehouse, old) if old else 'cast(null as ' ~ type ~ ')' }} as {{ dbt_odcs._quoted(job.warehouse, name) }}
+    {{ dbt_odcs._quoted(job.warehouse, old) if old else 'cast(null as ' ~ job.staged[name] ~ ')' }} as {{ dbt_odcs._quoted(job.warehouse, name) }}
     {{- ',' if not loop.last }}
   {%- endfor %}
   {%- for column in selected.values() -%}

@@ -7,7 +7,7 @@ from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.data_tests import FORMAT
 from dbt_odcs.dbt.sql_files import data_type, is_quoted
 from dbt_odcs.dbt.suite import Suite
-from dbt_odcs.dbt.text import by_adapter, prose, without_empty
+from dbt_odcs.dbt.text import argument, by_adapter, prose, without_empty
 from dbt_odcs.model import Column, Element
 
 _SENSITIVE = ("restricted", "personal", "pii", "phi", "confidential", "sensitive", "secret", "private")
@@ -41,7 +41,7 @@ def tags_and_meta(suite: Suite) -> dict[str, Any]:
         "table": node.table_name,
         "on_violation": table.options.on_violation,
         "scope": table.options.scope,
-        "max_quarantined_percent": table.options.max_quarantined_percent,
+        "max_quarantined_percent": argument(table.options.max_quarantined_percent),
         "holding_schema": table.options.holding_schema,
         "tests": table.options.tests,
     }
