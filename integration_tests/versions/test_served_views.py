@@ -67,7 +67,9 @@ def test_a_view_that_no_longer_fits_keeps_its_rows_until_it_is_built(project):
 
 
 @pytest.mark.parametrize("project", ["table"], indirect=True)
-def test_a_constant_reader_of_the_old_version_meets_no_error(project):
+def test_a_constant_reader_of_the_old_version_meets_no_error_behind_the_gate(project):
+    project.configure(on_violation="block")
+    project.generate()
     seen, stop = set(), threading.Event()
 
     def read():
@@ -83,6 +85,7 @@ def test_a_constant_reader_of_the_old_version_meets_no_error(project):
     reader.start()
     try:
         project.dbt("run", "--select", "orders.v3", env={"ID": "2"})
+        project.dbt("run", "--select", "orders.v3", env={"ID": "-1"}, expect=1)
     finally:
         stop.set()
         reader.join()

@@ -30,6 +30,7 @@ from dbt_odcs.model.names import digest, slug
 
 _Paths = tuple[ColumnPath, ...]
 _CARRIED = ("description", "tags", "classification", "criticalDataElement", "deprecated", "team", "support")
+_WITHOUT_VALUE = (kinds.REQUIRED, kinds.UNIQUE, kinds.UNIQUE_ITEMS)  # the macros ask any other row check for one
 _ONE_FOR_EACH_COLUMN = (kinds.NULL_VALUES, kinds.MISSING_VALUES, kinds.INVALID_VALUES)
 _LEVELS = {
     ServiceLevelKind.LATENCY: kinds.FRESHNESS,
@@ -108,7 +109,7 @@ class _Lister:
     def _of_check(self, column: Column, check: Check) -> Clause:
         has_twin = check.implied_by and sum(other.kind is check.kind for other in column.checks) > 1
         id_ = default_id(check.kind, [(*column.path, check.implied_by)]) if has_twin and check.implied_by else None
-        limits = {} if check.value is True else {"value": check.value}
+        limits = {} if check.kind in _WITHOUT_VALUE else {"value": check.value}
         if check.kind.zoned and column.default_timezone:
             limits["timezone"] = column.default_timezone
         problem = _why_no_time(column) if check.kind.takes is Takes.BOUND else None

@@ -9,8 +9,8 @@ from dbt_odcs.model.types import Kind
 class Grain(Enum):
     """What it takes to see a breach."""
 
-    ROW = "one row"
-    KEY = "the rows that share a key, here or in another table"
+    ROW = "one row, and any table that it refers to"
+    KEY = "the rows that share a key"
     AGGREGATE = "any set of rows, counted"
     TABLE = "the whole table"
 

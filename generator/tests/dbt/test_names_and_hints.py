@@ -68,3 +68,8 @@ def test_the_hint_for_a_guessed_type_names_what_is_missing(folder, column, lacks
         each["hint"] for each in diagnostics(folder, [{"name": "v", **column}]) if each["rule"] == "guessed-type"
     )
     assert hint.startswith(f"Add {lacks}, or let")
+
+
+def test_a_percentage_among_the_options_reaches_the_meta_as_a_number(folder):
+    diagnostics(folder, [ID], customProperties=[{"property": "dbt", "value": {"max_quarantined_percent": 12.5}}])
+    assert folder.model()["config"]["meta"]["odcs"]["max_quarantined_percent"] == 12.5

@@ -8,5 +8,5 @@ RETENTION = ClauseKind("retention", "No row older than {duration}", Grain.TABLE,
 COMPLETENESS = ClauseKind(
     "completeness", "At least {min_percent}% complete", Grain.AGGREGATE, Tighter.HIGHER, sees=Sees.PRESENCE
 )
-ARRIVED = ClauseKind("arrived", "At least {min_percent}% complete", Grain.TABLE, Tighter.HIGHER)
+ARRIVED = ClauseKind("arrived", "Has at least {min_percent}% of the keys of {reads}", Grain.TABLE, Tighter.HIGHER)
 END_DATE = ClauseKind("endDate", "Not built past its end date", Grain.TABLE, Tighter.HIGHER)
