@@ -59,7 +59,7 @@ BY_TOPIC = {
         "no-properties": "The object has no columns, so it is skipped",
         "not-enforced": "A clause is not checked; the message says why",
         "orphan-sql": "A SQL file has the model's name, and belongs to none of its versions",
-        "physical-name": "dbt builds the table under another name than the `physicalName`",
+        "physical-name": "dbt may build or read another table than the `physicalName` names",
         "python-model": "dbt enforces no columns or types on a Python model",
         "repeated-version": "Two contracts describe one major version of a model",
         "retired-version": "The version is no longer built",
