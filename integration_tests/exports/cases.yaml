@@ -26,6 +26,18 @@
   passes: ["(1)"]
   fails: ["(3)"]
   breaks: sql
+- id: held_as_text
+  properties:
+    - {name: n, logicalType: integer, physicalType: varchar}
+    - {name: x, logicalType: number, physicalType: varchar}
+    - {name: b, logicalType: boolean, physicalType: varchar}
+    - {name: d, logicalType: date, physicalType: varchar}
+  passes: ["(' -1.0', '1e3', 'True', '2024-02-29'), ('7', '.5', 'n', '2024-01-31t09:00:00z'), (null, null, null, null)"]
+  fails: ["('1.5', '1', '1', null)", "('1', 'abc', '1', null)", "('1', '1', 'maybe', null)", "('1', '1', '1', '2023-02-29')"]
+- id: held_as_number
+  properties: [{name: v, logicalType: boolean, physicalType: integer}]
+  passes: ["(0), (1), (null)"]
+  fails: ["(2)"]
 - id: whole_steps
   properties: [{name: v, logicalType: integer, physicalType: "decimal(9,2)", logicalTypeOptions: {multipleOf: 2.5}}]
   passes: ["(5), (null)"]

@@ -23,7 +23,9 @@ HERE = Path(__file__).parent
 OWN = load_examples("postgres", HERE / "cases.yaml")
 EXAMPLES = load_examples("postgres") + OWN
 OF_ONE_ROW = ("present", "decimal_bounds", "float_step", "search", "awkward_enum", "addresses", "vector", "record")
+OF_ONE_ROW += ("held_as_text", "held_as_number", "whole_steps")
 OF_THE_TABLE = ("shape", "parent_pair", "list_of_records", "surplus", "query", "recent_rows", "fresh", "complete")
+OF_THE_TABLE += tuple({each.case["id"] for each in OWN if each.case["id"].startswith("limited")})
 
 
 def of_every_row(examples):
