@@ -9,7 +9,9 @@ from dbt_odcs.dbt.text import OneLine, by_adapter
 
 def adapters_with(kind: str, node: BoundNode, context: Context) -> list[str]:
     settings = context.settings
-    if not (node.takes_dbt_contract) or node.materialization in ("view", "materialized_view"):
+    if not node.takes_dbt_contract or node.materialization in ("view", "materialized_view"):
+        return []
+    if node.table.options.filter:  # a constraint would refuse the rows of which nothing is promised
         return []
     if any(kind not in each.constraints and not each.ignores_empty_constraints for each in context.dialects):
         return []

@@ -62,3 +62,10 @@ def test_a_filter_and_a_window_show_on_the_clauses_that_they_limit(folder):
         "test orders_v1_quality; filter: only rows where id > 0; window: only rows of the last 3d by at;"
         " dbt_project.yml sets `where: id < 9`; gated"
     ) in text
+
+
+def test_no_constraint_refuses_the_rows_outside_a_filter(folder):
+    assert "constraint" in explained(folder, window={"column": "at", "last": "3d"})["id.required"]["detail"]
+    assert explained(folder, filter="id > 0")["id.required"]["detail"] == "test orders_v1_quality"
+    folder.rules()
+    assert "constraints" not in folder.model()["columns"][0]
