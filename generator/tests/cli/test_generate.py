@@ -150,7 +150,7 @@ def test_the_project_s_own_config_wins(folder):
     folder.write("contracts/orders.yaml", contract("orders", [ID], table={"physicalType": "view"}))
     assert folder.rules().count("config-conflict") == 2
     model = folder.model()
-    assert model["config"].keys() == {"contract", "meta"}
+    assert model["config"].keys() == {"contract", "meta", "pre_hook"}
     assert model["versions"] == [{"v": 1, "defined_in": "orders"}]
 
 
