@@ -95,6 +95,10 @@ BY_TOPIC = {
         "pinned-ref": "A model pins version 0, which becomes version 1",
         "unpinned-ref": "A model's unpinned ref now reads the promoted version",
     },
+    "Starting, syncing and suggesting": {
+        "history-left-off": "A config that reaches every package would rebuild the results table",
+        "no-package": "`init` cannot tell where the dbt package is",
+    },
     "Adopting": {
         "also-adopted": "Another model has both a contract and an entry, so it is adopted too",
         "ambiguous-reference": "A new contract would change what a relationship points at",

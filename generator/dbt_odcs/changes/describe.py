@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_odcs.changes.impact import node_name
 from dbt_odcs.changes.review import Consumer, Finding, Review
-from dbt_odcs.changes.rulebook import Bump
+from dbt_odcs.changes.rulebook import DATA, Bump
 from dbt_odcs.diagnostics import Diagnostic, Location, Severity
 from dbt_odcs.model import Status
 
@@ -40,6 +40,9 @@ def remedy(finding: Finding) -> str:
     change = finding.change
     if change.remedy or change.rule.fails:
         return change.remedy or change.rule.remedy
+    if finding.needs is Bump.MAJOR and change.rule.breaks == (DATA,):
+        why = "It harms no reader: it fails only because `compatibility` is `full` or `backward`, and not `forward`."
+        return f"{why} {change.rule.remedy} Or make the change in a new major beside this one."
     if finding.needs is Bump.MAJOR:
         return f"{change.rule.remedy} Or make the change in a new major beside this one."
     advice = change.rule.remedy if change.rule.cautions_readers else ""

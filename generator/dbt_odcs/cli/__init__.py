@@ -7,7 +7,7 @@ import click
 
 from dbt_odcs import __version__
 
-_COMMANDS = ("generate", "lint", "explain", "diff", "bump", "promote", "adopt", "migrate", "export", "report")
+_COMMANDS = ("init", "generate", "lint", "explain", "diff", "bump", "promote", "adopt", "migrate", "export", "report")
 
 
 class _LazyGroup(click.Group):

@@ -1,5 +1,6 @@
 """Finds the dbt project, and reads what dbt_project.yml and profiles.yml say."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,7 +79,7 @@ def choose_dialects(project: Project | None, requested: Sequence[str] = ()) -> t
     """From --adapter, else the setting, else a profiles.yml inside the project. A home folder's differs by person."""
     names = [name.strip().lower() for text in requested for name in text.split(",")]
     if not names and project:
-        names = list(project.settings.adapters) or _profile_types(project)
+        names = list(project.settings.adapters) or profile_types(project)
     if not names:
         hint = f"Pass --adapter, or add this line to {PROJECT_FILE}: vars: {{dbt_odcs: {{adapters: [postgres]}}}}"
         at = Location(PROJECT_FILE) if project else NOWHERE
@@ -90,10 +91,11 @@ def choose_dialects(project: Project | None, requested: Sequence[str] = ()) -> t
     return tuple(DIALECTS[name] for name in sorted(set(names)))
 
 
-def _profile_types(project: Project) -> list[str]:
-    for path in (project.root / "profiles.yml", *sorted(project.root.glob("*/profiles.yml"))):
+def profile_types(project: Project, *files: Path) -> list[str]:
+    """From these files, else from those inside the project."""
+    for path in files or (project.root / "profiles.yml", *sorted(project.root.glob("*/profiles.yml"))):
         if path.is_file():
-            profiles = read_dbt_yaml(path.read_bytes(), path.relative_to(project.root).as_posix())
+            profiles = read_dbt_yaml(path.read_bytes(), Path(os.path.relpath(path, project.root)).as_posix())
             profile = profiles.get(str(project.config.get("profile")))
             outputs = profile.get("outputs") if isinstance(profile, dict) else None
             if isinstance(outputs, dict):
