@@ -7,6 +7,7 @@ from statistics import median
 
 from benchmarks import gate
 from benchmarks.contenders import Contender, Cost
+from benchmarks.history import history
 from benchmarks.workload import Workload, write_chain, write_enum
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
 
@@ -84,7 +85,7 @@ class Bench:
                 label = f"`dbt test` execution, {shape[0]:,} rows, {shape[1]:,} columns, {adapter}"
                 self.compare(label, contenders, Contender.test)
 
-    batches, tables = gate.batches, gate.tables
+    batches, tables, history = gate.batches, gate.tables, history
 
     def readers(self):
         for materialized, on_violation in (("table", "fail"), ("table", "block"), ("incremental", "block")):
@@ -94,7 +95,7 @@ class Bench:
             self.compare(label, contenders, Contender.longest_read)
 
 
-SCENARIOS = ("postgres", "duckdb", "cold", "generate", "shapes", "growth", "batches", "tables", "readers")
+SCENARIOS = ("postgres", "duckdb", "cold", "generate", "shapes", "growth", "batches", "tables", "readers", "history")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))

@@ -26,7 +26,7 @@ def test_small_runs_after_a_whole_one(new_project, adapter):
     project.generate()
     project.dbt("build", "--select", "rare", "hourly", "broken")
     project.warehouse.sql("update main.odcs_results set checked_at = checked_at - interval '30 days'")
-    add_past_runs(project, 3_000, "node_name = 'hourly'", "-1 minute")
+    add_past_runs(project, 3_000, "node_name = 'hourly'", "-1 minute")  # so they come after the run of `rare`
 
     project.write("models/broken.sql", "select 1 as id union all select 1")
     project.dbt("build", "--select", "broken", expect=1)
