@@ -3,7 +3,7 @@
 {% if execute %}
   {% set rows = [] %}
   {% for id, node in graph.nodes | dictsort if node.resource_type == 'model' and node.package_name == project_name and node.access == 'public' %}
-    {% set contract = dbt_odcs._contract_of(node) %}
+    {% set contract = dbt_odcs._facts(node) %}
     {% do rows.append({
       'node_id': id, 'node_name': node.name, 'contract_id': contract.get('id'), 'contract_version': contract.get('version'),
       'contract_status': contract.get('status'), 'owner': dbt_odcs._subject(node, contract).owner,

@@ -6,7 +6,7 @@
     {% for parent in node.depends_on.nodes | unique %}{% do readers.setdefault(parent, []).append(node.name) %}{% endfor %}
   {% endfor %}
   {% for id, node in graph.nodes | dictsort if node.resource_type == 'model' %}
-    {% set contract, end = dbt_odcs._contract_of(node), node.get('deprecation_date') %}
+    {% set contract, end = dbt_odcs._facts(node), node.get('deprecation_date') %}
     {% if end or contract.get('status') == 'deprecated' %}
       {% do rows.append({
         'node_id': id, 'node_name': node.name, 'contract_id': contract.get('id'), 'contract_version': contract.get('version'),

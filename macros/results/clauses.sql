@@ -1,12 +1,7 @@
-{#- Which clauses the project checks now, read from the graph without running a check. -#}
-{% macro _contract_of(node) %}
-  {{ return((node.config.get('meta') or node.get('meta') or {}).get('odcs') or {}) }}
-{% endmacro %}
-
-
-{#- The id of the `engine: dbt` rule that a test came from. -#}
+{#- Which clauses the project checks now, read from the graph without running a check.
+    First, the id of the `engine: dbt` rule that a test came from. -#}
 {% macro _custom_clause(test) %}
-  {{ return(dbt_odcs._contract_of(test).get('clause')) }}
+  {{ return(dbt_odcs._facts(test).get('clause')) }}
 {% endmacro %}
 
 
@@ -15,28 +10,30 @@
 {% endmacro %}
 
 
-{#- The kind of check by clause id. Unlike the test itself, this accepts faulty arguments. -#}
+{#- The kind of check by clause id. It does not read the test's spec, which refuses faulty arguments. -#}
 {% macro _clauses_of_test(test) %}
   {% set custom, kind = dbt_odcs._custom_clause(test), test.test_metadata.name %}
   {% if custom %}{{ return({custom: 'dbt'}) }}{% endif %}
   {% set given = dict(test.test_metadata.kwargs, **(test.test_metadata.kwargs.get('arguments') or {})) %}
-  {% set column, clauses = given.column or (given.column_name or '').strip('"`'), {} %}
-  {% set all_columns = dbt_odcs._tested_node(test).columns | list %}
-  {% if kind == 'contract_drift' %}
-    {% for name in given.columns or all_columns %}{% do clauses.update({name ~ '.column': 'column'}) %}{% endfor %}
-    {% for name in ('extra', 'enforced', 'end_date') if given[name] or name == 'extra' %}{% do clauses.update({name: name}) %}{% endfor %}
-    {{ return(clauses) }}
-  {% endif %}
-  {% set columns = [given.columns] if given.columns is string else given.columns or ([column] if column else all_columns) %}
-  {% set checks = given.checks or [] if kind == 'quality' else [{'id': given.id}] if kind == 'freshness'
-    else [{'check': 'arrived', 'columns': columns, 'id': given.id}] if given.compare_to else columns %}
+  {% set column = given.column or (given.column_name or '').strip('"`') %}
+  {% set columns = [given.columns] if given.columns is string
+    else given.columns or ([column] if column else dbt_odcs._tested_node(test).columns | list) %}
+  {% set checks = given.checks or [] if kind == 'quality'
+    else [{'id': given.id}] if kind == 'freshness'
+    else [{'check': 'arrived', 'columns': columns, 'id': given.id}] if given.compare_to
+    else columns %}
+  {% set clauses = {} %}
   {% for written in checks %}
     {% set check = written if written is mapping else {'check' if kind == 'quality' else 'column': written} %}
-    {% set name, labels = check.check or kind, [] %}
-    {% for part in check.columns or [check.column or column] if part and not check.id and name not in ('primaryKey', 'rowCount') %}
-      {% do labels.append(part if part is string and 'odcs-json:' not in part else dbt_odcs._column_label(dbt_odcs._decode(part))) %}
-    {% endfor %}
-    {% do clauses.update({dbt_odcs._decode(check.id) if check.id else labels | join(',') ~ ('.' if labels else '') ~ name: name}) %}
+    {% set name = check.check or ('column' if kind == 'contract_drift' else kind) %}
+    {% set naming = {
+      'check': name, 'id': check.id or none, 'columns': check.columns or none,
+      'column': check.column or (column if name != 'rowCount' else none),
+    } %}
+    {% do clauses.update({dbt_odcs._clause_id(dbt_odcs._decode(naming) if 'odcs-json:' in naming | string else naming): name}) %}
+  {% endfor %}
+  {% for name in ('extra', 'enforced', 'end_date') if kind == 'contract_drift' and (given[name] or name == 'extra') %}
+    {% do clauses.update({name: name}) %}
   {% endfor %}
   {{ return(clauses or {test.name: kind}) }}
 {% endmacro %}

@@ -31,7 +31,7 @@
 {% macro _copy_whole(run) %}
   {% set ids = [] %}
   {% for id, node in dict(graph.nodes, **graph.sources).items() if node.resource_type in ('model', 'source') %}
-    {% if dbt_odcs._contract_of(node) %}{% do ids.append(id) %}{% endif %}
+    {% if dbt_odcs._facts(node) %}{% do ids.append(id) %}{% endif %}
   {% endfor %}
   {% do dbt_odcs._write_copy(run, dbt_odcs._of_nodes(ids), none) %}
 {% endmacro %}

@@ -94,5 +94,5 @@ refusals:
 
 
 {% macro _outcome(node, results, stage) %}
-  {{ return({'subject': dbt_odcs._subject(node, dbt_odcs._contract_of(node)), 'results': results, 'stage': stage}) }}
+  {{ return({'subject': dbt_odcs._subject(node, dbt_odcs._facts(node)), 'results': results, 'stage': stage}) }}
 {% endmacro %}

@@ -3,14 +3,10 @@
   {% set only_warns = stage == 'test' and model.config.severity | lower == 'warn' %}
   {% set entry = {'subject': subject, 'results': results, 'stage': stage, 'only_warns': only_warns} %}
   {% if dbt_odcs._setting('history', false) %}{% do dbt_odcs._memory().remembered.append(entry) %}{% endif %}
-  {% if stage != 'test' %}{% do dbt_odcs._leave_results(results, stage) %}{% endif %}
-{% endmacro %}
 
-
-{#- dbt's artifacts have no place for the gate's records, so the report reads them from the model's file in target/run.
-    A build that only passed keeps the SQL that dbt wrote there. -#}
-{% macro _leave_results(results, stage) %}
-  {% if results | rejectattr('status', 'in', ['pass', 'skipped']) | list %}
+  {#- dbt's artifacts have no place for the gate's records, so the report reads them from the model's file in target/run.
+      Publishing rewrites that file, so `gate` must come after it. A build that only passed keeps dbt's SQL there. #}
+  {% if stage != 'test' and results | rejectattr('status', 'in', ['pass', 'skipped']) | list %}
     {% set audit = {'invocation_id': invocation_id, 'stage': stage, 'results': results} %}
     {% do write('-- dbt_odcs_gate: ' ~ tojson(audit) ~ '\n' ~ model.get('compiled_code', '')) %}
   {% endif %}

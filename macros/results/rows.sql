@@ -21,7 +21,7 @@
   {% endfor %}
   {% for result in results if result.node.unique_id in graph.nodes %}
     {% set node = graph.nodes[result.node.unique_id] %}
-    {% if node.resource_type == 'model' and dbt_odcs._contract_of(node) %}
+    {% if node.resource_type == 'model' and dbt_odcs._facts(node) %}
       {% do entries.append(dbt_odcs._build_outcome(node, result, audits.get(node.unique_id, []), outcomes)) %}
     {% elif node.resource_type == 'test' and result.status != 'skipped' and dbt_odcs._is_our_test(node) %}
       {% if result.status == 'error' or dbt_odcs._custom_clause(node) %}
@@ -38,10 +38,11 @@
   {% set subject, by_gate, rows = entry.subject, entry.stage in ('gate', 'blocked'), [] %}
   {% set stage = entry.stage if by_gate else 'build' if build else 'test' %}
   {% set is_published = stage != 'blocked' and build in (none, 'success') %}
+  {% set is_batch = dbt_odcs._facts(subject.node).get('scope') == 'batch' %}
   {% for result in entry.results %}
     {% set status = 'warn' if entry.only_warns and result.status == 'fail' else result.status %}
     {% set counts = dbt_odcs._memory().row_counts.get(subject.node.unique_id ~ ' ' ~ result.clause, {}) %}
-    {% set held = result.get('held') if stage != 'blocked' else none %}
+    {% set held = result.get('held') if stage == 'gate' else none %}
     {#- The tests have the last word, but for rows that the gate stopped or excused. Then the worst wins, then what was published. #}
     {% set is_final = not by_gate or status == 'fail' or (held or 0) > 0 or result.get('tolerated') is string %}
     {% set weight = ['pass', 'skipped', 'warn', 'error', 'fail'].index(status) %}
@@ -55,21 +56,19 @@
       promised=result.get('limit'), limit_value=result.get('limit_value'),
       baseline_rows=counts.get('new' if status == 'pass' and is_published else 'old'),
       tolerated=result.get('tolerated'), held_rows=held,
+      of_batch=stage == 'gate' and is_batch and result.get('offenders'),
       rank=(is_final, weight, stage != 'blocked', not by_gate))) %}
   {% endfor %}
   {{ return(rows) }}
 {% endmacro %}
 
 
-{#- Of the rows for one clause, from the tests and from the gate for each batch. Counts of bad rows add up over batches. -#}
+{#- Of the rows for one clause, from the tests and from the gate for each batch.
+    Tolerated rows add up only where each batch was judged alone: otherwise the last count has them all. -#}
 {% macro _last_word(rows) %}
-  {% set row = rows | max(attribute='rank') %}
+  {% set row = rows | reverse | max(attribute='rank') %}
   {% set held = rows | selectattr('held_rows') | sum(attribute='held_rows') %}
-  {% set excused = rows | selectattr('stage', 'eq', 'gate') | selectattr('status', 'eq', 'warn') | list %}
-  {% set adds_up = row in excused and row.unit == 'rows' and not row.limit_value and (row.tolerated or held) %}
-  {{ return(dict(
-    row,
-    held_rows=held or none,
-    tolerated=rows | map(attribute='tolerated') | select | first or none,
-    measured=excused | map(attribute='measured') | select | sum if adds_up else row.measured)) }}
+  {% set tolerated = rows | selectattr('tolerated') | selectattr('of_batch') | sum(attribute='of_batch') %}
+  {% set adds_up = tolerated and row.tolerated and row.unit == 'rows' %}
+  {{ return(dict(row, held_rows=held or none, measured=tolerated if adds_up else row.measured)) }}
 {% endmacro %}
