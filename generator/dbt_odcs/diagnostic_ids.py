@@ -126,6 +126,7 @@ BY_TOPIC = {
         "no-results": "dbt's target folder has no results, so the report has no verdicts",
         "not-exported": "The format cannot express a clause",
         "nothing-to-export": "The contract has no object, or the object no properties",
+        "partial-history": "dbt's target folder holds only a part of the history, so the report may lack results",
         "reserved-name-reused": "A removed Protobuf field returns, with a new number",
         "retired": "A retired contract is not exported",
         "unexportable-name": "Soda cannot name the table",

@@ -61,7 +61,8 @@ def _history(target: Path, diagnostics: Diagnostics) -> tuple[Results, str]:
         message = (
             f"{target.name}/ may lack results up to {minute(utc(missing_until))}, as small runs copy only the newest"
         )
-        diagnostics.warn(NOWHERE, "no-results", message, "Run `dbt run --select odcs_results` to fetch them all.")
+        hint = "Run `dbt run --select odcs_results` to fetch them all."
+        diagnostics.warn(NOWHERE, "partial-history", message, hint)
     return results, recent["invocation_id"]
 
 
