@@ -1,8 +1,9 @@
-"""The cases of cases.yaml and edges.yaml, each built as a table, a view, an incremental model or a source in turn."""
+"""Each table of cases.yaml and edges.yaml is audited by the macros, and one of each case is also built by dbt."""
 
 import pytest
 
-from harness.cases import CASES, Example, as_model, load_examples, wrong_outcomes
+from harness.audits import wrong_audits
+from harness.cases import CASES, Example, as_model, load_examples, one_of_each_case, wrong_outcomes
 from harness.project import PUBLIC_CONTRACTS
 
 FORMS = ("table", "view", "incremental", "source")
@@ -28,27 +29,41 @@ def build(project, examples, form_of):
     return wrong_outcomes(project, project.dbt("build", expect=1), examples)
 
 
-def test_every_case_gets_its_verdict_from_the_tests_alone(new_project, adapter):
-    project, first_form = new_project(adapter, settings={"constraints": False}), {"duckdb": 0, "postgres": 2}[adapter]
-    examples = load_examples(adapter) + load_examples(adapter, CASES.with_name("edges.yaml"))
-    assert build(project, examples, lambda index, _: FORMS[(index + first_form) % len(FORMS)]) == {}
+def examples_of(adapter):
+    return load_examples(adapter) + load_examples(adapter, CASES.with_name("edges.yaml"))
+
+
+def test_every_case_gets_its_verdict(project, adapter):
+    forms = {"duckdb": ("table", "view"), "postgres": ("view", "table")}[adapter]
+    assert wrong_audits(project, examples_of(adapter), forms) == {}
+
+
+def test_a_build_gives_the_same_verdicts_from_the_tests_alone(new_project, adapter):
+    project, first = new_project(adapter, settings={"constraints": False}), {"duckdb": 0, "postgres": 2}[adapter]
+    examples = one_of_each_case(examples_of(adapter), first)
+    assert build(project, examples, lambda index, _: FORMS[(index + first) % len(FORMS)]) == {}
 
 
 @pytest.mark.extended
 @pytest.mark.skipif(not WORKED_EXAMPLES.exists(), reason="the worked examples are not on this machine")
-def test_worked_examples_with_default_settings(project, adapter):
+def test_worked_examples_with_default_settings(new_project, adapter):
     examples = load_examples(adapter, WORKED_EXAMPLES)
-    assert build(project, examples, lambda _, example: example.case.get("physicalType", "table")) == {}
+    assert wrong_audits(new_project(adapter), examples, ("table",)) == {}
+    built = one_of_each_case(examples, -1)
+    assert build(new_project(adapter), built, lambda _, example: example.case.get("physicalType", "table")) == {}
 
 
-def test_a_case_that_fails_for_another_reason_is_wrong(new_project):
+@pytest.mark.parametrize(
+    "route", [wrong_audits, lambda *given: build(*given, lambda *_: "view")], ids=["audit", "build"]
+)
+def test_a_case_that_fails_for_another_reason_is_wrong(new_project, route):
     case = {"properties": [{"name": "n", "physicalType": "integer", "required": True, "unique": True}]}
-    tables = {"right": "(1), (1)", "other_clause": "(null)", "nonsense": "(no_such_function())"}
-    examples = [Example(name, case, rows, "fail", {"n.unique"}) for name, rows in tables.items()]
-    wrong = build(new_project("duckdb"), examples, lambda *_: "view")
-    assert wrong.keys() == {"other_clause", "nonsense"}
-    assert wrong["other_clause"] == "fail: n.required"
-    assert wrong["nonsense"].startswith("error: ")
+    tables = {"other_clause": "(null)", "nonsense": "(no_such_function())", "right": "(1), (1)", "unbroken": "(1)"}
+    wrong = route(
+        new_project("duckdb"), [Example(name, case, rows, "fail", {"n.unique"}) for name, rows in tables.items()]
+    )
+    assert wrong.pop("nonsense").startswith("error: ")
+    assert wrong == {"other_clause": "fail: n.required", "unbroken": "pass: "}
 
 
 @pytest.mark.parametrize("path", [*sorted(CASES.parents[1].glob("*/cases.yaml")), CASES.with_name("edges.yaml")])

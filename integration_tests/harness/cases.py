@@ -7,7 +7,7 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
-from itertools import repeat
+from itertools import groupby, repeat
 
 import yaml
 
@@ -34,6 +34,15 @@ class Example:
 
     def __str__(self):
         return self.name
+
+    @property
+    def has_dbt_test(self):
+        return '"engine": "dbt"' in json.dumps(self.case)
+
+    @property
+    def is_cast(self):
+        """Whether its columns have the contract's types."""
+        return not (isinstance(self.rows, dict) and "select" in self.rows)
 
     def contract(self, **dbt_options):
         case = json.loads(json.dumps(self.case).replace("THIS", self.name).replace("PARENT", f"{self.name}_parent"))
@@ -66,6 +75,15 @@ def load_examples(adapter, path=CASES):
     return examples
 
 
+def one_of_each_case(examples, position):
+    """For a real build, with all the examples that need one: those of dbt's own tests or its check of the columns."""
+    chosen = []
+    for _, (*group,) in groupby(examples, lambda each: each.case["id"]):
+        needs_dbt = group[0].has_dbt_test or not all(each.is_cast for each in group)
+        chosen += group if needs_dbt else [group[position % len(group)]]
+    return chosen
+
+
 def _select(table, rows, dialect):
     if isinstance(rows, dict) and "select" in rows:
         return f"select {rows['select']}"
@@ -94,7 +112,12 @@ def as_model(select):
 
 def wrong_outcomes(project, run, examples):
     """Each example whose verdict, or whose set of broken clauses, is not the expected one."""
-    found, wrong = _outcomes(project, run), {}
+    return wrong_among(_outcomes(project, run), examples)
+
+
+def wrong_among(found, examples):
+    """`found` has pairs of a status and a clause, by example."""
+    wrong = {}
     for example in examples:
         outcomes = found.get(example.name, {("error", "nothing ran")})
         verdict = max((status for status, _ in outcomes), key=["pass", "warn", "fail", "error"].index)
@@ -135,11 +158,14 @@ def _what_a_test_found(node, result):
         return {(status, result["message"])}
     if node["test_metadata"].get("namespace") != "dbt_odcs":
         return {(status, node["test_metadata"]["name"])}
-    if unchecked := [each for each in records_of(result) if "cannot be checked" in (each.get("message") or "")]:
-        return {("fail", f"{each['clause']} (unchecked)") for each in unchecked}
-    records = {(each["status"], _DIGEST.sub("", each["clause"])) for each in records_of(result)}
-    said = {each for each, _ in records}
-    agrees = status == next((each for each in ("fail", "warn", "pass") if each in said), None)
-    if not agrees:
+    records = records_of(result)
+    said = {each["status"] for each in records}
+    if status != next((each for each in ("fail", "warn", "pass") if each in said), None):
         return {("error", f"dbt said {status} of {records}")}
-    return {each for each in records if each[0] != "skipped"}
+    return outcomes_of(records)
+
+
+def outcomes_of(records):
+    if unchecked := [each for each in records if "cannot be checked" in (each.get("message") or "")]:
+        return {("fail", f"{each['clause']} (unchecked)") for each in unchecked}
+    return {(each["status"], _DIGEST.sub("", each["clause"])) for each in records if each["status"] != "skipped"}
