@@ -80,7 +80,7 @@ def test_hooks_that_reach_readers_are_said_and_recorded_truly(project):
     assert "a pre-hook changes the table before the audit" in project.generate().stderr
     load(project, GOOD)
     project.dbt("run", expect=1)
-    assert rows_of(project, "odcs_results where node_name = 'noisy'", "distinct stage") == [("gate",)]
+    assert rows_of(project, "odcs_results where node_name = 'noisy'", "distinct stage") == [("build",), ("gate",)]
     load(project, BAD)
     assert "a pre-hook has already changed the table" in project.dbt("run", "-s", "purged", expect=1).output
     assert (rows_of(project, "purged"), stages_of(project)) == ([], set())
