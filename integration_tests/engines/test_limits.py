@@ -43,9 +43,8 @@ def statuses(clauses, id_):
 )
 def test_limits_are_reported(explain, adapter, not_null, unenforced):
     warnings, model, clauses = explain(adapter)
-    assert f"a build cannot be rolled back on {adapter}" in warnings
-    assert "post_hook" not in model["config"]
-    assert {clause["id"] for clause in clauses if clause["gated"]} <= {"id.column", "code.column", "scores.column"}
+    assert "cannot-gate" not in warnings
+    assert {clause["id"] for clause in clauses if clause["gated"]} >= {"primaryKey", "code.required"}
     assert (f"{adapter} has no uuid" in warnings) == (adapter != "trino")
     assert "constraints" not in model
     assert ("constraints" in model["columns"][1]) == not_null

@@ -47,7 +47,7 @@ def write_models(project, engine):
     old = contract("orders", [ID, {**total, "name": "total"}], status="deprecated")
     project.write("contracts/orders.yaml", {**old, "customProperties": options(served_from=2)})
     new = contract("orders", [ID, {**total, "name": "net total"}, tags], version="2.0.0")
-    new["customProperties"] = options(on_violation="block", max_row_change=50)
+    new["customProperties"] = options(max_row_change=50)
     project.write("contracts/orders_v2.yaml", new)
     project.write(
         "models/orders_v2.sql",
@@ -102,11 +102,11 @@ def story(new_project, engine):
     project.config["on-run-start"] = write_sources(project, engine)
     project.configure(history=True)
     write_models(project, engine)
-    warnings = project.generate("--scaffold").stderr
+    project.generate("--scaffold")
     good = project.dbt("build", env={"ROWS": "(1, 5)"}, expect=1)
     bad_rows = {"ROWS": "(1, 5), (2, -1), (3, 5)"}
     bad = project.dbt("build", "--select", "orders.v2", "--store-failures", env=bad_rows, expect=1)
-    return SimpleNamespace(project=project, warnings=warnings, good=good, bad=bad, env=bad_rows)
+    return SimpleNamespace(project=project, good=good, bad=bad, env=bad_rows)
 
 
 def test_a_table_of_every_type_builds_and_has_no_drift(story):
@@ -141,8 +141,7 @@ def test_freshness_ignores_the_sessions_zone(story):
     assert next(each for each in results if each["status"] == "pass")["max_loaded_at_time_ago_in_s"] > 7000
 
 
-def test_without_a_gate_bad_rows_are_published_and_then_fail(story, engine):
-    assert f"a build cannot be rolled back on {engine}" in story.warnings
+def test_without_a_gate_bad_rows_are_published_and_then_fail(story):
     assert (story.bad.statuses["orders.v2"], story.bad.statuses["orders_v2_quality"]) == ("success", "fail")
     assert "net total is out of range in 1 row, the contract promises at least 0" in story.bad.output
 
