@@ -167,8 +167,39 @@ def breaking_change():
     say("Finance's pinned model has the same figures and sees the date. Its unpinned model has moved to version 2.")
 
 
+def vouchers_in(table):
+    return query(SHOP, f"select payment_id from {table} where method = 'voucher'")
+
+
+def quarantine():
+    chapter("7. One bad row is held, and replayed", "Payments become incremental, with `on_violation: quarantine`.")
+    contract, sql = SHOP / "contracts/payments.odcs.yaml", SHOP / "models/marts/payments.sql"
+    option = "customProperties:\n  - {property: dbt, value: {on_violation: quarantine}}\n"
+    watermark = "{% if is_incremental() %} and checkout_id > (select max(order_id) from {{ this }}) {% endif %}"
+    story.edit(contract, "schema:\n", f"{option}schema:\n")
+    story.edit(sql, "select\n", "{{ config(materialized='incremental') }}\nselect\n")
+    story.edit(sql, "is not null\n", f"is not null\n{watermark}\n")
+    run("generate-dbt", shows=["clauses enforced"])
+    say("Fifty checkouts arrive. One was paid with a voucher, which the contract does not list.")
+    run("dbt", "build", "--vars", "{checkouts: 1050}", shows=["held 1 row", "See the rows", TOTALS])
+    ((published,),) = query(SHOP, "select count(*) from payments where order_id > 11000")
+    held = vouchers_in("payments__quarantine")
+    verify(published and len(held) == 1 and not vouchers_in("payments"), "the voucher was not held, or not alone")
+    say(f"The other {published} payments are published.")
+    show = ("dbt", "run-operation", "dbt_odcs.show_rows", "--args", "{model: payments, clause: method.enum}")
+    run(*show, shows=["the held rows", r"^\| payment_id", r"^\| pay-"])
+    say("Vouchers are real, so billing adds them to the contract. The row is behind the watermark: a replay brings it.")
+    story.edit(contract, "{value: wallet}", "{value: wallet}, {value: voucher}")
+    story.edit(contract, "version: 1.0.0", "version: 1.1.0")
+    run("generate-dbt", shows=["Updated"])
+    replay = ("dbt", "build", "--select", "payments", "--vars", "{checkouts: 1050, odcs_replay: payments}")
+    run(*replay, shows=["replayed the held rows, and published 1", TOTALS])
+    verify(vouchers_in("payments") == held and not vouchers_in("payments__quarantine"), "the row was not replayed")
+    say(f"{held[0][0]} is in the table, once, and the quarantine is empty.")
+
+
 def report():
-    chapter("7. History and the report", "With `history: true`, each build above left its verdicts in the warehouse.")
+    chapter("8. History and the report", "With `history: true`, each build above left its verdicts in the warehouse.")
     verdicts = "select status, stage, measured from odcs_results where clause = 'revenue_usd.completeness'"
     results = query(SHOP, f"{verdicts} order by checked_at")
     verify(("fail", "blocked", 60) in results and results[-1][0] == "pass", f"history holds {results}")
@@ -187,7 +218,7 @@ def main():
     story.copy_project("consumer", CONSUMER)
     story.edit(SHOP / "dbt_project.yml", "  dbt_odcs:\n", "  dbt_odcs:\n    history: true\n")
     with on_postgres() if OPTIONS.warehouse == "postgres" else nullcontext():
-        for step in (first_build, rename, stale_data, null_spike, breaking_change, report):
+        for step in (first_build, rename, stale_data, null_spike, breaking_change, quarantine, report):
             step()
 
 

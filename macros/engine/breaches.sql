@@ -31,18 +31,28 @@
 {% endmacro %}
 
 
-{#- Any name that is not plain is JSON with no `'`, so that it is text to the shell and to YAML. -#}
-{% macro _show_rows_command(subject, result, more_arguments) %}
+{% macro _show_rows_command(subject, result, more_arguments={}) %}
   {% set node = subject.node %}
-  {% set arguments = dict({'model': subject.name, 'clause': result.clause}, **more_arguments) %}
   {% set is_latest = node.get('version') | string == node.get('latest_version') | string %}
+  {% set arguments = dict({'model': subject.name, 'clause': result.clause}, **more_arguments) %}
   {% set pairs = [] %}
   {% for name, value in (arguments if is_latest else dict(arguments, version=node.version)).items() %}
-    {% set is_plain = modules.re.fullmatch('(?i)(?!(true|false|null|yes|no|on|off)$)[a-z_][a-z0-9_.]*', value | string) %}
-    {% do pairs.append(name ~ ': ' ~ (value if is_plain else tojson(value) | replace("'", '\\u0027'))) %}
+    {% do pairs.append(name ~ ': ' ~ dbt_odcs._as_argument(value)) %}
   {% endfor %}
-  {% set command = "dbt run-operation dbt_odcs.show_rows --args '{" ~ pairs | join(', ') ~ "}'" %}
-  {% do return(dbt_odcs._one_line(command ~ (' --target ' ~ target.name if invocation_args_dict.get('target')))) %}
+  {% set on_target = ' --target ' ~ dbt_odcs._one_line(target.name) if invocation_args_dict.get('target') %}
+  {% do return("dbt run-operation dbt_odcs.show_rows --args '{" ~ pairs | join(', ') ~ "}'" ~ on_target) %}
+{% endmacro %}
+
+
+{#- A YAML value that stays text in a shell's single quotes, in a SQL comment and in a CI log. -#}
+{% macro _as_argument(value) %}
+  {% if value is not string %}{% do return(tojson(value)) %}{% endif %}
+  {% if modules.re.fullmatch('(?ia)(?!(true|false|null|yes|no|on|off)$)[a-z_][a-z0-9_.]*', value) %}{% do return(value) %}{% endif %}
+  {% set characters = [] %}
+  {% for character in value %}
+    {% do characters.append('\\x' ~ character.encode().hex() if character in '"\';#' else character.encode('unicode_escape').decode()) %}
+  {% endfor %}
+  {% do return('"' ~ characters | join ~ '"') %}
 {% endmacro %}
 
 
@@ -60,4 +70,11 @@
 {#- Text that neither a terminal nor a CI runner takes for a command. -#}
 {% macro _one_line(text) %}
   {% do return(modules.re.sub('[\x00-\x1f\x7f-\x9f\u2028\u2029]+', ' ', text) | replace('##[', '## [') | replace('##vso[', '## vso[')) %}
+{% endmacro %}
+
+
+{% macro _safe_lines(lines) %}
+  {% set safe = [] %}
+  {% for line in lines %}{% do safe.append(dbt_odcs._one_line(line)) %}{% endfor %}
+  {% do return(safe | join('\n')) %}
 {% endmacro %}

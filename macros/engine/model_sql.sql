@@ -27,9 +27,10 @@
 
 
 {% macro _rendered(node, merges=false) %}
-  {% set before = {'this': this, 'model': model, 'ref': ref, 'is_incremental': is_incremental} %}
+  {% set before = {'this': this, 'model': model, 'ref': ref, 'var': var, 'is_incremental': is_incremental} %}
+  {% do dbt_odcs._memory().setdefault('var', var) %}
   {% do context.update(
-    this=dbt_odcs._table_of(node), model=node, ref=dbt_odcs._ref_by_graph,
+    this=dbt_odcs._table_of(node), model=node, ref=dbt_odcs._ref_by_graph, var=dbt_odcs._var_of_model,
     is_incremental=dbt_odcs._yes if merges else dbt_odcs._no,
   ) %}
   {% set sql = render(node.raw_code) %}
@@ -38,11 +39,24 @@
 {% endmacro %}
 
 
+{#- `var()` for an operation of this package, which does not see the vars under the model's own package. -#}
+{% macro _var_of_model(name) %}
+  {% set var, default = dbt_odcs._memory().var, varargs | list + kwargs.values() | list %}
+  {% set scoped = adapter.config.vars.to_dict().get(model.package_name) if dbt_version.startswith('1.') %}
+  {% if scoped is mapping and name in scoped and name not in adapter.config.cli_vars %}
+    {% do return(render(scoped[name]) if scoped[name] is string else scoped[name]) %}
+  {% elif not default and not var.has_var(name) %}
+    {% do print(dbt_odcs._one_line(model.name ~ ' needs the var `' ~ name ~ '`.')) %}
+  {% endif %}
+  {% do return(var(name, *default)) %}
+{% endmacro %}
+
+
 {#- `ref()` for an operation, which dbt does not let read a private model. -#}
 {% macro _ref_by_graph(first, second=none, v=none, version=none) %}
   {% set node = dbt_odcs._find_node(second or first, version if v is none else v) %}
   {% if node.config.materialized != 'ephemeral' %}{% do return(dbt_odcs._table_of(node)) %}{% endif %}
-  {% set name = '__dbt__cte__' ~ node.name %}
+  {% set name = '__dbt__cte__' ~ node.alias %}
   {% set sql = dbt_odcs._rendered(node) %}
   {% do dbt_odcs._memory().setdefault('ctes', {}).setdefault(name, sql) %}
   {% do return(name) %}

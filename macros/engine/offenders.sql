@@ -31,20 +31,29 @@
 {% endmacro %}
 
 
-{#- Under `tests: by_clause`, a test returns the rows at fault, so that dbt counts and stores them. Held rows are not
-    in the table, and a clause may fail for having too few such rows; then it returns its one breach as others do. -#}
+{#- What `_offenders` takes, for the rows of a quarantine table that a clause holds, or for all. -#}
+{% macro _held_plan(subject, quarantine, clause) %}
+  {% set scan = dbt_odcs._scan(subject, dbt_odcs._table_rows(quarantine), {}, none) %}
+  {% set names_it = dbt.position(dbt_odcs._literal(scan.warehouse, ', ' ~ clause ~ ', '), "(', ' || odcs_clauses || ', ')") ~ ' > 0' %}
+  {% do return({'scan': scan, 'offends': names_it if clause else '1 = 1'}) %}
+{% endmacro %}
+
+
+{#- Under `tests: by_clause`, a test returns the rows at fault, so that dbt counts and stores them. A clause may fail
+    with no such row, or for having too few; then it returns its one breach as other tests do. -#}
 {% macro _rows_of_clause(subject, relation, spec, result) %}
   {% set is_breach = result.status in ('fail', 'warn') %}
-  {% set has_rows = result.offenders and not result.held if is_breach else should_store_failures() %}
+  {% set has_rows = result.offenders or result.held if is_breach else should_store_failures() %}
   {% if not (result.shows_rows and has_rows) %}{% do return(none) %}{% endif %}
-  {% set plan = dbt_odcs._plans(subject, dbt_odcs._table_rows(relation), [spec])[0] %}
+  {% set plan = dbt_odcs._held_plan(subject, dbt_odcs._memory().held[subject.node.unique_id][result.clause].table, result.clause)
+    if result.held else dbt_odcs._plans(subject, dbt_odcs._table_rows(relation), [spec])[0] %}
   {% set offenders = dbt_odcs._offenders(plan) %}
+  {% if not offenders %}{% do return(none) %}{% endif %}
   {% set warning = plan.scan.warehouse.text.format('null' if result.status == 'fail' else "'yes'") %}
   {% set sql -%}
     select offenders.*, {{ warning }} as odcs_warning
     from ({{ offenders.sql }}) as offenders{{ ' where 1 = 0' if not is_breach }}
   {%- endset %}
-  {% if not offenders %}{% do return(none) %}{% endif %}
   {#- The verdict must not depend on this second reading: the gate may have seen a value before it was rounded. #}
   {% set is_found = not is_breach or run_query('select 1 as one from (' ~ sql ~ ') as found limit 1').rows | length %}
   {% do return(sql if is_found else none) %}

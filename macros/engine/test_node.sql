@@ -6,8 +6,21 @@
     limit=2147483647,
     fail_calc='count(*)',
     warn_if='!= 0',
-    error_if='> count(odcs_warning) /* the data breaches its contract */',
+    error_if='/* ' ~ dbt_odcs._test_summary() ~ ' */ > count(odcs_warning)',
   ) }}
+{% endmacro %}
+
+
+{#- It follows "Got 2 results, configured to fail if". dbt fixes it when it parses, and it is part of the test's SQL, so
+    it holds only plain names. -#}
+{% macro _test_summary() %}
+  {% set test = model.get('test_metadata') or {'kwargs': {}} %}
+  {% set call = modules.re.search("\\((?:ref|source)\\('(\\w+)'(?:, '(\\w+)')?(?:, version='(\\w+)')?\\)", test.kwargs.get('model') or '') %}
+  {% if not call %}{% do return('the data breaches its contract') %}{% endif %}
+  {% set name = call.groups()[:2] | select | join('.') %}
+  {% if test.name == 'contract_drift' %}{% do return('the table ' ~ name ~ ' differs from its contract') %}{% endif %}
+  {% set arguments = '{model: ' ~ name ~ (', version: ' ~ call.group(3) if call.group(3)) ~ '}' %}
+  {% do return(name ~ " breaches its contract. See how: dbt run-operation dbt_odcs.show_rows --args '" ~ arguments ~ "'") %}
 {% endmacro %}
 
 
@@ -45,6 +58,9 @@
     {% do dbt_odcs._remember(subject, results, 'test') %}
 -- dbt_odcs_results: {{ tojson(results) | replace(';', '\\u003b') | replace("'", '\\u0027') }}
   {% endif %}
+  {% for result in breaches if result.shows_rows %}
+-- The rows, and their query: {{ dbt_odcs._show_rows_command(subject, result) }}
+  {% endfor %}
   {{ select or dbt_odcs._breach_rows(subject, breaches[:200]) }}
 {% endmacro %}
 

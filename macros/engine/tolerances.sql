@@ -1,34 +1,41 @@
 {#- A failing record, as a warning if an operator's tolerance covers it, or else with why it does not. -#}
 {% macro _tolerate(subject, record) %}
   {% set refusals = [] %}
-  {% for tolerance in dbt_odcs._tolerances(subject.node) if tolerance.clause == record.clause %}
+  {% for tolerance in dbt_odcs._tolerances(subject.node) %}
     {% set most = tolerance.get('max_rows') %}
-    {% if tolerance.lapse %}
-      {% do refusals.append(tolerance.lapse) %}
+    {% if tolerance.clause != record.clause %}
+      {% set is_astray = tolerance.clause not in dbt_odcs._clause_ids(subject.node) and tolerance.model in subject.name %}
+      {% do refusals.insert(0, 'a tolerance names `' ~ tolerance.clause ~ '`, which is no clause here') if is_astray %}
+    {% elif tolerance.lapse %}
+      {% do refusals.append('its tolerance ' ~ tolerance.lapse) %}
     {% elif most is not none and record.offenders is none %}
-      {% do refusals.append('has max_rows, and this clause counts no rows') %}
+      {% do refusals.append('its tolerance has max_rows, and this clause counts no rows') %}
     {% elif most is not none and record.offenders > most | int %}
-      {% do refusals.append('covers at most ' ~ most ~ (' row' if most == 1 else ' rows')) %}
+      {% do refusals.append('its tolerance covers at most ' ~ most ~ (' row' if most | int == 1 else ' rows')) %}
     {% else %}
-      {% do return(dict(record, status='warn', tolerated=tolerance.reason | string, tolerated_until=tolerance.until)) %}
+      {% do return(dict(record, status='warn', tolerated=tolerance.reason | string | trim, tolerated_until=tolerance.until)) %}
     {% endif %}
   {% endfor %}
-  {% do return(dict(record, message=record.message ~ '; its tolerance ' ~ refusals[-1]) if refusals else record) %}
+  {% do return(dict(record, message=record.message ~ '; ' ~ refusals[-1]) if refusals else record) %}
 {% endmacro %}
 
 
-{#- The tolerances that name a node. `lapse` says why one is not in force. -#}
+{#- The tolerances that name a node. `lapse` says why one is not in force. They work with no run of the generator, so
+    one that it would refuse, such as with a misspelt `max_rows`, must excuse nothing. -#}
 {% macro _tolerances(node) %}
   {% set today = modules.datetime.datetime.now(modules.pytz.utc).date().isoformat() %}
-  {% set found = [] %}
-  {% for given in dbt_odcs._setting('tolerances', []) if given.model in dbt_odcs._names_of(node) %}
-    {% set last_day = (given.expires | string)[:10] %}
-    {% set is_whole = given.reason and modules.re.fullmatch('[0-9]{4}-[0-9]{2}-[0-9]{2}', last_day) %}
-    {% set lapse = 'needs `reason` and `expires`' if not is_whole else 'expired on ' ~ last_day if last_day < today %}
-    {% do found.append(dict(given, until=last_day, lapse=lapse)) %}
+  {% set listed, names, found = dbt_odcs._setting('tolerances', []), dbt_odcs._names_of(node), [] %}
+  {% for given in ([listed] if listed is mapping else listed) if given is mapping and given.model | string in names %}
+    {% set last_day = (given.expires | string | trim)[:10] %}
+    {% set unknown = given | reject('in', ('model', 'clause', 'max_rows', 'expires', 'reason')) | first %}
+    {% set is_whole = given.reason and modules.re.fullmatch('[0-9]{4}-(0[1-9]|1[0-2])-[0-3][0-9]', last_day) %}
+    {% set lapse = 'has the unknown key `' ~ unknown ~ '`' if unknown
+      else 'needs `reason`, and a date in `expires`' if not is_whole
+      else 'expired on ' ~ last_day if last_day < today else none %}
+    {% do found.append(dict(given, clause=given.clause | string, until=last_day, lapse=lapse)) %}
   {% endfor %}
-  {% for given in dbt_odcs._accepted() if given.model in dbt_odcs._names_of(node) %}
-    {% do found.append(dict(given, until=none)) %}
+  {% for given in dbt_odcs._accepted() if given.model in names %}
+    {% do found.append(dict(given, clause=given.clause | string, until=none)) %}
   {% endfor %}
   {% do return(found) %}
 {% endmacro %}
@@ -40,26 +47,51 @@
 {% endmacro %}
 
 
-{#- The var `odcs_accept`. No generator has seen it, so its names are checked here. -#}
+{#- The clauses that our tests check on a node. -#}
+{% macro _clause_ids(node) %}
+  {% set known = dbt_odcs._memory().setdefault('clause_ids', {}) %}
+  {% if node.unique_id not in known %}
+    {% set ids = [] %}
+    {% for test in dbt_odcs._tests_of(node) %}{% do ids.extend(dbt_odcs._clauses_of_test(test) | map('string')) %}{% endfor %}
+    {% do known.update({node.unique_id: ids}) %}
+  {% endif %}
+  {% do return(known[node.unique_id]) %}
+{% endmacro %}
+
+
+{#- The var `odcs_accept`. No generator has seen it, so it is checked here, once in a run. -#}
 {% macro _accepted() %}
-  {% set given = var('odcs_accept', none) or [] %}
-  {% set entries = [given] if given is mapping or given is string else given %}
-  {% for entry in entries %}
+  {% set given, memory = var('odcs_accept', none) or [], dbt_odcs._memory() %}
+  {% set entries = given if given is sequence and given is not mapping and given is not string else [given] %}
+  {% for entry in entries if not memory.get('accepted') %}
     {% set keys = entry | reject('eq', 'max_rows') | sort if entry is mapping %}
     {% if keys != ['clause', 'model', 'reason'] or not entry.reason %}
       {% do exceptions.raise_compiler_error(
         'odcs_accept takes `model`, `clause`, `reason` and perhaps `max_rows`, as in '
         ~ '--vars "odcs_accept: {model: orders, clause: status.enum, reason: A refund is pending}"') %}
     {% endif %}
-    {% set clauses = [] %}
-    {% for node in dbt_odcs._nodes_named(entry.model) %}
-      {% for test in dbt_odcs._tests_of(node) %}
-        {% do clauses.extend(dbt_odcs._clauses_of_test(test)) %}
-      {% endfor %}
-    {% endfor %}
-    {% if entry.clause not in clauses %}
-      {% do dbt_odcs._raise_unknown('odcs_accept: ' ~ entry.model ~ ' has no clause', entry.clause, clauses) %}
+    {% do dbt_odcs._check_accepted(entry.model | string, entry.clause | string) %}
+  {% endfor %}
+  {% do memory.update(accepted=true) %}
+  {% do return(entries) %}
+{% endmacro %}
+
+
+{% macro _check_accepted(name, clause) %}
+  {% set nodes, ids = dbt_odcs._nodes_named(name), [] %}
+  {% for node in nodes %}
+    {% do ids.extend(dbt_odcs._clause_ids(node)) %}
+    {% if node.config.get('contract', {}).get('enforced') and clause.endswith('.column') and clause[:-7] in node.columns %}
+      {% do exceptions.raise_compiler_error('odcs_accept cannot excuse `' ~ clause ~ "`, as dbt's model contract refuses the build. "
+        ~ "Cast the column in the model's SQL, or change the contract.") %}
     {% endif %}
   {% endfor %}
-  {% do return(entries) %}
+  {% if clause in ids %}{% do return(none) %}{% endif %}
+  {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._facts(test).get('clause') == clause %}
+    {% if dbt_odcs._tested_node(test).unique_id in nodes | map(attribute='unique_id') %}
+      {% do exceptions.raise_compiler_error(
+        'odcs_accept cannot excuse `' ~ clause ~ '`, as dbt judges its own tests. Leave it out with --exclude ' ~ test.name) %}
+    {% endif %}
+  {% endfor %}
+  {% do dbt_odcs._raise_unknown('odcs_accept: ' ~ name ~ ' has no clause', clause, ids) %}
 {% endmacro %}

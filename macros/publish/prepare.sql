@@ -45,27 +45,3 @@
     {% do dbt_odcs._execute('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ column.type) %}
   {% endfor %}
 {% endmacro %}
-
-
-{#- A constraint would refuse the rows that a tolerance lets through, so a table that is made now goes without it. -#}
-{% macro _lift_constraints(node) %}
-  {% for clause in dbt_odcs._tolerances(node) | rejectattr('lapse') | map(attribute='clause') | unique %}
-    {% set key = model.constraints | selectattr('type', 'in', ('primary_key', 'custom')) | selectattr('columns') | list %}
-    {% set key_columns = key | map(attribute='columns') | sum(start=[]) | map('trim', '"`') | list %}
-    {% set holders = [(model, 'primary_key')] if clause == 'primaryKey' or clause[:-9] in key_columns and clause.endswith('.required') else [] %}
-    {% for name, column in model.columns.items() if clause == name ~ '.required' or (clause == 'primaryKey' and name in key_columns) %}
-      {% do holders.append((column, 'not_null')) %}
-    {% endfor %}
-
-    {% set lifted = [] %}
-    {% for holder, type in holders if holder.constraints | selectattr('type', 'eq', type) | list %}
-      {% do holder.update(constraints=holder.constraints | rejectattr('type', 'eq', type) | list) %}
-      {% do lifted.append(type) %}
-    {% endfor %}
-    {% if lifted %}
-      {% set outcome = 'but the live table may have a constraint that still refuses such rows. --full-refresh rebuilds it without one'
-        if is_incremental() else 'so the table is built without its ' ~ lifted | unique | join(' and ') ~ ' constraint' %}
-      {% do print(dbt_odcs._one_line(node.name ~ ': ' ~ clause ~ ' has a tolerance, ' ~ outcome ~ '.')) %}
-    {% endif %}
-  {% endfor %}
-{% endmacro %}

@@ -1,6 +1,8 @@
 {#- Stands in for the tool that copies the storefront's checkouts into the warehouse: 1,000 rows, the newest from now.
-    Two variables stage an incident: `hours_behind` stalls the copy, and `lost_totals_percent` drops totals. -#}
+    Variables stage an incident: `hours_behind` stalls the copy, `lost_totals_percent` drops totals, and `checkouts`
+    adds rows, the first of them paid with a voucher. -#}
 {% macro load_storefront() %}
+  {% set checkouts = var('checkouts', 1000) %}
   create schema if not exists storefront;
   create table if not exists storefront.checkouts (
     checkout_id bigint, email text, country text, state text, total_cents bigint, payment_method text, created_at timestamptz
@@ -13,7 +15,7 @@
     case n * 7 % 240 % 4 when 0 then 'DE' when 1 then 'FR' when 2 then 'GB' else 'US' end,
     case when n % 25 = 0 then 'cancelled' when n > 980 then 'placed' when n > 900 then 'shipped' else 'delivered' end,
     case when n % 100 >= {{ var('lost_totals_percent', 0) }} then 499 + n * 3571 % 24000 end,
-    case n % 5 when 0 then 'transfer' when 1 then 'wallet' else 'card' end,
-    now() - (1000 - n) * interval '40 minutes' - interval '{{ var("hours_behind", 0) }} hours'
-  from generate_series(1, 1000) as numbers (n);
+    case when n = 1001 then 'voucher' when n % 5 = 0 then 'transfer' when n % 5 = 1 then 'wallet' else 'card' end,
+    now() - ({{ checkouts }} - n) * interval '40 minutes' - interval '{{ var("hours_behind", 0) }} hours'
+  from generate_series(1, {{ checkouts }}) as numbers (n);
 {% endmacro %}

@@ -1,0 +1,48 @@
+{#- A constraint would refuse the rows that a tolerance lets through. It goes once each clause that it guards has one;
+    the tests still check them all. -#}
+{% macro _lift_constraints(node) %}
+  {% set tolerated = dbt_odcs._tolerances(node) | rejectattr('lapse') | map(attribute='clause') | list %}
+  {% if not tolerated %}{% do return(none) %}{% endif %}
+  {% set guards = dbt_odcs._constraint_guards(node) %}
+  {% set quote = dbt_odcs._warehouse().quote %}
+  {% for holder, type in [(model, 'primary_key')] + zip(model.columns.values(), ['not_null'] * model.columns | length) | list %}
+    {% set column = holder if type == 'not_null' else none %}
+    {% set clauses = guards.get(column and column.name | replace(quote * 2, quote), []) %}
+    {% if clauses and not clauses | reject('in', tolerated) | list and holder.constraints | selectattr('type', 'eq', type) | list %}
+      {% do holder.update(constraints=holder.constraints | rejectattr('type', 'eq', type) | list) %}
+      {% set outcome = dbt_odcs._lift_live_constraint(node, column) if is_incremental() else 'so the table is built without {0}' %}
+      {% set constraint = 'the not_null constraint of ' ~ column.name if column else 'its primary_key constraint' %}
+      {% if outcome %}
+        {% do print(dbt_odcs._one_line(node.name ~ ': ' ~ clauses | join(' and ') ~ ' is tolerated, ' ~ outcome.format(constraint) ~ '.')) %}
+      {% endif %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
+{#- The clauses behind each column's not_null constraint, and under `none` the one behind the primary key. -#}
+{% macro _constraint_guards(node) %}
+  {% set guards = {} %}
+  {% for spec in dbt_odcs._specs_of(node, {}, {}) %}
+    {% for check in spec.checks if check.check in ('required', 'primaryKey') and check.severity != 'warn' %}
+      {% for column in (check.columns or [check.column]) + ([none] if check.check == 'primaryKey' else []) if column is string or column is none %}
+        {% do guards.setdefault(column, []).append(dbt_odcs._clause_id(check)) %}
+      {% endfor %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(guards) %}
+{% endmacro %}
+
+
+{#- Says what became of the constraint, which stands for {0}. Nothing, where the table does not have it. -#}
+{% macro _lift_live_constraint(node, column) %}
+  {% set statement = adapter.dispatch('_drop_constraint_sql', 'dbt_odcs')(this, column) %}
+  {% set refresh = '`dbt build --select ' ~ dbt_odcs._names_of(node)[-1] ~ ' --full-refresh`' %}
+  {% if statement is none %}
+    {% do return('but {0} may still refuse such rows. Drop it, or run ' ~ refresh ~ ' while the tolerance holds') %}
+  {% elif statement %}
+    {% do dbt_odcs._execute(statement) %}
+    {% do return('so {0} is dropped from the table. The tests still check it, and ' ~ refresh ~ ' restores it once the tolerance has ended') %}
+  {% endif %}
+  {% do return(none) %}
+{% endmacro %}
