@@ -21,7 +21,11 @@ LEVELS = [{"property": "completeness", "value": 100, "element": "orders.day"}]
 def shop(new_project, request):
     project = new_project(request.param, settings={"max_quarantined_percent": 100})
     schema, by_clause = project.warehouse.schema, options(tests="by_clause")
-    linked = {**AMOUNT, "relationships": [{"to": "soft.id"}], "customProperties": options(severity={"relationships": "warn"})}
+    linked = {
+        **AMOUNT,
+        "relationships": [{"to": "soft.id"}],
+        "customProperties": options(severity={"relationships": "warn"}),
+    }
     for major, stem in ((1, "orders"), (2, "orders_v2")):
         project.write(f"models/{stem}.sql", f"select id, amount, day from {schema}.raw")
         keys = {"version": f"{major}.0.0", "slaProperties": LEVELS, "customProperties": by_clause}
@@ -79,7 +83,10 @@ def test_the_stored_failures_are_the_rows_with_sensitive_columns_masked(shop):
 def test_a_keyword_that_only_warns_stops_nothing(shop):
     assert rows_of(shop, "soft") == rows_of(shop, "gated") == ROWS
     assert verdicts(shop.built, "soft_v1_")["quality"] == ("warn", 4)
-    assert [verdicts(shop.built, "lake_raw_")[name] for name in ("day_enum", "amount_minimum")] == [("warn", 1), ("fail", 3)]
+    assert [verdicts(shop.built, "lake_raw_")[name] for name in ("day_enum", "amount_minimum")] == [
+        ("warn", 1),
+        ("fail", 3),
+    ]
 
 
 def test_the_gate_and_its_tests_measure_once(shop):

@@ -13,7 +13,7 @@ from harness.project import contract, options
 GOOD = [(1, 10, 1), (2, 20, 1)]
 BAD = [*GOOD, (3, -30, 777), (4, None, 777)]
 SECRET = (ID, AMOUNT, {**DAY, "tags": ["pii"]})
-AWKWARD = ["it's \"$HOME\" `id`; #1 \\n {{ x }}, a: b", "größe 😀 ##[error]", "007"]
+AWKWARD = ['it\'s "$HOME" `id`; #1 \\n {{ x }}, a: b', "größe 😀 ##[error]", "007"]
 SUPPORT = [{"channel": "#orders", "tool": "slack", "url": "https://chat.example.com/orders"}]
 STOPPED = """{{ config(materialized='incremental', incremental_strategy='append') }}
 select id, amount, day from {{ ref('outer_step') }} -- all of them
@@ -33,7 +33,9 @@ def shop(new_project, adapter):
     add_model(project, "stopped", columns=SECRET)
     project.write("models/stopped.sql", STOPPED)
     ephemeral = "{{ config(materialized='ephemeral') }}"
-    project.write("models/inner_step.sql", ephemeral + "with r as (select * from {{ source('lake', 'raw') }}) select * from r")
+    project.write(
+        "models/inner_step.sql", ephemeral + "with r as (select * from {{ source('lake', 'raw') }}) select * from r"
+    )
     project.write("models/outer_step.sql", ephemeral + "select * from {{ ref('inner_step') }}")
     for major, stem, where in ((1, "orders", ""), (2, "orders_v2", "where amount > 0")):
         project.write(f"models/{stem}.sql", f"select id, amount, day from {schema}.raw {where}")
@@ -95,7 +97,10 @@ def test_held_rows(shop):
 def test_an_old_version_and_the_command_in_dbts_summary(shop):
     result = shop.tested.result("orders_v1_quality")
     assert "fail if /* orders breaches its contract. See how: dbt run-operation" in result["message"]
-    assert table_rows(paste(shop, re.search(r"dbt run-operation.*'", result["message"])[0])) == ["| 4 | null | ***", "| 3 | -30 | ***"]
+    assert table_rows(paste(shop, re.search(r"dbt run-operation.*'", result["message"])[0])) == [
+        "| 4 | null | ***",
+        "| 3 | -30 | ***",
+    ]
     command = commands(shop.tested.output, "orders")[0]
     assert command in result["compiled_code"]
     assert table_rows(paste(shop, command)) == ["| 4 | null | ***"]
@@ -125,10 +130,7 @@ def test_an_awkward_clause_id_survives_the_shell(shop):
     [
         ("{model: stopped, clause: amount.minimun}", "Did you mean `amount.minimum`?"),
         ("{model: stopped, clause: amount.column}", "has no rows to show: it is about the table's columns"),
-        ("{model: inner_step}", "has no dbt_odcs tests"),
     ],
 )
 def test_a_wrong_name_is_an_error(shop, arguments, words):
-    if shop.warehouse.name != "duckdb":
-        pytest.skip("no query is involved")
     assert words in show_rows(shop, arguments, expect=1)

@@ -11,7 +11,7 @@ GOOD = [(1, 10, 1), (2, 20, 1)]
 NEGATIVE = [*GOOD, (3, -30, 2), (4, -40, 2)]
 BROKEN = [*GOOD, (5, None, 2), (6, 60, 2), (6, 61, 2), (None, 70, 2)]
 TODAY = datetime.now(timezone.utc).date()
-OWN_TEST = {"type": "custom", "engine": "dbt", "implementation": "not_null"}
+OWN_TEST = {"id": "own", "type": "custom", "engine": "dbt", "implementation": "not_null"}
 MODES = {"tested": "fail", "blocking": "block", "holding": "quarantine"}
 LIMITS = {
     "within": {"max_rows": 2},
@@ -43,7 +43,7 @@ def shop(new_project, adapter):
     for name, keywords in {**CONSTRAINED, "half": {}}.items():
         add_model(project, name, source="broken", **keywords)
     for name in ("misspelt", "astray"):
-        add_model(project, name, columns=(ID, AMOUNT, {**DAY, "quality": [{"id": "own", **OWN_TEST}]}))
+        add_model(project, name)
     source = options(source={"name": "lake", "schema": project.warehouse.schema})
     project.write("contracts/raw.yaml", contract("raw", [ID, AMOUNT], customProperties=source))
     load(project, GOOD)
@@ -73,7 +73,9 @@ def test_within_its_limits_a_breach_warns_with_the_reason_and_is_published(shop)
 
 
 def test_history_has_the_reason(shop):
-    recorded = rows_of(shop, "odcs_results where tolerated is not null and clause = 'amount.minimum'", "node_name, status, tolerated")
+    recorded = rows_of(
+        shop, "odcs_results where tolerated is not null and clause = 'amount.minimum'", "node_name, status, tolerated"
+    )
     names = ["blocking_within", "holding_within", "lake.raw", "tested_within"]
     assert recorded == [(name, "warn", "It's {{ due }}") for name in names]
 
@@ -110,20 +112,18 @@ def test_odcs_accept_holds_for_one_run(shop):
     shop.dbt("test", "-s", "blocking_expired", expect=1)
 
 
-@pytest.mark.parametrize(
-    ("given", "words"),
-    [
-        ("model: astray, clause: amount.minimun, reason: r", "Did you mean `amount.minimum`?"),
-        ("model: astrey, clause: amount.minimum, reason: r", "Did you mean `astray`?"),
-        ("model: astray, clause: amount.minimum", "odcs_accept takes"),
-        ("model: astray, clause: own, reason: r", "--exclude not_null_astray_v1_day"),
-        ("model: astray, clause: day.column, reason: r", "dbt's model contract refuses"),
-    ],
-)
-def test_a_wrong_odcs_accept_is_an_error(shop, given, words):
-    if shop.warehouse.name != "duckdb":
-        pytest.skip("no query is involved")
-    assert words in shop.dbt("run", "-s", "astray", "--vars", f"odcs_accept: {{{given}}}", expect=1).output
+def test_a_wrong_odcs_accept_is_an_error(new_project):
+    project = new_project("duckdb")
+    add_model(project, "orders", columns=(ID, AMOUNT, {**DAY, "quality": [OWN_TEST]}))
+    project.generate()
+    for given, words in {
+        "model: orders, clause: amount.minimun, reason: r": "Did you mean `amount.minimum`?",
+        "model: order, clause: amount.minimum, reason: r": "Did you mean `orders`?",
+        "model: orders, clause: amount.minimum": "odcs_accept takes",
+        "model: orders, clause: own, reason: r": "--exclude not_null_orders_v1_day",
+        "model: orders, clause: day.column, reason: r": "dbt's model contract refuses",
+    }.items():
+        assert words in project.dbt("run", "--vars", f"odcs_accept: {{{given}}}", expect=1).output
 
 
 def test_where_duckdb_cannot_drop_a_key_the_step_that_it_names_works(new_project):
@@ -134,7 +134,10 @@ def test_where_duckdb_cannot_drop_a_key_the_step_that_it_names_works(new_project
     project.dbt("run")
     project.configure(key_constraints=True, tolerances=[tolerance("grown", "primaryKey")])
     load(project, [*GOOD, (2, 21, 2)])
-    assert "run `dbt build --select grown.v1 --full-refresh` while the tolerance holds" in project.dbt("run", expect=1).output
+    assert (
+        "run `dbt build --select grown.v1 --full-refresh` while the tolerance holds"
+        in project.dbt("run", expect=1).output
+    )
     project.dbt("build", "--select", "grown.v1", "--full-refresh")
     assert "may still refuse" not in project.dbt("run").output
     assert rows_of(project, "grown") == [*GOOD, (2, 21, 2), (2, 21, 2)]

@@ -4,7 +4,7 @@
   {% for tolerance in dbt_odcs._tolerances(subject.node) %}
     {% set most = tolerance.get('max_rows') %}
     {% if tolerance.clause != record.clause %}
-      {% set is_astray = tolerance.clause not in dbt_odcs._clause_ids(subject.node) and tolerance.model in subject.name %}
+      {% set is_astray = tolerance.clause not in dbt_odcs._clause_ids(subject.node) %}
       {% do refusals.insert(0, 'a tolerance names `' ~ tolerance.clause ~ '`, which is no clause here') if is_astray %}
     {% elif tolerance.lapse %}
       {% do refusals.append('its tolerance ' ~ tolerance.lapse) %}

@@ -13,7 +13,8 @@
       {% set outcome = dbt_odcs._lift_live_constraint(node, column) if is_incremental() else 'so the table is built without {0}' %}
       {% set constraint = 'the not_null constraint of ' ~ column.name if column else 'its primary_key constraint' %}
       {% if outcome %}
-        {% do print(dbt_odcs._one_line(node.name ~ ': ' ~ clauses | join(' and ') ~ ' is tolerated, ' ~ outcome.format(constraint) ~ '.')) %}
+        {% set cause = clauses | join(' and ') ~ (' are' if clauses[1:] else ' is') ~ ' tolerated, ' %}
+        {% do print(dbt_odcs._one_line(node.name ~ ': ' ~ cause ~ outcome.format(constraint) ~ '.')) %}
       {% endif %}
     {% endif %}
   {% endfor %}
