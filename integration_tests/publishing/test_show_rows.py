@@ -45,7 +45,7 @@ def shop(new_project, adapter):
     project.write("contracts/raw.yaml", contract("raw", list(SECRET), customProperties=source))
     project.generate()
     load(project, GOOD)
-    project.dbt("run")
+    project.dbt("run", "-s", "blocked", "held", "stopped")
     load(project, BAD)
     project.ran = project.dbt("run", expect=1)
     project.tested = project.dbt("test", "-s", "awkward", "orders", "source:lake", expect=1)
