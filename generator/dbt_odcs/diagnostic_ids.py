@@ -96,7 +96,9 @@ BY_TOPIC = {
         "unpinned-ref": "A model's unpinned ref now reads the promoted version",
     },
     "Starting, syncing and suggesting": {
+        "dbt-failed": "dbt could not answer; the message has what it said",
         "history-left-off": "A config that reaches every package would rebuild the results table",
+        "no-dbt": "There is no `dbt` on the PATH",
         "no-package": "`init` cannot tell where the dbt package is",
     },
     "Adopting": {

@@ -68,7 +68,7 @@ def _related(one: Contract, other: Contract) -> bool:
     return one.id == other.id or not _models(one).isdisjoint(_models(other))
 
 
-def _bumped(version: Version, bump: Bump) -> Version:
+def bumped(version: Version, bump: Bump) -> Version:
     if bump is Bump.MAJOR:
         return Version(version.major + 1)
     if bump is Bump.MINOR:
@@ -115,7 +115,7 @@ class _Gate:
         self._compare_with_history(review, old, new)
         if new.version < old.version:
             self._fault(review, rulebook.VERSION_WENT_BACKWARDS, new.where("version"), old.version, new.version)
-        elif not review.exempt and new.version < (wanted := _bumped(old.version, review.needs)):
+        elif not review.exempt and new.version < (wanted := bumped(old.version, review.needs)):
             remedy = f"Set `version: {wanted}`."
             if review.needs is Bump.MAJOR:
                 remedy = f"Undo the breaking changes here, and make them in {wanted} beside it: `dbt-odcs bump`."

@@ -7,7 +7,20 @@ import click
 
 from dbt_odcs import __version__
 
-_COMMANDS = ("init", "generate", "lint", "explain", "diff", "bump", "promote", "adopt", "migrate", "export", "report")
+_COMMANDS = (
+    "init",
+    "generate",
+    "lint",
+    "explain",
+    "diff",
+    "bump",
+    "promote",
+    "adopt",
+    "sync",
+    "migrate",
+    "export",
+    "report",
+)
 
 
 class _LazyGroup(click.Group):

@@ -23,7 +23,7 @@ def adopt(
     """Put existing dbt models and source tables under contract.
 
     Moves their hand-written YAML into contracts, with the real column types, and generates.
-    Run `dbt build` and `dbt docs generate` first.
+    Run `dbt build` first.
     """
     if bool(names) == everything:
         raise click.UsageError("Name the models to adopt, or pass --all, but not both.")

@@ -12,12 +12,13 @@ from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.model.manifest import Manifest
-from dbt_odcs.project.catalogs import read_catalog
+from dbt_odcs.project.catalogs import ask_for_catalog, read_catalog
 from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, contracts_after, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.generation import Generation, generation_of
 from dbt_odcs.project.manifests import read_manifest
 from dbt_odcs.project.root import PROJECT_FILE, Project, choose_dialects
+from dbt_odcs.project.warehouse import Warehouse
 from dbt_odcs.project.writing import FileChange, apply_changes, plan_edits, read_if_present
 
 
@@ -38,7 +39,9 @@ def plan_adoption(
     """Writes nothing. No names means every model and source table."""
     manifest_file = manifest_file or project.root / project.paths("target-path", "target")[0] / "manifest.json"
     manifest = _read_own_manifest(project, manifest_file)
-    catalog = read_catalog(manifest_file.with_name("catalog.json"))
+    catalog_file, warehouse = manifest_file.with_name("catalog.json"), Warehouse(project)
+    asks = warehouse.has_package and not catalog_file.exists()
+    catalog = ask_for_catalog(warehouse) if asks else read_catalog(catalog_file)
     dialects = choose_dialects(project, adapters)
     found = Diagnostics()
     before, facts = load_project_contracts(project, found), read_facts(project, found)

@@ -1,17 +1,25 @@
-"""Reads the catalog.json that `dbt docs generate` writes."""
+"""Reads the catalog.json that `dbt docs generate` writes, or asks the warehouse for the same."""
 
 import json
+import time
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from dbt_odcs.adopt.built import REBUILD, Columns, Relation, relation_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed
+from dbt_odcs.project.warehouse import Warehouse
 
 
 class WarehouseCatalog(NamedTuple):
     tables: dict[Relation, Columns]
     written_at: float  # in seconds since 1970
+
+
+def ask_for_catalog(warehouse: Warehouse) -> WarehouseCatalog:
+    """What the file would hold, but with every type in full."""
+    answer = warehouse.ask("_built_columns", REBUILD)
+    return WarehouseCatalog({relation_of(*place): dict(columns) for *place, columns in answer}, time.time())
 
 
 def read_catalog(file: Path) -> WarehouseCatalog:

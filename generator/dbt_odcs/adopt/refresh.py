@@ -1,0 +1,93 @@
+"""Brings an object's properties up to date with the columns that its SQL gives."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from dbt_odcs.adopt.column_types import RealType, lacks_size, real_type, same_type
+from dbt_odcs.adopt.properties import part_at
+from dbt_odcs.clauses.logical_types import implies
+from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.dialects import Dialect
+from dbt_odcs.model import Column, DataType, Kind
+from dbt_odcs.odcs.contracts import guiding_server
+from dbt_odcs.odcs.editing.parts import Part
+
+
+class ColumnEdit(NamedTuple):
+    column: str
+    old_type: str | None  # None for a new column
+    new_type: str | None  # None for one that is gone
+
+
+def refresh_properties(
+    node: BoundNode, table: Part, columns: Mapping[str, str], dialect: Dialect, diagnostics: Diagnostics
+) -> Iterator[ColumnEdit]:
+    """A new column goes last: dbt builds a table in its contract's order, so the others keep their places."""
+    server, left = guiding_server(node.contract.servers), dict(columns)
+    for column in node.table.columns:
+        part, name = part_at(table, "properties", column.at), column.physical_name
+        promised = column.options.data_type or dialect.spell(column.type)
+        names = [name, dialect.fold(name)] if dialect.fold("aB") != "aB" or not node.source else []
+        names = names or [other for other in left if other.lower() == name.lower()]
+        found = next((each for each in names if each in left), None)
+        if found is None:
+            table.remove("properties", part)
+            yield ColumnEdit(name, column.physical_type or promised, None)
+            continue
+        real = real_type(left.pop(found), dialect, server)
+        if same_type(promised, real.native, dialect) or (real.is_ours and real.parsed == column.type):
+            if column.guessed and not (column.physical_type or column.children or column.options.data_type):
+                _set_type(part, real, column)
+                yield ColumnEdit(name, "guessed", real.physical)
+        elif lacks_size(real.native, dialect) or _is_cast_on_build(node, column.type, real.parsed, dialect):
+            continue
+        elif column.children:
+            message = f"`{name}` is now {real.physical}, and its nested properties say {promised}"
+            diagnostics.error(column.at, "type-mismatch", message, "Edit them by hand, and run `dbt-odcs sync` again.")
+        else:
+            _set_type(part, real, column)
+            yield ColumnEdit(name, column.options.data_type or column.physical_type or promised, real.physical)
+    for name, type_ in () if node.table.options.given().get("extra_columns") == "allow" else left.items():
+        part, real = table.add("properties", {"name": name}), real_type(type_, dialect, server)
+        _set_type(part, real, None)
+        if dialect.fold(name) != name and not (dialect.needs_quotes(name) or node.table.options.quote):
+            part.set_option("quote", True)
+        yield ColumnEdit(name, None, real.physical)
+
+
+def _is_cast_on_build(node: BoundNode, promised: DataType, real: DataType | None, dialect: Dialect) -> bool:
+    """Where only a size differs, and the contract's is the one that counts.
+
+    A `sum()` has no size on Postgres, and gets the contract's in the table. DuckDB's dbt compares sizes too.
+    """
+    if real is None or _unsized(real) != _unsized(promised):
+        return False
+    if real.kind is Kind.STRING:
+        return not (real.length and promised.length) or real.length <= promised.length
+    if dialect.name == "duckdb" or node.source or node.materialization == "view":
+        return False
+    if real.precision is None or promised.precision is None:
+        return True
+    scales = real.scale or 0, promised.scale or 0
+    return scales[0] <= scales[1] and real.precision - scales[0] <= promised.precision - scales[1]
+
+
+def _unsized(type_: DataType) -> DataType:
+    return replace(type_, length=None, precision=None, scale=None)
+
+
+def _set_type(part: Part, real: RealType, old: Column | None) -> None:
+    is_json = real.parsed is not None and real.parsed.kind is Kind.JSON  # `object` would refuse its arrays and scalars
+    # A logicalType that the old type did not imply is a promise of its own, as of a date held in text.
+    follows = old is None or (old.logical_type and implies(old.type, old.logical_type))
+    if follows and not is_json:
+        part.set("logicalType", real.logical)
+    elif follows and old:
+        part.remove("logicalType")
+    # Read as a contract's type, DuckDB's `varchar[3]` would be a length.
+    if real.is_ours or not (real.parsed and real.parsed.length):
+        part.set("physicalType", real.physical)
+    if not real.is_ours or (old and old.options.data_type):
+        part.set_option("data_type", real.native)

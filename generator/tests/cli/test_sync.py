@@ -1,0 +1,140 @@
+"""`sync` with dbt's answer given. integration_tests/starting asks real warehouses."""
+
+import json
+import subprocess
+
+import pytest
+import yaml
+
+from dbt_odcs.project import warehouse
+from versioned_project import Project, contract
+
+PROPERTIES = """
+      - name: id  # the key
+        physicalType: int
+      - {name: total, logicalType: number, physicalType: "numeric(12,2)"}
+      - {name: code, physicalType: varchar(5)}
+"""
+AS_PROMISED = {"id": "integer", "total": "numeric(12,2)", "code": "character varying(5)"}
+PATH = "contracts/orders.yaml"
+
+
+def orders(version="1.0.0", status="active", properties=PROPERTIES, rest=""):
+    return contract(version, status, "", "physicalType: table", rest).replace(" []\n", properties)
+
+
+class Shop(Project):
+    def sync(self, *arguments, expect=0, **changed):
+        """None takes a column away."""
+        columns = [pair for pair in (AS_PROMISED | changed).items() if pair[1]]
+        self.said = 0, f"noise\ndbt_odcs_answer: {json.dumps({'adapter': 'postgres', 'columns': [columns]})}\n"
+        return self.run("sync", *arguments or ["orders"], expect=expect)
+
+    def run_dbt(self, arguments, folder):
+        self.arguments = arguments
+        return self.said
+
+    def commit(self):
+        for command in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m."],
+        ):
+            subprocess.run(["git", "-C", self.root, *command], check=True, capture_output=True)
+
+    @property
+    def version(self):
+        return yaml.safe_load(self.read(PATH))["version"]
+
+    @property
+    def properties(self):
+        return {each.pop("name"): each for each in yaml.safe_load(self.read(PATH))["schema"][0]["properties"]}
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    made = Shop(tmp_path, {PATH: orders(), "models/orders.sql": "select 1"})
+    made.run("generate")
+    monkeypatch.setattr(warehouse, "run_dbt", made.run_dbt)
+    return made
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_new_column_is_appended_with_a_minor_version(shop, newline):
+    shop.write({PATH: orders("v1.2.3").replace("\n", newline)})
+    before = shop.snapshot()
+    shop.sync("orders", "--dry-run", "--target", "ci", note="text")
+    assert shop.snapshot() == before and shop.arguments[-1] == "--target=ci"
+    shop.sync(note="text")
+    added = "      - name: note\n        logicalType: string\n        physicalType: text\n"
+    assert shop.read(PATH) == (orders("v1.3.0") + added).replace("\n", newline)
+    shop.run("generate", "--check")
+    shop.sync(note="text")
+    assert shop.result["files"] == []
+
+
+@pytest.mark.parametrize("same", [{"total": "numeric"}, {"total": "numeric(5,1)"}, {"code": "text"}])
+def test_a_size_that_the_build_applies_is_no_change(shop, same):
+    shop.sync(**same)
+    assert shop.result["files"] == []
+
+
+def test_a_wider_type_is_taken_and_an_incremental_model_is_told(shop):
+    shop.write({"models/orders.sql": "{{ config(materialized='incremental') }} select 1"})
+    assert "full-refresh-needed" in shop.sync(id="bigint", total="numeric(14,2)", code="character varying(9)")
+    assert [each["physicalType"] for each in shop.properties.values()] == ["bigint", "decimal(14,2)", "varchar(9)"]
+    assert shop.version == "1.1.0" and "# the key" in shop.read(PATH)
+
+
+@pytest.mark.parametrize(
+    "change", [{"code": None}, {"code": None, "kode": "text"}, {"id": "smallint"}, {"total": "text"}]
+)
+def test_a_breaking_change_is_shown_and_nothing_is_written(shop, change):
+    before = shop.snapshot()
+    found = shop.sync(expect=1, note="text", **change)
+    assert shop.snapshot() == before
+    assert any(f"orders.{next(iter(change))}" in text and "dbt-odcs bump orders" in text for text in found.values())
+
+
+def test_the_way_through_bump_works(shop):
+    shop.run("bump", "orders")
+    shop.sync("orders.v2", code=None, total="text")
+    assert "models/orders_v2.sql" in shop.arguments[3] and shop.read(PATH) == orders()
+    draft = yaml.safe_load(shop.read("contracts/orders_v2.yaml"))
+    assert draft["version"] == "2.0.0"
+    assert draft["schema"][0]["properties"][1:] == [{"name": "total", "logicalType": "string", "physicalType": "text"}]
+
+
+def test_edits_before_one_commit_share_a_version_and_can_be_taken_back(shop):
+    shop.commit()
+    shop.sync(nite="text")
+    shop.sync(note="text", day="date")
+    assert (shop.version, list(shop.properties)[3:]) == ("1.1.0", ["note", "day"])
+    shop.run("diff", "--against", "HEAD")
+    shop.commit()
+    shop.sync(expect=1, note="text")
+    shop.sync(note="text", day="date", more="boolean")
+    assert shop.version == "1.2.0"
+
+
+def test_names_and_types_that_need_an_option_get_it(shop):
+    shop.sync(OrderRef="uuid", mean="numeric", body="jsonb")
+    written = {each["name"]: (each["data_type"], each.get("quote")) for each in shop.model()["columns"][3:]}
+    assert written == {"OrderRef": ("uuid", True), "mean": ("numeric", None), "body": ("jsonb", None)}
+
+
+def test_a_guess_that_was_right_is_written_down(shop):
+    shop.write({PATH: orders(properties=PROPERTIES.replace("physicalType: int", "logicalType: integer"))})
+    shop.sync(id="bigint")
+    assert shop.properties["id"] == {"logicalType": "integer", "physicalType": "bigint"}
+
+
+def test_failures_name_the_next_step(shop, monkeypatch):
+    assert "orders" in shop.refuses("sync", "order")["unknown-model"]
+    shop.said = 1, "Database Error\n  relation raw does not exist"
+    assert "dbt deps" in shop.refuses("sync", "orders")["dbt-failed"]
+    (shop.root / "dbt_packages/dbt_odcs").mkdir(parents=True)
+    assert "raw does not exist If a table" in shop.refuses("sync", "orders")["dbt-failed"]
+    monkeypatch.undo()
+    monkeypatch.setattr(warehouse.shutil, "which", lambda *_, **__: None)
+    assert "PATH" in shop.refuses("sync", "orders")["no-dbt"]

@@ -1,0 +1,57 @@
+import pytest
+import yaml
+
+from harness import systems
+from harness.asking import ask
+
+ORDERS = """{{ config(materialized='incremental', on_schema_change='append_new_columns') }}
+select id, cast(1.5 as decimal(12,2)) as total MORE from {{ ref('parent') }}
+{% if is_incremental() %}where id > (select max(id) from {{ this }}){% endif %} -- the end"""
+MORE = ", cast(2 as decimal(7,3)) as tax, cast('2030-01-01' as date) as due"
+
+
+def types(project, path):
+    properties = yaml.safe_load(project.read(f"contracts/{path}.odcs.yaml"))["schema"][0]["properties"]
+    return {each["name"]: each["physicalType"] for each in properties}
+
+
+@pytest.mark.parametrize("system", systems.on("duckdb", "postgres", "trino", "spark", "dbt-1.9"))
+def test_adopt_without_a_catalog_then_sync_a_model_and_a_source(new_project, system):
+    project = new_project(system)
+    schema, sql = project.warehouse.schema, project.warehouse.sql
+    sql(f"create table {schema}.people as select cast(1 as bigint) as id")
+    tables = [{"name": "people"}, {"name": "absent"}]
+    project.write("models/sources.yml", {"sources": [{"name": "raw", "schema": schema, "tables": tables}]})
+    project.write(
+        "models/parent.sql", "{{ config(materialized='ephemeral') }} select id from {{ source('raw', 'people') }}"
+    )
+    project.write("models/orders.sql", ORDERS.replace("MORE", ""))
+    project.dbt("run")
+    ask(project, "adopt", "orders", "raw.people")
+    assert types(project, "orders") == {"id": "bigint", "total": "decimal(12,2)"}
+
+    project.write("models/orders.sql", ORDERS.replace("MORE", MORE))
+    sql(f"drop table {schema}.people")
+    sql(f"create table {schema}.people as select cast(2 as bigint) as id, true as active")
+    assert "orders 1.0.0 -> 1.1.0" in ask(project, "sync", "orders", "raw.people")
+    assert types(project, "orders") == {"id": "bigint", "total": "decimal(12,2)", "tax": "decimal(7,3)", "due": "date"}
+    assert types(project, "raw/people") == {"id": "bigint", "active": "boolean"}
+    assert [len(row) for row in sql(f"select * from {schema}.orders")] == [2]
+    if system in ("duckdb", "postgres"):
+        assert not sql("select 1 from information_schema.tables where table_name like '%odcs%'")
+        project.dbt("build")
+
+
+def test_the_real_program_runs_the_real_dbt_and_keeps_the_last_results(new_project):
+    """A model that was never built, in a schema that does not exist yet."""
+    project = new_project("duckdb")
+    project.write("models/orders.sql", "{{ config(schema='marts') }} select 1 as id, {{ var('more') }} as \"größe\"")
+    listed = [{"name": "orders", "properties": [{"name": "id", "physicalType": "int"}]}]
+    project.write(
+        "contracts/orders.odcs.yaml",
+        {"apiVersion": "v3.2.0", "kind": "DataContract", "id": "o", "version": "1.0.0", "schema": listed},
+    )
+    project.write("target/run_results.json", "as it was")
+    project.odcs("sync", "orders", "--vars", "more: '[1]'", "--profiles-dir", ".")
+    assert types(project, "orders") == {"id": "int", "größe": "integer[]"}
+    assert project.read("target/run_results.json") == "as it was"
