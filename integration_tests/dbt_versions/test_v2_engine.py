@@ -32,3 +32,4 @@ def test_a_minimum_fails_on_a_negative_amount_and_passes_on_good_rows(new_projec
         "bad_by_hand_quality": "fail",
     }, run.output
     assert "amt is out of range in 1 row, the contract promises at least 0" in run.output
+    assert "show_rows --args '{model: bad, clause: amt.minimum}'" in run.output

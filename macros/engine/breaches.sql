@@ -47,10 +47,13 @@
 {#- A YAML value that stays text in a shell's single quotes, in a SQL comment and in a CI log. -#}
 {% macro _as_argument(value) %}
   {% if value is not string %}{% do return(tojson(value)) %}{% endif %}
-  {% if modules.re.fullmatch('(?ia)(?!(true|false|null|yes|no|on|off)$)[a-z_][a-z0-9_.]*', value) %}{% do return(value) %}{% endif %}
-  {% set characters = [] %}
+  {% if modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_.]*', value) and value | lower not in ('true', 'false', 'null', 'yes', 'no', 'on', 'off') %}
+    {% do return(value) %}
+  {% endif %}
+  {% set escapes, characters = {'"': '\\x22', "'": '\\x27', ';': '\\x3b', '#': '\\x23'}, [] %}
   {% for character in value %}
-    {% do characters.append('\\x' ~ character.encode().hex() if character in '"\';#' else character.encode('unicode_escape').decode()) %}
+    {% set is_shown = character > '\u00a0' and character not in '\u2028\u2029' %}
+    {% do characters.append(escapes.get(character) or (character if is_shown else tojson(character)[1:-1])) %}
   {% endfor %}
   {% do return('"' ~ characters | join ~ '"') %}
 {% endmacro %}

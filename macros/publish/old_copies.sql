@@ -1,6 +1,7 @@
 {#- Which rows are the same row, and which old ones must outlive a build that holds or replays rows. -#}
 {% macro _identity(job, specs) %}
-  {% set checks = specs | rejectattr('filter') | rejectattr('where') | map(attribute='checks') | sum(start=[]) %}
+  {% set checks = specs | rejectattr('filter') | rejectattr('where') | map(attribute='checks') | sum(start=[])
+    | rejectattr('severity', 'eq', 'warn') | list %}
   {% set required = checks | selectattr('check', 'eq', 'required') | map(attribute='column') | list %}
   {% set key = checks | selectattr('check', 'eq', 'primaryKey') | first
     or checks | selectattr('check', 'eq', 'unique') | selectattr('column', 'in', required) | first %}

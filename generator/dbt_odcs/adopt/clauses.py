@@ -61,6 +61,8 @@ class ClauseWriter:
         if not name or not self.built.runs_plainly(self.subject.node, name, column.name):
             return False
         own = self.properties[column.name.lower()]
+        if own.present and own.present.options.severity:  # as a keyword, it might only warn
+            return False
         if name == "accepted_values":
             return _add_values(own, arguments, self.takes_enum)
         if name == "relationships":

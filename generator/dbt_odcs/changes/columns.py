@@ -37,7 +37,7 @@ class _Walker:
     def __init__(self, site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]]) -> None:
         self.site = site
         self.old_clauses, self.new_clauses = map(by_column, clauses)
-        self.old_key, self.new_key = old.primary_key, new.primary_key
+        self.old_key, self.new_key = (() if each.key_warns else each.primary_key for each in (old, new))
         self.quoted = (old.forces_quotes, new.forces_quotes)
         self.old_paths: Renames = {}
 
