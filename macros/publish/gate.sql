@@ -37,7 +37,9 @@
 
 
 {% macro _audit_in_transaction(node, tables) %}
-  {% set rows, subject = dbt_odcs._table_rows(this), dbt_odcs._job(node, this).subject %}
+  {% set job = dbt_odcs._job(node, this) %}
+  {% set rows, subject = dbt_odcs._table_rows(this), job.subject %}
+  {% do dbt_odcs._hold_listed_columns(job, this) %}
   {% set plans = dbt_odcs._audit(subject, rows, dbt_odcs._specs_of(node, rows.columns, tables)) %}
   {% set results = dbt_odcs._gate_results(plans) %}
   {% if results | selectattr('status', 'eq', 'fail') | list %}{% do dbt_odcs._block(subject, results) %}{% endif %}

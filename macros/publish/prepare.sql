@@ -4,7 +4,9 @@
   {% if execute and odcs_job is not defined %}
     {% set node = graph.nodes[model.unique_id] %}
     {% if node.config.materialized == 'incremental' and is_incremental() %}
-      {% do dbt_odcs._add_columns(dbt_odcs._check_live_types(node)) %}
+      {% set new_columns = dbt_odcs._check_live_types(node) %}
+      {% do dbt_odcs._hold_selected_columns(node) %}
+      {% do dbt_odcs._add_columns(new_columns) %}
     {% endif %}
     {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}{% do dbt_odcs._lift_constraints(node) %}{% endif %}
   {% endif %}
@@ -24,7 +26,9 @@
       node.name ~ ': ' ~ changes | join('; ') ~ '. No row was written, as it would get the old type. '
       ~ 'Run `dbt build --select ' ~ selector ~ ' --full-refresh`, or alter the column yourself.')) %}
   {% endif %}
-  {% set appends = node.config.get('on_schema_change') == 'append_new_columns' %}
+  {#- Only a model with extra columns may `ignore` new ones, and that is not meant for those that are promised. #}
+  {% set on_change = node.config.get('on_schema_change') %}
+  {% set appends = on_change == 'append_new_columns' or (on_change == 'ignore' and dbt_odcs._listed_columns_check(node)) %}
   {% do return(pairs | rejectattr('live_name') | selectattr('type') | list if appends else []) %}
 {% endmacro %}
 

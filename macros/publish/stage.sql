@@ -19,6 +19,8 @@
   {#- dbt's own check of names and types, which some adapters make after they have dropped the table, or not at all. #}
   {% if job.differs and config.get('contract').enforced %}
     {% do get_assert_columns_equivalent('select * from ' ~ job.stage) %}
+  {% elif job.differs %}
+    {% do dbt_odcs._hold_listed_columns(job, job.stage) %}
   {% endif %}
 {% endmacro %}
 
@@ -29,7 +31,8 @@
   {% set staged = dbt_odcs._live_columns(stage) %}
   {% set pairs = dbt_odcs._paired_columns(job.node, staged) %}
   {% set columns, selected = dict(staged), {} %}
-  {% for pair in pairs if pair.live_name and not pair.same %}
+  {% set is_cast = (job.node.config.get('contract') or {}).get('enforced') %}
+  {% for pair in pairs if pair.live_name and not pair.same and (is_cast or not pair.fits) %}
     {% set found = dbt_odcs._parse_type(job.warehouse, pair.live_type) %}
     {% set wanted = dbt_odcs._canonical([pair.type])[pair.type] %}
     {% if found.family in ('decimal', 'timestamp', 'timestamptz', 'time', 'timetz', 'array') and wanted

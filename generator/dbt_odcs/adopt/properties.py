@@ -22,6 +22,9 @@ def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostic
     present = {column.physical_name.lower(): column for column in (bound.table.columns if bound else ())}
     _check_names(subject, present, diagnostics)
     server = guiding_server(bound.contract.servers) if bound else None
+    if bound and bound.table.allows_extra_columns:
+        listed = {*present, *subject.entry.columns}
+        subject.columns = {name: type_ for name, type_ in subject.columns.items() if name.lower() in listed}
     properties, types = {}, _sized_types(subject, present, dialect, diagnostics)
     for name, catalog_type in types.items():
         column, entry = present.get(name.lower()), subject.entry.columns.get(name.lower(), Entry())
@@ -114,6 +117,8 @@ def _check_names(subject: Subject, present: dict[str, Column], diagnostics: Diag
     for name in present.keys() - real.keys():
         message = f"The contract has the column `{present[name].physical_name}`, but {table} has none"
         diagnostics.error(present[name].at, "column-mismatch", message, f"Correct the contract or the SQL, {_BUILD}")
+    if subject.bound.table.allows_extra_columns:
+        return
     at, added = subject.bound.table.at, [name for name in real if name not in present]
     for name in (name for name in added if name not in subject.entry.columns):
         message = f"{table} has the column `{real[name]}`, but the contract does not"

@@ -96,8 +96,9 @@ def subjects_of(
         _check_naming_macros(key[1], built, at)
     subjects = []
     for node in nodes:
+        own = _bound(key, node, bound, at)
         if not key[0]:
-            _check_model(node, facts, at)
+            _check_model(node, facts, at, is_open=own is not None and own.table.allows_extra_columns)
         entry = Entry() if not written else read_source_table(written) if key[0] else read_model(written, node.version)
         entry.fields = [entry.columns.pop(name) for name in list(entry.columns) if built.is_field(name)]
         rendered = {name.lower(): each.get("data_type") for name, each in (node.raw.get("columns") or {}).items()}
@@ -106,7 +107,7 @@ def subjects_of(
                 column.data_type = rendered.get(name)
         for name in {field.name.lower().partition(".")[0] for field in entry.fields} & entry.columns.keys():
             entry.columns[name].data_type = None  # dbt made it up from those of the fields
-        subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), _bound(key, node, bound, at)))
+        subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), own))
     tables = [subject.bound.table for subject in subjects if subject.bound]
     for subject in subjects:
         if subject.bound:
@@ -151,7 +152,7 @@ def _check_naming_macros(name: str, built: Built, at: Location) -> None:
             raise refusal(at, message, "Let the macro read `node.path` or `node.name` instead.")
 
 
-def _check_model(node: ManifestNode, facts: ProjectFacts, at: Location) -> None:
+def _check_model(node: ManifestNode, facts: ProjectFacts, at: Location, is_open: bool) -> None:
     file = facts.model_files.get(posixpath.splitext(posixpath.basename(node.path))[0])
     if file is None or file.path != node.path or file.text.split() != _words(str(node.raw.get("raw_code"))):
         message = f"This file has changed since dbt's manifest was written, so the columns of `{node.name}` may differ"
@@ -159,7 +160,11 @@ def _check_model(node: ManifestNode, facts: ProjectFacts, at: Location) -> None:
     config = node.raw["config"]
     if config.get("materialized") == "ephemeral":
         raise refusal(at, f"`{node.name}` is ephemeral, so it has no table", "Materialize it as a view or a table.")
-    if config.get("materialized") == "incremental" and config.get("on_schema_change") == "sync_all_columns":
+    if (
+        config.get("materialized") == "incremental"
+        and config.get("on_schema_change") == "sync_all_columns"
+        and not is_open
+    ):
         message = f"dbt refuses `on_schema_change: sync_all_columns` on `{node.name}` once it has a contract"
         raise refusal(at, message, "Use `append_new_columns` or `fail`.")
 

@@ -61,6 +61,10 @@ def _causes(
                 causes.append(f"the data_type of `{after.physical_name}` differs")
             elif former.refuses_null(before) and not table.refuses_null(after) and "not_null" in constraints:
                 causes.append(f"`{after.physical_name}` loses its not_null constraint")
+        if differs is _is_respelled and table.allows_extra_columns:
+            causes = [] if former.allows_extra_columns else ["`extra_columns: allow` switches its dbt contract off"]
+            yield from ((table, cause) for cause in causes if table.options.source is None)
+            continue
         key = "key_order" if set(former.primary_key) == set(table.primary_key) else "primary_key"
         was, is_now = (() if each.key_warns else each.primary_key for each in (former, table))
         if was and was != is_now and (key if is_now else "primary_key") in constraints:

@@ -32,7 +32,11 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
             status, detail = (status, bound.also) if bound.also else (_NOT_ENFORCED, "its test is disabled")
             test = None
         can_block = gated is not None and test in gated and str(config.get("severity")).lower() != "warn"
-        is_gated = None if gated is None or status is not _ENFORCED else can_block or clause.kind is kinds.COLUMN
+        if clause.kind is kinds.COLUMN and not node.table.allows_extra_columns:
+            can_block = True
+        elif clause.kind is kinds.COLUMN and node.file:
+            detail += "; dbt's model contract is off, as extra columns are allowed"
+        is_gated = None if gated is None or status is not _ENFORCED else can_block
         return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config)
 
     for bound in suite.clauses:

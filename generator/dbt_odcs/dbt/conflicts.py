@@ -157,12 +157,14 @@ def _check_config(node: BoundNode, live_versions: int, diagnostics: Diagnostics)
         diagnostics.warn(table.where("physicalType"), "config-conflict", message, _PROJECT_WINS)
     if config.get("enabled") is False:
         diagnostics.warn(at, "config-conflict", f"`{node.name}` is disabled, so nothing is enforced", _PROJECT_WINS)
-    if built_as == "incremental" and config.get("on_schema_change") in ("sync_all_columns", "ignore"):
+    if table.allows_extra_columns:
+        _check_without_dbt_contract(node, at, diagnostics)
+    elif built_as == "incremental" and config.get("on_schema_change") in ("sync_all_columns", "ignore"):
         message = (
             f"dbt refuses `on_schema_change: {config['on_schema_change']}` on `{node.name}` once it has a contract"
         )
         diagnostics.error(at, "config-conflict", message, "Use `append_new_columns` or `fail`.")
-    if isinstance(config.get("contract"), dict) and config["contract"].get("enforced") is False:
+    if _own_enforcement(node) is False and not table.allows_extra_columns:
         message = f"`{node.name}` switches its contract off, so contract_drift will fail"
         diagnostics.warn(at, "config-conflict", message, "Remove `contract` from its config.")
     if config.get("access") not in (None, access_of(node)) and not is_dynamic(config["access"]):
@@ -171,6 +173,20 @@ def _check_config(node: BoundNode, live_versions: int, diagnostics: Diagnostics)
         )
         diagnostics.warn(node.contract.where("status"), "config-conflict", message, _PROJECT_WINS)
     _check_physical_name(node, node.file.path, live_versions, diagnostics)
+
+
+def _own_enforcement(node: BoundNode) -> object:
+    contract = node.own_config.get("contract")
+    return contract.get("enforced") if isinstance(contract, dict) else None
+
+
+def _check_without_dbt_contract(node: BoundNode, at: Location, diagnostics: Diagnostics) -> None:
+    if _own_enforcement(node) is True:
+        message = f"`{node.name}` allows extra columns, but switches on dbt's contract, which refuses them"
+        diagnostics.warn(at, "config-conflict", message, "Remove `contract` from its config.")
+    for element in (each for each in (node.table, *node.table.columns) if each.options.constraints):
+        message = f"The `constraints` of `{element.name}` are not enforced: dbt's contract is off for extra columns"
+        diagnostics.warn(element.at, "not-enforced", message, "Write them as clauses, or list every column.")
 
 
 def _check_physical_name(node: BoundNode, path: str, live_versions: int, diagnostics: Diagnostics) -> None:

@@ -50,7 +50,8 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
         suite.node: frozenset(
             test.name
             for test in (suite.tests if suite in protected else ())
-            if test.macro in ("quality", "completeness") and available.issuperset(test.reads)
+            if (test.macro in ("quality", "completeness") and available.issuperset(test.reads))
+            or test.arguments.get("allow_extra_columns")
         )
         for suite in modes
     }

@@ -39,8 +39,9 @@ def _v(major: int) -> int | str:
 def _body(suite: Suite, late: bool) -> dict[str, Any]:
     """`late` is for a body that stands under `versions`."""
     node, context = suite.node, suite.context
-    table, own = node.table, node.own_config
-    may_be_incremental = node.materialization in ("incremental", None) and node.takes_dbt_contract
+    table, own, is_open = node.table, node.own_config, node.table.allows_extra_columns
+    assert node.file is not None
+    may_be_incremental = node.materialization in ("incremental", None) and not node.file.is_python
     is_microbatch = own.get("incremental_strategy") == "microbatch"
     ours = {
         "materialized": node.wanted_materialization,
@@ -51,11 +52,11 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
         "group": group_of(node),
     }
     config: dict[str, Any] = {
-        "contract": {"enforced": True} if node.takes_dbt_contract else None,
+        # Said either way, as dbt_project.yml may enforce the contracts of a whole folder.
+        "contract": {"enforced": node.takes_dbt_contract} if node.takes_dbt_contract or is_open else None,
         **{key: value for key, value in ours.items() if key not in own},
         **descriptions.tags_and_meta(suite),
     }
-    assert node.file is not None
     # Remembered so that an adapter view can take the place of the SQL file.
     placed = {key: node.file.config[key] for key in ("schema", "database") if node.file.config.get(key)}
     if placed:

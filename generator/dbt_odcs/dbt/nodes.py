@@ -48,4 +48,6 @@ class BoundNode:
 
     @property
     def takes_dbt_contract(self) -> bool:
-        return self.file is not None and not self.file.is_python and self.materialization != "ephemeral"
+        """dbt's own contract refuses any column that is not listed."""
+        is_sql = self.file is not None and not self.file.is_python
+        return is_sql and self.materialization != "ephemeral" and not self.table.allows_extra_columns

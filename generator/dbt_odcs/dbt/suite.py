@@ -65,7 +65,11 @@ def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> M
     if macro == "contract_drift":
         end_date = node.contract.end_date
         return without_empty(
-            {"enforced": node.takes_dbt_contract or None, "end_date": end_date and end_date.isoformat()}
+            {
+                "enforced": node.takes_dbt_contract or None,
+                "allow_extra_columns": node.table.allows_extra_columns or None,
+                "end_date": end_date and end_date.isoformat(),
+            }
         )
     kind = members[0].clause.kind
     if macro == "freshness" or kind is kinds.ARRIVED:

@@ -37,7 +37,8 @@ def check_tolerances(context: Context, diagnostics: Diagnostics) -> None:
 def _check_clause(tolerance: Tolerance, nodes: list[BoundNode], context: Context, diagnostics: Diagnostics) -> None:
     clauses = [(node, each) for node in nodes for each in clauses_of(node.contract, node.table) if each.is_checkable]
     # The drift test finds columns that the contract lacks, where dbt's own contract has not refused them.
-    ids = [clause.id for _, clause in clauses] + ["extra"] * any(not node.takes_dbt_contract for node in nodes)
+    finds_extra = any(not (node.takes_dbt_contract or node.table.allows_extra_columns) for node in nodes)
+    ids = [clause.id for _, clause in clauses] + ["extra"] * finds_extra
     if tolerance.clause not in ids:
         message = f"The tolerance names `{tolerance.clause}`, and `{tolerance.model}` has no such clause to check"
         diagnostics.error(tolerance.at, "invalid-tolerance", message, suggest(tolerance.clause, ids))

@@ -28,7 +28,8 @@ _JOIN = re.compile(r"\bjoin\b", re.IGNORECASE)
 def export(job: Job, subject: Subject) -> dict[str, str]:
     path, table = f"{subject.stem}.suite.json", subject.table
     sql = RowSql(table, job.dialect)
-    names = {"column_set": [sql.stored_name(column) for column in table.columns], "exact_match": True}
+    listed = [sql.stored_name(column) for column in table.columns]
+    names = {"column_set": listed, "exact_match": not table.allows_extra_columns}
     expectations = [_entry(("expect_table_columns_to_match_set", names), f"columns of {table.name}", warns=False)]
     for measure in measures(job, subject):
         expectation = None

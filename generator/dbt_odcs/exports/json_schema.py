@@ -62,7 +62,7 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
         **present(title=subject.table.name, description=subject.description),
         "type": "object",
         **_properties(subject, list(subject.table.columns)),
-        "additionalProperties": False,
+        "additionalProperties": subject.table.allows_extra_columns,
     }
     return {path: json_text(schema)}
 

@@ -58,7 +58,8 @@ _TAKEN = frozenset({*_IMPORTED, *keyword.kwlist, *_KEY_TYPES.values(), "bytes", 
 def export(job: Job, subject: Subject) -> dict[str, str]:
     path = f"{subject.stem}.py"
     writer = _Writer(subject)
-    writer.model(pascal(subject.name), list(subject.table.columns), subject.description, extra="forbid")
+    extra = "allow" if subject.table.allows_extra_columns else "forbid"
+    writer.model(pascal(subject.name), list(subject.table.columns), subject.description, extra=extra)
     blocks, used = writer.classes, _names_in("\n".join(writer.classes))
     for name, helper in HELPERS.items():
         if name in used:

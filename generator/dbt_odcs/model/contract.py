@@ -91,6 +91,10 @@ class Table(Element):
         return self._by_path.get(path)
 
     @property
+    def allows_extra_columns(self) -> bool:
+        return self.options.extra_columns == "allow"
+
+    @property
     def key_warns(self) -> bool:
         """Whether a breach of the primary key only warns, which each of its columns must say."""
         parts = [column.options.warns_of("primaryKey") for column in self.columns if column.in_primary_key]

@@ -70,6 +70,7 @@ class Options:
     compare_to: CompareTo | None = _option("sla", ChangeClass.PROMISE)
     severity: str | Mapping[str, str] | None = _option("property", ChangeClass.GUARD)
     window: Window | None = _option("contract object", ChangeClass.GUARD)
+    extra_columns: str | None = _option("contract object", ChangeClass.GUARD)
     on_violation: str | None = _option("contract object", ChangeClass.GUARD)
     max_quarantined_percent: Decimal | str | None = _option("contract object", ChangeClass.HARMLESS)
     scope: str | None = _option("contract object", ChangeClass.HARMLESS)

@@ -123,6 +123,7 @@ def read_schema_name(fields: Fields, key: str) -> str | None:
 _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "source": _source,
     "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),
+    "extra_columns": lambda fields, key: fields.choice(key, ("forbid", "allow")),
     "scope": lambda fields, key: fields.choice(key, ("table", "batch")),
     "max_quarantined_percent": read_share,
     "holding_schema": read_schema_name,
