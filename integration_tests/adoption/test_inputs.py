@@ -20,8 +20,10 @@ def built(new_project):
     project = new_project("duckdb")
     project.warehouse.sql("create table main.customers as select 1 as id")
     project.write("models/orders.sql", TABLE + "select 1 as id, 'paid' as status, cast(1 as decimal(5,2)) as amount")
-    project.write("models/people.sql", "{{ config(alias='folk') }} select 1 as id")
-    project.write("models/staged/customers.sql", "{{ config(alias='stg_customers') }} select 1 as id")
+    project.write("models/people.sql", "{{ config(alias='folk', tags='inner') }} select 1 as id")
+    project.write(
+        "models/staged/customers.sql", "{{ config(alias='stg_customers') }} select id from {{ ref('people') }}"
+    )
     project.write("models/off.sql", "{{ config(enabled=false) }} select 1 as id")
     project.write("models/sources.yml", SOURCES)
     project.dbt("run")
@@ -228,11 +230,43 @@ def test_a_relationship_that_would_go_untested_is_refused(copy):
 
 
 def test_all_skips_what_no_contract_can_hold(copy):
-    copy.describe("time_spine: {standard_granularity_column: id}")
-    assert copy.adopt("--all") == {"not-adopted"}
+    copy.describe("columns: [{name: gone}]")
+    copy.write("models/unparsed.sql", "select 1 as id")
+    assert copy.adopt("--all") == {"not-adopted", "now-published"}
     made = sorted(path.relative_to(copy.root).as_posix() for path in copy.root.glob("contracts/**/*.yaml"))
     assert made == [f"contracts/{name}.odcs.yaml" for name in ("customers", "main/customers", "people")]
-    assert "time_spine" in (copy.root / "models/schema.yml").read_text()
+    assert "gone" in (copy.root / "models/schema.yml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("selector", "adopted"),
+    [
+        ("path:models/staged/", ["customers"]),
+        ("staged", ["customers"]),
+        ("tag:inner", ["people"]),
+        ("tag:inner+", ["customers", "people"]),
+        ("+shop.staged.*,config.materialized:view orders", ["customers", "orders", "people"]),
+        ("source:main", ["main/customers"]),
+    ],
+)
+def test_dbts_selectors_choose_what_is_adopted(copy, selector, adopted):
+    assert "now-published" not in copy.adopt(selector, "--internal")
+    made = sorted(copy.root.glob("contracts/**/*.yaml"))
+    assert made == [copy.root / f"contracts/{name}.odcs.yaml" for name in adopted]
+    assert not any("versions" in path.read_text() for path in copy.root.glob("models/**/*.generated.yml"))
+
+
+def test_a_selector_that_finds_nothing_is_refused(copy):
+    assert "matches no model" in copy.refusal("tag:none")
+    assert "selector method `state`" in copy.refusal("state:modified")
+
+
+def test_a_contract_that_allows_extra_columns_does_not_gain_them(copy):
+    open_ = contract("orders", COLUMNS[:1], customProperties=options(extra_columns="allow"))
+    copy.write("contracts/orders.odcs.yaml", open_)
+    copy.describe("columns: [{name: amount, tests: [not_null]}]")
+    copy.adopt()
+    assert [each["name"] for each in copy.table()["properties"]] == ["id", "amount"]
 
 
 @pytest.mark.parametrize(("flag", "code"), [("--dry-run", 0), ("--strict", 1)])

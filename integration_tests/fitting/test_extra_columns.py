@@ -22,7 +22,8 @@ MODELS = {
 
 @pytest.fixture(scope="module")
 def shop(new_project, adapter):
-    project = new_project(adapter, settings={"max_quarantined_percent": 60}, models={"+contract": {"enforced": True}})
+    enforcing = {"shop": {"blocked": {"+contract": {"enforced": True}}}}
+    project = new_project(adapter, settings={"max_quarantined_percent": 60}, models=enforcing)
 
     def add(name, columns=(ID, AMOUNT)):
         config, mode, _ = MODELS[name]

@@ -35,6 +35,8 @@ def write_object(subject: Subject, document: Part, table: Part, built: Built, fa
     present = bound.table if bound else None
     if bound is None:
         _add_team(subject, document, built)
+        if subject.internal:
+            document.set_option("internal", True)
     if entry.end_date and not (bound and bound.contract.end_date):
         if bound and len(bound.contract.tables) > 1:
             message = f"The `deprecation_date` of `{subject.label}` would also end the other objects of {subject.path}"
@@ -105,15 +107,16 @@ def _model_config(subject: Subject, built: Built, facts: ProjectFacts) -> dict[s
     config, bound = dict(subject.entry.config), subject.bound
     if isinstance(config.get("contract"), dict):
         config["contract"] = {key: value for key, value in config["contract"].items() if key != "enforced"}
-    if bound is None and config.get("access") == ("protected" if _status(subject) == "draft" else "public"):
-        del config["access"]  # the status says so
+    by_status = "protected" if _status(subject) == "draft" else "public"
+    if bound is None and not subject.internal and config.get("access") == by_status:
+        del config["access"]
     file = facts.model_files[subject.stem]
     options = bound.table.options.config if bound else {}
     visible = facts.project_config(file, subject.key[1], subject.major) | options | config | file.config
     # A macro can call config(), and the generator does not run macros.
     if "materialized" not in visible and subject.materialization not in ("view", "table"):
         config["materialized"] = subject.materialization
-    return config if "alias" in visible else config | _alias(subject, built)
+    return config if "alias" in visible or subject.keeps_its_name else config | _alias(subject, built)
 
 
 def _alias(subject: Subject, built: Built) -> dict[str, str | None]:

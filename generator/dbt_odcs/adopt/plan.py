@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from dbt_odcs.adopt.built import Built, label_of
 from dbt_odcs.adopt.clauses import ClauseWriter
@@ -14,17 +14,19 @@ from dbt_odcs.adopt.folder_config import keep_folder_config
 from dbt_odcs.adopt.objects import empty_contract, write_object
 from dbt_odcs.adopt.properties import part_at, write_properties
 from dbt_odcs.adopt.removal import Key, PropertiesFile
-from dbt_odcs.adopt.subjects import Subject, choose, described_at, subjects_of
+from dbt_odcs.adopt.selection import choose
+from dbt_odcs.adopt.subjects import Subject, described_at, subjects_of
 from dbt_odcs.adopt.synced import marks_of
 from dbt_odcs.adopt.targets import Targets
 from dbt_odcs.dbt.binding import bind
 from dbt_odcs.dbt.facts import ProjectFacts
-from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, Severity
+from dbt_odcs.diagnostics import CannotProceed, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.odcs.editing.parts import KEY_ORDER
 
 _SUFFIX = ".odcs.yaml"
+_Verified = TypeVar("_Verified")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,32 +46,52 @@ class Adopter:
     folder: str  # for new contracts
     read: Callable[[str], bytes | None]  # a file of the project; None if there is none
     diagnostics: Diagnostics
+    internal: bool = False  # whether new contracts are
     _subjects: dict[Key, list[Subject]] = field(default_factory=dict)
     _properties_files: dict[str, PropertiesFile] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._bound = [node for versions in bind(self.contracts, self.facts, Diagnostics()) for node in versions]
 
-    def adopt(self, names: Sequence[str]) -> Adoption:
-        """No names means all that can be adopted. Raises CannotProceed with every error found."""
-        keys = choose(names, self.built, self.facts, self.diagnostics)
+    def adopt(self, names: Sequence[str], verify: Callable[[Adoption, Diagnostics], _Verified]) -> _Verified:
+        """No names means all. `verify` gets each attempt, and raises CannotProceed for what it finds wrong."""
+        chosen = choose(names, self.built, self.facts, self.diagnostics)
         self.diagnostics.stop_on_errors()
-        keys += self._also_described(keys)
+        keys, skipped = [*chosen, *self._also_described([*chosen])], dict[Key, Diagnostic]()
         while True:
-            found = {key: Diagnostics() for key in keys}
-            files = self._write_contracts(found)
-            refused = {key: each for key in keys for each in found[key] if each.rule == CANNOT_ADOPT and not names}
-            if not refused:
+            found, late = {key: Diagnostics() for key in keys}, Diagnostics()
+            try:
+                verified = verify(self._attempt(found), late)
                 break
-            # Others may have named the contract of a refused one, so all are written anew.
-            keys = [key for key in keys if key not in refused]
-            for key, each in refused.items():
-                self.diagnostics.warn(each.at, "not-adopted", f"Skipped `{label_of(key)}`: {each.message}", each.hint)
-        self.diagnostics.extend(each for key in keys for each in found[key])
-        self.diagnostics.stop_on_errors()
-        subjects = [subject for key in keys for subject in self._subjects[key]]
+            except CannotProceed as failure:
+                errors = [each for each in failure.diagnostics if each.severity is Severity.ERROR]
+                faults = {key: each for key in keys if chosen.get(key) and (each := self._fault(key, found, errors))}
+                if not faults:
+                    self.diagnostics.extend(_skip_warnings(skipped))
+                    raise CannotProceed(dict.fromkeys([*self.diagnostics, *failure.diagnostics])) from None
+            # Others may have named the contract of a skipped one, so all are written anew.
+            keys, skipped = [key for key in keys if key not in faults], skipped | faults
+        if not keys and (causes := [each for each in skipped.values() if each.rule != CANNOT_ADOPT]):
+            raise CannotProceed(dict.fromkeys(causes))
+        self.diagnostics.extend([*_skip_warnings(skipped), *(each for key in keys for each in found[key]), *late])
+        return verified
+
+    def _attempt(self, found: dict[Key, Diagnostics]) -> Adoption:
+        files = self._write_contracts(found)
+        Diagnostics(each for own in found.values() for each in own).stop_on_errors()
+        subjects = [subject for key in found for subject in self._subjects[key]]
         contents = {path: file.rewritten() for path, file in files.items()}
-        return Adoption(subjects, contents, self._remove_entries(keys), self._facts_without({*keys}))
+        return Adoption(subjects, contents, self._remove_entries(found), self._facts_without({*found}))
+
+    def _fault(self, key: Key, found: dict[Key, Diagnostics], errors: Sequence[Diagnostic]) -> Diagnostic | None:
+        """An error of its own; or, where no node has one, a later error in its entry, its SQL or its new contract."""
+        own = next((each for each in found[key] if each.severity is Severity.ERROR), None)
+        if own or any(errors[0] in each for each in found.values()):
+            return own
+        subjects = self._subjects.get(key, ())
+        places = {subject.at for subject in subjects}
+        paths = {each.path for each in subjects if not each.bound} | {each.node.path for each in subjects if not key[0]}
+        return next((each for each in errors if each.at in places or each.at.path in paths), None)
 
     def _also_described(self, chosen: Sequence[Key]) -> list[Key]:
         """Generation is for every contract, and stops at each node that still has a hand-written entry."""
@@ -85,7 +107,7 @@ class Adopter:
         taken: set[str] = set()
         for key, diagnostics in found.items():
             try:
-                self._subjects[key] = subjects_of(key, self.built, self.facts, self._bound, self._find)
+                self._subjects[key] = subjects_of(key, self.built, self.facts, self._bound, self._find, self.internal)
                 for subject in self._subjects[key]:
                     subject.path = subject.bound.contract.path if subject.bound else self._new_path(subject, taken)
             except CannotProceed as failure:
@@ -155,3 +177,10 @@ class Adopter:
         models = {name: at for name, at in self.facts.described_models.items() if (None, name) not in keys}
         tables = {key: at for key, at in self.facts.described_tables.items() if key not in keys}
         return replace(self.facts, described_models=models, described_tables=tables)
+
+
+def _skip_warnings(skipped: Mapping[Key, Diagnostic]) -> list[Diagnostic]:
+    return [
+        Diagnostic(each.at, Severity.WARNING, "not-adopted", f"Skipped `{label_of(key)}`: {each.message}", each.hint)
+        for key, each in skipped.items()
+    ]

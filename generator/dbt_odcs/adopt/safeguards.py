@@ -8,7 +8,7 @@ from dbt_odcs.clauses.outcome import ClauseStatus
 from dbt_odcs.dbt.context import latest_node
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.plan import Plan
-from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.diagnostics import NOWHERE, Diagnostics
 from dbt_odcs.model import Contract
 from dbt_odcs.odcs.references import Catalog, Target
 
@@ -27,6 +27,21 @@ def check_nodes(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostic
                 message = f"By the contracts' `status`, refs to `{node.name}` would move to version {latest.major}"
                 hint = f"dbt's latest version is {node.major}. Make later ones `draft`, or change `latest_version`."
                 diagnostics.error(latest.contract.where("status"), "cannot-adopt", message, hint)
+
+
+def note_publishing(
+    subjects: Sequence[Subject], named: Sequence[str], wanted_internal: bool, diagnostics: Diagnostics
+) -> None:
+    """A version and public access are promises to other teams, and not every model is meant for them."""
+    new = [each for each in subjects if not (each.bound or each.key[0] or each.internal)]
+    if names := [each.label for each in new if each.node.version is None and each.label not in named]:
+        listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if names[8:] else "")
+        message = f"These models become version 1 of a published interface, public unless you set `access`: {listed}"
+        hint = "Adopt staging models with --internal, or set the `dbt` option `internal: true` in their contracts."
+        diagnostics.note(NOWHERE, "now-published", message, hint)
+    for subject in (each for each in new if wanted_internal and is_latest(each.node)):
+        message = f"`{subject.key[1]}` has versions that refs may pin, so its contract is not internal"
+        diagnostics.note(subject.at, "internal-or-not", message)
 
 
 def check_added_relationships(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:

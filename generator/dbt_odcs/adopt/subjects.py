@@ -11,7 +11,7 @@ from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.synced import drop_copied_descriptions
 from dbt_odcs.dbt.facts import ProjectFacts, is_dynamic
 from dbt_odcs.dbt.nodes import BoundNode
-from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, suggest
+from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model.manifest import ManifestNode
 
 
@@ -26,6 +26,7 @@ class Subject:
     columns: Columns
     bound: BoundNode | None  # its object in a contract that exists
     path: str = ""  # of that contract, or of the new one
+    internal: bool = False
 
     @property
     def label(self) -> str:
@@ -34,6 +35,11 @@ class Subject:
     @property
     def major(self) -> int:
         return self.bound.major if self.bound else int(self.node.version or 1)
+
+    @property
+    def keeps_its_name(self) -> bool:
+        """Whether it has no version and gets none, so that dbt names its table as before."""
+        return self.internal and self.node.version is None
 
     @property
     def stem(self) -> str:
@@ -57,34 +63,15 @@ def described_at(key: Key, facts: ProjectFacts) -> Location | None:
     return facts.described_tables.get((key[0], key[1])) if key[0] else facts.described_models.get(key[1])
 
 
-def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics: Diagnostics) -> list[Key]:
-    """The nodes of these names. No names means all."""
-    known = {label_of(key): key for key in built.versions}
-    disabled = {label_of((node.get("source_name"), node["name"])) for node in built.disabled}
-    paths = {node.path for node in built.manifest.own("model")} | {
-        node["original_file_path"] for node in built.disabled
-    }
-    unparsed = [stem for stem, file in facts.model_files.items() if file.path not in paths and not file.is_generated]
-    unparsed += [label for label in map(label_of, facts.described_tables) if label not in {*known, *disabled}]
-    for name in names or unparsed:
-        if name in known:
-            continue
-        if name in unparsed:
-            diagnostics.error(NOWHERE, "stale-manifest", f"`{name}` is newer than dbt's manifest", REBUILD)
-        elif name in disabled:
-            diagnostics.error(
-                NOWHERE, "cannot-adopt", f"`{name}` is disabled, so it has no table", "Enable and build it."
-            )
-        else:
-            tables = [label for label, key in known.items() if key[0] and name in key]
-            hint = f"Name a source's tables one by one: {', '.join(tables[:12])}." if tables else suggest(name, known)
-            diagnostics.error(NOWHERE, "unknown-model", f"The project has no model or source table `{name}`", hint)
-    return [known[name] for name in dict.fromkeys(names or sorted(known)) if name in known]
-
-
 def subjects_of(
-    key: Key, built: Built, facts: ProjectFacts, bound: Sequence[BoundNode], find: Callable[[Key, Location], Written]
+    key: Key,
+    built: Built,
+    facts: ProjectFacts,
+    bound: Sequence[BoundNode],
+    find: Callable[[Key, Location], Written],
+    internal: bool,
 ) -> list[Subject]:
+    """`internal` is for new contracts. A model that has versions is an interface already."""
     at, nodes = described_at(key, facts), built.versions.get(key, [])
     written = find(key, at) if at else None
     at = at or Location(nodes[0].path)
@@ -92,8 +79,6 @@ def subjects_of(
         _check_versions(key, nodes, written, built, at)
     elif written:
         _check_source(written, facts)
-    if not key[0] and nodes[0].version is None:
-        _check_naming_macros(key[1], built, at)
     subjects = []
     for node in nodes:
         own = _bound(key, node, bound, at)
@@ -107,7 +92,10 @@ def subjects_of(
                 column.data_type = rendered.get(name)
         for name in {field.name.lower().partition(".")[0] for field in entry.fields} & entry.columns.keys():
             entry.columns[name].data_type = None  # dbt made it up from those of the fields
-        subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), own))
+        is_internal = bool(own.table.options.internal) if own else internal and node.version is None
+        if not (key[0] or node.version or is_internal):
+            _check_naming_macros(key[1], built, at)
+        subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), own, internal=is_internal))
     tables = [subject.bound.table for subject in subjects if subject.bound]
     for subject in subjects:
         if subject.bound:
@@ -149,7 +137,7 @@ def _check_naming_macros(name: str, built: Built, at: Location) -> None:
             message = (
                 f"`{macro}` reads `node.{match[1]}`, which changes once `{name}` has a version, so its table may move"
             )
-            raise refusal(at, message, "Let the macro read `node.path` or `node.name` instead.")
+            raise refusal(at, message, "Let the macro read `node.path` or `node.name` instead, or pass --internal.")
 
 
 def _check_model(node: ManifestNode, facts: ProjectFacts, at: Location, is_open: bool) -> None:

@@ -39,7 +39,7 @@ def full_refreshes(
             name = dbt_name(table)
             subject = f"`{name}` is incremental, and" if known else f"If `{name}` is incremental, it"
             message = f"{subject} will need `--full-refresh`, as {causes}"
-            selector = f"{name}.v{new.version.major}"
+            selector = name if table.options.internal else f"{name}.v{new.version.major}"
             hint = f"Release it with `dbt build --full-refresh --select {selector}`, or alter the table by hand first."
             yield Diagnostic(table.at, Severity.NOTE, "full-refresh-needed", message, hint)
 
@@ -52,6 +52,8 @@ def _causes(
     constraints: Collection[str],
 ) -> Iterator[tuple[Table, str]]:
     for former, table in pair_tables(old.tables, new.tables):
+        if differs is _is_respelled and table.options.internal:
+            continue  # dbt only warns of a model without versions
         columns, causes = {column.physical_name: column for column in table.columns}, []
         for before in former.columns:
             after = columns.get(before.physical_name)

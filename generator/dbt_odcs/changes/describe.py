@@ -62,7 +62,9 @@ def headline(review: Review, quote: Quote) -> str:
     old, new = (quote(str(contract.version)) if contract else "" for contract in (review.old, review.new))
     versions = f"{old} -> {new}" if old and new else f"{new} added" if new else f"{old} removed"
     is_retired = review.old is not None and review.old.status is Status.RETIRED
-    excuse = f" as a {'retired' if is_retired else 'draft or 0.x'} version" if review.exempt else ""
+    is_internal = (review.old or review.contract).is_internal
+    kind = "a retired" if is_retired else "an internal" if is_internal else "a draft or 0.x"
+    excuse = f" as {kind} version" if review.exempt else ""
     outcome = "fails" if review.fails else f"passes{excuse}"
     needs = f"; its changes need a {review.needs!s} version" if review.needs and not review.exempt else ""
     return f"{quote(review.contract.id)} {versions}: {outcome}{needs}"

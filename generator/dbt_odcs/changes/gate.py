@@ -57,7 +57,8 @@ def earlier_versions(history: Iterable[Contract], contract: Contract) -> list[Co
 
 
 def is_promised(contract: Contract) -> bool:
-    return contract.version.major > 0 and contract.status in (Status.ACTIVE, Status.DEPRECATED)
+    is_live = contract.version.major > 0 and contract.status in (Status.ACTIVE, Status.DEPRECATED)
+    return is_live and not contract.is_internal
 
 
 def _models(contract: Contract) -> frozenset[str]:
@@ -205,6 +206,8 @@ class _Gate:
         review.findings.append(Finding(change, needs, fails, waiver, str(since.version) if since else None))
 
     def _needs(self, change: Change, contract: Contract) -> Bump:
+        if change.table and change.table.options.internal:
+            return Bump.NONE
         return Bump.MAJOR if set(change.rule.breaks) & set(self._protected(contract)) else change.rule.bump
 
     def _protected(self, contract: Contract) -> tuple[str, ...]:

@@ -51,6 +51,8 @@ def _compare_reach(site: Site, old: Table, new: Table) -> None:
     for key, unbuilt in (("enabled", False), ("materialized", "ephemeral")):
         if after.get(key) == unbuilt != before.get(key):
             site.add(rulebook.OBJECT_REMOVED, at, key, before.get(key), unbuilt)
+    if new.options.internal and not old.options.internal:
+        site.add(rulebook.MADE_INTERNAL, at)
     was, is_now = (config.get("access", "public") for config in (before, after))
     if was in _ACCESS and is_now in _ACCESS and _ACCESS.index(is_now) < _ACCESS.index(was):
         site.add(rulebook.ACCESS_NARROWED, at, "", was, is_now)

@@ -32,7 +32,7 @@ class Consumer:
 class Review:
     old: Contract | None
     new: Contract | None
-    exempt: bool = False  # a draft or a 0.x version
+    exempt: bool = False  # a draft, a 0.x version or an internal contract
     findings: list[Finding] = field(default_factory=list)
     consumers: list[Consumer] = field(default_factory=list)
     unaffected: list[ManifestNode] = field(default_factory=list)  # their SQL reads no changed column

@@ -144,6 +144,12 @@ CONTRACT_WITHDRAWN = _loosened(
     "A draft is `protected`, so other projects can no longer ref it.",
     "Deprecate it with an end date instead.",
 )
+MADE_INTERNAL = _loosened(
+    "made-internal",
+    "published object made internal",
+    "It loses its version and its public access, and later changes would pass unjudged.",
+    "Keep it published, or waive this if nobody outside the project reads it.",
+)
 ACCESS_NARROWED = _loosened(
     "access-narrowed",
     "access narrowed",

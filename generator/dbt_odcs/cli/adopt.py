@@ -7,8 +7,9 @@ from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, 
 from dbt_odcs.project.adoption import apply_adoption, plan_adoption
 
 
-@click.argument("names", nargs=-1, metavar="[MODEL | SOURCE.TABLE]...")
+@click.argument("names", nargs=-1, metavar="[MODEL | SOURCE.TABLE | SELECTOR]...")
 @click.option("--all", "everything", is_flag=True, help="Every model and source table that can have a contract.")
+@click.option("--internal", is_flag=True, help="Make the new contracts internal: no dbt version, no change of access.")
 @click.option("--manifest", type=click.Path(path_type=Path), help="The manifest.json, if it is not the one in target/.")
 @adapter_option
 @dry_run_option
@@ -16,6 +17,7 @@ def adopt(
     run: Invocation,
     names: tuple[str, ...],
     everything: bool,
+    internal: bool,
     manifest: Path | None,
     adapters: tuple[str, ...],
     dry_run: bool,
@@ -24,11 +26,12 @@ def adopt(
 
     Moves their hand-written YAML into contracts, with the real column types, and generates.
     Run `dbt build` first.
+    Takes dbt's selectors, such as tag:finance or path:models/staging.
     """
     if bool(names) == everything:
         raise click.UsageError("Name the models to adopt, or pass --all, but not both.")
     project = run.project()
-    planned = plan_adoption(project, names, adapters, manifest, run.diagnostics)
+    planned = plan_adoption(project, names, adapters, manifest, run.diagnostics, internal=internal)
     writes = not (dry_run or run.fails)
     if writes:
         apply_adoption(project, planned)

@@ -6,6 +6,7 @@ import click
 
 from dbt_odcs.changes.impact import Graph
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
+from dbt_odcs.dbt.text import call_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.project.generation import plan_generation
 from dbt_odcs.project.manifests import read_manifest
@@ -38,8 +39,11 @@ def report(
     contracts, plan, _ = plan_generation(project, adapters, Diagnostics())
     results = read_results(target, own, plan.clauses, run.diagnostics)
     graph = Graph(project.name, [*filter(None, [own]), *map(read_manifest, consumers)])
-    subjects = [Subject(node.contract, node.table, node.name, node.source) for node in plan.nodes]
-    pages = contract_pages(project.name, contracts, subjects, plan.clauses, results, graph.children)
+    subjects = [
+        Subject(node.contract, node.table, node.name, node.source, node.unique_id(project.name), call_of(node.ref))
+        for node in plan.nodes
+    ]
+    pages = contract_pages(contracts, subjects, plan.clauses, results, graph.children)
     write_site(out, render_site(project.name, pages, results))
     run.data["index"] = (out / "index.html").as_posix()
     run.data["contracts"] = [

@@ -46,7 +46,7 @@ def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostic
     names = [*filter(_NODE_NAME.fullmatch, written), slug(table.name)[:200] or f"table_{digest(table.name)}"]
     tried = [*names, table.place.table]
     existing = None if source else next(filter(None, map(with_sql.get, [*tried, *map(str.lower, tried)])), None)
-    node = BoundNode(contract, table, table.options.model or existing or names[0], source)
+    node = BoundNode(contract, table, table.options.model or existing or names[0], source, versioned=source is None)
     if node.retired:
         return replace(node, unchecked="the version is retired")
     if not table.columns:

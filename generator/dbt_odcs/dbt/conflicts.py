@@ -11,7 +11,10 @@ from dbt_odcs.model import Column, Kind, Status, has_variable
 from dbt_odcs.odcs.types import parse_type
 
 
-def access_of(node: BoundNode) -> str:
+def access_of(node: BoundNode) -> str | None:
+    """None leaves it to the project."""
+    if node.table.options.internal:
+        return None
     return "public" if node.contract.status in (Status.ACTIVE, Status.DEPRECATED) else "protected"
 
 
@@ -164,24 +167,31 @@ def _check_config(node: BoundNode, live_versions: int, diagnostics: Diagnostics)
             f"dbt refuses `on_schema_change: {config['on_schema_change']}` on `{node.name}` once it has a contract"
         )
         diagnostics.error(at, "config-conflict", message, "Use `append_new_columns` or `fail`.")
-    if _own_enforcement(node) is False and not table.allows_extra_columns:
+    is_off = isinstance(config.get("contract"), dict) and config["contract"].get("enforced") is False
+    if is_off and not table.allows_extra_columns:
         message = f"`{node.name}` switches its contract off, so contract_drift will fail"
         diagnostics.warn(at, "config-conflict", message, "Remove `contract` from its config.")
-    if config.get("access") not in (None, access_of(node)) and not is_dynamic(config["access"]):
-        message = (
-            f"Status {node.contract.status.value} means {access_of(node)}, but `{node.name}` is {config['access']}"
-        )
-        diagnostics.warn(node.contract.where("status"), "config-conflict", message, _PROJECT_WINS)
+    _check_access(node, diagnostics)
     _check_physical_name(node, node.file.path, live_versions, diagnostics)
 
 
-def _own_enforcement(node: BoundNode) -> object:
-    contract = node.own_config.get("contract")
-    return contract.get("enforced") if isinstance(contract, dict) else None
+def _check_access(node: BoundNode, diagnostics: Diagnostics) -> None:
+    """Keeping a model closer than its status asks is a choice. Opening a draft to other projects is a risk."""
+    wanted, own = access_of(node), node.own_config.get("access")
+    if wanted is None or own in (None, wanted) or is_dynamic(own):
+        return
+    at, status = node.contract.where("status"), node.contract.status.value
+    message = f"Status {status} means {wanted}, but `{node.name}` is {own}"
+    if own == "public":
+        diagnostics.warn(at, "config-conflict", message, _PROJECT_WINS)
+    elif "access" not in node.table.options.config:
+        hint = "The project's config wins. If it is no published interface, set the `dbt` option `internal: true`."
+        diagnostics.note(at, "config-conflict", message, hint)
 
 
 def _check_without_dbt_contract(node: BoundNode, at: Location, diagnostics: Diagnostics) -> None:
-    if _own_enforcement(node) is True:
+    configs = (node.table.options.config, node.file.config if node.file else {})
+    if any(isinstance(own := config.get("contract"), dict) and own.get("enforced") is True for config in configs):
         message = f"`{node.name}` allows extra columns, but switches on dbt's contract, which refuses them"
         diagnostics.warn(at, "config-conflict", message, "Remove `contract` from its config.")
     for element in (each for each in (node.table, *node.table.columns) if each.options.constraints):

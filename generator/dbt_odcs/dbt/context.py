@@ -83,7 +83,7 @@ class Context:
             return None
         versions = self._by_name.get((ref.source, ref.name), ())
         if versions:
-            exists = any(not node.unchecked and ref.version in (None, str(node.major)) for node in versions)
+            exists = any(not node.unchecked and ref.version in (None, node.ref.version) for node in versions)
         elif ref.source:
             exists = (ref.source, ref.name) in self.facts.described_tables
         elif reason := self._why_no_table(ref):

@@ -88,9 +88,10 @@ class ProjectFacts:
     groups: frozenset[str] = frozenset()
     generated: Mapping[str, str] = field(default_factory=dict)  # the text of our own files, by path
 
-    def project_config(self, file: ModelFile, model: str, major: int) -> dict[str, Any]:
+    def project_config(self, file: ModelFile, model: str, major: int | None) -> dict[str, Any]:
         """What dbt_project.yml sets for a model, under the name of its file or under its name and version."""
-        by_name = _configured(self.models_config, (self.name, *file.folders, model, f"v{major}"), _MODEL_KEYS)
+        version = () if major is None else (f"v{major}",)
+        by_name = _configured(self.models_config, (self.name, *file.folders, model, *version), _MODEL_KEYS)
         return by_name | self.config_by_file_name(file, model)
 
     def test_config(self, path: str, test: str, keys: Sequence[str]) -> dict[str, Any]:
@@ -117,15 +118,27 @@ class ProjectFacts:
         return name in self.model_files or name in self.other_nodes
 
     @cached_property
+    def pinning_files(self) -> dict[str, list[str]]:
+        """The paths of the user's models that pin a version of each model."""
+        paths: dict[str, list[str]] = {}
+        for file in (file for file in self.model_files.values() if not file.is_generated):
+            for name in {name for name, version in file.refs if version}:
+                paths.setdefault(name, []).append(file.path)
+        return paths
+
+    @cached_property
     def generated_paths(self) -> dict[str, str]:
         """By the file's name."""
         return {path.rpartition("/")[2]: path for path in reversed(list(self.generated))}
 
     def earlier_versions(self, model: str) -> dict[int, dict[str, Any]]:
-        """The entries under `versions` in the model's generated file as it is now."""
+        """The entries under `versions` in the model's generated file as it is now. An internal one has no `v`."""
         text = self.generated.get(self.generated_paths.get(model + SUFFIX, ""), "")
         try:
             entry = yaml.load(text, yaml.CSafeLoader)["models"][0]
+            if "versions" not in entry:
+                major = re.findall(r"\d+", entry["config"]["meta"]["odcs"]["version"])[0]
+                return {int(major): _with_meta({"defined_in": model}, entry)}
             return {int(version["v"]): _with_meta(version, entry) for version in entry["versions"]}
         except (yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError):
             return {}  # there is none, or it was edited by hand and is about to be replaced

@@ -7,7 +7,7 @@ from dbt_odcs.dbt.adapter_views import adapter_view
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.sql_files import starter_file
-from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.dialects import Dialect
 
 
@@ -39,13 +39,29 @@ def settle_sql(
             message = f"There is no {stem}.sql, so nothing of `{node.table.name}` is enforced"
             hint = "Run with --scaffold for starter SQL, or add the `dbt` option `source` if dbt does not build it."
             diagnostics.warn(node.table.at, "missing-sql", message, hint)
+    built = [node for node in versions if node.file]
+    if len(built) == 1 and _goes_without_version(built[0]):
+        versions[versions.index(built[0])] = replace(built[0], versioned=False)
+        _check_pins(built[0], facts, diagnostics)
     return [_configured(node, facts) for node in versions]
+
+
+def _goes_without_version(node: BoundNode) -> bool:
+    """Without one, dbt names a model after its file."""
+    return bool(node.table.options.internal and node.file and node.file.stem == node.name)
+
+
+def _check_pins(node: BoundNode, facts: ProjectFacts, diagnostics: Diagnostics) -> None:
+    for path in facts.pinning_files.get(node.name, ()):
+        message = f"This pins a version of `{node.name}`, which has none, as {node.contract.path} makes it internal"
+        diagnostics.error(Location(path), "pinned-ref", message, "Remove the version from the `ref()`.")
 
 
 def _configured(node: BoundNode, facts: ProjectFacts) -> BoundNode:
     if node.file is None:
         return node
-    config = facts.project_config(node.file, node.name, node.major) | node.table.options.config | node.file.config
+    configured = facts.project_config(node.file, node.name, node.major if node.versioned else None)
+    config = configured | node.table.options.config | node.file.config
     if not node.retired and config.get("enabled") is False:
         return replace(node, own_config=config, unchecked="the model is disabled")
     if not node.retired and config.get("materialized") == "ephemeral":

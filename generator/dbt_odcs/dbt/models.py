@@ -1,4 +1,4 @@
-"""The YAML entry of a versioned model."""
+"""The YAML entry of a model."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from dbt_odcs.dbt.facts import is_dynamic
 from dbt_odcs.dbt.gate import Gate, may_be_gated
 from dbt_odcs.dbt.groups import group_of
 from dbt_odcs.dbt.hooks import model_hooks
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.sql_files import column_name
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import literal, rendered_late, without_empty
@@ -26,9 +27,17 @@ def model_entry(suites: Sequence[Suite], gate: Gate) -> dict[str, Any]:
     hooks = model_hooks(suites, [body["config"] for body in bodies], gate)
     if len(suites) == 1:
         bodies[0]["config"] |= hooks
+        if not latest.versioned:
+            bodies[0]["config"] |= {"enabled": False} if latest.retired else {}
+            return without_empty({"name": latest.name, "deprecation_date": _end_date(latest), **bodies[0]})
         return {**entry, **bodies[0], "versions": [_version(suites[0], {})]}
     versions = [_version(suite, body) for suite, body in zip(suites, bodies, strict=True)]
     return without_empty({**entry, "config": hooks, "versions": versions})
+
+
+def _end_date(node: BoundNode) -> str | None:
+    end_date = node.contract.end_date
+    return end_date.isoformat() if end_date else None
 
 
 def _v(major: int) -> int | str:
@@ -48,7 +57,7 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
         "on_schema_change": "append_new_columns" if may_be_incremental else None,
         # Each batch is audited against those before it.
         "concurrent_batches": False if is_microbatch and may_be_gated(node, context) else None,
-        "access": "protected" if node.materialization == "ephemeral" else access_of(node),
+        "access": access_of(node) and ("protected" if node.materialization == "ephemeral" else access_of(node)),
         "group": group_of(node),
     }
     config: dict[str, Any] = {
@@ -87,6 +96,5 @@ def _version(suite: Suite, body: dict[str, Any]) -> dict[str, Any]:
         **body.get("config", {}),
         **({"enabled": False} if node.retired else {}),
     }
-    end_date = node.contract.end_date
-    head = {"v": _v(node.major), "defined_in": node.file.stem, "deprecation_date": end_date and end_date.isoformat()}
+    head = {"v": _v(node.major), "defined_in": node.file.stem, "deprecation_date": _end_date(node)}
     return without_empty({**head, **body, "config": config})

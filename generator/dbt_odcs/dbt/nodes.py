@@ -17,6 +17,7 @@ class BoundNode:
     file: ModelFile | None = None
     own_config: Mapping[str, Any] = field(default_factory=dict)  # what the project itself sets
     unchecked: str | None = None  # why none of its clauses is enforced
+    versioned: bool = True  # whether dbt knows it by its major
 
     @property
     def major(self) -> int:
@@ -24,7 +25,16 @@ class BoundNode:
 
     @property
     def ref(self) -> NodeRef:
-        return NodeRef(self.name, source=self.source) if self.source else NodeRef(self.name, str(self.major))
+        return NodeRef(self.name, str(self.major) if self.versioned else None, self.source)
+
+    @property
+    def versioned_name(self) -> str:
+        """As dbt writes it into the names of tests."""
+        return f"{self.name}_v{self.major}" if self.versioned else self.name
+
+    def unique_id(self, project: str) -> str:
+        kind = "source" if self.source else "model"
+        return f"{kind}.{project}.{self.ref}" + f".v{self.major}" * self.versioned
 
     @property
     def retired(self) -> bool:

@@ -67,7 +67,7 @@ def _dbt_name(test: Mapping[str, Any], bound: BoundClause, node: BoundNode) -> s
     lists = (each.values() if isinstance(each, dict) else each if isinstance(each, list) else [each] for each in values)
     parts = "__".join(re.sub("[^0-9a-zA-Z_]+", "_", str(part)) for each in lists for part in each)
     namespace, _, macro = name_of(test).rpartition(".")
-    subject = f"source_{macro}_{node.source}_{node.name}" if node.source else f"{macro}_{node.name}_v{node.major}"
+    subject = f"source_{macro}_{node.source}_{node.name}" if node.source else f"{macro}_{node.versioned_name}"
     return f"{namespace}{'_' * bool(namespace)}{subject}_{parts}"
 
 

@@ -90,7 +90,7 @@ def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> M
 
 
 def _name(node: BoundNode, purpose: str, taken: set[str]) -> str:
-    name = slug(f"{node.source}_{node.name}_{purpose}" if node.source else f"{node.name}_v{node.major}_{purpose}")
+    name = slug(f"{node.source}_{node.name}_{purpose}" if node.source else f"{node.versioned_name}_{purpose}")
     if len(name.encode()) > _LONGEST_TEST_NAME or name in taken:
         start = name.encode()[: _LONGEST_TEST_NAME - 7].decode(errors="ignore")
         name = f"{start}_{digest(f'{call_of(node.ref)} {purpose}')}"

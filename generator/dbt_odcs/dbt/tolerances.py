@@ -14,7 +14,7 @@ _COUNT_ROWS = (kinds.RETENTION, kinds.ARRIVED)  # although they are about the wh
 
 def names_of(node: BoundNode) -> list[str]:
     """What a tolerance may call it."""
-    return [str(node.ref)] if node.source else [node.name, f"{node.name}.v{node.major}"]
+    return [node.name, f"{node.name}.v{node.major}"] if node.versioned else [str(node.ref)]
 
 
 def check_tolerances(context: Context, diagnostics: Diagnostics) -> None:

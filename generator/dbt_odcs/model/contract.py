@@ -170,6 +170,11 @@ class Contract(Element):
         return self.at.path
 
     @property
+    def is_internal(self) -> bool:
+        """Whether none of it is a published interface."""
+        return all(each.options.internal for each in self.tables or [self])
+
+    @property
     def end_date(self) -> datetime | None:
         for kind in (ServiceLevelKind.END_OF_SUPPORT, ServiceLevelKind.END_OF_LIFE):
             if dates := [level.date for level in self.service_levels if level.kind is kind and level.date]:

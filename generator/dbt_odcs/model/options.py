@@ -64,6 +64,7 @@ class Options:
     quote: bool | None = _option("contract object property", ChangeClass.TABLE)
     data_type: str | None = _option("property", ChangeClass.TABLE)
     expression: str | None = _option("property", ChangeClass.TABLE)
+    internal: bool | None = _option("contract object", ChangeClass.TABLE)
     filter: str | None = _option("contract object", ChangeClass.ROWS)
     max_row_change: Decimal | str | None = _option("contract object", ChangeClass.PROMISE)
     constraints: tuple[Mapping[str, Any], ...] = _option("object property", ChangeClass.PROMISE, tuple)

@@ -133,6 +133,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "config": _code,
     "constraints": lambda fields, key: tuple(to_data(constraint.node) for constraint in fields.mappings(key)),
     "quote": Fields.flag,
+    "internal": Fields.flag,
     "window": _window,
     "served_from": Fields.count,
     "max_row_change": _percent,

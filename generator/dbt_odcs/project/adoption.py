@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dbt_odcs.adopt.built import REBUILD, Built
-from dbt_odcs.adopt.plan import Adopter
-from dbt_odcs.adopt.safeguards import check_added_relationships, check_nodes, check_relationships
+from dbt_odcs.adopt.plan import Adopter, Adoption
+from dbt_odcs.adopt.safeguards import check_added_relationships, check_nodes, check_relationships, note_publishing
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
@@ -35,6 +35,8 @@ def plan_adoption(
     adapters: Sequence[str],
     manifest_file: Path | None,
     diagnostics: Diagnostics,
+    *,
+    internal: bool = False,
 ) -> PlannedAdoption:
     """Writes nothing. No names means every model and source table."""
     manifest_file = manifest_file or project.root / project.paths("target-path", "target")[0] / "manifest.json"
@@ -52,15 +54,21 @@ def plan_adoption(
 
     folder = _contract_folder(project)
     built = Built(manifest, catalog.tables, choose_dialects(None, [manifest.adapter])[0])
-    adoption = Adopter(before, facts, built, project.config, folder, read, diagnostics).adopt(names)
-    _check_catalog_age(project, adoption.subjects, catalog.written_at, diagnostics)
-    diagnostics.extend(each for each in found if each.at.path not in adoption.contracts)
-    after = contracts_after(project, before, adoption.contracts, diagnostics)
-    generation = generation_of(project, after, adoption.facts, dialects, diagnostics, edited=adoption.contracts)
-    check_nodes(adoption.subjects, generation.plan, diagnostics)
-    check_added_relationships(adoption.subjects, generation.plan, diagnostics)
-    check_relationships(before, after, facts, diagnostics)
-    diagnostics.stop_on_errors()
+
+    def verify(adoption: Adoption, late: Diagnostics) -> tuple[Adoption, Generation]:
+        _check_catalog_age(project, adoption.subjects, catalog.written_at, late)
+        late.extend(each for each in found if each.at.path not in adoption.contracts)
+        after = contracts_after(project, before, adoption.contracts, late)
+        generation = generation_of(project, after, adoption.facts, dialects, late, edited=adoption.contracts)
+        check_nodes(adoption.subjects, generation.plan, late)
+        check_added_relationships(adoption.subjects, generation.plan, late)
+        check_relationships(before, after, facts, late)
+        late.stop_on_errors()
+        return adoption, generation
+
+    adopter = Adopter(before, facts, built, project.config, folder, read, diagnostics, internal)
+    adoption, generation = adopter.adopt(names, verify)
+    note_publishing(adoption.subjects, names, internal, diagnostics)
     _note_synced_tests(project, adoption.subjects, manifest, diagnostics)
     changes = plan_edits(project.root, {**adoption.contracts, **adoption.properties_files})
     parse_cache = manifest_file.with_name("partial_parse.msgpack")

@@ -24,6 +24,8 @@ class Subject(NamedTuple):
     table: Table
     name: str
     source: str | None
+    node_id: str
+    call: str  # its `ref()` or `source()`
 
 
 class Row(NamedTuple):
@@ -114,7 +116,6 @@ class Page:
 
 
 def contract_pages(
-    project: str,
     contracts: Sequence[Contract],
     subjects: Sequence[Subject],
     clauses: Sequence[Outcome],
@@ -130,10 +131,8 @@ def contract_pages(
         else:
             untested[clause.contract, clause.version].append(clause)
     sections: dict[int, list[Section]] = defaultdict(list)
-    for contract, table, name, source in subjects:
-        major, label = contract.version.major, f"{source}.{name}" if source else name
-        node_id = f"source.{project}.{label}" if source else f"model.{project}.{name}.v{major}"
-        call = f"source('{source}', '{name}')" if source else f"ref('{name}', v={major})"
+    for contract, table, name, source, node_id, call in subjects:
+        label = f"{source}.{name}" if source else name
         own = tested[contract.id, str(contract.version), label]
         rows = list(_rows(own, results.by_node.get(node_id, {}))) if own else []
         rows.sort(key=lambda row: (row.verdict is ResultStatus.UNKNOWN, row.verdict.rank))

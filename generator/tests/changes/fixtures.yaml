@@ -147,6 +147,9 @@ end-date-earlier:
      "slaProperties: [{property: el, value: 2032-01-01}, {property: es, value: 2031-01-01}]"]
 contract-withdrawn:
   - [contract, "status: active", "status: draft"]
+made-internal:
+  - [contract, "", "customProperties: [{property: dbt, value: {internal: true}}]", metadata-changed]
+  - [object, "", "customProperties: [{property: dbt, value: {internal: true}}]", metadata-changed]
 access-narrowed:
   - [object, "", "customProperties: [{property: dbt, value: {config: {access: protected}}}]", metadata-changed]
 required-added:

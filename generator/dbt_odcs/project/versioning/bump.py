@@ -27,6 +27,10 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
     major = 1 + max(other.major for node in nodes for other in revision.versions_beside(node))
     if major == 1:
         return _leave_zero(revision, contract), False
+    if contract.is_internal:
+        message = f"`{newest.name}` is internal, so it is free to change, and needs no second version"
+        hint = f"Edit {contract.path}. To publish it, remove the option `internal`."
+        raise CannotProceed.because(contract.where("customProperties"), "internal-contract", message, hint)
     if contract.status.is_draft:
         message = f"Version {contract.version} of `{newest.name}` is still a draft, so it is free to change"
         hint = f"Edit it, then run `dbt-odcs promote {name}`{' to replace the published one' if published else ''}."
