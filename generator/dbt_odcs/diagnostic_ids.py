@@ -51,6 +51,7 @@ BY_TOPIC = {
         "described-twice": "Hand-written YAML also describes the node. `adopt` moves it",
         "ephemeral-model": "The model has no table to check",
         "guessed-type": "dbt needs an exact type, and the contract gives none",
+        "invalid-companion": "The dbt YAML beside a contract names what the contract lacks, or changes its promise",
         "invalid-name": "dbt or the warehouse cannot take a column's name",
         "invalid-query": "A SQL rule is not one read-only query",
         "invalid-tolerance": "A tolerance names no model or clause, or one that it cannot excuse",

@@ -1,7 +1,9 @@
 {% macro _drift_results(subject, relation, arguments) %}
   {% set node, live = subject.node, dbt_odcs._live_columns(relation) %}
   {% set pairs = dbt_odcs._paired_columns(node, live, arguments.columns) %}
-  {% set extras = live | reject('in', pairs | map(attribute='live_name') | list) | list %}
+  {% set known, extras = pairs | map(attribute='live_name') | list, [] %}
+  {% set added_by_dbt = dbt_odcs._snapshot_columns(node) %}
+  {% for name in live if name not in known and name | lower not in added_by_dbt %}{% do extras.append(name) %}{% endfor %}
   {% set findings = [] %}
 
   {% for pair in pairs %}
@@ -30,6 +32,15 @@
   {% set results = [] %}
   {% for finding in findings %}{% do results.append(dbt_odcs._record(subject, finding)) %}{% endfor %}
   {% do return(results) %}
+{% endmacro %}
+
+
+{% macro _snapshot_columns(node) %}
+  {% set renamed, names = node.config.get('snapshot_meta_column_names') or {}, [] %}
+  {% for name in ('dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to', 'dbt_is_deleted') if node.resource_type == 'snapshot' %}
+    {% do names.append((renamed.get(name) or name) | lower) %}
+  {% endfor %}
+  {% do return(names) %}
 {% endmacro %}
 
 

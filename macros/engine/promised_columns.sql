@@ -43,7 +43,7 @@
     {% do exceptions.raise_compiler_error('`columns` of dbt_odcs.contract_drift maps names to types, as in {id: integer}') %}
   {% endif %}
   {% for name, type in (given or {}).items() %}{% do columns.append({'name': name, 'type': type}) %}{% endfor %}
-  {% for column in node.columns.values() if not given %}
+  {% for column in node.columns.values() if not (given or dbt_odcs._column_facts(column).get('unlisted')) %}
     {% do columns.append({
       'name': column.name | replace(warehouse.quote * 2, warehouse.quote), 'type': column.get('data_type'),
       'quoted': column.get('quote'), 'entry': column,

@@ -30,7 +30,7 @@
 
 {% macro _copy_whole(run) %}
   {% set ids = [] %}
-  {% for id, node in dict(graph.nodes, **graph.sources).items() if node.resource_type in ('model', 'source') %}
+  {% for id, node in dict(graph.nodes, **graph.sources).items() if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
     {% if dbt_odcs._facts(node) %}{% do ids.append(id) %}{% endif %}
   {% endfor %}
   {% do dbt_odcs._write_copy(run, dbt_odcs._of_nodes(ids), none) %}

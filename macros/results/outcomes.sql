@@ -45,7 +45,7 @@ refusals:
 {#- The clauses whose constraint, or dbt's model contract, refused a build. -#}
 {% macro _refusals(node, message, outcomes) %}
   {% set names = dict(zip(node.columns | map('lower'), node.columns)) %}
-  {% set constraints = node.constraints | map(attribute='type') | list %}
+  {% set constraints = node.get('constraints', []) | map(attribute='type') | list %}
   {% set results = [] %}
   {% for refusal in outcomes.refusals %}
     {% for pattern in refusal.patterns %}

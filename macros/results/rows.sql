@@ -21,7 +21,7 @@
   {% endfor %}
   {% for result in results if result.node.unique_id in graph.nodes %}
     {% set node = graph.nodes[result.node.unique_id] %}
-    {% if node.resource_type == 'model' and dbt_odcs._facts(node) %}
+    {% if node.resource_type in ('model', 'seed', 'snapshot') and dbt_odcs._facts(node) %}
       {% do entries.append(dbt_odcs._build_outcome(node, result, audits.get(node.unique_id, []), outcomes)) %}
     {% elif node.resource_type == 'test' and result.status != 'skipped' and dbt_odcs._is_our_test(node) %}
       {% if result.status == 'error' or dbt_odcs._custom_clause(node) %}

@@ -43,9 +43,9 @@ class Built:
 
     @cached_property
     def versions(self) -> dict[Key, list[ManifestNode]]:
-        """The project's own models and source tables."""
+        """The project's own models, seeds, snapshots and source tables."""
         found = defaultdict(list)
-        for node in (*self.manifest.own("model"), *self.manifest.own("source")):
+        for node in (node for kind in ("model", "seed", "snapshot", "source") for node in self.manifest.own(kind)):
             found[key_of(node)].append(node)
         return dict(found)
 
@@ -81,9 +81,6 @@ class Built:
         if ref.version is not None or ref.project not in (None, self.manifest.project):
             return None
         nodes = self.versions.get((ref.source, ref.name), [])
-        if not nodes and not ref.source:
-            others = (*self.manifest.own("seed"), *self.manifest.own("snapshot"))
-            nodes = [node for node in others if node.name == ref.name]
         return next(filter(is_latest, nodes), None)
 
     def runs_plainly(self, node: ManifestNode, test: str, column: str) -> bool:

@@ -39,6 +39,7 @@ class Entry:
     tests: list[Any] = field(default_factory=list)
     columns: "dict[str, Entry]" = field(default_factory=dict)  # by name in lower case
     fields: "list[Entry]" = field(default_factory=list)  # of its structs, named as in `address.zip`
+    extras: dict[str, Any] = field(default_factory=dict)  # the keys that a contract has no place for
     data_type: str | None = None
     quote: bool | None = None
     end_date: str | None = None
@@ -89,6 +90,7 @@ def read_model(written: Written, version: str | None) -> Entry:
         selector = next((each for each in listed if "include" in each), {"include": "*"})
         columns = [column for column in columns if _is_included(column.get("name"), selector)]
         columns += [column for column in listed if column is not selector]
+        entry.extras |= override.extras
         entry.description = override.description or entry.description
         entry.config = _inherit(entry.config, override.config)
         entry.constraints = override.constraints or entry.constraints
@@ -113,9 +115,6 @@ def read_source_table(written: Written) -> Entry:
 
 def _entry(data: Mapping[str, Any], known: tuple[str, ...], config_keys: tuple[str, ...], at: Location) -> Entry:
     name = str(data.get("name") or data.get("v") or "")
-    if unknown := [key for key, value in data.items() if key not in known and value is not None]:
-        message = f"A contract has no place for `{unknown[0]}` of `{name}`"
-        raise refusal(at, message, "Move it under `config` or `config.meta` if dbt takes it there, or remove it.")
     config = dict(_mapping(data, "config", at))
     for key in (key for key in config_keys if key in data):
         if key == "tags":
@@ -128,6 +127,7 @@ def _entry(data: Mapping[str, Any], known: tuple[str, ...], config_keys: tuple[s
         name=name,
         description=str(data.get("description") or ""),
         config=config,
+        extras={key: value for key, value in data.items() if key not in known and value is not None},
         constraints=_mappings(data, "constraints", at),
         tests=[*as_list(data.get("tests")), *as_list(data.get("data_tests"))],
         data_type=data.get("data_type") and str(data["data_type"]),
@@ -144,7 +144,7 @@ def _columns(listed: list[dict[str, Any]], at: Location) -> dict[str, Entry]:
         column.name = column.name.strip('"`')
         if earlier := columns.get(column.name.lower()):
             column.description = column.description or earlier.description
-            column.config = earlier.config | column.config
+            column.config, column.extras = earlier.config | column.config, earlier.extras | column.extras
             column.tests = [*earlier.tests, *column.tests]
         columns[column.name.lower()] = column
     return columns

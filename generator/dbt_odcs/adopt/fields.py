@@ -11,6 +11,9 @@ from dbt_odcs.odcs.editing.parts import Part
 
 
 def write_field(subject: Subject, field: Entry, table: Part, properties: dict[str, Property]) -> None:
+    if key := next(iter(field.extras), None):
+        message = f"A contract has no place for `{key}` of the field `{field.name}`"
+        raise refusal(subject.at, message, "Move it under `config` or `config.meta` if dbt takes it there.")
     root, *steps = field.name.lower().split(".")
     own = properties.get(root)
     part, type_, present = (own.part, own.type.parsed, own.present) if own else (table, None, None)

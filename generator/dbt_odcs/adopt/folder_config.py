@@ -12,7 +12,7 @@ def keep_folder_config(subject: Subject, source_header: Mapping[str, Any], proje
     """Writes into the entry what its old folder gave it, and the generated file's folder will not."""
     entry, (source, name) = subject.entry, subject.key
     old = _folders(subject.at.path, project)
-    new = () if source else _folders(subject.node.path, project)
+    new = _folders(subject.node.path, project) if subject.node.kind == "model" else ()
     tests = _left_behind(project.get("data_tests") or project.get("tests"), project, old, new)
     for holder in (entry, *entry.columns.values(), *entry.fields) if tests else ():
         holder.tests = [_with_config(test, tests) for test in holder.tests]
@@ -23,7 +23,8 @@ def keep_folder_config(subject: Subject, source_header: Mapping[str, Any], proje
 
 
 def _folders(path: str, project: Mapping[str, Any]) -> tuple[str, ...]:
-    roots = (f"{posixpath.normpath(str(root))}/" for root in as_list(project.get("model-paths") or "models"))
+    paths = (as_list(project.get(f"{kind}-paths") or f"{kind}s") for kind in ("model", "seed", "snapshot"))
+    roots = (f"{posixpath.normpath(str(root))}/" for listed in paths for root in listed)
     return tuple(path.removeprefix(next((root for root in roots if path.startswith(root)), "")).split("/")[:-1])
 
 

@@ -45,7 +45,7 @@ def write_object(subject: Subject, document: Part, table: Part, built: Built, fa
     config = dict(entry.config)
     if subject.key[0]:
         _place_source(subject, table)
-    else:
+    elif subject.node.kind == "model":
         _place_model(subject, table, facts)
         config = _model_config(subject, built, facts)
     add_description(table, entry, present, subject.at)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from dbt_odcs.adopt.built import Built, label_of
 from dbt_odcs.adopt.clauses import ClauseWriter
+from dbt_odcs.adopt.companion import NEW_FILE, needs_companion, write_companion
 from dbt_odcs.adopt.entries import CANNOT_ADOPT, Written
 from dbt_odcs.adopt.fields import write_field
 from dbt_odcs.adopt.folder_config import keep_folder_config
@@ -20,8 +21,10 @@ from dbt_odcs.adopt.synced import marks_of
 from dbt_odcs.adopt.targets import Targets
 from dbt_odcs.dbt.binding import bind
 from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.properties_files import read_companion
 from dbt_odcs.diagnostics import CannotProceed, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract
+from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.odcs.editing.parts import KEY_ORDER
 
@@ -32,7 +35,7 @@ _Verified = TypeVar("_Verified")
 @dataclass(frozen=True, slots=True)
 class Adoption:
     subjects: list[Subject]
-    contracts: dict[str, bytes]  # the content of each contract file that was looked at or made, by path
+    contracts: dict[str, bytes]  # the content of each contract, or file beside one, that was looked at or made, by path
     properties_files: dict[str, bytes | None]  # None for a file that has nothing left
     facts: ProjectFacts  # as they are afterwards
 
@@ -81,7 +84,7 @@ class Adopter:
         Diagnostics(each for own in found.values() for each in own).stop_on_errors()
         subjects = [subject for key in found for subject in self._subjects[key]]
         contents = {path: file.rewritten() for path, file in files.items()}
-        return Adoption(subjects, contents, self._remove_entries(found), self._facts_without({*found}))
+        return Adoption(subjects, contents, self._remove_entries(found), self._facts_after({*found}, contents))
 
     def _fault(self, key: Key, found: dict[Key, Diagnostics], errors: Sequence[Diagnostic]) -> Diagnostic | None:
         """An error of its own; or, where no node has one, a later error in its entry, its SQL or its new contract."""
@@ -90,7 +93,9 @@ class Adopter:
             return own
         subjects = self._subjects.get(key, ())
         places = {subject.at for subject in subjects}
-        paths = {each.path for each in subjects if not each.bound} | {each.node.path for each in subjects if not key[0]}
+        new = [each.path for each in subjects if not each.bound]
+        paths = {*new, *(companion_stem(path) + COMPANION_SUFFIXES[0] for path in new)}
+        paths |= {each.node.path for each in subjects if each.node.kind == "model"}
         return next((each for each in errors if each.at in places or each.at.path in paths), None)
 
     def _also_described(self, chosen: Sequence[Key]) -> list[Key]:
@@ -164,6 +169,11 @@ class Adopter:
                 write_field(subject, each, table, properties)
             takes_enum = not re.match(r"v?3\.[01]\b", str(document.node.get("apiVersion")))
             ClauseWriter(subject, table, properties, self.built, targets, takes_enum, diagnostics).write()
+        if needs_companion(subject):
+            paths = [companion_stem(path) + suffix for suffix in COMPANION_SUFFIXES]
+            path = next(filter(self.read, paths), paths[0])
+            files[path] = files.get(path) or Editor(self.read(path) or NEW_FILE, path)
+            write_companion(subject, files[path].document())
 
     def _remove_entries(self, keys: Iterable[Key]) -> dict[str, bytes | None]:
         by_path: dict[str, set[Key]] = {}
@@ -173,10 +183,15 @@ class Adopter:
         texts = {path: self._properties_files[path].without(removed) for path, removed in by_path.items()}
         return {path: None if text is None else text.encode() for path, text in texts.items()}
 
-    def _facts_without(self, keys: set[Key]) -> ProjectFacts:
+    def _facts_after(self, keys: set[Key], contents: Mapping[str, bytes]) -> ProjectFacts:
+        others = {name: at for name, at in self.facts.described_others.items() if (None, name) not in keys}
         models = {name: at for name, at in self.facts.described_models.items() if (None, name) not in keys}
         tables = {key: at for key, at in self.facts.described_tables.items() if key not in keys}
-        return replace(self.facts, described_models=models, described_tables=tables)
+        facts = replace(self.facts, described_models=models, described_others=others, described_tables=tables)
+        paths = (path for path in contents if path.endswith(COMPANION_SUFFIXES))
+        return facts.with_companions(
+            {companion_stem(path): read_companion(contents[path], path, Diagnostics()) for path in paths}
+        )
 
 
 def _skip_warnings(skipped: Mapping[Key, Diagnostic]) -> list[Diagnostic]:

@@ -13,6 +13,7 @@ from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.editing.source import Source
 
 Key = tuple[str | None, str]  # a source's name, or None for a model; then the model's or table's name
+_SECTIONS = ("models", "seeds", "snapshots")
 
 
 class PropertiesFile:
@@ -54,7 +55,8 @@ class PropertiesFile:
         editor, starts = Editor(text.encode(), self.path, last_key_wins=True), set()
         for key, holder, entry in list(_entries(editor.documents[0])):
             if key in keys:
-                name = "tables" if key[0] else "models"
+                lists = ("tables",) if key[0] else _SECTIONS
+                name = next(each for each in lists if any(item is entry for item in _named(holder, each)))
                 starts |= {(at.line, at.column) for item, at in holder[name].located() if item is entry}
                 Part(holder).remove(name, Part(entry))
         return editor, starts
@@ -95,8 +97,8 @@ def _anchored_values(text: str) -> dict[str, Any]:
 
 def _entries(data: Any) -> Iterator[tuple[Key, Any, Any]]:
     """Each with the mapping whose list holds it."""
-    for model in _named(data, "models"):
-        yield (None, str(model["name"])), data, model
+    for section in _SECTIONS:
+        yield from (((None, str(entry["name"])), data, entry) for entry in _named(data, section))
     for source in _named(data, "sources"):
         for table in _named(source, "tables"):
             yield (str(source["name"]), str(table["name"])), source, table

@@ -21,7 +21,7 @@ def check_nodes(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostic
             reason = node.unchecked if node else "a contract cannot give it that name"
             message = f"Nothing would check `{subject.label}` any more: {reason}"
             diagnostics.error(subject.at, "cannot-adopt", message, f"See {subject.path}.")
-        elif not subject.key[0] and is_latest(subject.node):
+        elif subject.node.kind == "model" and is_latest(subject.node):
             latest = latest_node([each for each in versions if each.file])
             if latest is not node:
                 message = f"By the contracts' `status`, refs to `{node.name}` would move to version {latest.major}"
@@ -33,12 +33,17 @@ def note_publishing(
     subjects: Sequence[Subject], named: Sequence[str], wanted_internal: bool, diagnostics: Diagnostics
 ) -> None:
     """A version and public access are promises to other teams, and not every model is meant for them."""
-    new = [each for each in subjects if not (each.bound or each.key[0] or each.internal)]
+    new = [each for each in subjects if each.node.kind == "model" and not (each.bound or each.internal)]
     if names := [each.label for each in new if each.node.version is None and each.label not in named]:
         listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if names[8:] else "")
         message = f"These models become version 1 of a published interface, public unless you set `access`: {listed}"
         hint = "Adopt staging models with --internal, or set the `dbt` option `internal: true` in their contracts."
         diagnostics.note(NOWHERE, "now-published", message, hint)
+    for subject in (each for each in subjects if each.node.kind == "model" and each.entry.extras):
+        if not (wanted_internal or subject.bound):
+            key = next(iter(subject.entry.extras))
+            message = f"The contract of `{subject.label}` is internal, as dbt ignores `{key}` on a model with versions"
+            diagnostics.note(subject.at, "internal-or-not", message)
     for subject in (each for each in new if wanted_internal and is_latest(each.node)):
         message = f"`{subject.key[1]}` has versions that refs may pin, so its contract is not internal"
         diagnostics.note(subject.at, "internal-or-not", message)

@@ -28,7 +28,9 @@ def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics:
     if not names:
         for name in unparsed:
             diagnostics.warn(NOWHERE, "not-adopted", f"Skipped `{name}`: it is newer than dbt's manifest", REBUILD)
-        return {known[name]: True for name in sorted(known)}
+        return {
+            known[name]: True for name in sorted(known) if built.versions[known[name]][0].kind in ("model", "source")
+        }
     chosen: dict[Key, bool] = {}
     for name in names:
         tables = [label for label, key in known.items() if key[0] and name in key]

@@ -9,6 +9,7 @@ from dbt_odcs.adopt.built import REBUILD, Built, Columns, label_of
 from dbt_odcs.adopt.entries import Entry, Written, read_model, read_source_table, refusal, written_versions
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.synced import drop_copied_descriptions
+from dbt_odcs.dbt.context import latest_node
 from dbt_odcs.dbt.facts import ProjectFacts, is_dynamic
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import CannotProceed, Location
@@ -42,6 +43,10 @@ class Subject:
         return self.internal and self.node.version is None
 
     @property
+    def section(self) -> str:
+        return f"{self.node.kind}s"
+
+    @property
     def stem(self) -> str:
         return posixpath.splitext(posixpath.basename(self.node.path))[0]
 
@@ -60,7 +65,11 @@ class Subject:
 
 
 def described_at(key: Key, facts: ProjectFacts) -> Location | None:
-    return facts.described_tables.get((key[0], key[1])) if key[0] else facts.described_models.get(key[1])
+    return (
+        facts.described_tables.get((key[0], key[1]))
+        if key[0]
+        else facts.described_models.get(key[1]) or facts.described_others.get(key[1])
+    )
 
 
 def subjects_of(
@@ -75,16 +84,19 @@ def subjects_of(
     at, nodes = described_at(key, facts), built.versions.get(key, [])
     written = find(key, at) if at else None
     at = at or Location(nodes[0].path)
-    if not key[0]:
+    is_model = nodes[0].kind == "model"
+    if is_model:
         _check_versions(key, nodes, written, built, at)
-    elif written:
+    elif written and key[0]:
         _check_source(written, facts)
     subjects = []
     for node in nodes:
         own = _bound(key, node, bound, at)
-        if not key[0]:
+        if is_model:
             _check_model(node, facts, at, is_open=own is not None and own.table.allows_extra_columns)
         entry = Entry() if not written else read_source_table(written) if key[0] else read_model(written, node.version)
+        if not (is_model or key[0]):
+            _set_config_aside(node, entry, at)
         entry.fields = [entry.columns.pop(name) for name in list(entry.columns) if built.is_field(name)]
         rendered = {name.lower(): each.get("data_type") for name, each in (node.raw.get("columns") or {}).items()}
         for name, column in entry.columns.items():
@@ -92,8 +104,12 @@ def subjects_of(
                 column.data_type = rendered.get(name)
         for name in {field.name.lower().partition(".")[0] for field in entry.fields} & entry.columns.keys():
             entry.columns[name].data_type = None  # dbt made it up from those of the fields
-        is_internal = bool(own.table.options.internal) if own else internal and node.version is None
-        if not (key[0] or node.version or is_internal):
+        needs_no_version = is_model and bool(entry.extras)
+        is_internal = bool(own.table.options.internal) if own else (internal or needs_no_version) and not node.version
+        if needs_no_version and not is_internal:
+            message = f"dbt ignores `{next(iter(entry.extras))}` of `{key[1]}` on a model with versions"
+            raise refusal(at, message, "Remove it, or give the contract the `dbt` option `internal: true`.")
+        if is_model and not (node.version or is_internal):
             _check_naming_macros(key[1], built, at)
         subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), own, internal=is_internal))
     tables = [subject.bound.table for subject in subjects if subject.bound]
@@ -101,6 +117,18 @@ def subjects_of(
         if subject.bound:
             drop_copied_descriptions(subject.entry, tables)
     return subjects
+
+
+def _set_config_aside(node: ManifestNode, entry: Entry, at: Location) -> None:
+    """How dbt loads a seed or takes a snapshot is no promise, so it goes beside the contract."""
+    if "relation" in entry.extras and len(node.raw["fqn"]) > 2:
+        message = f"The snapshot `{node.name}` is defined in a subfolder, and would lose that folder's config"
+        raise refusal(
+            at, message, "Move its YAML to the top of the snapshot path, see that its table stays, and build."
+        )
+    kept = {key: entry.config.pop(key) for key in ("tags", "meta") if key in entry.config}
+    entry.extras |= {"config": entry.config} if entry.config else {}
+    entry.config = kept
 
 
 def _columns(key: Key, node: ManifestNode, built: Built, at: Location) -> Columns:
@@ -189,6 +217,8 @@ def _bound(key: Key, node: ManifestNode, bound: Sequence[BoundNode], at: Locatio
         message = f"{by_file.contract.path} makes {node.path} version {by_file.major} of `{by_file.name}`"
         raise refusal(at, message, f"List it under `versions` of `{by_file.name}`, and adopt that model.")
     same_name = [each for each in bound if (each.source, each.name) == key]
+    if node.kind != "model":
+        return latest_node(same_name) if same_name else None
     if node.version is None:
         return by_file or next((each for each in same_name if not each.table.columns), None)
     return next((each for each in same_name if str(each.major) == node.version), None)

@@ -17,25 +17,28 @@ _NODE_NAME = re.compile(r"\w[\w-]{0,199}")
 def bind(contracts: Iterable[Contract], facts: ProjectFacts, diagnostics: Diagnostics) -> list[list[BoundNode]]:
     """The versions of each model or source table, lowest first."""
     with_sql = {re.sub(r"_v\d+$", "", stem) for stem in facts.model_files} | facts.model_files.keys()
+    with_sql |= facts.seeds_and_snapshots.keys()
     by_folded_name = {name.lower(): name for name in sorted(with_sql)} | {name: name for name in with_sql}
     groups: dict[tuple[str, str], list[BoundNode]] = defaultdict(list)
     for contract in contracts:
         for table in contract.tables:
-            if node := _node(contract, table, by_folded_name, diagnostics):
+            if node := _node(contract, table, by_folded_name, facts, diagnostics):
                 groups[node.source or "", node.name].append(node)
     models = {name for source, name in groups if not source}
     bound = []
     for key in sorted(groups):
         versions = sorted(groups[key], key=lambda node: node.major)
         _check_majors(versions, diagnostics)
-        if versions[0].source:
-            bound.append([_if_latest_source(node, versions, diagnostics) for node in versions])
+        if versions[0].kind != "model":
+            bound.append([_if_latest(node, versions, diagnostics) for node in versions])
         else:
             bound.append(_with_files(versions, facts, models, diagnostics))
     return bound
 
 
-def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostics: Diagnostics) -> BoundNode | None:
+def _node(
+    contract: Contract, table: Table, with_sql: dict[str, str], facts: ProjectFacts, diagnostics: Diagnostics
+) -> BoundNode | None:
     source = table.options.source.name if table.options.source else None
     for option, value in (("model", table.options.model), ("source", source)):
         if value is not None and not _NODE_NAME.fullmatch(value):
@@ -46,7 +49,10 @@ def _node(contract: Contract, table: Table, with_sql: dict[str, str], diagnostic
     names = [*filter(_NODE_NAME.fullmatch, written), slug(table.name)[:200] or f"table_{digest(table.name)}"]
     tried = [*names, table.place.table]
     existing = None if source else next(filter(None, map(with_sql.get, [*tried, *map(str.lower, tried)])), None)
-    node = BoundNode(contract, table, table.options.model or existing or names[0], source, versioned=source is None)
+    name = table.options.model or existing or names[0]
+    other = None if name in facts.model_files else facts.seeds_and_snapshots.get(name)
+    kind = "source" if source else other.kind if other else "model"
+    node = BoundNode(contract, table, name, source, kind=kind, versioned=kind == "model")
     if node.retired:
         return replace(node, unchecked="the version is retired")
     if not table.columns:
@@ -66,11 +72,11 @@ def _check_majors(versions: Sequence[BoundNode], diagnostics: Diagnostics) -> No
             diagnostics.error(node.table.at, "repeated-version", message, hint)
 
 
-def _if_latest_source(node: BoundNode, versions: Sequence[BoundNode], diagnostics: Diagnostics) -> BoundNode:
+def _if_latest(node: BoundNode, versions: Sequence[BoundNode], diagnostics: Diagnostics) -> BoundNode:
     current = latest(other.contract for other in versions)
     if node.contract is current or node.unchecked:
         return node
-    reason = f"a source table has one shape, that of version {current.version}"
+    reason = f"a {node.kind}{' table' * bool(node.source)} has one shape, that of version {current.version}"
     message = f"Version {node.contract.version} of `{node.ref}` is not enforced: {reason}"
     hint = "If it is a table of its own, name it with the `dbt` option `model`. If it is gone, retire it."
     report = diagnostics.note if node.contract.status.is_draft else diagnostics.warn

@@ -21,7 +21,7 @@ def access_of(node: BoundNode) -> str | None:
 def check_versions(
     versions: Sequence[BoundNode], facts: ProjectFacts, dialects: Sequence[Dialect], diagnostics: Diagnostics
 ) -> None:
-    if not versions[0].source:
+    if versions[0].kind == "model":
         _check_model(versions, facts, diagnostics)
     for node in (node for node in versions if not node.unchecked):
         _check_columns(node, dialects, diagnostics)

@@ -47,7 +47,7 @@ class Context:
     def ref_to(self, table: Table) -> NodeRef | str:
         """The dbt node of a contracted object, or why there is none."""
         node = self._by_table.get(id(table))
-        if node is None or node.unchecked:
+        if node is None or (node.unchecked and node.name not in self.facts.described_others):
             return f"`{table.name}` is not built: {node.unchecked if node else 'its name is not valid'}"
         return node.ref
 
@@ -82,7 +82,7 @@ class Context:
         if ref.project not in (None, self.facts.name):
             return None
         versions = self._by_name.get((ref.source, ref.name), ())
-        if versions:
+        if versions and ref.name not in self.facts.described_others:
             exists = any(not node.unchecked and ref.version in (None, node.ref.version) for node in versions)
         elif ref.source:
             exists = (ref.source, ref.name) in self.facts.described_tables

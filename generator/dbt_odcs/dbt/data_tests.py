@@ -31,14 +31,14 @@ def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
         entries.setdefault(ours.column, []).append({f"dbt_odcs.{ours.macro}": body})
     for bound in suite.clauses:
         for test in bound.dbt_tests:
-            entries.setdefault(bound.column, []).append(_with_late_arguments(test) if late else test)
+            entries.setdefault(bound.column, []).append(with_late_arguments(test) if late else test)
     return entries
 
 
-def _with_late_arguments(test: Mapping[str, Any]) -> dict[str, Any]:
+def with_late_arguments(test: Mapping[str, Any]) -> dict[str, Any]:
     """A test's config is left alone: dbt never renders it with `ref`, so it would stay Jinja for good."""
     if "test_name" not in test:
-        return {name: _with_late_keys(body) for name, body in test.items()}
+        return {name: _with_late_keys(body or {}) for name, body in test.items()}
     return _with_late_keys(test)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -69,6 +69,19 @@ class Materialization(NamedTuple):
     publishes: bool  # whether it calls dbt_odcs.publish
 
 
+class CompanionEntry(NamedTuple):
+    at: Location
+    data: Mapping[str, Any]
+
+
+Companion = Mapping[tuple[str, str], CompanionEntry]  # by section, such as `models`, and `name` or `source.table`
+
+
+class OtherNode(NamedTuple):
+    kind: str  # seed or snapshot
+    folders: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ProjectFacts:
     name: str
@@ -79,10 +92,14 @@ class ProjectFacts:
     tests_config: Mapping[str, Any] = field(default_factory=dict)  # `data_tests:` there
     model_files: Mapping[str, ModelFile] = field(default_factory=dict)  # by stem
     other_nodes: frozenset[str] = frozenset()  # whatever else `ref()` can name: seeds, snapshots, versioned models
+    seeds_and_snapshots: Mapping[str, OtherNode] = field(default_factory=dict)
+    other_configs: Mapping[str, Any] = field(default_factory=dict)  # `seeds:` and `snapshots:` there, by kind
+    companions: Mapping[str, Companion] = field(default_factory=dict)  # by `companion_stem`
     macros: Mapping[str, str] = field(default_factory=dict)  # the text of the project's own, by name
     # From hand-written YAML:
     described_models: Mapping[str, Location] = field(default_factory=dict)
     described_configs: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of those models
+    described_others: Mapping[str, Location] = field(default_factory=dict)  # seeds and snapshots
     described_tables: Mapping[tuple[str, str], Location] = field(default_factory=dict)
     described_sources: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     groups: frozenset[str] = frozenset()
@@ -93,6 +110,22 @@ class ProjectFacts:
         version = () if major is None else (f"v{major}",)
         by_name = _configured(self.models_config, (self.name, *file.folders, model, *version), _MODEL_KEYS)
         return by_name | self.config_by_file_name(file, model)
+
+    def other_config(self, name: str) -> dict[str, Any]:
+        """What dbt_project.yml sets for a seed or a snapshot."""
+        kind, folders = self.seeds_and_snapshots[name]
+        return _configured(self.other_configs.get(kind), (self.name, *folders, name), _CONFIG_KEYS)
+
+    def with_companions(self, companions: Mapping[str, Companion]) -> "ProjectFacts":
+        """A snapshot with a `relation` has no file but its YAML."""
+        entries = (each for companion in companions.values() for each in companion.items())
+        names = [name for (section, name), entry in entries if section == "snapshots" and "relation" in entry.data]
+        return replace(
+            self,
+            companions={**self.companions, **companions},
+            other_nodes=self.other_nodes.union(names),
+            seeds_and_snapshots={**self.seeds_and_snapshots, **dict.fromkeys(names, OtherNode("snapshot", ()))},
+        )
 
     def test_config(self, path: str, test: str, keys: Sequence[str]) -> dict[str, Any]:
         """What dbt_project.yml sets for a test in that YAML file. dbt leaves out only its first folder."""

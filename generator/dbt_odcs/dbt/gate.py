@@ -72,7 +72,7 @@ def may_be_gated(node: BoundNode, context: Context) -> bool:
 def _mode(node: BoundNode, context: Context) -> str | None:
     """The gate that the node has on any target."""
     own = node.table.options.on_violation
-    chosen = [own] if own or node.source else context.settings.on_any_target("on_violation")
+    chosen = [own] if own or node.kind != "model" else context.settings.on_any_target("on_violation")
     return next((mode for mode in reversed(_GATES) if mode in chosen), None)
 
 
@@ -86,6 +86,8 @@ def _needs_preparing(node: BoundNode, context: Context) -> bool:
 def _has_rows_to_audit(node: BoundNode, mode: str, context: Context) -> bool:
     if node.source:
         _warn(node, mode, "dbt does not build a source", _TESTS_STILL_RUN, context)
+    elif node.kind != "model":
+        _warn(node, mode, f"a {node.kind} is not staged", _TESTS_STILL_RUN, context)
     elif node.materialization not in ("table", "incremental", None):
         hint = f"{_TESTS_STILL_RUN} Build it as a table."
         _warn(node, mode, f"a {node.materialization} holds no rows to stage", hint, context)

@@ -26,11 +26,6 @@ def settle_sql(
         elif node.table.options.served_from is not None:
             file = adapter_view(node, versions, facts, dialects, diagnostics)
             versions[index] = replace(node, file=file, unchecked=None if file else "its view cannot be written")
-        elif node.file is None and node.name in facts.other_nodes and node.name not in facts.described_models:
-            versions[index] = replace(node, unchecked="it is a seed or a snapshot")
-            message = f"`{node.name}` is a seed or a snapshot, so nothing of it is enforced"
-            hint = "Point the `dbt` option `model` at a model that selects from it, or use the option `source`."
-            diagnostics.warn(node.table.at, "missing-sql", message, hint)
         elif node.file is None and scaffold:
             versions[index] = replace(node, file=starter_file(node, versions, facts, dialects))
         elif node.file is None:

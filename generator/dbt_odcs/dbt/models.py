@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dbt_odcs.dbt import descriptions
+from dbt_odcs.dbt.companions import with_companion
 from dbt_odcs.dbt.conflicts import access_of
 from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.context import latest_node
@@ -76,7 +77,7 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
     key_constraint = constraint("primary_key", node, context, columns=key) if key and not table.key_warns else []
     description = descriptions.description(table, table.deprecated, node.contract.description)
     tests = data_tests(suite, late)
-    return without_empty(
+    body = without_empty(
         {
             "description": rendered_late(description, "doc") if late else description,
             "config": descriptions.merge_config(config, table.options.config),
@@ -85,6 +86,7 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
             "data_tests": tests.get(None),
         }
     )
+    return with_companion(body, node, context.facts, late)
 
 
 def _version(suite: Suite, body: dict[str, Any]) -> dict[str, Any]:

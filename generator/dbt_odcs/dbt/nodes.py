@@ -17,6 +17,7 @@ class BoundNode:
     file: ModelFile | None = None
     own_config: Mapping[str, Any] = field(default_factory=dict)  # what the project itself sets
     unchecked: str | None = None  # why none of its clauses is enforced
+    kind: str = "model"  # dbt's resource type
     versioned: bool = True  # whether dbt knows it by its major
 
     @property
@@ -28,13 +29,17 @@ class BoundNode:
         return NodeRef(self.name, str(self.major) if self.versioned else None, self.source)
 
     @property
+    def section(self) -> str:
+        """The key of dbt's YAML under which it stands."""
+        return f"{self.kind}s"
+
+    @property
     def versioned_name(self) -> str:
         """As dbt writes it into the names of tests."""
         return f"{self.name}_v{self.major}" if self.versioned else self.name
 
     def unique_id(self, project: str) -> str:
-        kind = "source" if self.source else "model"
-        return f"{kind}.{project}.{self.ref}" + f".v{self.major}" * self.versioned
+        return f"{self.kind}.{project}.{self.ref}" + f".v{self.major}" * self.versioned
 
     @property
     def retired(self) -> bool:
@@ -48,6 +53,8 @@ class BoundNode:
     def materialization(self) -> str | None:
         """None where only dbt can tell."""
         value = self.own_config.get("materialized") or self.wanted_materialization or "view"
+        if self.kind in ("seed", "snapshot"):
+            return self.kind
         return None if is_dynamic(value) or self.source else str(value)
 
     @property

@@ -8,7 +8,8 @@ from dbt_odcs.clauses.outcome import Outcome
 from dbt_odcs.dbt import conflicts
 from dbt_odcs.dbt.accounting import contract_outcomes, node_outcomes, warn_of_unenforced
 from dbt_odcs.dbt.binding import bind
-from dbt_odcs.dbt.context import Context
+from dbt_odcs.dbt.companions import check_companions
+from dbt_odcs.dbt.context import Context, latest_node
 from dbt_odcs.dbt.facts import SUFFIX, ProjectFacts
 from dbt_odcs.dbt.gate import Gate, plan_gate
 from dbt_odcs.dbt.groups import group_entries
@@ -17,6 +18,7 @@ from dbt_odcs.dbt.model_sql import settle_sql
 from dbt_odcs.dbt.models import model_entry
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.overrides import report_overrides
+from dbt_odcs.dbt.seeds import seed_entry, settle_seed
 from dbt_odcs.dbt.sources import source_entries
 from dbt_odcs.dbt.suite import Suite, build_suite
 from dbt_odcs.dbt.text import yaml_file
@@ -44,6 +46,7 @@ def plan(
     scaffold: bool = False,
 ) -> Plan:
     context = bind_project(contracts, facts, settings, dialects, diagnostics, scaffold=scaffold)
+    check_companions(contracts, context.nodes, facts, diagnostics)
     test_names: set[str] = set()
     groups = [[build_suite(node, context, test_names) for node in versions] for versions in context.groups]
     gates = [plan_gate(suites, context) for suites in groups]
@@ -65,7 +68,9 @@ def bind_project(
 ) -> Context:
     """The first step alone, for those who only ask which node and table an object is."""
     groups = [
-        versions if versions[0].source else settle_sql(versions, facts, dialects, diagnostics, scaffold)
+        settle_sql(versions, facts, dialects, diagnostics, scaffold)
+        if versions[0].kind == "model"
+        else [node if node.source else settle_seed(node, facts, diagnostics) for node in versions]
         for versions in bind(contracts, facts, diagnostics)
     ]
     for versions in groups:
@@ -74,14 +79,18 @@ def bind_project(
 
 
 def _lacks_sql(versions: Sequence[BoundNode]) -> bool:
-    return not (versions[0].source or any(node.file for node in versions) or all(node.retired for node in versions))
+    return not (
+        versions[0].kind != "model" or any(node.file for node in versions) or all(node.retired for node in versions)
+    )
 
 
 def _path_of(suites: Sequence[Suite], context: Context) -> str:
     """A model's file lies beside the SQL of its lowest version."""
     if file := next((suite.node.file for suite in suites if suite.node.file), None):
         return posixpath.join(posixpath.dirname(file.path), suites[0].node.name + SUFFIX)
-    return posixpath.join(context.facts.model_path, f"sources{SUFFIX}")
+    return posixpath.join(
+        context.facts.model_path, ("sources" if suites[0].node.source else suites[0].node.name) + SUFFIX
+    )
 
 
 def _account(
@@ -102,6 +111,13 @@ def _account(
         yield from outcomes
 
 
+def _seed_to_write(suites: Sequence[Suite], context: Context) -> Suite | None:
+    """Even one that is not checked, as its config, or a snapshot's whole definition, is in that entry."""
+    current = latest_node([suite.node for suite in suites])
+    is_ours = current.name not in context.facts.described_others
+    return next(suite for suite in suites if suite.node is current) if is_ours else None
+
+
 def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: Context) -> dict[str, str]:
     facts, built = context.facts, [node for node in context.nodes if node.file]
     sql_files = (node.file for node in built if node.file)
@@ -113,6 +129,10 @@ def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: C
             files[path] = yaml_file(origins, {"models": [model_entry(versions, gate)]})
             if facts.generated and facts.generated.get(path) != files[path]:
                 conflicts.check_tables_left([suite.node for suite in suites], facts, context.diagnostics)
+        elif suites[0].node.kind in ("seed", "snapshot") and (seed := _seed_to_write(suites, context)):
+            files[_path_of(suites, context)] = yaml_file(
+                [seed.node.contract.path], {seed.node.section: [seed_entry(seed)]}
+            )
     if any(gate.config["post_hook"] for gate in gates):
         files |= macro_file(context.dialects, facts)
     sources = [suite for suites in groups for suite in suites if suite.node.source and not suite.node.unchecked]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dbt_odcs.dbt import descriptions
+from dbt_odcs.dbt.companions import with_companion
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.data_tests import data_tests
 from dbt_odcs.dbt.sql_files import is_quoted
@@ -26,7 +27,9 @@ def source_entries(suites: Sequence[Suite], context: Context) -> list[dict[str, 
             **((written or {}).get("quoting") or {}),
             **_quoting(suite, {part: location.get(part) for part in own}),
         }
-        tables[tuple(location.items()), tuple(quoting.items())].append(_table(suite))
+        tables[tuple(location.items()), tuple(quoting.items())].append(
+            with_companion(_table(suite), suite.node, context.facts)
+        )
     entries = []
     for (location_items, quoting_items), listed in tables.items():
         entry = dict(location_items)

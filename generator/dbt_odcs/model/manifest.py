@@ -34,9 +34,10 @@ class ManifestNode:
     raw: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the whole entry
 
     def stands_for(self, table: Table) -> bool:
-        """Whether it is the object's model or source table, in any version."""
+        """Whether it is the object's model, seed, snapshot or source table, in any version."""
         source = table.options.source
-        if (self.kind, self.raw.get("source_name")) != (("source", source.name) if source else ("model", None)):
+        kinds = ("source",) if source else ("model", "seed", "snapshot")
+        if self.kind not in kinds or self.raw.get("source_name") != (source and source.name):
             return False
         names: list[str | None] = (
             [table.options.model] if table.options.model else [table.name, table.physical_name, table.place.table]

@@ -102,7 +102,7 @@ def _contract_folder(project: Project) -> str:
 
 def _check_catalog_age(project: Project, subjects: Sequence[Subject], written_at: float, found: Diagnostics) -> None:
     """A checkout or a copy touches a file too, so dbt must also have parsed it anew."""
-    for node in (subject.node for subject in subjects if not subject.key[0]):
+    for node in (subject.node for subject in subjects if subject.node.kind == "model"):
         if min((project.root / node.path).stat().st_mtime, node.raw.get("created_at") or 0) > written_at:
             message = f"This file is newer than dbt's catalog, so the columns of `{node.name}` may differ"
             found.error(Location(node.path), "stale-catalog", message, REBUILD)

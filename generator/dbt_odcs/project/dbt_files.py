@@ -2,17 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dbt_odcs.dbt.facts import MACRO_FILE, SUFFIX, Materialization, ModelFile, ProjectFacts
+from dbt_odcs.dbt.facts import MACRO_FILE, SUFFIX, Companion, Materialization, ModelFile, OtherNode, ProjectFacts
+from dbt_odcs.dbt.properties_files import as_dbt_reads, named, read_companion
 from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
-from dbt_odcs.odcs.document import Map, Plain, parse_documents, to_data
-from dbt_odcs.odcs.fields import parse_flag
-from dbt_odcs.project.contracts import files_under, relative
+from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
+from dbt_odcs.odcs.document import Map, parse_documents
+from dbt_odcs.project.contracts import files_under, read_bounded, relative
 from dbt_odcs.project.root import Project
 
 _OTHER_PATHS = {
@@ -34,7 +34,7 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
     for key, default in _OTHER_PATHS.items():
         for folder in project.paths(key, default):
             for file in files_under(project.root / folder, (".sql", ".csv", ".yml", ".yaml")):
-                found.add_other_file(file, key)
+                found.add_other_file(file, key, project.root / folder)
     return ProjectFacts(
         name=project.name,
         model_path=model_paths[0],
@@ -43,7 +43,10 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
         models_config=project.config.get("models") or {},
         tests_config=project.config.get("data_tests") or project.config.get("tests") or {},
         model_files=found.model_files,
-        other_nodes=frozenset(found.other_nodes),
+        other_nodes=frozenset({*found.versioned, *found.others}),
+        seeds_and_snapshots=found.others,
+        other_configs={kind: project.config.get(f"{kind}s") for kind in ("seed", "snapshot")},
+        described_others=found.described_others,
         macros=found.macros,
         described_models=found.models,
         described_configs=found.configs,
@@ -51,7 +54,19 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
         described_sources=found.sources,
         groups=frozenset(found.groups),
         generated=found.generated,
-    )
+    ).with_companions(_read_companions(project, diagnostics))
+
+
+def _read_companions(project: Project, diagnostics: Diagnostics) -> dict[str, Companion]:
+    companions: dict[str, Companion] = {}
+    for name in project.settings.contract_paths:
+        beside = (project.root / (companion_stem(name) + suffix) for suffix in COMPANION_SUFFIXES)
+        under = files_under(project.root / name, COMPANION_SUFFIXES, follow_links=True)
+        for file in under if (project.root / name).is_dir() else filter(Path.is_file, beside):
+            path = relative(file, project.root)
+            companion = read_companion(read_bounded(file), path, diagnostics)
+            companions[companion_stem(path)] = {**companions.get(companion_stem(path), {}), **companion}
+    return companions
 
 
 def _text(file: Path) -> str:
@@ -63,7 +78,9 @@ class _Findings:
     root: Path
     diagnostics: Diagnostics
     model_files: dict[str, ModelFile] = field(default_factory=dict)
-    other_nodes: set[str] = field(default_factory=set)
+    versioned: set[str] = field(default_factory=set)
+    others: dict[str, OtherNode] = field(default_factory=dict)
+    described_others: dict[str, Location] = field(default_factory=dict)
     macros: dict[str, str] = field(default_factory=dict)
     materializations: list[Materialization] = field(default_factory=list)
     models: dict[str, Location] = field(default_factory=dict)
@@ -83,15 +100,17 @@ class _Findings:
         elif not is_ours:
             self._add_properties(text, path)
 
-    def add_other_file(self, file: Path, key: str) -> None:
+    def add_other_file(self, file: Path, key: str, top: Path) -> None:
+        folders = file.relative_to(top).parts[:-1]
         if file.suffix in (".yml", ".yaml"):
             self._add_properties(_text(file), relative(file, self.root))
         elif key == "seed-paths":
-            self.other_nodes.add(file.stem)
+            self.others[file.stem] = OtherNode("seed", folders)
         elif key == "macro-paths":
             self._add_macros(_text(file), relative(file, self.root))
         elif key == "snapshot-paths":
-            self.other_nodes.update(re.findall(r"\{%-?\s*snapshot\s+(\w+)", _text(file)))
+            names = re.findall(r"\{%-?\s*snapshot\s+(\w+)", _text(file))
+            self.others.update(dict.fromkeys(names, OtherNode("snapshot", (*folders, file.stem))))
 
     def _add_macros(self, text: str, path: str) -> None:
         if path.endswith(MACRO_FILE) and is_generated(text):
@@ -111,31 +130,17 @@ class _Findings:
             self.diagnostics.extend(failure.diagnostics)
             return
         for document in documents:
-            for name, model in _named(document, "models"):
+            for name, model in named(document, "models"):
                 self.models.setdefault(name, model.at)
                 if isinstance(model.get("config"), Map):
-                    self.configs.setdefault(name, _as_dbt_reads(model["config"]))
+                    self.configs.setdefault(name, as_dbt_reads(model["config"]))
                 if model.get("versions"):
-                    self.other_nodes.add(name)
-            for name, source in _named(document, "sources"):
-                self.sources.setdefault(name, {key: _as_dbt_reads(source[key]) for key in source if key != "tables"})
-                self.tables.update({(name, table_name): table.at for table_name, table in _named(source, "tables")})
-            self.groups.update(name for name, _ in _named(document, "groups"))
-            self.other_nodes.update(name for name, _ in _named(document, "snapshots"))
-
-
-def _as_dbt_reads(value: Any) -> Any:
-    """dbt's YAML also takes `yes`, `no`, `on` and `off` for booleans."""
-    if isinstance(value, dict):
-        return {key: _as_dbt_reads(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_as_dbt_reads(item) for item in value]
-    flag = parse_flag(value) if isinstance(value, Plain) else None
-    return to_data(value) if flag is None else flag
-
-
-def _named(holder: object, key: str) -> Iterator[tuple[str, Map]]:
-    entries = holder.get(key) if isinstance(holder, Map) else None
-    for entry in entries if isinstance(entries, list) else ():
-        if isinstance(entry, Map) and isinstance(entry.get("name"), str):
-            yield str(entry["name"]), entry
+                    self.versioned.add(name)
+            for name, source in named(document, "sources"):
+                self.sources.setdefault(name, {key: as_dbt_reads(source[key]) for key in source if key != "tables"})
+                self.tables.update({(name, table_name): table.at for table_name, table in named(source, "tables")})
+            self.groups.update(name for name, _ in named(document, "groups"))
+            for name, entry in (*named(document, "seeds"), *named(document, "snapshots")):
+                self.described_others.setdefault(name, entry.at)
+            for name, _ in named(document, "snapshots"):
+                self.others.setdefault(name, OtherNode("snapshot", ()))

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from dbt_odcs.diagnostics import Diagnostics, Location
+from dbt_odcs.model.names import COMPANION_SUFFIXES
 from dbt_odcs.odcs.document import Map, Seq
 
 _API_VERSION = re.compile(r"v?(3(\.[0-9]+)*|2\.[0-9.]+)", re.IGNORECASE)
@@ -49,6 +50,8 @@ def keys_like_schema(document: Map) -> list[str]:
 def report_other(document: object, path: str, diagnostics: Diagnostics) -> None:
     """Skipping a damaged contract would end its enforcement, so only what is plainly something else gets a note."""
     at = document.at if isinstance(document, Map | Seq) else Location(path)
+    if path.endswith(COMPANION_SUFFIXES):
+        return  # generation reads it
     if document is None:
         diagnostics.error(at, "damaged-contract", "The file is empty", _DAMAGED)
     elif isinstance(document, str):

@@ -43,7 +43,7 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
         document.set("id", contract.id)  # it came from the file's name
     remove_end_dates(document)
     for node in nodes:
-        if not node.source:
+        if node.kind == "model":
             _copy_model(revision, _object_of(document, node), node, major)
     path = _next_path(contract, major)
     revision.claim(path)
@@ -54,6 +54,7 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
             revision.project.settings.locations["contract_paths"], "missing-path", message, hint
         )
     revision.write(path, editor.spliced())
+    revision.copy_companion(contract.path, path)
     return version, True
 
 

@@ -8,8 +8,10 @@ from pathlib import PurePosixPath
 from dbt_odcs.dbt.facts import ModelFile
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.plan import plan
+from dbt_odcs.dbt.properties_files import read_companion
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity, suggest
 from dbt_odcs.model import Contract, Version
+from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.project.contracts import contracts_after, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
@@ -66,6 +68,14 @@ class Revision:
     def write_model(self, file: ModelFile, content: bytes) -> None:
         self.write(file.path, content)
         self._model_files[file.stem] = replace(file, text=content.decode("utf-8-sig", "replace"))
+
+    def copy_companion(self, contract: str, copy: str) -> None:
+        for suffix in COMPANION_SUFFIXES:
+            if (self.project.root / (old := companion_stem(contract) + suffix)).is_file():
+                self.claim(new := companion_stem(copy) + suffix)
+                self.write(new, self.read(old))
+                companion = read_companion(self.read(old), new, Diagnostics())
+                self.facts = self.facts.with_companions({companion_stem(copy): companion})
 
     def claim(self, path: str) -> None:
         """For a file that is about to be created."""

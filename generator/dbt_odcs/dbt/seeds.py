@@ -1,0 +1,44 @@
+"""The YAML entry of a seed or a snapshot. dbt gives neither a contract or a version, so only tests hold them."""
+
+from dataclasses import replace
+from typing import Any
+
+from dbt_odcs.dbt import descriptions
+from dbt_odcs.dbt.companions import with_companion
+from dbt_odcs.dbt.data_tests import data_tests
+from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.suite import Suite
+from dbt_odcs.dbt.text import without_empty
+from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.model.names import companion_stem
+
+
+def settle_seed(node: BoundNode, facts: ProjectFacts, diagnostics: Diagnostics) -> BoundNode:
+    if node.unchecked:
+        return node
+    if described_at := facts.described_others.get(node.name):
+        message = f"Nothing of the {node.kind} `{node.name}` is enforced, as {described_at} also describes it"
+        hint = f"dbt takes one YAML entry for it. `dbt-odcs adopt {node.name}` moves that one into the contract."
+        diagnostics.warn(node.table.at, "described-twice", message, hint)
+        return replace(node, unchecked="hand-written YAML also describes it")
+    entry = facts.companions.get(companion_stem(node.contract.path), {}).get((node.section, node.name))
+    config = facts.other_config(node.name) | node.table.options.config | (entry.data.get("config", {}) if entry else {})
+    if config.get("enabled") is False:
+        message = f"`{node.name}` is disabled, so nothing is enforced"
+        diagnostics.warn(node.table.at, "config-conflict", message, "The project's config wins.")
+        return replace(node, unchecked=f"the {node.kind} is disabled")
+    return replace(node, own_config=config)
+
+
+def seed_entry(suite: Suite) -> dict[str, Any]:
+    node, tests = suite.node, data_tests(suite)
+    table = node.table
+    entry = {
+        "name": node.name,
+        "description": descriptions.description(table, table.deprecated, node.contract.description),
+        "config": descriptions.merge_config(descriptions.tags_and_meta(suite), table.options.config),
+        "columns": descriptions.columns(suite, tests),
+        "data_tests": tests.get(None),
+    }
+    return with_companion(without_empty(entry), node, suite.context.facts)
