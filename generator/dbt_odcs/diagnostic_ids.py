@@ -6,6 +6,7 @@ To add one, add its line, and run `python generator/tests/rule_reference.py`, wh
 # `lint` can turn these off where they are warnings.
 READER_WARNINGS = {
     "damaged-contract": "The file looks like a contract that was emptied, cut short or misspelt",
+    "doc-block-as-text": "A description calls `doc()`, which works only in the `dbt` option `description`",
     "guessed-element": "A service level names no column, or a wrong one, so one was chosen",
     "no-objects": "The contract has no objects, so nothing is enforced",
     "not-a-contract": "The file is other YAML or JSON",

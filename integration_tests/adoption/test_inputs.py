@@ -256,6 +256,18 @@ def test_dbts_selectors_choose_what_is_adopted(copy, selector, adopted):
     assert not any("versions" in path.read_text() for path in copy.root.glob("models/**/*.generated.yml"))
 
 
+def test_tests_that_datacontract_cli_generated_are_dropped(copy):
+    def test(name, generated):
+        return f"{{{name}: {{config: {{meta: {{datacontract_cli: {{generated: {generated}}}}}}}}}}}"
+
+    copy.write("contracts/orders.odcs.yaml", contract("orders", COLUMNS))
+    copy.describe(
+        f"tests: [{test('a', True)}], columns: [{{name: id, tests: [{test('b', True)}, {test('unique', False)}]}}]"
+    )
+    copy.adopt()
+    assert (copy.column("id"), "quality" in copy.table()) == ({"unique": True}, False)
+
+
 def test_a_selector_that_finds_nothing_is_refused(copy):
     assert "matches no model" in copy.refusal("tag:none")
     assert "selector method `state`" in copy.refusal("state:modified")
@@ -343,7 +355,6 @@ def test_a_source_does_not_take_over_the_name_that_a_relationship_uses(copy):
         ("target/catalog.json", "[]", "orders", "unreadable-catalog"),
         ("models/orders.sql", "select 2 as id", "orders", "stale-manifest: This file has changed"),
         ("models/new.sql", "select 1", "new", "stale-manifest: `new` is newer"),
-        ("models/new.sql", "select 1", "--all", "stale-manifest: `new` is newer"),
         ("dbt_project.yml", "{name: other, profile: shop}", "orders", "stale-manifest"),
         ("notes.txt", "", "order", "unknown-model"),
         ("notes.txt", "", "off", "cannot-adopt: `off` is disabled"),

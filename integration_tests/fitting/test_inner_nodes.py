@@ -3,16 +3,18 @@
 import json
 
 import pytest
+import yaml
 
 from harness.loads import AMOUNT, DAY, ID, add_model, load, rows_of, show_rows
-from harness.project import contract
+from harness.project import contract, options
 from harness.systems import on
 
 HAND_WRITTEN = """
 models:
   - name: spine
     time_spine: {standard_granularity_column: day}
-    columns: [{name: day, granularity: day, policy_tags: [public], data_tests: [not_null]}]
+    columns:
+      - {name: day, description: "{{ doc('day') }}", granularity: day, policy_tags: [public], data_tests: [not_null]}
 seeds:
   - name: codes
     config: {column_types: {code: text}}
@@ -37,6 +39,7 @@ snapshot_meta_column_names={'dbt_valid_to': 'ended'}) }} select * from {{ ref('c
 def shop(new_project):
     project = new_project("duckdb", settings={"history": True, "max_quarantined_percent": 60})
     project.write("models/spine.sql", "select cast('2030-01-01' as date) as day")
+    project.write("models/docs.md", "{% docs day %}\nA day.\n{% enddocs %}")
     project.write("seeds/codes.csv", "code\n007\n008\n")
     project.write("snapshots/older.sql", BLOCK)
     project.write("snapshots/schema.yml", HAND_WRITTEN)
@@ -77,6 +80,11 @@ def test_what_stands_beside_a_contract_reaches_dbt(shop):
     assert shop.built.statuses["not_null_staged_day"] == "pass"
     assert rows_of(shop, "past_codes", "code") == [("007",), ("008",)]
     assert not (shop.root / "snapshots/schema.yml").exists()
+
+
+def test_a_doc_block_stays_and_the_contract_gets_its_text(shop):
+    column = yaml.safe_load(shop.read("contracts/spine.odcs.yaml"))["schema"][0]["properties"][0]
+    assert (column["description"], column["customProperties"]) == ("A day.", options(description="{{ doc('day') }}"))
 
 
 def test_seeds_and_snapshots_run_their_checks(shop):

@@ -16,7 +16,7 @@
     'node': node,
     'name': node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name,
     'contract': contract.get('id'),
-    'version': contract.get('version') or ('v' ~ node.version if node.get('version') is not none else none),
+    'version': contract.get('version') or dbt_odcs._facts(node).get('version') or ('v' ~ node.version if node.get('version') is not none else none),
     'owner': contract.get('owner') or (meta.get('owner') if meta.get('owner') is string else none),
   }) %}
 {% endmacro %}

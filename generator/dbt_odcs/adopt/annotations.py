@@ -9,6 +9,7 @@ from dbt_odcs.dbt.facts import is_dynamic
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model import Element, has_variable
 from dbt_odcs.odcs.editing.parts import Part
+from dbt_odcs.odcs.tables import DOC_CALL
 
 
 def add_description(part: Part, entry: Entry, present: Element | None, at: Location) -> None:
@@ -20,6 +21,9 @@ def add_description(part: Part, entry: Entry, present: Element | None, at: Locat
     if option:
         raise _contradiction("description", present, at)
     if own or _is_code(text):
+        # Other Jinja can read the environment, whose values must not end up in a file.
+        if not own and entry.resolved.strip() and not _is_code(DOC_CALL.sub("", text)):
+            part.set("description", entry.resolved.strip())
         part.set_option("description", text)
     else:
         part.set("description", text.strip())

@@ -10,7 +10,7 @@ from dbt_odcs.adopt.built import Built, is_plain_config
 from dbt_odcs.adopt.column_types import RealType, is_free_text, real_type
 from dbt_odcs.adopt.entries import Entry, as_list, refusal, split_test
 from dbt_odcs.adopt.subjects import Subject
-from dbt_odcs.adopt.synced import without_marks
+from dbt_odcs.adopt.synced import own_tests
 from dbt_odcs.adopt.targets import Targets
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Diagnostics
@@ -44,16 +44,16 @@ class ClauseWriter:
     diagnostics: Diagnostics
 
     def write(self) -> None:
-        entry = self.subject.entry
+        entry, has_contract = self.subject.entry, self.subject.bound is not None
         for constraint in entry.constraints:
             self._add_constraint(constraint, self.table, as_list(constraint.get("columns")))
         for name, column in entry.columns.items():
             for constraint in column.constraints:
                 self._add_constraint(constraint, self.properties[name].part, [name])
-            for test in map(without_marks, column.tests):
+            for test in own_tests(column.tests, has_contract):
                 if not self._as_clause(test, column):
                     carry(test, self.properties[name].part)
-        for test in map(without_marks, entry.tests):
+        for test in own_tests(entry.tests, has_contract):
             carry(test, self.table)
 
     def _as_clause(self, test: Any, column: Entry) -> bool:

@@ -34,6 +34,7 @@ class Entry:
 
     name: str = ""
     description: str = ""
+    resolved: str = ""  # the description as dbt rendered it
     config: dict[str, Any] = field(default_factory=dict)
     constraints: list[dict[str, Any]] = field(default_factory=list)
     tests: list[Any] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """Finds entries in a hand-written YAML file, and cuts them out. Every other byte, and every comment, stays."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.editing.source import Source
 
 Key = tuple[str | None, str]  # a source's name, or None for a model; then the model's or table's name
+_FOR_EDITORS = re.compile(r"#\s*(yaml-language-server:|yamllint )")
 _SECTIONS = ("models", "seeds", "snapshots")
 
 
@@ -38,9 +40,9 @@ class PropertiesFile:
         """The new text. None where neither an entry nor a comment is left."""
         editor, starts = self._edit(self._text, keys)
         source, left = editor.source, editor.documents[0]
-        has_comments = any(map(source.comment, range(1, len(source.lines))))
-        if not has_comments and not any(value for name, value in left.items() if name != "version"):
-            return None
+        if not any(value for name, value in left.items() if name != "version"):
+            comments = filter(None, map(source.comment, range(1, len(source.lines))))
+            return "".join(each.strip() + source.newline for each in comments if not _FOR_EDITORS.search(each)) or None
         if rescued := _with_rescued_anchors(source, starts):
             editor, _ = self._edit(self._text.removesuffix(source.text) + rescued, keys)
         try:

@@ -98,10 +98,13 @@ def subjects_of(
         if not (is_model or key[0]):
             _set_config_aside(node, entry, at)
         entry.fields = [entry.columns.pop(name) for name in list(entry.columns) if built.is_field(name)]
-        rendered = {name.lower(): each.get("data_type") for name, each in (node.raw.get("columns") or {}).items()}
+        rendered = {name.strip('"`').lower(): each for name, each in (node.raw.get("columns") or {}).items()}
+        entry.resolved = node.raw.get("description") or ""
+        for column in (*entry.columns.values(), *entry.fields):
+            column.resolved = rendered.get(column.name.lower(), {}).get("description") or ""
         for name, column in entry.columns.items():
             if is_dynamic(column.data_type):  # in a contract, a type is text
-                column.data_type = rendered.get(name)
+                column.data_type = rendered.get(name, {}).get("data_type")
         for name in {field.name.lower().partition(".")[0] for field in entry.fields} & entry.columns.keys():
             entry.columns[name].data_type = None  # dbt made it up from those of the fields
         needs_no_version = is_model and bool(entry.extras)

@@ -32,7 +32,14 @@ def drop_copied_descriptions(entry: Entry, versions: Sequence[Table]) -> None:
                 described.description = ""
 
 
-def without_marks(test: Any) -> Any:
+def own_tests(tests: Sequence[Any], has_contract: bool) -> list[Any]:
+    """Without those that sync made from a clause, which the contract enforces itself from now on."""
+    configs = ((split_test(test) or ("", {}))[1].get("config") or {} for test in tests)
+    is_made = (has_contract and marks_of(config).get("generated") is True for config in configs)
+    return [_without_marks(test) for test, made in zip(tests, is_made, strict=True) if not made]
+
+
+def _without_marks(test: Any) -> Any:
     """The test as a person would have written it."""
     name, body = split_test(test) or ("", {})
     if not marks_of(body.get("config") or {}):

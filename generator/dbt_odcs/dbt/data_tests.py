@@ -17,11 +17,11 @@ def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
     if suite.node.unchecked:
         return {}
     contract = suite.node.contract
+    # The version is in the node's meta alone, so that a release changes one line.
     label = {
         "format": FORMAT,
         "needs": FORMAT_NEEDS,
         "id": contract.id,
-        "version": str(contract.version),
         "owner": contract.owner.name if contract.owner else None,
     }
     shared = {"contract": OneLine(without_empty(label))}

@@ -21,7 +21,7 @@ from dbt_odcs.dbt.overrides import report_overrides
 from dbt_odcs.dbt.seeds import seed_entry, settle_seed
 from dbt_odcs.dbt.sources import source_entries
 from dbt_odcs.dbt.suite import Suite, build_suite
-from dbt_odcs.dbt.text import yaml_file
+from dbt_odcs.dbt.yaml_files import says_the_same, yaml_file
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Contract, Settings
@@ -54,7 +54,11 @@ def plan(
     # A model whose SQL is missing keeps its file: its contract still names it.
     waiting = {f"{versions[0].name}{SUFFIX}" for versions in context.groups if _lacks_sql(versions)}
     obsolete = [path for path in facts.generated if posixpath.basename(path) not in waiting]
-    return Plan(_render(groups, gates, context), obsolete, outcomes, context.nodes)
+    files = _render(groups, gates, context)
+    for path, text in facts.generated.items():
+        if path.endswith(SUFFIX) and path in files and says_the_same(text, files[path]):
+            files[path] = text
+    return Plan(files, obsolete, outcomes, context.nodes)
 
 
 def bind_project(

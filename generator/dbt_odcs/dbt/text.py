@@ -1,13 +1,10 @@
-"""Writes users' text so that dbt's Jinja leaves it as it is, and writes the YAML."""
+"""Writes users' text so that dbt's Jinja leaves it as it is."""
 
 import json
 import re
 from collections.abc import Mapping
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
-
-import yaml
 
 from dbt_odcs.model import Duration, NodeRef
 from dbt_odcs.model.checks import VARIABLE
@@ -31,7 +28,7 @@ class OneLine(dict[str, Any]):
 
 
 def is_generated(text: str) -> bool:
-    return text.startswith((f"# {MARK}", f"-- {MARK}"))
+    return text.removeprefix("---\n").startswith((f"# {MARK}", f"-- {MARK}"))
 
 
 def jinja_string(text: str) -> str:
@@ -112,46 +109,3 @@ def rendered_late(value: Any, available_then: str) -> Any:
 
 def without_empty(mapping: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in mapping.items() if value not in (None, "", [], (), {})}
-
-
-_MAPPING_END, _SEQUENCE_END = yaml.MappingEndEvent(), yaml.SequenceEndEvent()
-_MAPPING_START = {flow: yaml.MappingStartEvent(None, None, True, flow_style=flow) for flow in (False, True)}
-_SEQUENCE_START = yaml.SequenceStartEvent(None, None, True, flow_style=False)
-
-
-@lru_cache(maxsize=10_000, typed=True)
-def _scalar(value: Any) -> yaml.ScalarEvent:
-    if not isinstance(value, str):
-        return yaml.ScalarEvent(None, None, (True, False), yaml.safe_dump(value).splitlines()[0])
-    # YAML 1.2 reads more spellings as numbers than PyYAML knows to quote.
-    looks_numeric = re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?|0o\d+", value)
-    other_types = yaml.SafeLoader.yaml_implicit_resolvers.get(value[:1], [])
-    may_be_plain = not looks_numeric and not any(pattern.match(value) for _, pattern in other_types)
-    return yaml.ScalarEvent(None, None, (may_be_plain, True), str(value), style="|" if "\n" in value else None)
-
-
-def _add_events(value: Any, events: list[yaml.Event]) -> None:
-    """`yaml.dump` builds a node for each value in Python, which took a quarter of a large run."""
-    if isinstance(value, dict):
-        events.append(_MAPPING_START[isinstance(value, OneLine)])
-        for key, item in value.items():
-            events.append(_scalar(key))
-            _add_events(item, events)
-        events.append(_MAPPING_END)
-    elif isinstance(value, list | tuple):
-        events.append(_SEQUENCE_START)
-        for item in value:
-            _add_events(item, events)
-        events.append(_SEQUENCE_END)
-    else:
-        events.append(_scalar(value))
-
-
-def yaml_file(sources: list[str], content: Mapping[str, Any]) -> str:
-    paths = [" ".join(path.splitlines()) for path in sorted(set(sources))]
-    origin = f" {paths[0]}" if len(paths) == 1 else ":" + "".join(f"\n#   {path}" for path in paths)
-    events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
-    _add_events({"version": 2, **content}, events)
-    events += [yaml.DocumentEndEvent(), yaml.StreamEndEvent()]
-    body = yaml.emit(events, Dumper=yaml.CSafeDumper, allow_unicode=True, width=100_000)
-    return f"# {MARK} from{origin}\n# Do not edit. Change the contract and run generate-dbt.\n{body}"

@@ -41,8 +41,9 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
         job.diagnostics.error(table.at, "unexportable-name", message, "Give the object a plainer `physicalName`.")
     header = f'checks for "{relation.lower()}"' if _KEYWORD.fullmatch(relation) else f"checks for {relation}"
     columns = {sql.stored_name(column): None for column in table.columns}
-    is_open = table.allows_extra_columns
-    fail = {"when required column missing": [*columns]} if is_open else {"when mismatching columns": columns}
+    fail: dict[str, Any] = {"when mismatching columns": columns}
+    if table.allows_extra_columns:
+        fail = {"when required column missing": [*columns]}
     schema = {"name": _title(f"columns of {table.name}"), "fail": fail}
     sections: dict[str, Any] = {header: [{"schema": schema}]}
     metrics = Namespace()

@@ -40,6 +40,7 @@ class ExportTarget:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     contract_paths: tuple[str, ...] = ("contracts",)
+    exclude_paths: tuple[str, ...] = ()
     adapters: tuple[str, ...] = ()
     constraints: bool = True
     key_constraints: bool | None = None  # None leaves it to each warehouse's default

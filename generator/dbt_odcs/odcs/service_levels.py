@@ -205,7 +205,9 @@ def _with_columns(
     }
     if len(candidates) != 1:
         how_many = "several timestamp columns" if candidates else "no timestamp column"
-        return replace(level, problem=f"it names no `element`, and `{table.name}` has {how_many}")
+        dates = [f"`element: {table.name}.{column.name}`" for column in table.columns if _holds_time(column)]
+        way = f"; to measure it by the day, add {' or '.join(dates[:3])}" if dates and not candidates else ""
+        return replace(level, problem=f"it names no `element`, and `{table.name}` has {how_many}{way}")
     message = f"`{level.name}` names no column; measuring it on `{table.name}.{path_text(min(candidates))}`"
     diagnostics.note(level.at, "guessed-element", message, "Add `element` to choose.")
     return replace(level, columns=tuple(candidates))

@@ -1,5 +1,6 @@
 """Reads schema objects and their relationships."""
 
+import re
 from dataclasses import replace
 
 from dbt_odcs.diagnostics import suggest
@@ -9,6 +10,8 @@ from dbt_odcs.odcs.elements import read_common
 from dbt_odcs.odcs.fields import Fields
 from dbt_odcs.odcs.quality import read_rules
 from dbt_odcs.odcs.references import find_column, find_named, find_nested, parse_reference
+
+DOC_CALL = re.compile(r"\{\{-?\s*doc\s*\([^(){}]*\)\s*-?\}\}")
 
 
 def read_table(fields: Fields, server: str | None, contract_options: Options) -> Table | None:
@@ -42,6 +45,11 @@ def read_table(fields: Fields, server: str | None, contract_options: Options) ->
         rules=read_rules(fields, None, columns),
         deprecated=bool(fields.flag("deprecated")),
     )
+    for element in (each for each in (table, *table.columns) if not each.options.description):
+        if call := DOC_CALL.search(element.description):
+            message = f"A description is text, so dbt's docs show `{call[0]}` as it is written"
+            hint = "Move it to the `dbt` option `description`, which dbt renders, and keep plain words here."
+            fields.diagnostics.note(element.where("description"), "doc-block-as-text", message, hint)
     entries = [*reader.relationships, *((None, entry) for entry in fields.mappings("relationships"))]
     relationships = (_read_relationship(entry, path, table) for path, entry in entries)
     return replace(table, relationships=tuple(filter(None, relationships)))

@@ -13,7 +13,7 @@ from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.project.catalogs import ask_for_catalog, read_catalog
-from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, contracts_after, load_project_contracts
+from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, contracts_after, is_excluded, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.generation import Generation, generation_of
 from dbt_odcs.project.manifests import read_manifest
@@ -57,6 +57,8 @@ def plan_adoption(
 
     def verify(adoption: Adoption, late: Diagnostics) -> tuple[Adoption, Generation]:
         _check_catalog_age(project, adoption.subjects, catalog.written_at, late)
+        for path in (path for path in adoption.contracts if is_excluded(path, project.settings.exclude_paths)):
+            late.error(Location(path), "cannot-adopt", "The setting `exclude_paths` would hide this file", "Narrow it.")
         late.extend(each for each in found if each.at.path not in adoption.contracts)
         after = contracts_after(project, before, adoption.contracts, late)
         generation = generation_of(project, after, adoption.facts, dialects, late, edited=adoption.contracts)

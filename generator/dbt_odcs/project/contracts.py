@@ -1,8 +1,10 @@
 """Finds and loads contract files."""
 
 import os
+import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 
 from dbt_odcs.diagnostics import NOWHERE, Diagnostics, Location
 from dbt_odcs.model import Contract
@@ -67,7 +69,15 @@ def project_contract_files(project: Project, diagnostics: Diagnostics) -> list[P
         if at := project.settings.locations.get("contract_paths"):
             diagnostics.error(at, "missing-path", f"The contract path `{name}` does not exist", "Create or remove it.")
     own = {project.root / PROJECT_FILE, project.root / "profiles.yml"}
-    return [file for file in contract_files(folders, diagnostics) if file not in own]
+    files = (file for file in contract_files(folders, diagnostics) if file not in own)
+    return [file for file in files if not is_excluded(relative(file, project.root), project.settings.exclude_paths)]
+
+
+def is_excluded(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a pattern matches this path from the project, or one of its folders."""
+    places = (path, *map(str, PurePosixPath(path).parents[:-1]))
+    spellings = (each for text in map(posixpath.normpath, patterns) for each in (text, text.replace("**/", "")))
+    return any(fnmatchcase(place, pattern) for pattern in spellings for place in places)
 
 
 def read_bounded(file: Path) -> bytes:
@@ -109,5 +119,7 @@ def contracts_after(
 def position_in_paths(project: Project, path: str) -> int | None:
     """Of the entry of `contract_paths` under which this file is found."""
     file = (project.root / path).parent.resolve() / Path(path).name
+    if is_excluded(path, project.settings.exclude_paths):
+        return None
     folders = ((project.root / name).resolve() for name in project.settings.contract_paths)
     return next((number for number, folder in enumerate(folders) if file.is_relative_to(folder)), None)

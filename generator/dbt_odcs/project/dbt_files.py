@@ -12,7 +12,7 @@ from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
 from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
 from dbt_odcs.odcs.document import Map, parse_documents
-from dbt_odcs.project.contracts import files_under, read_bounded, relative
+from dbt_odcs.project.contracts import files_under, is_excluded, read_bounded, relative
 from dbt_odcs.project.root import Project
 
 _OTHER_PATHS = {
@@ -64,8 +64,9 @@ def _read_companions(project: Project, diagnostics: Diagnostics) -> dict[str, Co
         under = files_under(project.root / name, COMPANION_SUFFIXES, follow_links=True)
         for file in under if (project.root / name).is_dir() else filter(Path.is_file, beside):
             path = relative(file, project.root)
-            companion = read_companion(read_bounded(file), path, diagnostics)
-            companions[companion_stem(path)] = {**companions.get(companion_stem(path), {}), **companion}
+            if not is_excluded(path, project.settings.exclude_paths):
+                companion = read_companion(read_bounded(file), path, diagnostics)
+                companions[companion_stem(path)] = {**companions.get(companion_stem(path), {}), **companion}
     return companions
 
 

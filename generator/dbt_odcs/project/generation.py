@@ -1,6 +1,5 @@
 """Works out what generation would change in a project."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.naming import check_naming_macros
 from dbt_odcs.dbt.plan import Plan, bind_project, plan
 from dbt_odcs.dbt.tolerances import check_tolerances
+from dbt_odcs.dbt.yaml_files import origins_of
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.dialects import DIALECTS, Dialect
 from dbt_odcs.model import Contract
@@ -86,16 +86,11 @@ def _check_origins(
     skipped = {each.at.path for each in diagnostics if each.rule == "not-a-contract"}
     searched = [project.root / name for name in project.settings.contract_paths]
     for path, text in before.items():
-        origins = _origins(text)
+        origins = origins_of(text)
         for origin in skipped.intersection(origins):
             message = f"This file is no longer a contract, but {path} was generated from it"
             diagnostics.error(Location(origin), "unreadable-contract", message, "Restore the file, or delete it.")
-        if len(_origins(after.get(path, ""))) < len(origins):  # else they have only moved
+        if len(origins_of(after.get(path, ""))) < len(origins):  # else they have only moved
             for file in (project.root / origin for origin in origins):
                 if any(map(file.is_relative_to, searched)):
                     check_deleted(file, path, diagnostics)
-
-
-def _origins(text: str) -> list[str]:
-    """The contracts that a generated YAML file's header names."""
-    return re.findall(r"(?m)^#(?: .*? from|  ) (.+)$", text.partition("\n# Do not edit")[0]) if text[:1] == "#" else []

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.load import load
-from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, relative
+from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, is_excluded, relative
 from dbt_odcs.project.git import Entry, Repository
 from dbt_odcs.project.root import PROJECT_FILE, Project, read_dbt_yaml
 
@@ -19,11 +19,14 @@ class Revisions:
     def __init__(self, repository: Repository, commit: str, scope: Project | Sequence[Path], base: Path) -> None:
         self.repository, self.commit, self.base = repository, commit, base.resolve()
         self.project_files: list[str] = []
+        self._excluded: list[str] = []
         if isinstance(scope, Project):
             entries = self._find_project_file(scope)
             self.project_files = [entry.path for entry in entries]
             current = [repository.inside(scope.root / name) for name in scope.settings.contract_paths]
             self.paths = list(dict.fromkeys(self._contract_paths(entries) or current))
+            # By the old setting, so that a contract that is excluded from now on counts as removed.
+            self._excluded = self._listed(entries, "exclude_paths", ())
         else:
             self.paths = list(map(repository.inside, scope))
 
@@ -64,7 +67,8 @@ class Revisions:
         return [each.contract for each in load(content, relative(self.repository.top / entry.path, self.base), faults)]
 
     def _read(self, entries: Sequence[Entry], paths: Sequence[str]) -> list[tuple[Entry, bytes]]:
-        return list(self.repository.read([entry for entry in entries if _is_contract_file(entry, paths)]))
+        files = (entry for entry in entries if _is_contract_file(entry, paths))
+        return list(self.repository.read([entry for entry in files if not is_excluded(entry.path, self._excluded)]))
 
     def _find_project_file(self, project: Project) -> list[Entry]:
         """Where it was, even if the project has moved since."""
@@ -78,13 +82,16 @@ class Revisions:
         ][:1]
 
     def _contract_paths(self, project_files: Sequence[Entry]) -> list[str]:
+        return self._listed(project_files, "contract_paths", Settings().contract_paths)
+
+    def _listed(self, project_files: Sequence[Entry], setting: str, default: Sequence[str]) -> list[str]:
         paths = []
         for entry, content in self.repository.read(project_files):
             named: object = _config(content)
-            for key in ("vars", "dbt_odcs", "contract_paths"):
+            for key in ("vars", "dbt_odcs", setting):
                 named = named.get(key) if isinstance(named, dict) else None
             folder = self.repository.top / posixpath.dirname(entry.path)
-            names = named if isinstance(named, list) else [named] if named else Settings().contract_paths
+            names = named if isinstance(named, list) else [named] if named else default
             paths += [self.repository.inside(folder / str(name)) for name in names]
         return paths
 

@@ -123,6 +123,7 @@ def _exports(fields: Fields, key: str) -> tuple[ExportTarget, ...]:
 
 _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "contract_paths": Fields.names,
+    "exclude_paths": Fields.names,
     "adapters": _adapters,
     "constraints": Fields.flag,
     "key_constraints": Fields.flag,

@@ -30,7 +30,7 @@ CASES = {
         "models: [\n   # one\n   # two, three\n  {name: b}]\n",
     ),
     "only another section is left": ("models:\n- name: a\nseeds:\n- name: s\n", "models: []\nseeds:\n- name: s\n"),
-    "only a comment is left": ("---\nmodels: # ours\n  - name: a\n", "---\nmodels: [] # ours\n"),
+    "only a comment is left": ("---\nmodels: # ours\n  - name: a\n", "# ours\n"),
     "nothing is left": ("version: 2\n\nmodels:\n  - name: a\n    description: '# x'\n", None),
     "an alias is the entry": ("x: &a {name: a}\nmodels:\n- *a\n- name: b\n", "x: &a {name: a}\nmodels:\n- name: b\n"),
     "anchors that others use": (

@@ -304,3 +304,10 @@ def test_avro_modes(write):
     commit()
     assert outcome("--against", "main", "--avro", "full") == (0, set())
     assert outcome("--against", "main", "--avro", "full", "--transitive") == (1, {"avro-backward"})
+
+
+def test_excluding_a_published_contract_removes_it(write):
+    write("shop/dbt_project.yml", "name: shop\nvars: {dbt_odcs: {exclude_paths: ['*/orders.yaml']}}\n")
+    assert outcome("--against", "main") == (1, {"major-removed-early"})
+    commit()
+    assert outcome("--against", "HEAD") == (0, set())

@@ -3,17 +3,18 @@
 #   contracts/orders.odcs.yaml
 #   contracts/payments.odcs.yaml
 # Do not edit. Change the contract and run generate-dbt.
+---
 version: 2
 groups:
-- name: billing
-  owner:
-    name: billing
-    email: billing@example.com
-- name: checkout
-  owner:
-    name: checkout
-    email: checkout@example.com
-- name: growth
-  owner:
-    name: growth
-    email: growth@example.com
+  - name: billing
+    owner:
+      name: billing
+      email: billing@example.com
+  - name: checkout
+    owner:
+      name: checkout
+      email: checkout@example.com
+  - name: growth
+    owner:
+      name: growth
+      email: growth@example.com

@@ -48,10 +48,10 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
     path = _next_path(contract, major)
     revision.claim(path)
     if position_in_paths(revision.project, path) is None:
-        message = f"The setting `contract_paths` would not find the draft, {path}"
-        hint = "List the contract's folder there, in place of the file."
+        message = f"The settings `contract_paths` and `exclude_paths` would not find the draft, {path}"
+        hint = "List the contract's folder in place of the file, and exclude less."
         raise CannotProceed.because(
-            revision.project.settings.locations["contract_paths"], "missing-path", message, hint
+            revision.project.settings.locations.get("contract_paths", contract.at), "missing-path", message, hint
         )
     revision.write(path, editor.spliced())
     revision.copy_companion(contract.path, path)
