@@ -186,6 +186,11 @@ class Contract(Element):
 
 
 def latest(versions: Iterable[Contract]) -> Contract:
-    """The version that an unpinned ref gets. A draft never takes it from a published one."""
+    """The version that an unpinned ref gets. A draft, or an internal one, never takes it from a published one."""
     rank = {Status.ACTIVE: 3, Status.DEPRECATED: 2, Status.RETIRED: 0}
-    return max(versions, key=lambda contract: (rank.get(contract.status, 1), contract.version))
+
+    def standing(contract: Contract) -> tuple[bool, int, Version]:
+        own = rank.get(contract.status, 1)
+        return own > 1 and not contract.is_internal, own, contract.version
+
+    return max(versions, key=standing)

@@ -47,6 +47,14 @@ def test_a_model_that_dbt_would_rename_keeps_its_version(folder):
     assert (folder.model()["versions"][0]["v"], "access" in folder.model()["config"]) == (2, False)
 
 
+def test_an_internal_major_does_not_take_unpinned_refs_from_a_published_one(folder):
+    folder.write("models/orders_v2.sql", "select 1 as id")
+    folder.write("contracts/orders.yaml", contract())
+    folder.write("contracts/orders_v2.yaml", contract(version="2.0.0", internal=True))
+    folder.rules()
+    assert folder.model()["latest_version"] == 1
+
+
 @pytest.mark.parametrize(("status", "access", "code"), [("active", "private", 0), ("draft", "public", 1)])
 def test_only_a_wider_access_than_the_status_asks_fails_strict(folder, status, access, code):
     folder.configure(models={"+access": access})
