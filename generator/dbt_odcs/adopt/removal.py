@@ -37,12 +37,13 @@ class PropertiesFile:
         return Written(at, entry, {name: value for name, value in source.items() if key[0] and name != "tables"})
 
     def without(self, keys: Collection[Key]) -> str | None:
-        """The new text. None where neither an entry nor a comment is left."""
+        """The new text. With no entry left, that is just its comments, or None."""
         editor, starts = self._edit(self._text, keys)
         source, left = editor.source, editor.documents[0]
         if not any(value for name, value in left.items() if name != "version"):
             comments = filter(None, map(source.comment, range(1, len(source.lines))))
-            return "".join(each.strip() + source.newline for each in comments if not _FOR_EDITORS.search(each)) or None
+            kept = "".join(each.strip() + source.newline for each in comments if not _FOR_EDITORS.search(each))
+            return self._text.removesuffix(source.text) + kept if kept else None
         if rescued := _with_rescued_anchors(source, starts):
             editor, _ = self._edit(self._text.removesuffix(source.text) + rescued, keys)
         try:

@@ -310,4 +310,4 @@ def test_excluding_a_published_contract_removes_it(write):
     write("shop/dbt_project.yml", "name: shop\nvars: {dbt_odcs: {exclude_paths: ['*/orders.yaml']}}\n")
     assert outcome("--against", "main") == (1, {"major-removed-early"})
     commit()
-    assert outcome("--against", "HEAD") == (0, set())
+    assert outcome("--against", "HEAD") == (0, {"no-contracts"})

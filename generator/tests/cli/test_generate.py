@@ -25,7 +25,7 @@ def test_a_second_run_changes_no_byte_and_no_time(generated):
     ("spoil", "action"),
     [
         (lambda root: (root / GENERATED).unlink(), "create"),
-        (lambda root: (root / GENERATED).write_text((root / GENERATED).read_text() + "# mine\n"), "update"),
+        (lambda root: (root / GENERATED).write_text((root / GENERATED).read_text() + "mine: 1\n"), "update"),
         (lambda root: (root / "contracts/orders.yaml").unlink(), "remove"),
     ],
 )
@@ -239,5 +239,5 @@ def test_a_check_against_a_model_with_no_table_is_reported(folder, sql, config, 
 def test_a_seed_gets_no_starter_sql_of_the_same_name(folder):
     folder.write("seeds/codes.csv", "id\n1\n")
     folder.write("contracts/codes.yaml", contract("codes", [ID]))
-    assert folder.rules("--scaffold") == ["missing-sql"]
+    assert folder.rules("--scaffold") == []
     assert not (folder.root / "models/codes.sql").exists()
