@@ -1,11 +1,5 @@
-<<<<<<< Updated upstream
 {#- Which clauses the project checks now, read from the graph without running a check.
     First, the id of the `engine: dbt` rule that a test came from. -#}
-=======
-{#- Which clauses the project checks now, read from the graph without running a check. -#}
-
-{#- The id of the `engine: dbt` rule that a test came from. -#}
->>>>>>> Stashed changes
 {% macro _custom_clause(test) %}
   {{ return(dbt_odcs._facts(test).get('clause')) }}
 {% endmacro %}
