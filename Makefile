@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo test test-all lint bench
+.PHONY: demo test test-all environments lint bench
 
 demo: .venv/.demo-$(WAREHOUSE)
 	$(BIN)/python integration_tests/demo.py --warehouse $(WAREHOUSE)
@@ -16,9 +16,11 @@ demo: .venv/.demo-$(WAREHOUSE)
 test: .venv/.dev
 	$(PYTEST)
 
-# The other systems' environments are built meanwhile; a test that needs one waits for it.
-test-all: .venv/.dev
-	PYTHONPATH=integration_tests $(BIN)/python -m harness.environments & $(PYTEST) -m ""; code=$$?; wait; exit $$code
+test-all: environments
+	$(PYTEST) -m "" --durations 20
+
+environments: .venv/.dev
+	PYTHONPATH=integration_tests $(BIN)/python -m harness.environments
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,7 +1,7 @@
 """Environments of their own, for systems whose dependencies must not meet ours.
 
 Each is built once for its recipe, in the user's cache folder, where every clone finds it.
-`python -m harness.environments` builds them all ahead of the tests that wait for them.
+`python -m harness.environments` builds them all; a test builds the one that it needs.
 """
 
 import fcntl
@@ -9,6 +9,10 @@ import hashlib
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
 
 from harness.dbt_process import CACHE
 from harness.programs import require
@@ -34,7 +38,6 @@ def _npm(folder, packages):
     subprocess.run([require("npm"), "install", "--prefix", folder, *quiet, *packages], check=True)
 
 
-# In the order in which a full run needs them.
 RECIPES = {
     "dbt-engines": (_python, "dbt-core==1.11.16", "dbt-trino==1.11.0", "dbt-spark[session]==1.11.0", "pyspark==4.3.0"),
     "trino-server": (_conda, "trino-server=434"),
@@ -72,6 +75,12 @@ def program(name, executable):
     return environment(name) / "bin" / executable
 
 
+def _build_all_of(installer):
+    with suppress(pytest.skip.Exception):  # it is missing, and the tests that need it will say so
+        for name in (name for name, recipe in RECIPES.items() if recipe[0] is installer):
+            environment(name)
+
+
 if __name__ == "__main__":
-    for each in RECIPES:
-        environment(each)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(_build_all_of, (_python, _conda, _npm)))
