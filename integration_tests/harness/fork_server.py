@@ -84,6 +84,8 @@ def prepare_dbt(kept):
 
     import dbt.cli.main
     import dbt.task.build  # noqa: F401
+    import dbt_common.clients.agate_helper  # noqa: F401
+    import parsedatetime
     from dbt_common.clients.jinja import MacroFuzzEnvironment
     from dbt_common.tests import enable_test_caching
 
@@ -93,11 +95,12 @@ def prepare_dbt(kept):
     remember(MacroFuzzEnvironment, "compile", folder, marshal.dumps, marshal.loads)
     remember(MacroFuzzEnvironment, "parse", folder, lambda tree: pickle.dumps(tree.set_environment(None)), pickle.loads)
     remember_valid_properties()
+    parsedatetime.Constants = cache(parsedatetime.Constants)  # built anew for each query's result
     json.dump = lambda value, file, **options: file.write(json.dumps(value, **options))  # the same text, written in C
 
 
 def warm_dbt(profile, package):
-    """One parse, which connects to nothing, leaves the adapter imported, dbt's schemas built and the macros parsed."""
+    """A parse, which connects to nothing, leaves the adapter imported, dbt's schemas built and the macros parsed."""
     from dbt.cli.main import dbtRunner
     from dbt.deprecations import reset_deprecations
 
@@ -111,12 +114,15 @@ def warm_dbt(profile, package):
         # A fault in the package is left for the test that meets it to report.
         # The static parser would start a pool of threads, which a fork lacks and waits for.
         flags = ["--project-dir", root, "--profiles-dir", root, "--log-level-file", "none", "--no-static-parser"]
-        dbtRunner().invoke(["parse", *flags])
+        for _ in range(2):  # the second compiles dbt's readers of a saved parse
+            dbtRunner().invoke(["parse", *flags])
     reset_deprecations()  # dbt gives each once a process
     sys.stdout.flush()
 
 
 def prepare_generator():
+    import jinja2.ext  # noqa: F401
+
     from dbt_odcs.cli import cli
 
     for name in cli.list_commands(None):
@@ -172,8 +178,9 @@ def run(program, arguments, cwd, env, stdout, stderr):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
     sys.argv = [program, *arguments]
     module, function = ENTRY_POINTS[program]
-    if errors := sys.modules.get("dbt_common.exceptions.base"):
-        errors.env_secrets = cache(errors.env_secrets)  # each `dispatch` makes errors, which read the environment
+    # Each line of the log reads the whole environment, as does each error that `dispatch` makes.
+    for user in filter(None, map(sys.modules.get, ("dbt_common.exceptions.base", "dbt_common.events.functions"))):
+        user.env_secrets = cache(user.env_secrets)
     try:
         if "PYSPARK_GATEWAY_PORT" in env:
             join_spark()
