@@ -3,7 +3,6 @@
   {#- As in a test node, where a table is described only once. #}
   {% do context.update(model={'resource_type': 'test'}) %}
   {% set described, shapes, breaches = dbt_odcs._memory().columns, {}, [] %}
-  {% do adapter.create_schema(case_relation('any')) %}
 
   {% for example in fromjson(examples) %}
     {% for table in example.tables %}
@@ -44,7 +43,7 @@
 
 
 {% macro case_relation(name) %}
-  {% do return(api.Relation.create(database=target.database, schema=target.schema, identifier=name)) %}
+  {% do return(api.Relation.create(database=database, schema=schema, identifier=name)) %}
 {% endmacro %}
 
 

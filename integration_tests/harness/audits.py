@@ -15,6 +15,7 @@ from jinja2 import Template
 
 from harness.cases import Example, outcomes_of, wrong_among
 
+_MOST_ERRORS = 20
 _CALL = re.compile(r"ref\('(\w+)'[^)]*\)")
 
 
@@ -27,7 +28,7 @@ def wrong_audits(project, examples, forms=("view",), selects=Example.selects):
         for example, form in zip(examples, cycle(forms))
     ]
     project.write("macros/audit_cases.sql", Path(__file__).with_name("audit_cases.sql").read_text(encoding="utf-8"))
-    found = {}
+    found, errors = {}, 0
     while waiting:
         arguments = json.dumps({"examples": json.dumps(waiting, default=str)})
         run = project.dbt("run-operation", "audit_cases", "--args", arguments, expect=None)
@@ -38,7 +39,8 @@ def wrong_audits(project, examples, forms=("view",), selects=Example.selects):
         for records in map(json.loads, audited):
             found[waiting.pop(0)["name"]] = outcomes_of(records)
         if run.code:  # an error ends the operation, so the next one starts after that example
-            assert run.results and waiting, error[-3000:]
+            errors += 1
+            assert run.results and waiting and errors <= _MOST_ERRORS, error[-3000:]
             found[waiting.pop(0)["name"]] = {("error", error[:1000])}
         assert run.code or not waiting, run.output[-3000:]
     return wrong_among(found, examples)
