@@ -34,14 +34,17 @@
     - {name: d, logicalType: date, physicalType: varchar}
   passes: ["(' -1.0', '1e3', 'True', '2024-02-29'), ('7', '.5', 'n', '2024-01-31t09:00:00z'), (null, null, null, null)"]
   fails: ["('1.5', '1', '1', null)", "('1', 'abc', '1', null)", "('1', '1', 'maybe', null)", "('1', '1', '1', '2023-02-29')"]
+  breaks: [n.type, x.type, b.type, d.type]
 - id: held_as_number
   properties: [{name: v, logicalType: boolean, physicalType: integer}]
   passes: ["(0), (1), (null)"]
   fails: ["(2)"]
+  breaks: v.type
 - id: whole_steps
   properties: [{name: v, logicalType: integer, physicalType: "decimal(9,2)", logicalTypeOptions: {multipleOf: 2.5}}]
   passes: ["(5), (null)"]
   fails: ["(2.5)", "(1)"]
+  breaks: [v.type, v.multipleOf]
 
 # A window or a filter limits some clauses and not others. In each table, the row that decides lies outside the limit.
 - id: limited_retention
