@@ -1,6 +1,6 @@
 """Brings an object's properties up to date with the columns that its SQL gives."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -49,12 +49,25 @@ def refresh_properties(
         else:
             _set_type(part, real, column)
             yield ColumnEdit(name, column.options.data_type or column.physical_type or promised, real.physical)
-    for name, type_ in () if node.table.options.given().get("extra_columns") == "allow" else left.items():
+    for name, type_ in () if node.table.allows_extra_columns else left.items():
         part, real = table.add("properties", {"name": name}), real_type(type_, dialect, server)
         _set_type(part, real, None)
         if dialect.fold(name) != name and not (dialect.needs_quotes(name) or node.table.options.quote):
             part.set_option("quote", True)
         yield ColumnEdit(name, None, real.physical)
+
+
+def remove_clauses_on(gone: Collection[str], node: BoundNode, document: Part, table: Part) -> None:
+    """Those that stand outside the columns' own properties. A service level that covers other columns too stays."""
+    paths, levels = {(name,) for name in gone}, node.contract.service_levels
+    named = [each for each in levels if each.table == node.table.name and each.columns and "element" in each.locations]
+    places = {each.at for each in named if paths.issuperset(each.columns)}
+    places -= {each.at for each in levels if each.table != node.table.name}
+    places |= {each.at for each in node.table.rules if paths.intersection(each.columns)}
+    places |= {each.at for each in node.table.relationships if paths.intersection(each.columns)}
+    for holder, key in ((document, "slaProperties"), (table, "quality"), (table, "relationships")):
+        for part in (part for part in holder.parts(key) if part.node.at in places):
+            holder.remove(key, part if len(holder.node[key]) > 1 and isinstance(holder.node[key], list) else None)
 
 
 def _is_cast_on_build(node: BoundNode, promised: DataType, real: DataType | None, dialect: Dialect) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dbt_odcs.adopt.properties import part_at
-from dbt_odcs.adopt.refresh import ColumnEdit, refresh_properties
+from dbt_odcs.adopt.refresh import ColumnEdit, refresh_properties, remove_clauses_on
 from dbt_odcs.changes.dbt_state import full_refreshes
 from dbt_odcs.changes.describe import as_diagnostic
 from dbt_odcs.dbt.nodes import BoundNode
@@ -38,11 +38,12 @@ def sync(release: Release, warehouse: Warehouse, names: Sequence[str]) -> list[t
     tables = [object_of(release, node) for node in nodes]
     answer = warehouse.ask("_selected_columns", _PARENTS, places=[place_of(node) for node in nodes])
     dialect = choose_dialects(None, [answer["adapter"]])[0]
-    edits = [
-        (node, edit)
-        for node, table, columns in zip(nodes, tables, answer["columns"], strict=True)
-        for edit in refresh_properties(node, table, dict(columns), dialect, diagnostics)
-    ]
+    edits = []
+    for node, table, columns in zip(nodes, tables, answer["columns"], strict=True):
+        own = list(refresh_properties(node, table, dict(columns), dialect, diagnostics))
+        document = release.editor(node.contract).document(node.contract.at)
+        remove_clauses_on([edit.column for edit in own if edit.new_type is None], node, document, table)
+        edits += [(node, edit) for edit in own]
     incremental = {node.table.name for node in nodes if node.materialization == "incremental"}
     changed = release.finish()
     for contract, finding in release.breaking:

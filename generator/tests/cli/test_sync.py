@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from dbt_odcs.project import warehouse
-from versioned_project import Project, contract
+from versioned_project import Project, contract, dbt_options
 
 PROPERTIES = """
       - name: id  # the key
@@ -105,6 +105,24 @@ def test_the_way_through_bump_works(shop):
     assert draft["schema"][0]["properties"][1:] == [{"name": "total", "logicalType": "string", "physicalType": "text"}]
 
 
+@pytest.mark.parametrize("status", ["active", "draft"])
+def test_a_column_that_is_gone_takes_the_clauses_about_it(shop, status):
+    rule = "    quality:\n      - {metric: duplicateValues, arguments: {properties: [id, code]}, mustBe: 0}\n"
+    kept, gone = (f"  - {{property: completeness, value: 90, element: orders.{name}}}\n" for name in ("id", "code"))
+    shop.write({PATH: orders(status=status, rest=f"{rule}slaProperties:\n{kept}{gone}")})
+    found = shop.sync(expect=int(status == "active"), code=None)
+    if status == "active":
+        assert "column-removed" in found
+    else:
+        assert not found and shop.read(PATH).endswith(f'(12,2)"}}\nslaProperties:\n{kept}')
+
+
+def test_an_internal_model_takes_any_change(shop):
+    shop.write({PATH: orders(rest=dbt_options("internal: true"))})
+    shop.sync(code=None)
+    assert (shop.version, list(shop.properties)) == ("1.0.0", ["id", "total"])
+
+
 def test_edits_before_one_commit_share_a_version_and_can_be_taken_back(shop):
     shop.commit()
     shop.sync(nite="text")
@@ -127,6 +145,12 @@ def test_a_guess_that_was_right_is_written_down(shop):
     shop.write({PATH: orders(properties=PROPERTIES.replace("physicalType: int", "logicalType: integer"))})
     shop.sync(id="bigint")
     assert shop.properties["id"] == {"logicalType": "integer", "physicalType": "bigint"}
+
+
+def test_extra_columns_stay_outside_a_contract_that_allows_them(shop):
+    shop.write({PATH: orders(rest=dbt_options("extra_columns: allow"))})
+    shop.sync(note="text")
+    assert "note" not in shop.properties
 
 
 def test_failures_name_the_next_step(shop, monkeypatch):
