@@ -103,6 +103,8 @@ BY_TOPIC = {
         "history-left-off": "A config that reaches every package would rebuild the results table",
         "no-dbt": "There is no `dbt` on the PATH",
         "no-package": "`init` cannot tell where the dbt package is",
+        "tightened-promise": "The suggested clauses were added, and `diff` will take some for breaking changes",
+        "too-few-rows": "The table is too small for a suggestion",
     },
     "Adopting": {
         "also-adopted": "Another model has both a contract and an entry, so it is adopted too",

@@ -2,6 +2,7 @@
 {% macro duckdb___templates() %}
   {% do return(dict(
     dbt_odcs._standard_templates(),
+    stored_order='row_number() over ()',
     transactions=true,
     transactional_ddl=true,
     strategies={'default': 'delete+insert', 'microbatch': 'by_time'},

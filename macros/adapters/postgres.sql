@@ -2,6 +2,7 @@
   {% do return(dict(
     dbt_odcs._standard_templates(),
     folds_to='lower',
+    stored_order='row_number() over ()',
     transactions=true,
     transactional_ddl=true,
     strategies={'default': 'delete+insert', 'microbatch': 'merge'},

@@ -17,6 +17,7 @@ _COMMANDS = (
     "promote",
     "adopt",
     "sync",
+    "suggest",
     "migrate",
     "export",
     "report",

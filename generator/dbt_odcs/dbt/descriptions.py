@@ -61,12 +61,11 @@ def columns(suite: Suite, tests: Mapping[str | None, list[Any]]) -> list[dict[st
 def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, Any]:
     node, dialects = suite.node, suite.context.dialects
     quoted = is_quoted(node, column, dialects)
-    sensitive = any(word in label.lower() for word in _SENSITIVE for label in _labels(column))
     meta = {
         "classification": column.classification and prose(column.classification),
         "critical_data_element": column.critical or None,
         "deprecated": column.deprecated or None,
-        "odcs": without_empty({"masked": sensitive or None, "type_guessed": column.guessed or None}),
+        "odcs": without_empty({"masked": is_sensitive(column) or None, "type_guessed": column.guessed or None}),
     }
     config = {"tags": [prose(tag) for tag in column.tags], "meta": without_empty(meta)}
     not_null = constraint("not_null", node, suite.context) if node.table.refuses_null(column) else []
@@ -82,6 +81,10 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
             "data_tests": tests,
         }
     )
+
+
+def is_sensitive(column: Column) -> bool:
+    return any(word in label.lower() for word in _SENSITIVE for label in _labels(column))
 
 
 def _labels(column: Column) -> list[str]:

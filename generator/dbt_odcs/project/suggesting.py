@@ -1,0 +1,114 @@
+"""Profiles a project's tables, and works out what `suggest --write` would change."""
+
+from collections.abc import Sequence
+
+from dbt_odcs.adopt.properties import part_at
+from dbt_odcs.dbt.descriptions import is_sensitive
+from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.model import Column, latest
+from dbt_odcs.model.checks import has_variable
+from dbt_odcs.odcs.editing.parts import KEY_ORDER
+from dbt_odcs.odcs.references import Catalog
+from dbt_odcs.project.syncing import live_versions, object_of
+from dbt_odcs.project.versioning.release import Release
+from dbt_odcs.project.versioning.revision import Revision
+from dbt_odcs.project.warehouse import Warehouse, place_of
+from dbt_odcs.suggest import suggestions
+from dbt_odcs.suggest.parents import Link, likely_parents
+from dbt_odcs.suggest.profile import FEWEST_ROWS, Suggestion, read_profile, words_of
+from dbt_odcs.suggest.writing import add, is_news
+
+Suggested = dict[BoundNode, list[Suggestion]]
+
+# For columns that nobody has classified yet.
+_PERSONAL = frozenset(
+    [
+        "email",
+        "phone",
+        "mobile",
+        "ssn",
+        "passport",
+        "password",
+        "token",
+        "secret",
+        "iban",
+        "salary",
+        "birth",
+        "birthday",
+        "birthdate",
+        "dob",
+        "surname",
+        "firstname",
+        "lastname",
+        "address",
+        "diagnosis",
+        "religion",
+        "ethnicity",
+        "pii",
+    ]
+)
+
+
+def suggest_clauses(revision: Revision, warehouse: Warehouse, names: Sequence[str]) -> Suggested:
+    nodes = list(dict.fromkeys(_newest(live_versions(revision, name)) for name in names))
+    live = [node for node in revision.nodes if not node.retired and (node.file or node.kind != "model" or node.source)]
+    others = [node for node in live if node is _newest(revision.versions_beside(node))]
+    catalog = Catalog(revision.contracts)
+    links = [list(likely_parents(node, others, catalog)) for node in nodes]
+    requests = [_request(node, own, others) for node, own in zip(nodes, links, strict=True)]
+    answers = warehouse.ask("_profiles", "Build the table first, or pass the --target that has it.", requests=requests)
+    suggested = {}
+    for node, own, answer in zip(nodes, links, answers, strict=True):
+        profile = read_profile(answer, [(link.column.physical_name, link.reference) for link in own])
+        if profile.rows < FEWEST_ROWS:
+            message = f"`{node.ref}` has {profile.rows} rows, and fewer than {FEWEST_ROWS} tell nothing about the next"
+            revision.diagnostics.note(node.table.at, "too-few-rows", message, "Pass a --target with real data.")
+        for column in node.table.columns:
+            if column.physical_name not in profile.columns:
+                message = f"The table of `{node.ref}` has no column `{column.physical_name}`"
+                revision.diagnostics.warn(column.at, "column-mismatch", message, "Build it, or run `dbt-odcs sync`.")
+        suggested[node] = [each for each in suggestions(profile) if is_news(each, node.contract, node.table)]
+    return suggested
+
+
+def add_clauses(release: Release, suggested: Suggested) -> None:
+    for node, found in suggested.items():
+        holder, contract = object_of(release, node), node.contract
+        document = release.editor(contract).document(contract.at, KEY_ORDER)
+        parts = {column.physical_name: part_at(holder, "properties", column.at) for column in node.table.columns}
+        for suggestion in found:
+            add(suggestion, document, node.table, holder, parts)
+    release.finish()
+    for contract in {id(contract): contract for contract, _ in release.breaking}.values():
+        message = (
+            "Under this `compatibility`, `diff` takes a tighter promise in a published version for a breaking change"
+        )
+        hint = (
+            "Set `compatibility: forward`, as it harms no reader; or add the clauses to a draft from `dbt-odcs bump`."
+        )
+        release.revision.diagnostics.warn(contract.where("version"), "tightened-promise", message, hint)
+
+
+def _newest(versions: Sequence[BoundNode]) -> BoundNode:
+    """The one that an unpinned ref gets."""
+    contract = latest(node.contract for node in versions)
+    return next(node for node in versions if node.contract is contract)
+
+
+def _request(node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode]) -> dict[str, object]:
+    condition = node.table.options.filter
+    return {
+        "place": place_of(node),
+        "filter": None if has_variable(condition) else condition,
+        "fewest_rows": FEWEST_ROWS,
+        "columns": {column.physical_name: _is_hidden(column) for column in node.table.columns},
+        "links": [
+            {"column": link.column.physical_name, "place": place_of(others[link.parent]), "key": link.key.physical_name}
+            for link in links
+        ],
+    }
+
+
+def _is_hidden(column: Column) -> bool:
+    said = f"{column.physical_name} {column.options.config.get('meta', '')} {column.options.config.get('tags', '')}"
+    return is_sensitive(column) or not (_PERSONAL | {"sensitive"}).isdisjoint(words_of(said))

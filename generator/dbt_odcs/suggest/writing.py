@@ -1,0 +1,67 @@
+"""Adds suggestions to a contract, but none about what it already speaks of."""
+
+from collections.abc import Mapping
+
+from dbt_odcs.clauses import clauses_of
+from dbt_odcs.model import Column, Contract, Table
+from dbt_odcs.model.types import logical_type_of
+from dbt_odcs.odcs.editing.parts import Part
+from dbt_odcs.suggest.profile import Suggestion
+
+_ON_NULLS = {"required", "primaryKey", "completeness", "nullValues", "missingValues"}
+_ON_VALUES = {"enum", "format", "pattern", "invalidValues"}
+_SETTLED_BY = {
+    "required": _ON_NULLS,
+    "completeness": _ON_NULLS,
+    "unique": {"unique", "primaryKey", "duplicateValues"},
+    "enum": _ON_VALUES,
+    "format": _ON_VALUES,
+    "minimum": {"minimum", "exclusiveMinimum", *_ON_VALUES},
+    "maximum": {"maximum", "exclusiveMaximum", *_ON_VALUES},
+    "relationship": {"relationship"},
+    "latency": {"latency", "freshness", "frequency"},
+}
+_LOGICAL_TYPES = {"format": ("string",), "minimum": ("integer", "number"), "maximum": ("integer", "number")}
+
+
+def is_news(suggestion: Suggestion, contract: Contract, table: Table) -> bool:
+    """A limit that someone chose is never second-guessed."""
+    keyword, paths = suggestion.keyword, {(name,) for name in suggestion.columns}
+    column = table.column(suggestion.columns[:1])
+    if column is None or _logical_type(column) not in _LOGICAL_TYPES.get(keyword, (_logical_type(column),)):
+        return False
+    for clause in clauses_of(contract, table):
+        own = {*clause.columns}
+        overlaps = own <= paths if keyword == "unique" else bool(own & paths)
+        if clause.kind.keyword in _SETTLED_BY[keyword] and (overlaps or keyword == "latency"):
+            return False
+    return True
+
+
+def add(suggestion: Suggestion, document: Part, table: Table, holder: Part, parts: Mapping[str, Part]) -> None:
+    """`holder` is the object, and `parts` are its properties by their physical names."""
+    names, keyword, value, _ = suggestion
+    columns = [column for name in names for column in table.columns if column.physical_name == name]
+    part, element = parts[names[0]], f"{table.name}.{columns[0].name}"
+    if keyword == "unique" and len(names) > 1:
+        arguments = {"properties": [column.name for column in columns]}
+        holder.add("quality", {"metric": "duplicateValues", "arguments": arguments, "mustBe": 0})
+    elif keyword in ("completeness", "latency"):
+        unit = "d" if keyword == "latency" else "percent"
+        document.add("slaProperties", {"property": keyword, "value": value, "unit": unit, "element": element})
+    elif keyword == "relationship":
+        part.add("relationships", {"to": value})
+    elif keyword == "enum" and str(document.node.get("apiVersion")) < "v3.2":  # which brought the keyword
+        part.add("quality", {"metric": "invalidValues", "arguments": {"validValues": value}, "mustBe": 0})
+    elif keyword == "enum":
+        part.set("enum", [{"value": each} for each in value])
+    elif keyword in _LOGICAL_TYPES:
+        if not columns[0].logical_type:
+            part.set("logicalType", _logical_type(columns[0]))
+        part.inside("logicalTypeOptions").set(keyword, value)
+    else:
+        part.set(keyword, value)
+
+
+def _logical_type(column: Column) -> str:
+    return column.logical_type or logical_type_of(column.type)
