@@ -81,9 +81,11 @@ BY_TOPIC = {
         "missing-ref": "git does not know the ref",
         "no-manifest": "Without dbt's manifest, who is affected is not known",
         "no-repository": "`--against` needs the contracts to be in a git repository",
+        "policy-violated": "The project does what the file of `--policy` forbids",
         "shallow-clone": "The clone lacks history that the comparison needs",
-        "unreadable-base": "An old contract cannot be read, so changes may be missed",
+        "unreadable-base": "An old contract is faulty, or its text cannot be had",
         "waiver-expired": "The waiver's date has passed",
+        "waiver-spent": "The waiver was written for another change than the one that it matches",
         "waiver-unused": "No change matches the waiver",
     },
     "Bumping, promoting and migrating": {

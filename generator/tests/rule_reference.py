@@ -42,6 +42,8 @@ def section(rule, block, remedy):
 def change_remedy(rule):
     if rule.breaks:
         return f"{rule.remedy} Or make the change in a new major."
+    if rule.warns:
+        return rule.remedy
     release = f"Release a {rule.bump!s} version." if rule.bump else ""
     return f"{release} {rule.remedy}".strip() or "None is needed."
 
@@ -49,6 +51,7 @@ def change_remedy(rule):
 def change_row(rule):
     breaks = ", ".join(f"old {side}" for side in rule.breaks)
     needs = "always fails" if rule.fails else str(rule.bump) if rule.bump else "nothing"
+    needs += ", and it warns" * rule.warns
     return f"| [`{rule.id}`](#{rule.id}) | {rule.summary} | {breaks} | {needs} |"
 
 

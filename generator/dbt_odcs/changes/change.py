@@ -26,6 +26,7 @@ class Change:
     table: Table | None = field(default=None, compare=False)  # as it was; None for the whole contract
     columns: tuple[ColumnPath, ...] = ()  # as they were; none for the whole object
     remedy: str = ""  # in place of the rule's; never holds a contract's text
+    outside: bool = False  # it is made in the project, so the contract's version need not show it
 
 
 @dataclass(frozen=True, slots=True)

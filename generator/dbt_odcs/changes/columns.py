@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Pairing, Site, pair
+from dbt_odcs.changes.config import compare_config
 from dbt_odcs.changes.constraints import Checked, compare_constraints, compare_severities
+from dbt_odcs.changes.guards import compare_column_guards
 from dbt_odcs.changes.metadata import canonical, compare_common, compare_deprecation, compare_fields
+from dbt_odcs.changes.terms import Terms
 from dbt_odcs.changes.types import compare_types
 from dbt_odcs.clauses import Clause, by_column, kinds
 from dbt_odcs.diagnostics import Location
@@ -17,9 +20,9 @@ _OF_COLUMNS = (kinds.PRIMARY_KEY, kinds.RELATIONSHIP)
 _OF_THE_TYPE = ("format", "elementType", "timezone")
 
 
-def compare_columns(site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]]) -> Renames:
+def compare_columns(site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]], terms: Terms) -> Renames:
     """`clauses` holds those of the old object, and those of the new."""
-    walker = _Walker(site, old, new, clauses)
+    walker = _Walker(site, old, new, clauses, terms)
     walker.compare_level(old.columns, new.columns, new.where("properties"))
     _compare_key(site, old, new, walker.old_paths)
     composite_keys = ([each for each in side if each.columns[1:] and each.kind in _OF_COLUMNS] for side in clauses)
@@ -34,8 +37,10 @@ def all_paths(columns: Sequence[Column]) -> Iterator[ColumnPath]:
 
 
 class _Walker:
-    def __init__(self, site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]]) -> None:
-        self.site = site
+    def __init__(self, site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]], terms: Terms) -> None:
+        self.site, self.terms = site, terms
+        # Expressions over two different tables cannot be compared.
+        self.is_same_view = old.options.served_from == new.options.served_from is not None
         self.old_clauses, self.new_clauses = map(by_column, clauses)
         self.old_key, self.new_key = (() if each.key_warns else each.primary_key for each in (old, new))
         self.quoted = (old.forces_quotes, new.forces_quotes)
@@ -75,6 +80,11 @@ class _Walker:
         zones = (old.default_timezone or "UTC", new.default_timezone or "UTC")
         if zones[0] != zones[1]:
             site.add(rulebook.MEANING_CHANGED, new.where("defaultTimezone"), "defaultTimezone", *zones)
+        expressions = old.options.expression, new.options.expression
+        if self.is_same_view and canonical(expressions[0]) != canonical(expressions[1]):
+            site.add(rulebook.MEANING_CHANGED, new.where("customProperties"), "expression", *expressions)
+        compare_column_guards(site, old, new, self.terms)
+        compare_config(site, old.options.config, new.options.config, new.where("customProperties"))
         _compare_documentation(site, old, new, retyped)
         old_parts, new_parts = _parts(old), _parts(new)
         if not retyped or (old_parts and new_parts):

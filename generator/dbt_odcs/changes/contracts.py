@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Change, Pairing, Site, dbt_name, pair
 from dbt_odcs.changes.columns import Renames, compare_columns
+from dbt_odcs.changes.guards import compare_contract_guards, compare_options
 from dbt_odcs.changes.metadata import compare_common, compare_deprecation, compare_fields
 from dbt_odcs.changes.placement import compare_placement
 from dbt_odcs.changes.quality import compare_rules
 from dbt_odcs.changes.service_levels import KeptTable, compare_end_dates, compare_service_levels
+from dbt_odcs.changes.terms import Terms
 from dbt_odcs.clauses import clauses_of
 from dbt_odcs.model import Contract, Options, Relationship, Status, Table, path_text
 from dbt_odcs.odcs.references import Catalog
@@ -21,10 +23,10 @@ _NAME_THE_FILE = "Name a version of the target that has the column: `to: FILE.ya
 class Comparer:
     old_catalog: Catalog
     new_catalog: Catalog
-    between_includes_bounds: bool = False
+    terms: Terms
 
     def changes(self, old: Contract, new: Contract) -> list[Change]:
-        if old == new and not any(table.relationships for table in new.tables):  # their targets may have changed
+        if old == new and not any(map(self._may_differ, old.tables, new.tables)):
             return []
         site = Site([], old.id)
         major = new.version.major if old.version.major == new.version.major else None
@@ -32,14 +34,18 @@ class Comparer:
             _compare_life(site, old, new)
         compare_fields(site, old, new, name="name")
         compare_common(site, old, new, "contract")
+        compare_contract_guards(site, old, new, self.terms)
         tables = pair_tables(old.tables, new.tables)
         kept = {}
         for before, after in tables:
             own = site.of_table(before)
             _compare_table(own, _with_own_options(before, old), _with_own_options(after, new))
-            compare_placement(own, before, after, major)
-            old_paths = compare_columns(own, before, after, (clauses_of(old, before), clauses_of(new, after)))
-            compare_rules(own, before, after, old_paths, self.between_includes_bounds)
+            compare_options(own, before, after, self.terms)
+            compare_placement(own, before, after, major, self.terms)
+            old_paths = compare_columns(
+                own, before, after, (clauses_of(old, before), clauses_of(new, after)), self.terms
+            )
+            compare_rules(own, before, after, old_paths, self.terms.new.settings.between_includes_bounds)
             self._compare_relationships(own, (old, before), (new, after), old_paths)
             kept[after.name] = KeptTable(before, old_paths)
         for before in tables.removed:
@@ -47,7 +53,11 @@ class Comparer:
         for after in tables.added:
             site.of_table(after).add(rulebook.OBJECT_ADDED, after.at, "", None, after.name)
         compare_service_levels(site, old, new, kept)
-        return sorted(dict.fromkeys(site.changes), key=lambda change: change.at)
+        return sorted(_without_echoes(site.changes, old.id), key=lambda change: change.at)
+
+    def _may_differ(self, old: Table, new: Table) -> bool:
+        """With the same text, the project's config or the target of a relationship can have changed."""
+        return bool(new.relationships) or self.terms.old.build_of(old) != self.terms.new.build_of(new)
 
     def _compare_relationships(
         self, site: Site, old: tuple[Contract, Table], new: tuple[Contract, Table], old_paths: Renames
@@ -78,6 +88,12 @@ class Comparer:
     def _has_object(self, link: Relationship, origin: Contract) -> bool:
         """Without a contract, the target can still be a plain dbt model."""
         return self.new_catalog.find_table(link.to[0].table, origin, link.to[0].by_id) is not None
+
+
+def _without_echoes(changes: Sequence[Change], contract_id: str) -> list[Change]:
+    """An option that a rule has judged is not metadata as well."""
+    judged = {(element, f"dbt option {each.subject}") for each in changes for element in (each.element, contract_id)}
+    return [change for change in dict.fromkeys(changes) if (change.element, change.subject) not in judged]
 
 
 def pair_tables(olds: Sequence[Table], news: Sequence[Table]) -> Pairing[Table]:

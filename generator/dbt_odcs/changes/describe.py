@@ -1,13 +1,15 @@
 """Puts reviews into words and into JSON."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from typing import Any
 
 from dbt_odcs.changes.impact import node_name
-from dbt_odcs.changes.review import Consumer, Finding, Review
+from dbt_odcs.changes.review import Comparison, Consumer, Finding, Review
 from dbt_odcs.changes.rulebook import DATA, Bump
 from dbt_odcs.diagnostics import Diagnostic, Location, Severity
 from dbt_odcs.model import Status
+from dbt_odcs.model.settings import Tolerance, Waiver
 
 # Wraps each piece of text that comes from a contract, a manifest or the settings.
 Quote = Callable[[str], str]
@@ -38,7 +40,7 @@ def consequence(finding: Finding, quote: Quote) -> str:
 
 def remedy(finding: Finding) -> str:
     change = finding.change
-    if change.remedy or change.rule.fails:
+    if change.remedy or change.rule.fails or finding.warns:
         return change.remedy or change.rule.remedy
     if finding.needs is Bump.MAJOR and change.rule.breaks == (DATA,):
         why = "It harms no reader: it fails only because `compatibility` is `full` or `backward`, and not `forward`."
@@ -51,8 +53,8 @@ def remedy(finding: Finding) -> str:
 
 def as_diagnostic(finding: Finding) -> Diagnostic:
     message = "; ".join(filter(None, [what_changed(finding, in_backticks), consequence(finding, in_backticks)]))
-    severity = Severity.ERROR if finding.fails else Severity.NOTE
-    hint = remedy(finding) if finding.fails else ""
+    severity = Severity.ERROR if finding.fails else Severity.WARNING if finding.warns else Severity.NOTE
+    hint = remedy(finding) if finding.fails or finding.warns else ""
     if finding.change.rule.cautions_readers:
         hint = finding.change.rule.remedy
     return Diagnostic(finding.change.at, severity, finding.change.rule.id, message, hint)
@@ -65,7 +67,7 @@ def headline(review: Review, quote: Quote) -> str:
     is_internal = (review.old or review.contract).is_internal
     kind = "a retired" if is_retired else "an internal" if is_internal else "a draft or 0.x"
     excuse = f" as {kind} version" if review.exempt else ""
-    outcome = "fails" if review.fails else f"passes{excuse}"
+    outcome = "fails" if review.fails else "passes with warnings" if review.warns else f"passes{excuse}"
     needs = f"; its changes need a {review.needs!s} version" if review.needs and not review.exempt else ""
     return f"{quote(review.contract.id)} {versions}: {outcome}{needs}"
 
@@ -90,7 +92,22 @@ def unaffected_line(review: Review, quote: Quote) -> str:
     return f"Reading no changed column: {', '.join(quote(node_name(node)) for node in review.unaffected)}"
 
 
-def summary(reviews: Sequence[Review]) -> Iterator[str]:
+def exception_line(exception: Waiver | Tolerance, quote: Quote) -> str:
+    if isinstance(exception, Waiver):
+        what = f"Waiver of {quote(exception.rule)} for {quote(exception.element)}"
+    else:
+        rows = "any breach" if exception.max_rows is None else f"up to {exception.max_rows} rows"
+        where = f" on {quote(exception.target)}" if exception.target else ""
+        what = f"Tolerance of {rows} of {quote(exception.clause)} in {quote(exception.model)}{where}"
+    until = f"until {exception.expires}" if exception.expires else "with no expiry"
+    return f"{what}, {until}: {quote(' '.join(exception.reason.split()))}"
+
+
+def summary(comparison: Comparison) -> Iterator[str]:
+    reviews = comparison.reviews
+    if comparison.exceptions:
+        yield "New waivers and tolerances:"
+        yield from (f"  {exception_line(each, str)}" for each in comparison.exceptions)
     for review in reviews:
         yield headline(review, str)
         if review.consumers:
@@ -99,8 +116,8 @@ def summary(reviews: Sequence[Review]) -> Iterator[str]:
         if review.unaffected:
             yield f"  {unaffected_line(review, str)}"
     if not reviews:
-        yield "No changes."
-    elif any(review.fails for review in reviews):
+        yield "No changes to contracts." if comparison.of_project else "No changes."
+    if any(finding.fails or finding.warns for finding in comparison.findings):
         yield "For a deliberate exception, add `{rule: RULE, element: ELEMENT, reason: WHY}` to the setting `waivers`."
 
 
@@ -112,13 +129,19 @@ def as_data(review: Review, locate: Callable[[Location], Location]) -> dict[str,
         "new_version": str(review.new.version) if review.new else None,
         "needs": str(review.needs),
         "fails": review.fails,
-        "changes": [_finding_data(finding, locate) for finding in review.findings],
+        "changes": [finding_data(finding, locate) for finding in review.findings],
         "consumers": list(map(_consumer_data, review.consumers)),
         "unaffected": [node.unique_id for node in review.unaffected],
     }
 
 
-def _finding_data(finding: Finding, locate: Callable[[Location], Location]) -> dict[str, Any]:
+def exception_data(exception: Waiver | Tolerance) -> dict[str, Any]:
+    return {"kind": type(exception).__name__.lower()} | {
+        key: each for key, each in asdict(exception).items() if key != "at"
+    }
+
+
+def finding_data(finding: Finding, locate: Callable[[Location], Location]) -> dict[str, Any]:
     change, waiver = finding.change, finding.waiver
     return {
         "rule": change.rule.id,

@@ -7,11 +7,14 @@ from datetime import datetime, timedelta
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Change, Pairing, dbt_name, pair
 from dbt_odcs.changes.contracts import Comparer
+from dbt_odcs.changes.guards import compare_project
 from dbt_odcs.changes.history import reused_names
-from dbt_odcs.changes.review import Finding, Review
-from dbt_odcs.changes.rulebook import PROTECTED, RULES, Bump
+from dbt_odcs.changes.policy import check_policy
+from dbt_odcs.changes.review import Comparison, Finding, Review
+from dbt_odcs.changes.rulebook import RULES, Bump
 from dbt_odcs.changes.service_levels import date_text
-from dbt_odcs.changes.waivers import Waivers
+from dbt_odcs.changes.terms import Terms
+from dbt_odcs.changes.waivers import Waivers, new_exceptions
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.model import Contract, Settings, Status, Version
 from dbt_odcs.odcs.references import Catalog
@@ -26,12 +29,28 @@ def judge(
     history: Sequence[Contract] = (),
 ) -> list[Review]:
     """A review for each contract that changed. `history` holds earlier versions, oldest first."""
-    waivers = Waivers(settings.waivers, now.date(), diagnostics)
-    gate = _Gate(olds, news, settings, now, waivers, history)
+    return judge_project(olds, news, Terms.of(settings), now, diagnostics, history).reviews
+
+
+def judge_project(
+    olds: Sequence[Contract],
+    news: Sequence[Contract],
+    terms: Terms,
+    now: datetime,
+    diagnostics: Diagnostics,
+    history: Sequence[Contract] = (),
+) -> Comparison:
+    """As `judge`, where the project changes too."""
+    waivers = Waivers(terms, now.date(), diagnostics)
     diagnostics.stop_on_errors()
-    reviews = gate.run()
+    reviews = _Gate(olds, news, terms, now, waivers, history).run()
+    changes = compare_project(terms) if any(map(is_promised, olds)) else ()
+    waived = ((change, waivers.covering(change.rule.id, change.element, change)) for change in changes)
+    findings = [Finding(change, Bump.NONE, False, waiver, warns=not waiver) for change, waiver in waived]
     waivers.report_unused(RULES)
-    return sorted(reviews, key=lambda review: (review.contract.id, review.contract.version))
+    reviews.sort(key=lambda review: (review.contract.id, review.contract.version))
+    check_policy(filter(is_promised, news), terms, diagnostics)
+    return Comparison(reviews, findings, new_exceptions(terms))
 
 
 def pair_contracts(olds: Sequence[Contract], news: Sequence[Contract]) -> Pairing[Contract]:
@@ -82,16 +101,16 @@ class _Gate:
         self,
         olds: Sequence[Contract],
         news: Sequence[Contract],
-        settings: Settings,
+        terms: Terms,
         now: datetime,
         waivers: Waivers,
         history: Sequence[Contract],
     ) -> None:
-        self.news, self.settings, self.now, self.waivers, self.history = news, settings, now, waivers, history
+        self.news, self.terms, self.now, self.waivers, self.history = news, terms, now, waivers, history
         self.pairing = pair_contracts(olds, news)
         self.before = {id(new): old for old, new in self.pairing}
-        self.comparer = Comparer(Catalog(olds), Catalog(news), settings.between_includes_bounds)
-        self.earliest_end = now.date() + timedelta(days=min(settings.deprecation_window_days, 1_000_000))
+        self.comparer = Comparer(Catalog(olds), Catalog(news), terms)
+        self.earliest_end = now.date() + timedelta(days=min(terms.window_days, 1_000_000))
 
     def run(self) -> list[Review]:
         reviews = [self._same_major(old, new) for old, new in self.pairing]
@@ -121,7 +140,7 @@ class _Gate:
             if review.needs is Bump.MAJOR:
                 remedy = f"Undo the breaking changes here, and make them in {wanted} beside it: `dbt-odcs bump`."
             self._fault(review, rulebook.VERSION_NOT_BUMPED, new.where("version"), old.version, new.version, remedy)
-        if is_promised(old) and self._protected(new):
+        if is_promised(old) and self.terms.protected(old, new):
             if new.status is Status.RETIRED and not self._has_ended(old):
                 self._fault(review, rulebook.MAJOR_REMOVED_EARLY, new.where("status"), _ending(old), "retired")
             elif new.end_date and (old.end_date is None or new.end_date < old.end_date):
@@ -178,7 +197,7 @@ class _Gate:
             if earlier.version.major == new.version.major and not _models(earlier).isdisjoint(_models(old)):
                 for change in self.comparer.changes(earlier, new):
                     key = (change.rule, change.element, change.subject)
-                    if key not in known and self._needs(change, new) is Bump.MAJOR:
+                    if key not in known and self._needs(change, review) is Bump.MAJOR:
                         known.add(key)
                         self._record(review, change, since=earlier)
         self._find_reused_names(review, old, new)
@@ -190,7 +209,7 @@ class _Gate:
     def _check_window(self, review: Review, contract: Contract) -> None:
         if (end := contract.end_date) and end.date() < self.earliest_end:
             at = next(level.where("value") for level in contract.service_levels if level.date == end)
-            remedy = f"Readers get {self.settings.deprecation_window_days} days: use {self.earliest_end} or later."
+            remedy = f"Readers get {self.terms.window_days} days: use {self.earliest_end} or later."
             self._fault(review, rulebook.WINDOW_TOO_SHORT, at, None, date_text(end), remedy)
 
     def _fault(
@@ -200,18 +219,19 @@ class _Gate:
         self._record(review, replace(change, old=str(old) if old else None, new=str(new) if new else None))
 
     def _record(self, review: Review, change: Change, since: Contract | None = None) -> None:
-        needs, waiver = self._needs(change, review.contract), self.waivers.covering(change.rule.id, change.element)
+        needs = self._needs(change, review)
+        waiver = self.waivers.covering(change.rule.id, change.element, None if since else change)
         in_place = bool(review.old and review.new and review.old.version.major == review.new.version.major)
         fails = (change.rule.fails or (needs is Bump.MAJOR and in_place)) and not (waiver or review.exempt)
-        review.findings.append(Finding(change, needs, fails, waiver, str(since.version) if since else None))
+        warns = change.rule.warns and not (waiver or review.exempt or (change.table and change.table.options.internal))
+        review.findings.append(Finding(change, needs, fails, waiver, str(since.version) if since else None, warns))
 
-    def _needs(self, change: Change, contract: Contract) -> Bump:
+    def _needs(self, change: Change, review: Review) -> Bump:
         if change.table and change.table.options.internal:
             return Bump.NONE
-        return Bump.MAJOR if set(change.rule.breaks) & set(self._protected(contract)) else change.rule.bump
-
-    def _protected(self, contract: Contract) -> tuple[str, ...]:
-        return PROTECTED[contract.options.compatibility or self.settings.compatibility]
+        if self.terms.protected(self.before.get(id(review.old), review.old), review.new) & set(change.rule.breaks):
+            return Bump.MAJOR
+        return Bump.NONE if change.outside and change.rule.warns else change.rule.bump
 
     def _predecessor(self, new: Contract) -> Contract | None:
         lower = [
@@ -225,7 +245,7 @@ class _Gate:
         return contract.end_date is not None and contract.end_date <= self.now
 
     def _may_go(self, contract: Contract) -> bool:
-        return not is_promised(contract) or not self._protected(contract) or self._has_ended(contract)
+        return not is_promised(contract) or not self.terms.protected(contract, None) or self._has_ended(contract)
 
 
 def _ending(contract: Contract) -> str:

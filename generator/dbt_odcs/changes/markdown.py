@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from dbt_odcs.changes import describe
-from dbt_odcs.changes.review import Finding, Review
+from dbt_odcs.changes.review import Comparison, Finding
 from dbt_odcs.changes.rulebook import Bump
 from dbt_odcs.diagnostics import Diagnostic, Location
 
-_SECTIONS = ("To fix", "Breaking changes", "Waived", "Other changes")
+_SECTIONS = ("To fix", "Breaking changes", "Guarded less", "Waived", "Other changes")
 
 
 def code(text: str) -> str:
@@ -19,12 +19,14 @@ def code(text: str) -> str:
 
 
 def as_markdown(
-    reviews: Sequence[Review], others: Sequence[Diagnostic], locate: Callable[[Location], Location]
+    comparison: Comparison, others: Sequence[Diagnostic], locate: Callable[[Location], Location]
 ) -> Iterator[str]:
     yield "## Data contract changes"
-    if not reviews:
+    yield from _list("New waivers and tolerances", (describe.exception_line(x, code) for x in comparison.exceptions))
+    yield from _list("The project", (_item(finding, locate) for finding in comparison.of_project))
+    if not comparison.findings:
         yield from ("", "No changes.")
-    for review in reviews:
+    for review in comparison.reviews:
         yield from ("", f"### {describe.headline(review, code)}")
         for title in _SECTIONS:
             findings = (finding for finding in review.findings if _section(finding) == title)
@@ -39,6 +41,8 @@ def as_markdown(
 def _section(finding: Finding) -> str:
     if finding.waiver:
         return "Waived"
+    if finding.warns:
+        return "Guarded less"
     if finding.change.rule.fails:
         return "To fix" if finding.fails else "Other changes"
     return "Breaking changes" if finding.needs is Bump.MAJOR else "Other changes"
@@ -47,7 +51,7 @@ def _section(finding: Finding) -> str:
 def _item(finding: Finding, locate: Callable[[Location], Location]) -> str:
     at = locate(finding.change.at)
     text = "; ".join(filter(None, [describe.what_changed(finding, code), describe.consequence(finding, code)]))
-    remedy = f" {describe.remedy(finding)}" if finding.fails else ""
+    remedy = f" {describe.remedy(finding)}" if finding.fails or finding.warns else ""
     return f"{text}.{remedy} ({code(finding.change.rule.id)} at {code(f'{at.path}:{at.line}')})"
 
 

@@ -1,16 +1,23 @@
-"""Compares the names and `dbt` options that decide where readers find an object, and whether they may."""
+"""Compares the names, options and config that decide where readers find an object, and whether they may."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, dbt_name
+from dbt_odcs.changes.config import compare_config
+from dbt_odcs.changes.guards import PROJECT_FILE, may_be_gated
 from dbt_odcs.changes.metadata import compare_fields
+from dbt_odcs.changes.terms import Terms
+from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Table
 
-_ACCESS = ("private", "protected", "public")
+_GATED = ("table", "incremental")
+_Configured = tuple[Table, Mapping[str, Any]]
 
 
-def compare_placement(site: Site, old: Table, new: Table, major: int | None) -> None:
+def compare_placement(site: Site, old: Table, new: Table, major: int | None, terms: Terms) -> None:
     """`major` is None between two majors, each of which has a table of its own."""
     is_model = new.options.source is None
     names = dbt_name(old), dbt_name(new)
@@ -21,38 +28,53 @@ def compare_placement(site: Site, old: Table, new: Table, major: int | None) -> 
         site.add(rulebook.OBJECT_RENAMED, new.where("physicalName"), "physicalName", *stored)
     else:
         compare_fields(site, old, new, name="name")
-        if major is not None:
-            _compare_place(site, old, new, major)
+    if major is not None and new.options.internal and not old.options.internal:
+        site.add(rulebook.MADE_INTERNAL, new.where("customProperties"))
     if major is not None:
-        _compare_reach(site, old, new)
+        _compare_build(site, old, new, major if names[0] == names[1] and stored[0] == stored[1] else None, terms)
 
 
-def _compare_place(site: Site, old: Table, new: Table, major: int) -> None:
-    before, after = _place(old), _place(new)
-    name = dbt_name(new)
-    usual = {"alias": new.physical_name or (name if major <= 1 else f"{name}_v{major}")}
+def _compare_build(site: Site, old: Table, new: Table, major: int | None, terms: Terms) -> None:
+    """By the config that dbt ends up with, where the project is known. `major` is None for a renamed object."""
+    builds = terms.old.build_of(old), terms.new.build_of(new)
+    before, after = _own_config(old), _own_config(new)
+    is_outside, at, own = before == after, new.where("customProperties"), replace(site, changes=[])
+    written_at: dict[str, Location] = {}
+    if builds[0] and builds[1] and builds[0].config is not None:
+        written_at = {**builds[0].written_at, **builds[1].written_at}
+        if builds[1].config is not None:
+            before, after = builds[0].config, builds[1].config
+        elif major is not None:
+            site.add(rulebook.OBJECT_REMOVED, new.at, "SQL file", builds[0].config.get("alias"), None)
+        for key, value in builds[1].test_config.items():
+            if value != (was := builds[0].test_config.get(key)):
+                own.add(rulebook.GUARD_WEAKENED, at, f"data_tests {key}", was, value)
+    if major is not None:
+        _compare_place(own, (old, before), (new, after), major)
+    compare_config(own, before, after, at)
+    was, is_now = (config.get("materialized") for config in (before, after))
+    is_served = new.options.served_from is not None
+    could_stop_rows = was in _GATED and may_be_gated(old, terms.old.settings) and not is_served
+    if was != is_now and is_now not in (*_GATED, "ephemeral") and (could_stop_rows or "{" in str(is_now)):
+        own.add(rulebook.GUARD_WEAKENED, at, "materialized", was, is_now)
+    for change in own.changes:
+        place = written_at.get(change.subject or "access", PROJECT_FILE)
+        site.changes.append(replace(change, at=place, outside=True) if is_outside else change)
+
+
+def _own_config(table: Table) -> Mapping[str, Any]:
+    config = {"alias": table.options.defined_in, "materialized": table.physical_type, **table.options.config}
+    source = table.options.source
+    return config | {"database": source.database, "schema": source.schema} if source else config
+
+
+def _compare_place(site: Site, old: _Configured, new: _Configured, major: int) -> None:
+    table, name = new[0], dbt_name(new[0])
+    usual = {"alias": table.physical_name or (name if major <= 1 else f"{name}_v{major}")}
     # An adapter view takes over the config of the SQL that it replaces.
-    takes_over = new.options.served_from is not None and old.options.served_from is None
-    for key, was in before.items():
-        values = [str(value or usual.get(key)).lower() for value in (was, after[key])]
+    takes_over = table.options.served_from is not None and old[0].options.served_from is None
+    for key in ("database", "schema", "alias"):
+        was, is_now = old[1].get(key), new[1].get(key)
+        values = [str(value or usual.get(key)).lower() for value in (was, is_now)]
         if values[0] != values[1] and (was or not takes_over):
-            site.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), key, was, after[key])
-
-
-def _place(table: Table) -> dict[str, Any]:
-    config = table.options.source._asdict() if table.options.source else table.options.config
-    place = {key: config.get(key) for key in ("database", "schema")}
-    return place | {"alias": config.get("alias") or table.options.defined_in}
-
-
-def _compare_reach(site: Site, old: Table, new: Table) -> None:
-    before, after = (table.options.config for table in (old, new))
-    at = new.where("customProperties")
-    for key, unbuilt in (("enabled", False), ("materialized", "ephemeral")):
-        if after.get(key) == unbuilt != before.get(key):
-            site.add(rulebook.OBJECT_REMOVED, at, key, before.get(key), unbuilt)
-    if new.options.internal and not old.options.internal:
-        site.add(rulebook.MADE_INTERNAL, at)
-    was, is_now = (config.get("access", "public") for config in (before, after))
-    if was in _ACCESS and is_now in _ACCESS and _ACCESS.index(is_now) < _ACCESS.index(was):
-        site.add(rulebook.ACCESS_NARROWED, at, "", was, is_now)
+            site.add(rulebook.OBJECT_RENAMED, table.where("customProperties"), key, was, is_now)

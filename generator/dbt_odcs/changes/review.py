@@ -6,7 +6,7 @@ from dbt_odcs.changes.change import Change
 from dbt_odcs.changes.rulebook import Bump
 from dbt_odcs.model import Contract
 from dbt_odcs.model.manifest import ManifestNode
-from dbt_odcs.model.settings import Waiver
+from dbt_odcs.model.settings import Tolerance, Waiver
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +16,7 @@ class Finding:
     fails: bool
     waiver: Waiver | None = None
     since: str | None = None  # the earlier version that it is a change from, where that is not the old one
+    warns: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,5 +49,20 @@ class Review:
         return max((finding.needs for finding in self.findings if not finding.waiver), default=Bump.NONE)
 
     @property
+    def warns(self) -> bool:
+        return any(finding.warns for finding in self.findings)
+
+    @property
     def fails(self) -> bool:
         return any(finding.fails for finding in self.findings)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    reviews: list[Review]
+    of_project: list[Finding]  # those that belong to no one contract
+    exceptions: list[Waiver | Tolerance]  # that the change adds
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.of_project, *(finding for review in self.reviews for finding in review.findings)]

@@ -27,6 +27,7 @@ class ChangeRule:
     bump: Bump = Bump.MINOR  # where it breaks no protected side
     cautions_readers: bool = False
     fails: bool = False  # a fault in how the change is released, which no bump covers
+    warns: bool = False  # the promises stay, but are guarded less
 
 
 RULES: dict[str, ChangeRule] = {}
@@ -55,6 +56,10 @@ def _safe(id_: str, summary: str, reason: str, bump: Bump = Bump.MINOR) -> Chang
 
 def _caution(id_: str, summary: str, reason: str, remedy: str) -> ChangeRule:
     return _rule(ChangeRule(id_, summary, reason, remedy, cautions_readers=True))
+
+
+def _weakened(id_: str, summary: str, reason: str) -> ChangeRule:
+    return _rule(ChangeRule(id_, summary, reason, "Undo it, or waive it with a reason.", bump=Bump.PATCH, warns=True))
 
 
 def _release(id_: str, summary: str, reason: str, remedy: str) -> ChangeRule:
@@ -150,6 +155,9 @@ MADE_INTERNAL = _loosened(
     "It loses its version and its public access, and later changes would pass unjudged.",
     "Keep it published, or waive this if nobody outside the project reads it.",
 )
+FILTER_CHANGED = _loosened(
+    "filter-changed", "filter added or changed", "Rows outside it lose every promise.", "Keep the old `filter`."
+)
 ACCESS_NARROWED = _loosened(
     "access-narrowed",
     "access narrowed",
@@ -168,6 +176,21 @@ ENUM_VALUE_REMOVED = _tightened("enum-value-removed", "enum value removed", "Old
 REQUIRED_COLUMN_ADDED = _tightened(
     "required-column-added", "required column added", "Old rows have no value for it.", "Add it as optional."
 )
+
+GUARD_WEAKENED = _weakened(
+    "guard-weakened",
+    "guarded less",
+    "The promises stay, but fewer breaches are found or stopped. Config that no rule recognises counts too.",
+)
+CHANGE_RULES_WEAKENED = _weakened(
+    "change-rules-weakened",
+    "weaker rules for later changes",
+    "Once it is merged, `diff` lets more through. This change is still judged by the old rules.",
+)
+CLASSIFICATION_LOWERED = _weakened(
+    "classification-lowered", "classification lowered", "The values can now appear in messages, catalogs and copies."
+)
+OWNER_REMOVED = _weakened("owner-removed", "owner removed", "Nobody is named when a promise is broken.")
 
 TYPE_WIDENED = _caution(
     "type-widened", "type widened", "Every old value still fits.", "Tell readers who copy it into the narrower type."
@@ -189,7 +212,7 @@ END_DATE_LATER = _safe("end-date-later", "end date put off", "Readers get more t
 METADATA_CHANGED = _safe(
     "metadata-changed",
     "metadata changed",
-    "Descriptions, owners, tags, examples, servers, support, roles, custom properties and `dbt` options"
+    "Descriptions, owners, tags, examples, servers, support, roles, custom properties and harmless options"
     " promise nothing about the rows.",
     Bump.PATCH,
 )
@@ -237,4 +260,10 @@ WINDOW_TOO_SHORT = _release(
     "end date is too near",
     "Readers get at least `deprecation_window_days` to move.",
     "Move the end date later.",
+)
+
+# An element can meet each of these in one way only, so a waiver that names it has named the change.
+WAIVED_BY_ELEMENT = (
+    *(OBJECT_REMOVED, COLUMN_REMOVED, COLUMN_RENAMED, COLUMN_NAME_REUSED, CONTRACT_ID_CHANGED, OWNER_REMOVED),
+    *(REQUIRED_REMOVED, REQUIRED_ADDED, UNIQUE_REMOVED, UNIQUE_ADDED, REQUIRED_COLUMN_ADDED, MADE_INTERNAL),
 )

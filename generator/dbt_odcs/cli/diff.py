@@ -12,10 +12,11 @@ import click
 
 from dbt_odcs.changes import describe
 from dbt_odcs.changes.dbt_state import full_refreshes, state_conflicts
-from dbt_odcs.changes.gate import earlier_versions, is_promised, judge, pair_contracts
+from dbt_odcs.changes.gate import earlier_versions, is_promised, judge_project, pair_contracts
 from dbt_odcs.changes.impact import Graph, broken_tables
 from dbt_odcs.changes.markdown import as_markdown
-from dbt_odcs.changes.review import Review
+from dbt_odcs.changes.review import Comparison, Review
+from dbt_odcs.changes.terms import Policy, Terms
 from dbt_odcs.changes.waivers import AVRO_RULES, Waivers
 from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import FORMATS, Invocation, subcommand
@@ -25,6 +26,7 @@ from dbt_odcs.model import Contract, Settings, Table
 from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files
 from dbt_odcs.project.git import Repository
 from dbt_odcs.project.manifests import own_manifest, read_manifest
+from dbt_odcs.project.policy import read_policy
 from dbt_odcs.project.revisions import Revisions
 from dbt_odcs.project.root import Project, choose_dialects
 
@@ -36,6 +38,7 @@ class _Sides(NamedTuple):
     old: list[Contract]
     new: list[Contract]
     history: list[Contract]
+    terms: Terms
 
 
 @click.argument("paths", nargs=-1, type=_PATH, metavar="[OLD NEW | PATH...]")
@@ -43,6 +46,7 @@ class _Sides(NamedTuple):
 @click.option("--transitive", is_flag=True, help="Also compare with every earlier version in git history.")
 @click.option("--manifest", type=_PATH, help="The project's manifest.json, if it is not the one in target/.")
 @click.option("--consumer", "consumers", multiple=True, type=_PATH, help="A downstream project's manifest.json.")
+@click.option("--policy", "policy_file", type=_PATH, help="A file of the least rules that the project must keep to.")
 @click.option("--avro", type=_AVRO_MODES, help="Also apply a Schema Registry mode to the exported Avro schemas.")
 def diff(
     invocation: Invocation,
@@ -51,6 +55,7 @@ def diff(
     transitive: bool,
     manifest: Path | None,
     consumers: tuple[Path, ...],
+    policy_file: Path | None,
     avro: str | None,
 ) -> None:
     """Classify changes, check the version bump, and name who is affected.
@@ -63,16 +68,18 @@ def diff(
         raise click.UsageError("--transitive reads git history, so it needs --against GIT_REF.")
     project = invocation.optional_project()
     settings, diagnostics = project.settings if project else Settings(), invocation.diagnostics
+    policy = read_policy(policy_file, invocation.base, diagnostics) if policy_file else Policy()
     if against is None:
         old, new = (_load(invocation, contract_files([path], diagnostics), path) for path in paths)
-        sides = _Sides(old, new, [])
+        sides = _Sides(old, new, [], _terms(project, new, policy))
     else:
-        sides = _from_git(invocation, project, paths, against, transitive)
+        sides = _from_git(invocation, project, paths, against, transitive, policy)
     diagnostics.stop_on_errors()
     if not (sides.old or sides.new):
         diagnostics.warn(NOWHERE, "no-contracts", "Neither side has a contract", "Check the paths.")
     now = datetime.now(timezone.utc)
-    reviews = judge(sides.old, sides.new, settings, now, diagnostics, sides.history)
+    comparison = judge_project(sides.old, sides.new, sides.terms, now, diagnostics, sides.history)
+    reviews = comparison.reviews
     _add_consumers(invocation, reviews, project, manifest, consumers)
     failing = {id(review.new) for review in reviews if review.fails}
     dialects = [DIALECTS[name] for name in settings.adapters or DIALECTS]
@@ -80,10 +87,10 @@ def diff(
         diagnostics.extend(() if id(after) in failing else state_conflicts(before, after, dialects))
     diagnostics.extend(_refresh_notes(sides, reviews, project) if sides.old != sides.new else ())
     if avro:
-        waivers = Waivers(settings.waivers, now.date(), diagnostics)
+        waivers = Waivers(sides.terms, now.date(), diagnostics)
         diagnostics.extend(list(_avro_faults(avro, sides, reviews, waivers)))
         waivers.report_unused([rule for rule in AVRO_RULES if avro in ("full", rule.removeprefix("avro-"))])
-    _report(invocation, reviews)
+    _report(invocation, comparison)
 
 
 def _load(invocation: Invocation, files: Sequence[Path], named: Path | None = None) -> list[Contract]:
@@ -97,20 +104,45 @@ def _load(invocation: Invocation, files: Sequence[Path], named: Path | None = No
 
 
 def _from_git(
-    invocation: Invocation, project: Project | None, paths: Sequence[Path], ref: str, transitive: bool
+    invocation: Invocation, project: Project | None, paths: Sequence[Path], ref: str, transitive: bool, policy: Policy
 ) -> _Sides:
     diagnostics = invocation.diagnostics
     repository = Repository.around(project.root if project else Path.cwd())
     commit = repository.base(ref, diagnostics)
-    scope = paths or project or [repository.top / name for name in Settings().contract_paths]
-    revisions = Revisions(repository, commit, scope, invocation.base) if commit else None
-    if isinstance(scope, Project):
-        files = project_contract_files(scope, diagnostics)
+    if not (paths or project):
+        paths = [repository.top / name for name in Settings().contract_paths]
+    revisions = Revisions(repository, commit, project, paths, invocation.base) if commit else None
+    if project and not paths:
+        files = project_contract_files(project, diagnostics)
     else:
-        wanted = [path for path in scope if path.exists() or not (revisions and revisions.exists(path))]
+        wanted = [path for path in paths if path.exists() or not (revisions and revisions.exists(path))]
         files = contract_files(wanted, diagnostics)
-    old = revisions.contracts(diagnostics) if revisions else []
-    return _Sides(old, _load(invocation, files), revisions.history() if revisions and transitive else [])
+    new = _load(invocation, files)
+    old = revisions.contracts(ref, new, diagnostics) if revisions else []
+    diagnostics.stop_on_errors()
+    history = revisions.history() if revisions and transitive else []
+    return _Sides(old, new, history, _terms(project, new, policy, revisions, old))
+
+
+def _terms(
+    project: Project | None,
+    new: Sequence[Contract],
+    policy: Policy,
+    revisions: Revisions | None = None,
+    old: Sequence[Contract] = (),
+) -> Terms:
+    former, needs_gates = revisions and revisions.project, policy.on_violation != "fail"
+    if project is None or not (former or needs_gates):
+        return replace(Terms.of(project.settings if project else Settings()), policy=policy)
+    from dbt_odcs.project.builds import side_of  # slow to import
+
+    if not (revisions and former):
+        side = side_of(project, new, with_tests=True)
+        return Terms(side, side, policy)
+    with_tests = any(former.config.get(key) != project.config.get(key) for key in ("data_tests", "tests"))
+    with revisions.checked_out(former) as copy:
+        before = side_of(copy, old, with_tests=with_tests or needs_gates)
+    return Terms(before, side_of(project, new, with_tests=with_tests or needs_gates), policy)
 
 
 def _add_consumers(
@@ -170,16 +202,18 @@ def _avro_faults(mode: str, sides: _Sides, reviews: Sequence[Review], waivers: W
             yield fault if is_promised(old) else replace(fault, severity=Severity.NOTE)
 
 
-def _report(invocation: Invocation, reviews: Sequence[Review]) -> None:
+def _report(invocation: Invocation, comparison: Comparison) -> None:
     locate = partial(output.from_here, base=invocation.base)
-    invocation.data["contracts"] = [describe.as_data(review, locate) for review in reviews]
-    invocation.found_something = any(review.fails for review in reviews)
+    invocation.data["contracts"] = [describe.as_data(review, locate) for review in comparison.reviews]
+    invocation.data["project"] = [describe.finding_data(finding, locate) for finding in comparison.of_project]
+    invocation.data["exceptions"] = list(map(describe.exception_data, comparison.exceptions))
+    invocation.found_something = any(each.fails or (each.warns and invocation.strict) for each in comparison.findings)
     if invocation.format == "markdown":
-        lines = as_markdown(reviews, output.in_order(invocation.diagnostics), locate)
+        lines = as_markdown(comparison, output.in_order(invocation.diagnostics), locate)
     else:
         invocation.diagnostics_are_the_result = True
-        lines = describe.summary(reviews)
-        invocation.diagnostics.extend(describe.as_diagnostic(each) for review in reviews for each in review.findings)
+        lines = describe.summary(comparison)
+        invocation.diagnostics.extend(map(describe.as_diagnostic, comparison.findings))
     invocation.lines += map(output.inert, lines)
 
 

@@ -73,7 +73,7 @@ class Options:
     window: Window | None = _option("contract object", ChangeClass.GUARD)
     extra_columns: str | None = _option("contract object", ChangeClass.GUARD)
     on_violation: str | None = _option("contract object", ChangeClass.GUARD)
-    max_quarantined_percent: Decimal | str | None = _option("contract object", ChangeClass.HARMLESS)
+    max_quarantined_percent: Decimal | str | None = _option("contract object", ChangeClass.GUARD)
     scope: str | None = _option("contract object", ChangeClass.HARMLESS)
     holding_schema: str | None = _option("contract object", ChangeClass.HARMLESS)
     tests: str | None = _option("contract object", ChangeClass.HARMLESS)

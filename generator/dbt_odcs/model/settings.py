@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from dbt_odcs.diagnostics import Location
+from dbt_odcs.model.options import ChangeClass
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,9 @@ class Waiver:
     element: str
     reason: str
     expires: date | None
-    at: Location
+    at: Location = field(compare=False)
+    subject: str | None = None  # the keyword, rule or service level that changes
+    to: str | None = None  # its new value
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +28,7 @@ class Tolerance:
     max_rows: int | None
     expires: date  # its last day, in UTC
     reason: str
-    at: Location
+    at: Location = field(compare=False)
     target: str | None = None
 
 
@@ -71,3 +74,24 @@ class Settings:
     def on_any_target(self, name: str) -> list[Any]:
         """Every value that a run-time setting can have."""
         return [getattr(self, name), *(target[name] for target in self.targets.values() if name in target)]
+
+
+# `diff` takes any other setting for a guard, and a change to it that no rule recognises for a weakening.
+SETTING_CLASSES = dict.fromkeys(
+    (
+        "adapters",
+        "compliance_window_days",
+        "disabled_rules",
+        "exports",
+        "holding_schema",
+        "quarantine_retention_days",
+        "locations",
+        # These are judged by what they hold.
+        "contract_paths",
+        "exclude_paths",
+        "targets",
+        "tolerances",
+        "waivers",
+    ),
+    ChangeClass.HARMLESS,
+)

@@ -34,7 +34,7 @@ jobs:
       - run: dbt-odcs lint<project> --format github
       - run: dbt-odcs generate<project> --check --format github
         if: ${{ !cancelled() }}
-      - run: dbt-odcs diff<project> --against "$BASE" --format github
+      - run: dbt-odcs diff<project> --against "$BASE" --strict --format github
         if: ${{ !cancelled() }}
       - run: dbt-odcs diff<project> --against "$BASE" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
         if: ${{ !cancelled() }}

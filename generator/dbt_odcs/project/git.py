@@ -44,12 +44,12 @@ class Repository:
 
         None for the HEAD of a repository that has no commit yet.
         """
-        commit, head = self._commit(ref), self._commit("HEAD")
+        commit, head = self.commit_of(ref), self.commit_of("HEAD")
         if commit is None and ref != "HEAD":
             raise self._missing(ref)
         if commit is None or head is None:
             return commit
-        if base := self._answer("merge-base", commit, head, *filter(None, [self._commit("MERGE_HEAD")])):
+        if base := self._answer("merge-base", commit, head, *filter(None, [self.commit_of("MERGE_HEAD")])):
             return base
         if self._is_shallow():
             message = f"This clone is too shallow to find where the branch left `{ref}`; comparing with its tip"
@@ -87,6 +87,17 @@ class Repository:
             if header[-2] == b"blob":
                 yield entry, content
 
+    def ignored(self, files: Sequence[Path]) -> list[Path]:
+        folders = dict.fromkeys(self.inside(file.parent) for file in files)
+        listed = self._git("ls-files", "--others", "--ignored", "--exclude-standard", "-z", "--", *folders)
+        names = {self.top / name for name in os.fsdecode(listed).split("\0")}
+        return [file for file in files if file in names]
+
+    def has_submodule(self, folder: Path) -> bool:
+        """In the index, so also one that is not yet committed."""
+        listed = folder.is_relative_to(self.top) and self._answer("ls-files", "--stage", "--", self.inside(folder))
+        return bool(listed and listed.startswith(_SUBMODULE))
+
     def _missing(self, ref: str) -> CannotProceed:
         remote, _, branch = ref.partition("/")
         hint = "Check its name with `git branch --all`, or run `git fetch`."
@@ -100,7 +111,7 @@ class Repository:
     def _is_shallow(self) -> bool:
         return self._answer("rev-parse", "--is-shallow-repository") == "true"
 
-    def _commit(self, ref: str) -> str | None:
+    def commit_of(self, ref: str) -> str | None:
         return self._answer("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
     def _answer(self, *arguments: str) -> str | None:

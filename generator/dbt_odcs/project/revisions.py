@@ -1,50 +1,58 @@
-"""Loads the contracts of earlier commits."""
+"""Loads the contracts and the project of earlier commits."""
 
 import posixpath
-from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity
+from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract, Settings
+from dbt_odcs.odcs.document import Map, parse_documents
 from dbt_odcs.odcs.load import load
-from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, is_excluded, relative
+from dbt_odcs.project.contracts import is_excluded, relative
 from dbt_odcs.project.git import Entry, Repository
+from dbt_odcs.project.old_files import files_of_other_repositories, is_contract_file, old_files, untracked_for_good
 from dbt_odcs.project.root import PROJECT_FILE, Project, read_dbt_yaml
+from dbt_odcs.project.settings import read_settings
+
+_NODE_PATHS = {"model-paths": "models", "macro-paths": "macros", "snapshot-paths": "snapshots", "seed-paths": "seeds"}
 
 
 class Revisions:
-    """The contracts under some paths, or those of a project, as of one commit. Locations are relative to `base`."""
+    """The contracts under some paths, else those of a project, as of one commit. Locations are relative to `base`."""
 
-    def __init__(self, repository: Repository, commit: str, scope: Project | Sequence[Path], base: Path) -> None:
+    def __init__(
+        self, repository: Repository, commit: str, project: Project | None, paths: Sequence[Path], base: Path
+    ) -> None:
         self.repository, self.commit, self.base = repository, commit, base.resolve()
-        self.project_files: list[str] = []
-        self._excluded: list[str] = []
-        if isinstance(scope, Project):
-            entries = self._find_project_file(scope)
-            self.project_files = [entry.path for entry in entries]
-            current = [repository.inside(scope.root / name) for name in scope.settings.contract_paths]
-            self.paths = list(dict.fromkeys(self._contract_paths(entries) or current))
-            # By the old setting, so that a contract that is excluded from now on counts as removed.
-            self._excluded = self._listed(entries, "exclude_paths", ())
-        else:
-            self.paths = list(map(repository.inside, scope))
+        entries = self._find_project_file(project) if project else []
+        self.project = next(map(self._project, repository.read(entries)), None)
+        self._project_files = [] if paths else [entry.path for entry in entries]
+        owner = self.project or project
+        # By the old setting, so that a contract that is excluded from now on counts as removed.
+        self._excluder = None if paths else self.project
+        self.paths = [path.resolve() for path in paths] or (_contract_paths(owner) if owner else [])
 
     def exists(self, path: Path) -> bool:
-        return any(self.repository.entries(self.commit, [self.repository.inside(path)]))
+        return bool(old_files(self.repository, self.commit, [path.resolve()]))
 
-    def contracts(self, diagnostics: Diagnostics) -> list[Contract]:
+    def contracts(self, ref: str, present: Sequence[Contract], diagnostics: Diagnostics) -> list[Contract]:
         """A fault in an old file only warns, or no pull request could correct it."""
-        parents = {str(parent) for path in self.paths for parent in PurePosixPath(path).parents}
-        entries = list(self.repository.entries(self.commit, self.paths))
-        if not entries:  # the path may lie inside a submodule
-            entries = [entry for entry in self.repository.entries(self.commit) if entry.path in parents]
-        for entry in entries:
-            if entry.is_submodule:
-                message = f"The old contracts in the submodule {entry.path} cannot be read, so they are not compared"
-                diagnostics.warn(NOWHERE, "unreadable-base", message, "Run `dbt-odcs diff` inside the submodule.")
+        written = dict.fromkeys(self.base / contract.path for contract in present)
+        folders = {file.parent: file.parent.resolve() for file in written}
+        real = [folders[file.parent] / file.name for file in written]
+        # A folder can be a link to one that lies elsewhere.
+        linked = [target for folder, target in folders.items() if self._is_linked(folder, target)]
+        paths = list(dict.fromkeys([*self.paths, *linked]))
+        kept = [file for file in real if is_contract_file(file, paths)]
+        files = old_files(self.repository, self.commit, paths)
+        files |= files_of_other_repositories(self.repository, ref, self._package_commits(), paths, kept, files)
+        for failure in untracked_for_good([file for file in kept if file not in files]):
+            diagnostics.extend(failure.diagnostics)
         faults = Diagnostics()
-        contracts = [each for file in self._read(entries, self.paths) for each in self._load(*file, faults)]
+        contracts = [each for file in files.items() for each in self._load(*file, faults)]
         for fault in faults:
             if fault.severity is Severity.ERROR:
                 message = f"The old file is faulty at line {fault.at.line}, so changes may be missed: {fault.message}"
@@ -52,23 +60,49 @@ class Revisions:
         return contracts
 
     def history(self) -> list[Contract]:
-        """Every readable revision, oldest first, in every folder that has held the contracts."""
-        settings = self.repository.revisions(self.commit, self.project_files) if self.project_files else []
-        paths = list(dict.fromkeys(self.paths + self._contract_paths(settings)))
-        faults = Diagnostics()
+        """Every readable revision, oldest first, in every folder of this repository that has held the contracts."""
+        repository, top = self.repository, self.repository.top
+        settings = repository.revisions(self.commit, self._project_files) if self._project_files else []
+        earlier = (path for file in repository.read(settings) for path in _contract_paths(self._project(file)))
+        paths = [path for path in dict.fromkeys([*self.paths, *earlier]) if path.is_relative_to(top)]
+        entries = repository.revisions(self.commit, list(map(repository.inside, paths))) if paths else []
         contracts = []
-        for entry, content in self._read(self.repository.revisions(self.commit, paths), paths):
-            faults.clear()
-            loaded = self._load(entry, content, faults)
+        for entry, content in repository.read([each for each in entries if is_contract_file(top / each.path, paths)]):
+            faults = Diagnostics()
+            loaded = self._load(top / entry.path, content, faults)
             contracts += [] if faults.has(Severity.ERROR) else loaded
         return contracts
 
-    def _load(self, entry: Entry, content: bytes, faults: Diagnostics) -> list[Contract]:
-        return [each.contract for each in load(content, relative(self.repository.top / entry.path, self.base), faults)]
+    @contextmanager
+    def checked_out(self, project: Project) -> Iterator[Project]:
+        """A copy of the old project's models and macros, for the readers that take files."""
+        top = self.repository.top
+        folders = [project.root / name for key, usual in _NODE_PATHS.items() for name in project.paths(key, usual)]
+        inside = [self.repository.inside(each) for each in folders if each.resolve().is_relative_to(top)]
+        entries = [each for each in self.repository.entries(self.commit, inside) if inside and not each.is_submodule]
+        texts = [entry for entry in entries if entry.path.endswith((".sql", ".py", ".yml", ".yaml"))]
+        seeds = [(entry, b"") for entry in entries if entry.path.endswith(".csv")]  # only their names count
+        with TemporaryDirectory() as copy:
+            for entry, content in (*self.repository.read(texts), *seeds):
+                if ".." not in entry.path.split("/"):
+                    Path(copy, entry.path).parent.mkdir(parents=True, exist_ok=True)
+                    Path(copy, entry.path).write_bytes(content)
+            yield Project(Path(copy) / project.root.relative_to(top), project.config, project.settings)
 
-    def _read(self, entries: Sequence[Entry], paths: Sequence[str]) -> list[tuple[Entry, bytes]]:
-        files = (entry for entry in entries if _is_contract_file(entry, paths))
-        return list(self.repository.read([entry for entry in files if not is_excluded(entry.path, self._excluded)]))
+    def _is_linked(self, folder: Path, target: Path) -> bool:
+        is_searched = any(map(folder.is_relative_to, self.paths))
+        return is_searched and not any(map(target.is_relative_to, self.paths))
+
+    def _package_commits(self) -> list[str]:
+        lock = [self.repository.inside(self.project.root / "package-lock.yml")] if self.project else []
+        files = self.repository.read(list(self.repository.entries(self.commit, lock))) if lock else ()
+        packages = (each for _, content in files for each in _config(content).get("packages") or ())
+        return [str(each["revision"]) for each in packages if isinstance(each, dict) and "revision" in each]
+
+    def _load(self, file: Path, content: bytes, faults: Diagnostics) -> list[Contract]:
+        if self._excluder and is_excluded(relative(file, self._excluder.root), self._excluder.settings.exclude_paths):
+            return []
+        return [each.contract for each in load(content, relative(file, self.base), faults)]
 
     def _find_project_file(self, project: Project) -> list[Entry]:
         """Where it was, even if the project has moved since."""
@@ -81,36 +115,21 @@ class Revisions:
             if _config(content).get("name") == project.name and not (self.repository.top / entry.path).exists()
         ][:1]
 
-    def _contract_paths(self, project_files: Sequence[Entry]) -> list[str]:
-        return self._listed(project_files, "contract_paths", Settings().contract_paths)
-
-    def _listed(self, project_files: Sequence[Entry], setting: str, default: Sequence[str]) -> list[str]:
-        paths = []
-        for entry, content in self.repository.read(project_files):
-            named: object = _config(content)
-            for key in ("vars", "dbt_odcs", setting):
-                named = named.get(key) if isinstance(named, dict) else None
-            folder = self.repository.top / posixpath.dirname(entry.path)
-            names = named if isinstance(named, list) else [named] if named else default
-            paths += [self.repository.inside(folder / str(name)) for name in names]
-        return paths
+    def _project(self, file: tuple[Entry, bytes]) -> Project:
+        """A setting that cannot be read has its default."""
+        entry, content = file
+        settings = Settings()
+        with suppress(CannotProceed):
+            for document in parse_documents(content, PROJECT_FILE, last_key_wins=True)[:1]:
+                settings = read_settings(document, Diagnostics()) if isinstance(document, Map) else settings
+        return Project(self.repository.top / posixpath.dirname(entry.path), _config(content), settings)
 
 
-def _config(content: bytes) -> dict[str, object]:
+def _contract_paths(project: Project) -> list[Path]:
+    return [(project.root / name).resolve() for name in project.settings.contract_paths]
+
+
+def _config(content: bytes) -> dict[str, Any]:
     with suppress(CannotProceed):
         return read_dbt_yaml(content, PROJECT_FILE)
     return {}
-
-
-def _is_contract_file(entry: Entry, paths: Sequence[str]) -> bool:
-    """By the rules that find them in the work tree."""
-    file = PurePosixPath(entry.path)
-    if entry.is_submodule or file.name in (PROJECT_FILE, "profiles.yml"):
-        return False
-    return entry.path in paths or (
-        file.name.lower().endswith(CONTRACT_SUFFIXES)
-        and any(
-            file.is_relative_to(path) and not any(part.startswith(".") for part in file.relative_to(path).parts)
-            for path in paths
-        )
-    )

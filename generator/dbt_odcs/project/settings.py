@@ -46,7 +46,7 @@ def _read(fields: Fields, known: tuple[str, ...], what: str) -> dict[str, Any]:
 
 def _holds_jinja(value: object) -> bool:
     if isinstance(value, dict):
-        return any(_holds_jinja(item) for key, item in value.items() if key not in ("reason", "clause"))
+        return any(_holds_jinja(item) for key, item in value.items() if key not in ("reason", "clause", "to"))
     if isinstance(value, list):
         return any(map(_holds_jinja, value))
     return isinstance(value, str) and ("{{" in value or "{%" in value)
@@ -83,11 +83,11 @@ def _target_percent(fields: Fields, key: str) -> float | None:
 def _waivers(fields: Fields, key: str) -> tuple[Waiver, ...]:
     waivers = []
     for entry in fields.mappings(key):
-        entry.reject_unknown(("rule", "element", "reason", "expires"), "waiver setting")
+        entry.reject_unknown(("rule", "element", "subject", "to", "reason", "expires"), "waiver setting")
         expires = _expiry(entry)
         if entry.require("rule", "element", "reason"):
             rule, element, reason = (entry.text(part) or "" for part in ("rule", "element", "reason"))
-            waivers.append(Waiver(rule, element, reason, expires, entry.at))
+            waivers.append(Waiver(rule, element, reason, expires, entry.at, entry.text("subject"), entry.text("to")))
     return tuple(waivers)
 
 

@@ -30,7 +30,7 @@ column-renamed:
      "properties: [{id: k, name: b, primaryKey: true, quality: [{metric: nullValues}]}]"]
   - [object, "properties: [{id: x, name: a}, {id: y, name: b}]", "properties: [{id: x, name: b}, {id: y, name: a}]"]
   - [object, "properties: [{name: Id}]",
-     "properties: [{name: Id}], customProperties: [{property: dbt, value: {quote: true}}]", metadata-changed]
+     "properties: [{name: Id}], customProperties: [{property: dbt, value: {quote: true}}]"]
 type-narrowed:
   - [property, "physicalType: bigint", "physicalType: int"]
   - [property, "physicalType: text", "physicalType: varchar(10)"]
@@ -150,6 +150,21 @@ contract-withdrawn:
 made-internal:
   - [contract, "", "customProperties: [{property: dbt, value: {internal: true}}]", metadata-changed]
   - [object, "", "customProperties: [{property: dbt, value: {internal: true}}]", metadata-changed]
+filter-changed:
+  - [object, "", "customProperties: [{property: dbt, value: {filter: 1 = 0}}]"]
+  - [contract, "customProperties: [{property: dbt, value: {filter: a}}]", "customProperties: [{property: dbt, value: {filter: b}}]"]
+guard-weakened:
+  - [contract, "customProperties: [{property: dbt, value: {on_violation: block}}]", ""]
+  - [object, "", "customProperties: [{property: dbt, value: {window: {column: loaded_at, last: 1d}}}]"]
+change-rules-weakened:
+  - [contract, "", "customProperties: [{property: dbt, value: {compatibility: none}}]"]
+classification-lowered:
+  - [property, "classification: restricted", "classification: internal", metadata-changed]
+  - [property, "classification: tier 1", "classification: tier 2", metadata-changed]
+  - [property, "classification: internal", "", metadata-changed]
+  - [property, "tags: [pii]", "tags: [money]", metadata-changed]
+owner-removed:
+  - [contract, "team: {name: checkout}", "", metadata-changed]
 access-narrowed:
   - [object, "", "customProperties: [{property: dbt, value: {config: {access: protected}}}]", metadata-changed]
 required-added:

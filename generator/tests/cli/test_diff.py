@@ -1,58 +1,14 @@
 import json
 import os
 import shutil
-import subprocess
 
 import pytest
-from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
-from dbt_odcs.cli import cli
+from diffing import BROKEN, FULL, ORDERS, SHORT, commit, diff, git, outcome, write
 from rule_fixtures import contract_text
 
-ORDERS = "shop/contracts/orders.yaml"
-FULL, SHORT = "properties: [{name: id}, {name: note}]", "properties: [{name: id}]"
-
-
-def git(*arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout
-
-
-def commit():
-    git("add", "-A")
-    git("commit", "-qm", "Change")
-
-
-def diff(*arguments):
-    return CliRunner().invoke(cli, ["diff", *arguments])
-
-
-def outcome(*arguments):
-    result = diff(*arguments, "--format", "json")
-    return result.exit_code, {each["rule"] for each in json.loads(result.stdout)["diagnostics"]} - {"no-manifest"}
-
-
-@pytest.fixture
-def write(tmp_path, monkeypatch):
-    """In a repository whose `main` has a project with one contract."""
-    top = tmp_path / "the repo"
-
-    def write(path, text):
-        (top / path).parent.mkdir(parents=True, exist_ok=True)
-        (top / path).write_text(text, encoding="utf-8")
-
-    write("shop/dbt_project.yml", "name: shop\n")
-    write(ORDERS, contract_text("object", FULL))
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
-    monkeypatch.chdir(top / "shop")
-    git("init", "-qb", "main", "..")
-    commit()
-    return write
-
-
-BROKEN = (1, {"column-removed", "version-not-bumped"})
+__all__ = ["write"]
 
 
 def test_it_reads_git_from_a_subfolder_and_touches_nothing(write, monkeypatch):
@@ -96,7 +52,16 @@ def test_contracts_in_a_submodule_are_not_passed_in_silence(write):
     for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
         git("-C", "contracts/theirs", *arguments)
     commit()
-    assert outcome("--against", "main") == (0, {"contract-added", "unreadable-base"})
+    assert outcome("--against", "main") == (0, set())
+    write(
+        "shop/contracts/theirs/other.yaml",
+        contract_text("object", "properties: [{name: amount, description: Sum}]").replace("orders", "other"),
+    )
+    git("-C", "contracts/theirs", "commit", "-qa", "--amend", "-m", "Drop")
+    assert outcome("--against", "main") == BROKEN
+    git("-C", "contracts/theirs", "reflog", "expire", "--expire=now", "--all")
+    git("-C", "contracts/theirs", "prune")
+    assert outcome("--against", "main") == (2, {"unreadable-base"})
 
 
 def test_it_works_with_the_environment_of_a_git_hook(write, monkeypatch):
@@ -290,6 +255,7 @@ def test_a_contracts_text_stays_text(write):
 def test_an_avro_fault_can_be_waived(write):
     waiver = "{rule: avro-backward, element: orders.id, reason: No topic yet}"
     write("shop/dbt_project.yml", f"name: shop\nvars: {{dbt_odcs: {{compatibility: none, waivers: [{waiver}]}}}}")
+    commit()
     assert outcome("--against", "main") == (0, set())
     assert outcome("--against", "main", "--avro", "full") == (0, {"waiver-unused"})
     write(ORDERS, contract_text("object", "properties: [{name: id, required: true}, {name: note}]", "1.1.0"))
@@ -298,6 +264,7 @@ def test_an_avro_fault_can_be_waived(write):
 
 def test_avro_modes(write):
     write("shop/dbt_project.yml", "name: shop\nvars: {dbt_odcs: {compatibility: none}}")
+    commit()
     write(ORDERS, contract_text("object", "properties: [{name: id, required: true}, {name: note}]", "1.1.0"))
     assert outcome("--against", "main", "--avro", "FORWARD") == (0, {"required-added"})
     assert outcome("--against", "main", "--avro", "backward") == (1, {"required-added", "avro-backward"})

@@ -71,7 +71,7 @@ class Release:
         with suppress(CannotProceed):
             repository = Repository.around(project.root)
             if commit := repository.base("HEAD", ignored):
-                return Revisions(repository, commit, project, project.root).contracts(ignored)
+                return Revisions(repository, commit, project, (), project.root).contracts("HEAD", (), ignored)
         return []
 
 

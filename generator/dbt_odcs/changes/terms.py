@@ -1,0 +1,74 @@
+"""The terms on which a change is judged: the strictest of those before it, its own, and the policy's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from dbt_odcs.changes.rulebook import PROTECTED
+from dbt_odcs.diagnostics import NOWHERE, Location
+from dbt_odcs.model import Contract, Settings, Table
+
+
+class Build(NamedTuple):
+    """How the project builds an object."""
+
+    config: Mapping[str, Any] | None  # from the contract, dbt_project.yml and the SQL; None where it has no SQL
+    written_at: Mapping[str, Location] = {}  # the keys that its SQL sets
+    test_config: Mapping[str, Any] = {}  # what dbt_project.yml sets for its tests, where that can change a verdict
+    gated: bool | None = None  # None where that was not worked out
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """The project before a change, or after it."""
+
+    settings: Settings
+    builds: Mapping[int, Build] = field(default_factory=dict)  # by the identity of the object
+    # Whatever else reaches every table, such as the macro that names schemas.
+    wiring: Mapping[str, Any] = field(default_factory=dict)
+
+    def build_of(self, table: Table) -> Build | None:
+        return self.builds.get(id(table))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    """The least that a project may ask of itself."""
+
+    compatibility: str = "none"
+    deprecation_window_days: int = 0
+    on_violation: str = "fail"
+    targets: tuple[str, ...] = ()  # those that need the gate; none for all
+    waivers: str = "allowed"
+    tolerances: str = "allowed"
+    at: Location = NOWHERE
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    old: Side
+    new: Side
+    policy: Policy = Policy()
+
+    @staticmethod
+    def of(settings: Settings) -> "Terms":
+        """For a change that leaves the project as it is."""
+        side = Side(settings)
+        return Terms(side, side)
+
+    @property
+    def has_base(self) -> bool:
+        return self.old is not self.new
+
+    @property
+    def window_days(self) -> int:
+        return max(each.deprecation_window_days for each in (self.old.settings, self.new.settings, self.policy))
+
+    def modes(self, old: Contract | None, new: Contract | None) -> set[str]:
+        """Each `compatibility` that holds for a contract."""
+        sides = ((old or new, self.old.settings), (new or old, self.new.settings))
+        own = {(each and each.options.compatibility) or settings.compatibility for each, settings in sides}
+        return {*own, self.policy.compatibility}
+
+    def protected(self, old: Contract | None, new: Contract | None) -> set[str]:
+        return {side for mode in self.modes(old, new) for side in PROTECTED[mode]}

@@ -1,0 +1,246 @@
+"""What a hurried producer might try, and the honest changes that look like it."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from diffing import BROKEN, FULL, ORDERS, SHORT, commit, diff, git, outcome, write
+from rule_fixtures import contract_text
+
+__all__ = ["write"]
+
+PROJECT, SQL = "shop/dbt_project.yml", "shop/models/orders.sql"
+PASSES, WARNS = (0, set()), (1, {"guard-weakened"})
+LEVELS = "{property: latency, value: 2h}", "{property: retention, value: 1y}", "{property: frequency, value: 1d}"
+
+
+def strict(*arguments):
+    code, rules = outcome("--against", "main", "--strict", *arguments)
+    return code, rules - {"version-not-bumped", "metadata-changed", "dbt-state-modified", "full-refresh-needed"}
+
+
+def project(settings="", more=""):
+    return f"name: shop\nvars: {{dbt_odcs: {{adapters: [duckdb], {settings}}}}}\n{more}"
+
+
+def options(text):
+    return f"customProperties: [{{property: dbt, value: {{{text}}}}}]"
+
+
+def configured(text):
+    return f"{{{{ config({text}) }}}} select 1"
+
+
+def test_a_change_is_judged_by_the_rules_before_it(write):
+    write(ORDERS, contract_text("object", SHORT, "1.1.0", options("compatibility: none")))
+    assert strict() == (1, {"column-removed", "change-rules-weakened"})
+    write(ORDERS, contract_text("object", SHORT, "1.1.0"))
+    write(PROJECT, project("compatibility: none"))
+    assert outcome("--against", "main")[1] >= {*BROKEN[1], "change-rules-weakened"}
+    os.remove("contracts/orders.yaml")
+    assert strict() == (1, {"major-removed-early", "change-rules-weakened"})
+    write(ORDERS, contract_text("object", FULL, "1.1.0", "slaProperties: [{property: endOfLife, value: 2020-01-01}]"))
+    write(PROJECT, project("deprecation_window_days: 0"))
+    assert "readers get 30 days" in diff("--against", "main").stdout.lower()
+
+
+def test_weaker_rules_take_effect_once_merged_and_stricter_ones_at_once(write):
+    write(PROJECT, project("compatibility: none"))
+    assert outcome("--against", "main") == (0, {"change-rules-weakened"})
+    assert diff("--against", "main", "--strict", "--format", "markdown").exit_code == 1
+    commit()
+    write(ORDERS, contract_text("object", SHORT, "1.1.0"))
+    assert strict() == (0, {"column-removed"})
+    write(PROJECT, project())
+    assert strict() == (1, {"column-removed"})
+
+
+def test_settings_that_guard_less_warn(write):
+    before = "on_violation: block, history: true, key_constraints: true"
+    write(PROJECT, project(before))
+    commit()
+    weaker = (
+        *("on_violation: fail", "on_violation: quarantine", "service_levels: warn", "constraints: false"),
+        *("key_constraints: null", "history: false", "history_retention_days: 1", "max_quarantined_percent: 100"),
+        *("between_includes_bounds: true", "targets: {prod: {on_violation: fail}}"),
+    )
+    for setting in weaker:
+        write(PROJECT, project(f"{before}, {setting}"))
+        assert strict() == WARNS, setting
+    waiver = "{rule: guard-weakened, element: on_violation, subject: prod, reason: Backfill}"
+    write(PROJECT, project(f"{before}, {weaker[-1]}, waivers: [{waiver}]"))
+    assert strict() == (0, {"guard-weakened"})
+    write(PROJECT, project(f"{before}, max_quarantined_percent: 1, history_retention_days: 0, holding_schema: held"))
+    assert strict() == PASSES
+
+
+def test_the_project_cannot_move_hide_or_unguard_a_table(write):
+    gated, table = "on_violation: block", "materialized='table', grants={'select': ['bi']}"
+    write(PROJECT, project(gated))
+    write(SQL, configured(table))
+    commit()
+    moved, removed, hidden = ((1, {rule}) for rule in ("object-renamed", "object-removed", "access-narrowed"))
+    for more, sql, expected in [
+        ("models: {shop: {+schema: old}}", table, moved),
+        ("models: {+database: old}", table, moved),
+        ("", f"{table}, alias='old'", moved),
+        ("models: {shop: {orders: {+enabled: false}}}", table, removed),
+        ("", f"{table}, enabled=var('on')", removed),
+        ("", table.replace("table", "ephemeral"), removed),
+        ("models: {shop: {+access: protected}}", table, hidden),
+        ("", "materialized='table'", hidden),
+        ("", table.replace("table", "view"), WARNS),
+        ("", f"{table}, contract={{'enforced': false}}", WARNS),
+        ("models: {shop: {+row_access_policy: none_of_them}}", table, WARNS),
+        ("data_tests: {shop: {+enabled: false}}", table, WARNS),
+        ("tests: {+severity: warn}", table, WARNS),
+        ("data_tests: {+store_failures: true}", f"{table}, alias='orders', tags=['a'], cluster_by='id'", PASSES),
+        ("models: {shop: {+grants: {select: [bi, ml]}}}", "materialized='incremental'", PASSES),
+    ]:
+        write(PROJECT, project(gated, more))
+        write(SQL, configured(sql))
+        assert strict() == expected, (more, sql)
+    write(PROJECT, project(gated))
+    write(SQL, configured(table))
+    os.rename("models/orders.sql", "models/orders_v1.sql")
+    assert strict() == moved
+    os.remove("models/orders_v1.sql")
+    assert strict() == removed
+    write(SQL, configured(table))
+    write("shop/macros/names.sql", "{% macro generate_schema_name(a, b) %}old{% endmacro %}")
+    assert strict() == WARNS
+
+
+def test_config_is_judged_by_what_dbt_ends_up_with(write):
+    write(SQL, configured("schema='core', database=var('a')"))
+    commit()
+    write(SQL, configured("database=var('a'), tags='x'"))
+    write(ORDERS, contract_text("object", FULL, "1.0.1", options("config: {schema: core}")))
+    assert strict() == PASSES
+    write(SQL, configured("database=var('b')"))
+    assert strict() == (1, {"object-renamed"})
+
+
+def test_a_waiver_covers_the_change_that_it_was_written_for(write):
+    def release(levels, minor, waiver):
+        write(ORDERS, contract_text(version=f"1.{minor}.0", extra=f"slaProperties: [{', '.join(levels)}]"))
+        write(
+            PROJECT, project(f"waivers: [{{rule: service-level-removed, element: orders, reason: Unused, {waiver}}}]")
+        )
+
+    removed = {"service-level-removed"}
+    write(ORDERS, contract_text(extra=f"slaProperties: [{', '.join(LEVELS)}]"))
+    commit()
+    release([], 1, "")
+    assert strict() == (1, {*removed, "waiver-spent"})
+    release(LEVELS[1:], 1, "")
+    assert strict() == (0, removed)
+    commit()
+    release(LEVELS[2:], 2, "")
+    assert strict() == (1, {*removed, "waiver-spent"})
+    release(LEVELS[1:], 1, "subject: retention")  # approved ahead of its change
+    commit()
+    release(LEVELS[1:2], 2, "subject: retention")
+    assert strict() == (1, {*removed, "waiver-unused"})
+    release(LEVELS[2:], 2, "subject: retention")
+    assert strict() == (0, removed)
+
+
+def test_new_waivers_and_tolerances_stand_first(write):
+    old = "{rule: column-removed, element: orders.a, reason: Merged}"
+    write(PROJECT, project(f"waivers: [{old}]"))
+    commit()
+    tolerances = "tolerances: [{model: orders, clause: id.required, expires: 2999-01-01, reason: Upstream}]"
+    write(
+        PROJECT,
+        project(f"{tolerances},\n waivers: [{old}, {{rule: column-removed, element: orders.note, reason: Empty}}]"),
+    )
+    write(ORDERS, contract_text("object", SHORT, "1.1.0"))
+    assert diff("--against", "main", "--format", "markdown").stdout.splitlines()[2:7] == [
+        "**New waivers and tolerances**",
+        "",
+        "- Waiver of `column-removed` for `orders.note`, with no expiry: `Empty`",
+        "- Tolerance of any breach of `id.required` in `orders`, until 2999-01-01: `Upstream`",
+        "",
+    ]
+    listed = json.loads(diff("--against", "main", "--format", "json").stdout)["exceptions"]
+    assert [(each["kind"], each["reason"]) for each in listed] == [("waiver", "Empty"), ("tolerance", "Upstream")]
+
+
+def test_a_policy_outranks_the_project(write):
+    def under(policy, settings="compatibility: none"):
+        write("policy.yml", policy)
+        write(PROJECT, project(settings))
+        return strict("--policy", "../policy.yml")
+
+    refused = (1, {"policy-violated"})
+    write(PROJECT, project("compatibility: none"))
+    write(SQL, configured("materialized='table'"))
+    commit()
+    assert under("on_violation: quarantine") == refused
+    assert under("on_violation: quarantine", "on_violation: block") == PASSES
+    assert under("{on_violation: block, targets: [prod]}", "targets: {prod: {on_violation: block}}") == PASSES
+    assert (
+        under("tolerances: none", "tolerances: [{model: orders, clause: a, expires: 2999-01-01, reason: b}]") == refused
+    )
+    assert under("compatability: full")[0] == under("[]")[0] == strict("--policy", "missing.yml")[0] == 2
+    write(SQL, "select 1")
+    assert under("on_violation: block", "on_violation: block") == refused  # a view has no gate
+    write(ORDERS, contract_text("object", SHORT, "1.1.0"))
+    assert under("waivers: allowed") == (0, {"column-removed"})
+    assert under("compatibility: forward") == (1, {"column-removed"})
+    waiver = "waivers: [{rule: column-removed, element: orders.note, reason: Empty%s}]"
+    assert under("waivers: expiring", waiver % ", expires: 2999-01-01") == (0, {"column-removed"})
+    assert under("waivers: expiring", waiver % "") == (1, {"column-removed", "policy-violated"})
+    assert under("waivers: none", waiver % ", expires: 2999-01-01") == (1, {"column-removed", "policy-violated"})
+    write(ORDERS, contract_text("object", FULL, "1.1.0", "slaProperties: [{property: endOfLife, value: 2100-01-01}]"))
+    assert "deprecation-window-too-short" in under("deprecation_window_days: 40000", "")[1]
+
+
+def start_repository(folder):
+    for arguments in (["init", "-qb", "main"], ["add", "-A"], ["commit", "-qm", "Start"]):
+        git("-C", folder, *arguments)
+
+
+@pytest.mark.parametrize("folder", ["../../central", "vendor"])
+def test_contracts_that_the_repository_does_not_see_are_compared_in_their_own(write, folder):
+    shutil.move("contracts", folder)
+    write(".gitignore", "vendor/")
+    write(PROJECT, project(f"contract_paths: [{folder}]"))
+    commit()
+    assert strict() == (2, {"unreadable-base"})
+    start_repository(folder)
+    assert strict() == PASSES
+    write(f"shop/{folder}/orders.yaml", contract_text("object", SHORT, "1.1.0"))
+    assert strict() == (1, {"column-removed"})
+    os.remove(f"{folder}/orders.yaml")
+    assert strict() == (1, {"major-removed-early"})
+
+
+def test_a_dbt_package_is_compared_with_the_commit_that_was_locked(write):
+    package = "dbt_packages/central"
+    write(f"shop/{package}/dbt_project.yml", "name: central")
+    shutil.move("contracts", package)
+    start_repository(package)
+    write(".gitignore", "dbt_packages/")
+    write(PROJECT, project(f"contract_paths: [{package}/contracts]"))
+    commit()
+    assert strict() == (2, {"unreadable-base"})
+    write(
+        "shop/package-lock.yml",
+        f"packages: [{{git: x, revision: '{git('-C', package, 'rev-parse', 'HEAD').strip()}'}}]",
+    )
+    commit()
+    write(f"shop/{package}/contracts/orders.yaml", contract_text("object", SHORT, "1.1.0"))
+    git("-C", package, "commit", "-qam", "Drop")
+    assert strict() == (1, {"column-removed"})
+
+
+def test_a_linked_folder_is_compared(write):
+    write("shared/other.yaml", contract_text("object", FULL).replace("orders", "other"))
+    os.symlink("../../shared", "contracts/shared")
+    commit()
+    write("shared/other.yaml", contract_text("object", SHORT).replace("orders", "other"))
+    assert outcome("--against", "main") == BROKEN
