@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from dbt_odcs.changes.terms import Build, Side
-from dbt_odcs.clauses.outcome import Outcome
+from dbt_odcs.clauses import kinds
+from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.dbt.facts import DYNAMIC, ProjectFacts
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.plan import bind_project, plan
@@ -37,12 +38,13 @@ def side_of(project: Project, contracts: Sequence[Contract], *, with_tests: bool
         if node.retired or not node.table.columns:
             continue
         own = outcomes[str(node.ref), str(node.contract.version)]
+        checks = [each for each in own if each.clause.kind is not kinds.COLUMN and each.status is ClauseStatus.ENFORCED]
         config = _source_config(node, project, facts) if node.source else _model_config(node, facts)
         builds[id(node.table)] = Build(
             config,
             dict.fromkeys(node.file.config, Location(node.file.path)) if node.file else {},
             {key: value for outcome in own for key, value in outcome.project_config.items()},
-            any(outcome.gated for outcome in own) if planned and node.file else None,
+            any(outcome.gated for outcome in checks) if checks and node.file else None,
         )
     wiring = {key: project.config.get(key) for key in ("name", "quoting", "dispatch")}
     return Side(project.settings, builds, wiring | {name: facts.macros.get(name) for name in _NAMING_MACROS})

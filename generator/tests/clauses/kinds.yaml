@@ -132,7 +132,7 @@ custom:
   kept_by: []
 rowCountChange:
   object: {customProperties: [{property: dbt, value: {max_row_change: 5}}]}
-  removal: metadata-changed
+  removal: rule-removed
   kept_by: []
 freshness:
   type: timestamptz

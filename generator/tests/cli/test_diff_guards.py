@@ -187,7 +187,8 @@ def test_a_policy_outranks_the_project(write):
     )
     assert under("compatability: full")[0] == under("[]")[0] == strict("--policy", "missing.yml")[0] == 2
     write(SQL, "select 1")
-    assert under("on_violation: block", "on_violation: block") == refused  # a view has no gate
+    write(ORDERS, contract_text("object", FULL.replace("id}", "id, unique: true}"), "1.1.0"))
+    assert "policy-violated" in under("on_violation: block", "on_violation: block")[1]  # a view has no gate
     write(ORDERS, contract_text("object", SHORT, "1.1.0"))
     assert under("waivers: allowed") == (0, {"column-removed"})
     assert under("compatibility: forward") == (1, {"column-removed"})
