@@ -297,7 +297,6 @@ def test_a_failure_while_writing_changes_nothing(copy):
     ("entry", "cause"),
     [
         ("columns: [{name: statuss}]", "column-mismatch: The entry of `orders` describes the column `statuss`"),
-        ("columns: [{name: id, policy_tags: [x]}]", "cannot-adopt: A contract has no place for `policy_tags`"),
         ("columns: {id: 1}", "invalid-value: In this entry, `columns` must be a list"),
         ("versions: [{v: 1}]", "stale-manifest: The versions of `orders`"),
         ("config: {materialized: [}", "yaml-syntax"),

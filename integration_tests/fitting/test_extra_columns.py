@@ -10,7 +10,7 @@ RETYPED = "id, cast(amount + 0.5 as decimal(9,1)) as amount, day"
 APPEND = incremental("append")
 # By model: its config, what it does on a breach, and what its SQL selects in the second build.
 MODELS = {
-    "held": (APPEND, "quarantine", "id, amount, day, 7 as more"),
+    "held": (APPEND, "quarantine", "id, amount, day, cast(7 as decimal(9,2)) as more"),
     "blocked": (None, "block", "id, amount, day"),
     "lost": (None, "block", LOST),
     "retyped": (APPEND, "quarantine", RETYPED),
@@ -37,6 +37,7 @@ def shop(new_project, adapter):
     load(project, [(1, 10, 1)])
     project.dbt("run")
     add("ignoring", (ID, AMOUNT, {"name": "more", "physicalType": "integer"}))
+    add("held", (ID, AMOUNT, {"name": "more", "logicalType": "number"}))
     for name, (_, _, selected) in MODELS.items():
         project.write(f"models/{name}.sql", project.read(f"models/{name}.sql").replace("id, amount, day", selected))
     project.generate("--strict")
@@ -55,6 +56,7 @@ def test_a_listed_column_that_is_lost_or_retyped_is_not_published(shop):
 
 def test_other_columns_pass_through_the_gate_and_into_quarantine(shop):
     assert rows_of(shop, "held", "id, day, more") == [(1, 1, None), (2, 2, 7)]
+    assert rows_of(shop, "held where id = 2", "cast(more as text)") == [("7.00",)]
     assert rows_of(shop, "held__quarantine", "id, day, more") == [(3, 2, 7)]
     assert [shop.second.statuses[name] for name in ("held_v1_drift", "crm_raw_drift")] == ["pass", "pass"]
     assert rows_of(shop, "blocked") == [(1, 10, 1)]

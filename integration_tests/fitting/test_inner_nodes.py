@@ -106,13 +106,13 @@ def test_the_report_knows_them_all(shop):
 @pytest.mark.parametrize("system", on("dbt-1.12"))
 def test_an_inline_semantic_model_stands_beside_an_internal_contract(new_project, system):
     project = new_project(system)
-    add_model(project, "sales", columns=(ID, {"name": "day", "physicalType": "date"}), internal=True)
-    day = {"name": "day", "granularity": "day", "dimension": {"type": "time"}}
+    add_model(project, "sales", columns=(ID, {"name": "sold_on", "physicalType": "date"}), internal=True)
+    day = {"name": "sold_on", "granularity": "day", "dimension": {"type": "time"}}
     entry = {
         "name": "sales",
         "semantic_model": True,
-        "agg_time_dimension": "day",
-        "time_spine": {"standard_granularity_column": "day"},
+        "agg_time_dimension": "sold_on",
+        "time_spine": {"standard_granularity_column": "sold_on"},
         "metrics": [{"name": "sold", "label": "Sold", "type": "simple", "agg": "count", "expr": "id"}],
         "columns": [{"name": "id", "entity": {"type": "primary", "name": "sale"}}, day],
     }

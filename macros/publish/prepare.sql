@@ -29,7 +29,13 @@
   {#- Only a model with extra columns may `ignore` new ones, and that is not meant for those that are promised. #}
   {% set on_change = node.config.get('on_schema_change') %}
   {% set appends = on_change == 'append_new_columns' or (on_change == 'ignore' and dbt_odcs._listed_columns_check(node)) %}
-  {% do return(pairs | rejectattr('live_name') | selectattr('type') | list if appends else []) %}
+  {#- Without dbt's contract a guessed type binds nothing, and dbt adds the column with the type that the SQL gives. #}
+  {% set takes_guesses = node.config.contract.enforced or on_change == 'ignore' %}
+  {% set missing = [] %}
+  {% for pair in pairs if appends and pair.type and not pair.live_name %}
+    {% do missing.append(pair) if takes_guesses or not dbt_odcs._column_facts(pair.entry).get('type_guessed') %}
+  {% endfor %}
+  {% do return(missing) %}
 {% endmacro %}
 
 
