@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections import defaultdict
 from decimal import Context, Decimal, localcontext
@@ -14,11 +15,16 @@ import pydantic
 import pytest
 import yaml
 
+from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.exports.ledger import Ledger
+from dbt_odcs.odcs.load import load
 from exporting import column, export, write_contract
-from harness.cases import Example, load_examples, wrong_outcomes
+from harness.audits import wrong_audits
+from harness.cases import Example, load_examples, without_digest
 from harness.environments import program
 from harness.warehouses import Postgres
 
+_REMARK = re.compile(r"( \(.*\))?( [<>=!]+ [-\d.]+)?$")  # tells apart the checks of one clause
 HERE = Path(__file__).parent
 OWN = load_examples("postgres", HERE / "cases.yaml")
 EXAMPLES = load_examples("postgres") + OWN
@@ -72,10 +78,32 @@ def assert_holds(examples, lacking, *cases):
     assert set(cases) <= held
 
 
-def worst(outcomes):
-    """The first is that of the check on column names. Where it fails, others cannot run."""
-    ranks = {"pass": 0, "warn": 1, "fail": 2}
-    return "fail" if outcomes[0] == "fail" else max(outcomes, key=lambda outcome: ranks.get(outcome, 3))
+def verdicts(examples, outcomes):
+    """From pairs of a status and a check's title, by table. A breach counts only if it is of the case's clauses."""
+    found = {}
+    for example in examples:
+        pairs, ranks = outcomes[example.name], {"pass": 0, "warn": 1, "fail": 2}
+        # Where the check on column names fails, others cannot run.
+        pairs = [pair for pair in pairs if tuple(pair) == ("fail", f"columns of {example.name}")] or pairs
+        verdict = max((status for status, _ in pairs), key=lambda status: ranks.get(status, 3))
+        titles = {_REMARK.sub("", title) for status, title in pairs if status == verdict}
+        is_right = verdict == "pass" or not example.breaks or are_of_its_clauses(titles, example)
+        found[example.name] = verdict if is_right else f"{verdict} of {titles}"
+    return found
+
+
+def are_of_its_clauses(titles, example):
+    if titles == {f"columns of {example.name}"}:
+        return any(clause == "extra" or clause.endswith(".column") for clause in example.breaks)
+    read = load(json.dumps(example.contract()), "case.json", Diagnostics())[0].contract
+    ledger = Ledger(read, read.tables[0])
+    broken = [clause for clause in ledger.clauses if without_digest(clause.id) in example.breaks]
+    # A value of another type may also break its other clauses, and those of its parts.
+    mistyped = tuple(f"{ledger.label(clause).subject}." for clause in broken if clause.id.endswith(".type"))
+    expected = {str(ledger.label(clause)) for clause in broken}
+    return expected == {
+        each for each in titles if each in expected or not f"{each.partition(' of ')[2]}.".startswith(mistyped)
+    }
 
 
 def exact(text):
@@ -164,7 +192,7 @@ def test_great_expectations(tmp_path, warehouse):
     done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-4000:]
     results = json.loads((tmp_path / "results.json").read_text())
-    missed = assert_verdicts(examples, {name: worst(outcomes) for name, outcomes in results.items()}, lacking)
+    missed = assert_verdicts(examples, verdicts(examples, results), lacking)
     assert sum(name.startswith("document") for name in missed) == 1  # the bound on a time inside JSON
     assert_holds(examples, lacking, *OF_ONE_ROW, *OF_THE_TABLE, "gx_text", "gx_warning", "gx_data")
 
@@ -191,13 +219,12 @@ def test_soda(tmp_path, warehouse):
     )
     assert done.returncode in (2, 3), done.stdout[-4000:] + done.stderr
     outcomes = defaultdict(list)
-    checks = json.loads((tmp_path / "results.json").read_text())["checks"]
-    for check in sorted(checks, key=lambda check: not check["name"].startswith("columns of")):
-        outcomes[check["table"]].append(check["outcome"] or f"error: {check['name']}")
+    for check in json.loads((tmp_path / "results.json").read_text())["checks"]:
+        outcomes[check["table"]].append((check["outcome"] or f"error: {check['name']}", check["name"]))
     for name, found in outcomes.items():
         (checks,) = yaml.safe_load((out / f"{name}_v1.sodacl.yml").read_text(encoding="utf-8")).values()
-        found += ["error: a check did not run"] * (len(checks) - len(found))
-    missed = assert_verdicts(examples, {name: worst(found) for name, found in outcomes.items()}, lacking)
+        found += [("error: a check did not run", "")] * (len(checks) - len(found))
+    missed = assert_verdicts(examples, verdicts(examples, outcomes), lacking)
     assert sum(name.startswith("document") for name in missed) == 1  # the bound on a time inside JSON
     assert_holds(
         examples, lacking, *OF_ONE_ROW, *OF_THE_TABLE, "soda_section", "soda_line", "soda_list", "soda_contract"
@@ -206,9 +233,4 @@ def test_soda(tmp_path, warehouse):
 
 @pytest.mark.extended
 def test_dbt_reaches_the_verdicts_of_the_cases_in_this_folder(new_project):
-    project = new_project("postgres")
-    load_tables(project.warehouse, OWN)
-    for example in OWN:
-        project.write(f"contracts/{example.name}.yaml", example.contract(source={"name": "cases", "schema": "main"}))
-    project.generate()
-    assert wrong_outcomes(project, project.dbt("test", expect=1), OWN) == {}
+    assert wrong_audits(new_project("postgres"), OWN, ("table",)) == {}

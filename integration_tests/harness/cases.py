@@ -165,7 +165,11 @@ def _what_a_test_found(node, result):
     return outcomes_of(records)
 
 
+def without_digest(clause):
+    return _DIGEST.sub("", clause)
+
+
 def outcomes_of(records):
     if unchecked := [each for each in records if "cannot be checked" in (each.get("message") or "")]:
         return {("fail", f"{each['clause']} (unchecked)") for each in unchecked}
-    return {(each["status"], _DIGEST.sub("", each["clause"])) for each in records if each["status"] != "skipped"}
+    return {(each["status"], without_digest(each["clause"])) for each in records if each["status"] != "skipped"}
