@@ -1,5 +1,7 @@
 """Each table of cases.yaml and edges.yaml is audited by the macros, and one of each case is also built by dbt."""
 
+import re
+
 import pytest
 
 from harness.audits import wrong_audits
@@ -7,6 +9,7 @@ from harness.cases import CASES, Example, as_model, load_examples, one_of_each_c
 from harness.project import PUBLIC_CONTRACTS
 
 FORMS = ("table", "view", "incremental", "source")
+BECOMES_A_CONSTRAINT = re.compile("required|primaryKey|maxLength")
 WORKED_EXAMPLES = PUBLIC_CONTRACTS.parent / "cases" / "clauses.yaml"
 
 
@@ -49,7 +52,8 @@ def test_a_build_gives_the_same_verdicts_from_the_tests_alone(new_project, adapt
 def test_worked_examples_with_default_settings(new_project, adapter):
     examples = load_examples(adapter, WORKED_EXAMPLES)
     assert wrong_audits(new_project(adapter), examples, ("table",)) == {}
-    built = one_of_each_case(examples, -1)
+    sample = one_of_each_case(examples, -1)
+    built = [each for each in examples if each in sample or BECOMES_A_CONSTRAINT.search(str(each.case))]
     assert build(new_project(adapter), built, lambda _, example: example.case.get("physicalType", "table")) == {}
 
 
