@@ -87,7 +87,7 @@
   {% endfor %}
   {% for test, results in by_test.items() %}
     {% set earlier = audited.get(test, []) | selectattr('scope') | list if keeps_worst else [] %}
-    {% do audited.update({test: dbt_odcs._worse_of(earlier, results)}) %}
+    {% do audited.update({test: dbt_odcs._worse_of(earlier, results) if earlier else results}) %}
   {% endfor %}
 {% endmacro %}
 

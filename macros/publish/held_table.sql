@@ -3,7 +3,6 @@
 {% macro _open_quarantine(job, specs) %}
   {% set table, next = dbt_odcs._side_table(job, '__quarantine'), dbt_odcs._side_table(job, '__quarantine_next') %}
   {% if dbt_odcs._exists(next) and not dbt_odcs._exists(table) %}{% do dbt_odcs._move(next, table) %}{% endif %}
-  {% if job.mode != 'quarantine' and not dbt_odcs._exists(table) %}{% do return(none) %}{% endif %}
 
   {% set keeps_rows = job.is_incremental and dbt_odcs._exists(table) and run_query('select 1 as one from ' ~ table ~ ' limit 1').rows | length %}
   {% set live = dbt_odcs._live_columns(table) if keeps_rows else {} %}

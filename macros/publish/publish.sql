@@ -50,7 +50,9 @@
 {#- The plans of an audit that lets the rows through. Any other ends the build. -#}
 {% macro _audit_stage(job) %}
   {% set specs = dbt_odcs._gate_specs(job) %}
-  {% do dbt_odcs._open_quarantine(job, specs) %}
+  {% if job.mode == 'quarantine' or dbt_odcs._exists(dbt_odcs._side_table(job, '__quarantine')) %}
+    {% do dbt_odcs._open_quarantine(job, specs) %}
+  {% endif %}
   {% set audited = dbt_odcs._audit(job.subject, dbt_odcs._staged_rows(job), specs) %}
   {% set plans = dbt_odcs._hold_rows(job, audited) if job.mode == 'quarantine' else audited %}
 
@@ -72,7 +74,7 @@
   {% do dbt_odcs._drop(dbt_odcs._side_table(job, '__rejected')) %}
   {% do dbt_odcs._drop_old_stages(job) %}
   {% do dbt_odcs._add_columns(job.new_columns) %}
-  {% do dbt_odcs._lift_constraints(job.node) %}
+  {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}{% do dbt_odcs._lift_constraints(job.node) %}{% endif %}
 
   {#- A hook that fails after the commit must not hide from history that readers have the rows. #}
   {% set clean_up = {'sql': '{{ dbt_odcs._clean_up() }}', 'transaction': true} %}
@@ -104,9 +106,13 @@
 {% macro _note_published(job) %}
   {% set plans = job.pop('plans', none) %}
   {% if plans is none %}{% do return('') %}{% endif %}
-  {% set results = dbt_odcs._with_held(dbt_odcs._gate_results(plans), job.held) %}
-  {% set tolerated = results | selectattr('tolerated') | list %}
-  {% for line in dbt_odcs._breach_lines(job.subject, tolerated) + dbt_odcs._note_held(job) %}{% do print(line) %}{% endfor %}
+  {% set audited = dbt_odcs._gate_results(plans) %}
+  {% set results = dbt_odcs._with_held(audited, job.held) if job.held else audited %}
+  {#- In a build, the tests tell of each clause that held rows. #}
+  {% set held = [] if flags.WHICH == 'build' else results | selectattr('held') | rejectattr('tolerated') | list %}
+  {% set excused = results | selectattr('tolerated') | list + held %}
+  {% for line in (dbt_odcs._note_held(job) if job.held or job.replays else []) %}{% do print(line) %}{% endfor %}
+  {% if excused %}{% do print(dbt_odcs._breach_lines(job.subject, excused) | join('\n')) %}{% endif %}
   {% do dbt_odcs._remember(job.subject, results, 'gate') %}
   {% if job.batches %}{% do job.batches.pending.clear() %}{% endif %}
   {% if not dbt_odcs._may_change_rows(job.node, job.node.config.get('post-hook', [])) %}
