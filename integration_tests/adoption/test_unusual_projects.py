@@ -37,7 +37,7 @@ def test_no_type_changes(project, adapter):
     project.write("models/stored.sql", "{{ config(materialized='table') }}" + query)
     project.write("models/viewed.sql", query)
     done, build = adopt_all(project)
-    assert done.stderr == ""
+    assert done.stderr.startswith("note[now-published]") and len(done.stderr.splitlines()) == 2
     assert {build.statuses[f"{name}_drift"] for name in ("stored_v1", "viewed_v1", "main_loaded")} == {"pass"}
     assert "error[" not in project.odcs("lint").stdout
 
