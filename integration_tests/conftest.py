@@ -1,7 +1,10 @@
 import os
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
+from cloud.warehouses import stand_in
 from harness import systems
 from harness.dbt_process import NO_TELEMETRY
 from harness.engines import Spark, Trino, spark_server, trino_server
@@ -40,23 +43,37 @@ def spark_session(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def new_project(request, tmp_path_factory):
+def stand_ins(request, tmp_path_factory):
+    """Starts each cloud warehouse's stand-in when it is first asked for."""
+
+    def postgres_port():
+        return request.getfixturevalue("postgres_port")
+
+    with ExitStack() as running:
+        yield cache(lambda name: running.enter_context(stand_in(name, tmp_path_factory.mktemp(name), postgres_port)))
+
+
+@pytest.fixture(scope="session")
+def new_project(request, stand_ins, tmp_path_factory):
     """Makes a project on an empty warehouse: `new_project("duckdb", settings={...})`. See `systems.on`."""
 
     def make(system, root=None, **keywords):
         root = root or tmp_path_factory.mktemp("project")
         if system == "dbt-v2":
             return V2Project(root, DuckDB(root), **keywords)
+        if system in systems.CLOUDS:
+            warehouse = stand_ins(system)()
+            return DbtProject(root, warehouse, dbt_executable=warehouse.dbt, **keywords)
         if system == "postgres":
             warehouse = Postgres(request.getfixturevalue("postgres_port"))
-        elif system == "trino":
-            warehouse = Trino(request.getfixturevalue("trino_port"))
+        elif system in ("trino", systems.DELTA):
+            warehouse = Trino(request.getfixturevalue("trino_port"), "lake" if system == "trino" else "delta")
         elif system == "spark":
             warehouse = Spark(request.getfixturevalue("spark_session"))
         else:
             warehouse = DuckDB(root)
         if system not in ("duckdb", "postgres"):
-            keywords["dbt_executable"] = program("dbt-engines" if system in systems.ENGINES else system, "dbt")
+            keywords["dbt_executable"] = program(system if system in systems.RELEASES else "dbt-engines", "dbt")
         return DbtProject(root, warehouse, **keywords)
 
     return make

@@ -52,6 +52,14 @@ def test_limits_are_reported(explain, adapter, not_null, unenforced):
     assert all(statuses(clauses, id_) == {"not_enforced"} and f"`{id_}`" in warnings for id_ in unenforced)
 
 
+@pytest.mark.parametrize(("adapter", "spelled"), [("bigquery", "geography"), ("duckdb", "text")])
+def test_a_type_that_only_some_warehouses_have_reaches_those_and_warns_on_others(new_project, adapter, spelled):
+    project = new_project("duckdb", settings={"adapters": [adapter]})
+    project.write("contracts/a.yaml", contract("places", [{"name": "area", "physicalType": "GEOGRAPHY"}]))
+    assert ("unknown-type" in project.generate("--scaffold").stderr) == (adapter == "duckdb")
+    assert f"data_type: {spelled}\n" in project.read("models/places.generated.yml")
+
+
 def test_a_clause_that_one_of_two_warehouses_lacks_is_listed_both_ways(explain):
     _, _, clauses = explain("duckdb", "redshift")
     assert statuses(clauses, "scores.minItems") == {"enforced", "not_enforced"}

@@ -55,10 +55,12 @@ class Example:
             document["schema"].append(parent)
         return {**document, "customProperties": options(**dbt_options)} if dbt_options else document
 
+    def tables(self):
+        return load(json.dumps(self.contract()), "case.json", Diagnostics())[0].contract.tables
+
     def selects(self, adapter):
         """The SQL of its table, and of its parent if it has one, by name."""
-        tables = load(json.dumps(self.contract()), "case.json", Diagnostics())[0].contract.tables
-        rows = [self.rows, self.case.get("parent", {}).get("rows")]
+        tables, rows = self.tables(), [self.rows, self.case.get("parent", {}).get("rows")]
         return {table.name: _select(table, each, DIALECTS[adapter]) for table, each in zip(tables, rows, strict=False)}
 
 
@@ -90,7 +92,7 @@ def _select(table, rows, dialect):
     rows = rows.get(dialect.name, rows.get("others")) if isinstance(rows, dict) else rows
     names = [f"c{index}" for index in range(len(table.columns))]
     casts = ", ".join(
-        f"cast({name} as {dialect.spell(column.type)}) as {dialect.identifier(column.physical_name)}"
+        f"cast({name} as {dialect.translate(column.type)}) as {dialect.identifier(column.physical_name)}"
         for name, column in zip(names, table.columns, strict=True)
     )
     values = f"({', '.join(['null'] * len(names))})" if rows == "empty" else _with_times(rows)

@@ -25,8 +25,8 @@ _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 class Trino:
     name = "trino"
 
-    def __init__(self, port):
-        self.port, self.schema = port, f"test_{uuid.uuid4().hex[:12]}"
+    def __init__(self, port, catalog="lake"):
+        self.port, self.catalog, self.schema = port, catalog, f"test_{uuid.uuid4().hex[:12]}"
         self.sql(f"create schema {self.schema}")
         self.profile = {
             "type": "trino",
@@ -34,14 +34,14 @@ class Trino:
             "host": "127.0.0.1",
             "port": port,
             "user": "dbt",
-            "database": "lake",
+            "database": catalog,
             "schema": self.schema,
             "timezone": SESSION_ZONE,
             "threads": 4,
         }
 
     def sql(self, statement):
-        headers = {"X-Trino-User": "dbt", "X-Trino-Catalog": "lake", "X-Trino-Schema": self.schema}
+        headers = {"X-Trino-User": "dbt", "X-Trino-Catalog": self.catalog, "X-Trino-Schema": self.schema}
         request = urllib.request.Request(f"http://127.0.0.1:{self.port}/v1/statement", statement.encode(), headers)
         rows = []
         while request:
@@ -71,11 +71,9 @@ class Spark:
         return [*map(tuple, answer["rows"])]
 
 
-@contextmanager
-def spark_server(folder):
-    """Yields a new session, whose catalog is in memory."""
+def spark_settings(folder):
     require("java")
-    settings = {
+    return {
         "spark.master": "local[1]",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
@@ -90,7 +88,12 @@ def spark_server(folder):
         "spark.sql.adaptive.enabled": "false",
         "spark.sql.codegen.wholeStage": "false",
     }
-    python = program("dbt-engines", "python")
+
+
+@contextmanager
+def spark_server(folder):
+    """Yields a new session, whose catalog is in memory."""
+    settings, python = spark_settings(folder), program("dbt-engines", "python")
     command = [python, "-I", Path(__file__).with_name("spark_session.py"), json.dumps(settings)]
     env = {**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": str(python)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -105,11 +108,12 @@ def spark_server(folder):
 
 @contextmanager
 def trino_server(folder):
-    """Yields the port of a new server on the loopback address, with the Iceberg catalog `lake`."""
+    """Yields the port of a new server on the loopback address, with the catalogs `lake`, of Iceberg, and `delta`."""
     home, port = environment("trino-server") / "opt" / "trino-server", free_port()
     (folder / "etc" / "catalog").mkdir(parents=True)
     (folder / "plugin").mkdir()
-    (folder / "plugin" / "iceberg").symlink_to(home / "plugin" / "iceberg")
+    for plugin in ("iceberg", "delta-lake"):
+        (folder / "plugin" / plugin).symlink_to(home / "plugin" / plugin)
     server = {
         "coordinator": "true",
         "node-scheduler.include-coordinator": "true",
@@ -133,7 +137,13 @@ def trino_server(folder):
         "iceberg.catalog.type": "TESTING_FILE_METASTORE",
         "hive.metastore.catalog.dir": (folder / "lake").as_uri(),
     }
-    for path, properties in (("config", server), ("catalog/lake", catalog)):
+    delta = {
+        "connector.name": "delta_lake",
+        "hive.metastore": "file",
+        "hive.metastore.catalog.dir": (folder / "delta").as_uri(),
+        "delta.enable-non-concurrent-writes": "true",
+    }
+    for path, properties in (("config", server), ("catalog/lake", catalog), ("catalog/delta", delta)):
         (folder / "etc" / f"{path}.properties").write_text("".join(f"{k}={v}\n" for k, v in properties.items()))
     options = [*_JVM_OPTIONS, "-Xmx2G", "-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
     command = [program("trino-server", "java"), *options, "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]

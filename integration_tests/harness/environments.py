@@ -18,6 +18,7 @@ from harness.dbt_process import CACHE
 from harness.programs import require
 
 _DUCKDB = "dbt-duckdb==1.12.0"
+_CLOUD_ADAPTERS = "dbt-bigquery==1.12.1", "dbt-snowflake==1.12.4", "dbt-databricks==1.12.7", "dbt-redshift==1.11.2"
 
 
 def _python(folder, requirements):
@@ -41,6 +42,9 @@ def _npm(folder, packages):
 RECIPES = {
     "dbt-engines": (_python, "dbt-core==1.11.16", "dbt-trino==1.11.0", "dbt-spark[session]==1.11.0", "pyspark==4.3.0"),
     "trino-server": (_conda, "trino-server=434"),
+    "zetasql": (_python, "zetasql==0.1.5"),
+    "dbt-cloud": (_python, "dbt-core==1.11.16", *_CLOUD_ADAPTERS),
+    "fakesnow": (_python, "fakesnow[server]==0.12.1", "snowflake-connector-python<5"),
     "dbt-1.9": (_python, "dbt-core==1.9.11", _DUCKDB),
     "dbt-1.12": (_python, "--only-binary=dbt-core-experimental-parser", "dbt-core==1.12.0", _DUCKDB),
     "libduckdb": (_conda, "libduckdb=1.5.1"),

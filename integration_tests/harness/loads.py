@@ -9,9 +9,9 @@ DAY = {"name": "day", "physicalType": "integer"}
 
 def load(project, rows, table="raw"):
     """Replaces the source's rows, each `(id, amount, day)`."""
-    values = ", ".join(str(row).replace("None", "null") for row in rows or [(0, 0, 0)])
+    values = " union all ".join("select {} as id, {} as amount, {} as day".format(*row) for row in rows or [(0, 0, 0)])
     casts = ", ".join(f"cast({name} as integer) as {name}" for name in ("id", "amount", "day"))
-    select = f"select {casts} from (values {values}) as given(id, amount, day) where {int(bool(rows))} = 1"
+    select = f"select {casts} from ({values.replace('None', 'null')}) as given where {int(bool(rows))} = 1"
     project.warehouse.sql(f"drop table if exists {project.warehouse.schema}.{table}")
     project.warehouse.sql(f"create table {project.warehouse.schema}.{table} as {select}")
 
@@ -41,12 +41,12 @@ def rows_of(project, table, columns="id, amount, day"):
 
 def tables_of(project):
     warehouse = project.warehouse
-    if warehouse.name == "spark":
+    if warehouse.name in ("spark", "databricks"):
         return {row[1] for row in warehouse.sql(f"show tables in {warehouse.schema}") if not row[2]}
     listed = warehouse.sql(
-        f"select table_name from information_schema.tables where table_schema = '{warehouse.schema}'"
+        f"select table_name from information_schema.tables where lower(table_schema) = '{warehouse.schema}'"
     )
-    return {name for (name,) in listed}
+    return {name.lower() for (name,) in listed}
 
 
 def stages_of(project):

@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import duckdb
 import yaml
 
 from harness.dbt_process import NO_TELEMETRY, REPOSITORY, run_forked
@@ -119,9 +120,17 @@ class DbtProject:
 class V2Project(DbtProject):
     """Run by dbt v2's engine on DuckDB, with no network, where it might look for a driver."""
 
-    def __init__(self, root, warehouse, *, models=None, **keywords):
-        models = {"+latest_version_pointer": {"enabled": False}, **(models or {})}
-        super().__init__(root, warehouse, models=models, **keywords)
+    def __init__(self, root, warehouse, **keywords):
+        super().__init__(root, warehouse, **keywords)
+        duckdb.connect().execute(f"attach '{warehouse.path}' (storage_version 'v1.5.0')").close()  # its DuckDB is older
+
+    def dbt(self, *arguments, **keywords):
+        """It keeps a test's SQL, and so its records, only in the manifest."""
+        run = super().dbt(*arguments, **keywords)
+        nodes = self.manifest["nodes"] if run.results else {}
+        for result in run.results:
+            result["compiled_code"] = nodes.get(result["unique_id"], {}).get("compiled_code")
+        return run
 
     def _run_dbt(self, arguments, env, cold):
         engine = program("dbt-1.12", "dbt-core-experimental-parser")

@@ -3,14 +3,16 @@
 import pytest
 
 ENGINES = ("trino", "spark")
+DELTA = "trino-delta"  # the same server as `trino`, whose tables are Iceberg's
+CLOUDS = ("bigquery", "snowflake", "databricks", "redshift")  # each a real adapter on a stand-in
 RELEASES = ("dbt-1.9", "dbt-1.12", "dbt-v2")  # each on DuckDB
 
 
 def on(*systems):
     """Parameters for a test or fixture. One that needs an environment of its own is marked `extended`."""
     return [
-        pytest.param(name, marks=[pytest.mark.extended, pytest.mark.system(name)])
-        if name in ENGINES + RELEASES
+        pytest.param(name, marks=[pytest.mark.extended, pytest.mark.system(name.replace(DELTA, "trino"))])
+        if name in (*ENGINES, DELTA, *CLOUDS, *RELEASES)
         else name
         for name in systems
     ]
@@ -28,6 +30,6 @@ def schedule(items):
 
     def rank(group):
         is_unit = "integration_tests" not in groups[group][0].path.parts
-        return group not in ENGINES, is_unit
+        return group not in ENGINES + CLOUDS, is_unit
 
     items[:] = [item for group in sorted(groups, key=rank) for item in groups[group]]

@@ -3,27 +3,35 @@
 import pytest
 
 from harness.loads import add_model, incremental, load, rows_of, show_rows, stages_of, tables_of
-from harness.systems import on
+from harness.systems import CLOUDS, DELTA, on
 
 FIRST = [(1, 10, 1), (2, 20, 1), (3, 30, 1)]
 BAD = [(4, 40, 2), (5, -50, 2), (6, None, 2), (7, 70, 2), (7, 71, 2), (8, 80, 2)]
 MENDED = [(4, 40, 2), (5, 50, 2), (6, None, 2), (7, 70, 2), (7, 71, 2), (8, 80, 2)]
 WATERMARK = "day > (select max(day) from {{ this }})"
 BLOCKING = ["whole", "appended", "replaced"]
+FOR_ALL_MODELS = {"spark": {"+file_format": "parquet"}, "snowflake": {"+tmp_relation_type": "transient"}}
+DAYS = {"field": "day", "data_type": "int64", "range": {"start": 0, "end": 9, "interval": 1}}
+BY_DAY = {
+    **dict.fromkeys(("spark", "databricks"), incremental("insert_overwrite", partition_by="day")),
+    "bigquery": incremental("insert_overwrite", partition_by=DAYS),
+}
 
 
-@pytest.fixture(scope="module", params=on("duckdb", "postgres", "trino", "spark", "dbt-1.9", "dbt-1.12"))
+@pytest.fixture(
+    scope="module", params=on("duckdb", "postgres", "trino", "spark", "dbt-1.9", "dbt-1.12", DELTA, *CLOUDS)
+)
 def shop(new_project, request):
-    is_spark = request.param == "spark"
     settings = {"on_violation": "block", "max_quarantined_percent": 70}
-    project = new_project(request.param, settings=settings, models={"+file_format": "parquet"} if is_spark else {})
-    by_day = incremental("insert_overwrite", partition_by="day") if is_spark else incremental("delete+insert", "day")
+    project = new_project(request.param, settings=settings, models=FOR_ALL_MODELS.get(request.param, {}))
+    by_day = BY_DAY.get(request.param, incremental("delete+insert", "day"))
+    appends = incremental("merge" if request.param == "bigquery" else "append")
     again = WATERMARK + " or id in ({{ dbt_odcs.held_keys('id') }})"
     add_model(project, "whole")
-    add_model(project, "appended", config=incremental("append"), since=WATERMARK, scope="batch")
+    add_model(project, "appended", config=appends, since=WATERMARK, scope="batch")
     add_model(project, "replaced", config=by_day)
     add_model(project, "sifted", on_violation="quarantine")
-    add_model(project, "holding", config=incremental("append"), since=again, on_violation="quarantine")
+    add_model(project, "holding", config=appends, since=again, on_violation="quarantine")
     add_model(project, "waiting", config=by_day, since=WATERMARK, on_violation="quarantine")
     project.generate("--strict")
     load(project, FIRST)

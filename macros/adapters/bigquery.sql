@@ -1,17 +1,28 @@
+{#- json_keys writes a key with special characters as a JSON string. A cast needs a time's seconds, and at most 6 decimals. -#}
 {% macro bigquery___templates() %}
   {% set standard = dbt_odcs._standard_templates() %}
+  {% set key = "if(starts_with(odcs_key, '\"'), json_value(odcs_key), odcs_key)" %}
+  {% set keys = ' from unnest(json_keys({0}, 1)) as odcs_key)' %}
+  {% set seconds = "regexp_replace({0}, r'(^|[T ])(..:..)($|[-+Z])', r'\\1\\2:00\\3')" %}
+  {% set clock = 'regexp_replace(' ~ seconds ~ ", r'([.]\\d\\d\\d\\d\\d\\d)[0-9]+', r'\\1')" %}
+  {% set zoned = 'regexp_replace(' ~ clock ~ ", r'([-+][0-9][0-9])([0-9][0-9])$', r'\\1:\\2')" %}
   {% do return(dict(
     standard,
     quote='`',
+    table_hides_column=true,
+    longest_decimal=38,
     strategies={'default': 'merge', 'microbatch': 'insert_overwrite'},
     rename='alter table {0} rename to {2}',
     escapes=[('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
     families=dict(standard.families, datetime='timestamp', timestamp='timestamptz', bignumeric='decimal'),
-    type_aliases=[('(?:big|small|tiny)?int(?:eger)?', 'int64'), ('boolean', 'bool')],
+    type_aliases=[
+      ('(?:big|small|tiny|byte)?int(?:eger)?', 'int64'), ('boolean', 'bool'), ('float', 'float64'), ('record', 'struct'),
+      ('(big)?(?:numeric|decimal)(?:\\([\\d,]+\\)| /[*].*?[*]/)?', '\\1numeric'), ('(string|bytes)\\(\\d+\\)', '\\1'),
+    ],
     text='cast({0} as string)',
     text_of=dict(dict.fromkeys(['array', 'struct', 'json', 'other'], "nullif(to_json_string({0}), 'null')"), binary='to_hex({0})'),
     matches='regexp_contains({0}, {1})',
-    comparable={'json': "nullif(to_json_string({0}), 'null')"},
+    comparable=dict.fromkeys(['json', 'array', 'struct', 'geography'], "nullif(to_json_string({0}), 'null')"),
     tuple='to_json_string(struct({0}))',
     double='float64',
     any_number='float64',
@@ -19,15 +30,16 @@
     is_nan={'float': 'is_nan({0})'},
     as_decimal='round(safe_cast(cast({0} as string) as bignumeric), {1})',
     time_of_text={
-      'date': 'safe_cast({0} as date)', 'time': 'safe_cast({0} as time)', 'timestamp': 'safe_cast({0} as datetime)',
-      'timestamptz': 'safe_cast({0} as timestamp)', 'timetz': "safe_cast(concat('2000-01-01 ', {0}) as timestamp)",
+      'date': 'safe_cast({0} as date)', 'time': 'safe_cast(' ~ clock ~ ' as time)', 'timestamp': 'safe_cast(' ~ clock ~ ' as datetime)',
+      'timestamptz': 'safe_cast(' ~ zoned ~ ' as timestamp)', 'timetz': "safe_cast(concat('2000-01-01 ', " ~ zoned ~ ') as timestamp)',
     },
+    time_literal={'date': 'date {0}', 'timestamp': 'datetime {0}', 'timestamptz': 'timestamp {0}'},
     date_as_timestamp='cast({0} as datetime)',
     epoch={'date': 'unix_seconds(timestamp({0}))', 'timestamp': 'unix_seconds(timestamp({0}))', 'timestamptz': 'unix_seconds({0})'},
     any='exists (select 1 from unnest({0}) as {1} where {2})',
     count='array_length({0})',
     array_size='array_length({0})',
-    repeats='(select count(*) > count(distinct to_json_string(item)) from unnest({0}) as item where item is not null)',
+    repeats='(select count(*) > count(distinct to_json_string(odcs_item)) from unnest({0}) as odcs_item where odcs_item is not null)',
     json={
       'of_json': '{0}',
       'of_text': "safe.parse_json({0}, wide_number_mode => 'round')",
@@ -36,8 +48,8 @@
       'field': '{0}[{1}]',
       'text': 'json_value({0})',
       'items': 'json_query_array({0})',
-      'keys': "array(select trim(member, '\"') from unnest(json_keys({0}, 1)) as member)",
-      'values': "array(select {0}[trim(member, '\"')] from unnest(json_keys({0}, 1)) as member)",
+      'keys': 'array(select ' ~ key ~ keys,
+      'values': 'array(select {0}[' ~ key ~ ']' ~ keys,
       'is_object': "json_type({0}) = 'object'",
       'is_array': "json_type({0}) = 'array'",
       'is_string': "json_type({0}) = 'string'",
@@ -48,9 +60,39 @@
 {% endmacro %}
 
 
-{#- Sizes are left out, as a cast cannot have them. -#}
 {% macro bigquery___describe(table) %}
   {% set place, _, name = table.rpartition('.') %}
+  {% set columns = dbt_odcs._bigquery_columns(place, dbt_odcs._bigquery_newest(place, name) if '*' in name else name) %}
+  {% set reading = dbt_odcs._reading(table) %}
+  {% do reading.update(alias='odcs_rows') if dbt_odcs._name_for_rows(name, columns) != name %}
+  {% do reading.update(dbt_odcs._bigquery_partitioning(table)) if columns and '*' not in name and '__odcs_' not in name %}
+  {% do return(columns) %}
+{% endmacro %}
+
+
+{#- A wildcard has the columns of its newest table, which is taken to be the last by name. -#}
+{% macro _bigquery_newest(place, wildcard) %}
+  {% set database, schema = ([target.database] + modules.re.findall('`[^`]*`|[^.]+', place))[-2:] | map('trim', '`') %}
+  {% set names = dbt_odcs.bigquery___table_names(api.Relation.create(database, schema)) %}
+  {% for name in names | sort(reverse=true) if name.startswith(wildcard | trim('`*')) %}{% do return(name) %}{% endfor %}
+  {% do return(wildcard) %}
+{% endmacro %}
+
+
+{#- From the live table, which costs no query. The filter is the one with which dbt's own merge reads such a table. -#}
+{% macro _bigquery_partitioning(table) %}
+  {% set database, schema, identifier = ([target.database] + modules.re.findall('`[^`]*`|[^.]+', table))[-3:] | map('trim', '`') %}
+  {% set live = adapter.get_bq_table(api.Relation.create(database, schema, identifier)) if dbt_version.startswith('1.') %}
+  {% set partitioning = live and (live.time_partitioning or live.range_partitioning) %}
+  {% if not partitioning %}{% do return({'partition': none, 'filter': none}) %}{% endif %}
+  {% set column = '`' ~ partitioning.field ~ '`' if partitioning.field else '_PARTITIONTIME' %}
+  {% set filter = column ~ ' is null or ' ~ column ~ ' is not null' if live.require_partition_filter else none %}
+  {% do return({'partition': partitioning.field, 'filter': filter}) %}
+{% endmacro %}
+
+
+{#- Sizes are left out, as a cast cannot have them. -#}
+{% macro _bigquery_columns(place, name) %}
   {% set sql %}
     select column_name, data_type from {{ place }}.INFORMATION_SCHEMA.COLUMNS
     where table_name = {{ dbt_odcs._literal(dbt_odcs._warehouse(), name.strip('`')) }} and is_hidden = 'NO' order by ordinal_position

@@ -2,7 +2,11 @@
     A "collection" is whatever `any`, `count` and `repeats` take: an array, or a set-returning call. -#}
 {% macro _warehouse() %}
   {% set memory = dbt_odcs._memory() %}
-  {% do return(memory.get('warehouse') or memory.setdefault('warehouse', adapter.dispatch('_templates', 'dbt_odcs')())) %}
+  {% if 'warehouse' not in memory %}
+    {% set on_v2 = {} if dbt_version.startswith('1.') else {'transactions': false, 'transactional_ddl': false} %}
+    {% do memory.setdefault('warehouse', dict(adapter.dispatch('_templates', 'dbt_odcs')(), **on_v2)) %}
+  {% endif %}
+  {% do return(memory.warehouse) %}
 {% endmacro %}
 
 
@@ -45,6 +49,7 @@
     'double': 'double precision',
     'any_number': 'double precision',
     'long_number': '{0}',
+    'longest_decimal': 100000,
     'is_nan': {},
     'widens_floats': false,
     'remainder': 'mod({0}, {1})',
@@ -54,6 +59,7 @@
       'date': 'cast({0} as date)', 'time': 'cast({0} as time)', 'timetz': 'cast({0} as time with time zone)',
       'timestamp': 'cast({0} as timestamp)', 'timestamptz': 'cast({0} as timestamp with time zone)',
     },
+    'time_literal': {},
     'date_as_timestamp': 'cast({0} as timestamp)',
     'full_range': {},
 

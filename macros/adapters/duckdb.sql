@@ -1,7 +1,10 @@
-{#- A timestamp_ns ends in 2262, and a comparison with a later time is an error. -#}
+{#- A timestamp_ns ends in 2262, and a comparison with a later time is an error. DuckDB 1 needs seconds before a zone. -#}
 {% macro duckdb___templates() %}
+  {% set standard, seconds = dbt_odcs._standard_templates(), "regexp_replace({0}, '(^|[T ])(..:..)([-+Z])', '\\1\\2:00\\3')" %}
   {% do return(dict(
-    dbt_odcs._standard_templates(),
+    standard,
+    time_of_text=dict(standard.time_of_text, timestamptz='cast(' ~ seconds ~ ' as timestamptz)', timetz='cast(replace(' ~ seconds ~ ", 'Z', '+00') as timetz)"),
+    time_literal=standard.time_of_text,
     stored_order='row_number() over ()',
     transactions=true,
     transactional_ddl=true,

@@ -5,6 +5,7 @@
     dbt_odcs._standard_templates(),
     escapes=[('\\', '\\\\'), ("'", "''")],
     folds_to='lower',
+    keeps_selected_digits=true,
     transactions=true,
     strategies={'default': 'delete+insert', 'microbatch': 'by_time'},
     rename='alter table {0} rename to {2}',

@@ -6,6 +6,7 @@
     standard,
     quote='`',
     keeps_selected_types=true,
+    keeps_selected_digits=true,
     strategies={'default': 'merge', 'microbatch': 'by_time'} if target.type == 'databricks'
       else {'default': 'append', 'microbatch': 'insert_overwrite'},
     escapes=[('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007b')],

@@ -56,7 +56,7 @@
   {% if type.range %}
     {#- The smallest multiple of the step that the column can hold. #}
     {% set on_grid = namespace(digits=digits * 10 ** ([type.scale - scale, 0] | max)) %}
-    {% for prime in [2, 5] * (scale - type.scale) if on_grid.digits % prime == 0 %}
+    {% for prime in [2, 5] * ([scale - type.scale, 0] | max) if on_grid.digits % prime == 0 %}
       {% set on_grid.digits = on_grid.digits // prime %}
     {% endfor %}
     {% if on_grid.digits > type.range[1] %}{% do return(value.sql ~ ' = 0') %}{% endif %}
@@ -68,4 +68,16 @@
   {% set divisor = warehouse.as_decimal.format(dbt_odcs._number_sql(warehouse, digits, scale), scale) %}
   {% set same = 'cast(' ~ warehouse.text.format(exact) ~ ' as ' ~ type.text ~ ') = ' ~ value.sql %}
   {% do return('coalesce(' ~ warehouse.remainder.format(exact, divisor) ~ ' = 0 and ' ~ same ~ ', ' ~ value.sql ~ ' is null)') %}
+{% endmacro %}
+
+
+{#- The lowest and highest value of the contract's type, where the warehouse's is wider. Other values are not its concern. -#}
+{% macro _check_range(warehouse, value, check) %}
+  {% set number = dbt_odcs._as_number(warehouse, value) %}
+  {% set lowest, highest = dbt_odcs._limit(check.value[0]), dbt_odcs._limit(check.value[1]) %}
+  {% set holds -%}
+    coalesce({{ dbt_odcs._compare_number(warehouse, number, '>=', lowest) if number else 'true' }}
+    and {{ dbt_odcs._compare_number(warehouse, number, '<=', highest) if number else 'true' }}, true)
+  {%- endset %}
+  {% do return({'holds': holds, 'breach': 'is too large for its type', 'promise': check.value | join(' to ')}) %}
 {% endmacro %}

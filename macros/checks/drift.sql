@@ -1,7 +1,8 @@
 {% macro _drift_results(subject, relation, arguments) %}
   {% set node, live = subject.node, dbt_odcs._live_columns(relation) %}
-  {% set pairs = dbt_odcs._paired_columns(node, live, arguments.columns) %}
-  {% set known, extras = pairs | map(attribute='live_name') | list, [] %}
+  {% set fields = dbt_odcs._listed_fields(live, arguments.columns or node.columns) %}
+  {% set pairs = dbt_odcs._paired_columns(node, dict(live, **fields.types), arguments.columns) %}
+  {% set known, extras = pairs | map(attribute='live_name') | list + fields.holders, [] %}
   {% set added_by_dbt = dbt_odcs._snapshot_columns(node) %}
   {% for name in live if name not in known and name | lower not in added_by_dbt %}{% do extras.append(name) %}{% endfor %}
   {% set findings = [] %}
@@ -9,8 +10,9 @@
   {% for pair in pairs %}
     {% set found = ' is missing' if pair.live_name is none else ' has the type ' ~ pair.live_type | lower %}
     {% set promise = 'a column of type ' ~ pair.type if pair.type and pair.live_name is none else pair.type or 'that column' %}
+    {% set fits = pair.fits or dbt_odcs._digits_fit(node, pair) %}
     {% do findings.append({
-      'clause': pair.name ~ '.column', 'check': 'column', 'column': pair.name, 'status': 'pass' if pair.fits else 'fail',
+      'clause': pair.name ~ '.column', 'check': 'column', 'column': pair.name, 'status': 'pass' if fits else 'fail',
       'limit': pair.type, 'message': pair.name ~ found ~ ', the contract promises ' ~ promise,
     }) %}
   {% endfor %}
@@ -44,9 +46,43 @@
 {% endmacro %}
 
 
+{#- The live types of the struct fields that the YAML lists as `address.zip`, and the columns that hold them. -#}
+{% macro _listed_fields(live, names) %}
+  {% set warehouse, found = dbt_odcs._warehouse(), {'types': {}, 'holders': []} %}
+  {% for name in names if '.' in name and not dbt_odcs._same_name(name, live) %}
+    {% set holder = dbt_odcs._same_name(name.split('.')[0], live) %}
+    {% set part = namespace(type=dbt_odcs._parse_type(warehouse, live[holder]) if holder else {}) %}
+    {% for step in name.split('.')[1:] %}
+      {% set fields = (part.type.get('item') or part.type).get('fields') or {} %}
+      {% set part.type = fields.get(dbt_odcs._same_name(step, fields) or '', {}) %}
+    {% endfor %}
+    {% do found.types.update({name: part.type.text} if part.type else {}) %}
+    {% do found.holders.append(holder) %}
+  {% endfor %}
+  {% do return(found) %}
+{% endmacro %}
+
+
+{#- Where a number has the digits that its SQL gave it, it keeps the promise with fewer, or with more and a `range` check. -#}
+{% macro _digits_fit(node, pair) %}
+  {% set warehouse = dbt_odcs._warehouse() %}
+  {% if not (warehouse.keeps_selected_digits and pair.live_type and pair.type) %}{% do return(false) %}{% endif %}
+  {% set found = dbt_odcs._parse_type(warehouse, pair.live_type) %}
+  {% set wanted = dbt_odcs._parse_type(warehouse, dbt_odcs._canonical([pair.type])[pair.type]) %}
+  {% if not (found.family == 'decimal' and wanted.family == 'decimal' and found.range and wanted.range and found.scale <= wanted.scale) %}
+    {% do return(false) %}
+  {% endif %}
+  {% set ranges = [] %}
+  {% for test in dbt_odcs._tests_of(node) if test.test_metadata.name == 'quality' %}
+    {% do ranges.extend(dbt_odcs._quality_spec(test.test_metadata.kwargs).checks | selectattr('check', 'eq', 'range')) %}
+  {% endfor %}
+  {% do return(found.sizes[0] - found.scale <= wanted.sizes[0] - wanted.scale or pair.name in ranges | map(attribute='column') | list) %}
+{% endmacro %}
+
+
 {% macro _end_date_finding(end_date) %}
   {% set end = dbt_odcs._moment(end_date) or exceptions.raise_compiler_error('`end_date` must be an ISO date') %}
-  {% set over = modules.datetime.datetime.now(modules.pytz.utc) > (end if end.tzinfo else modules.pytz.utc.localize(end)) %}
+  {% set over = modules.datetime.datetime.now(modules.pytz.utc) > (end if end.tzinfo is not none else modules.pytz.utc.localize(end)) %}
   {% do return({
     'clause': 'end_date', 'check': 'end_date', 'column': none, 'status': 'warn' if over else 'pass', 'limit': end.date() | string,
     'message': 'this version is still built, the contract ended it on ' ~ end.date() ~ '; set its status to retired',

@@ -36,7 +36,7 @@
 {% macro _key_parts(warehouse, values) %}
   {% set parts = [] %}
   {% for value in values %}
-    {% do parts.append(warehouse.comparable.get(value.type.name, '{0}').format(value.sql)) %}
+    {% do parts.append(warehouse.comparable.get(value.type.name or value.type.family, '{0}').format(value.sql)) %}
   {% endfor %}
   {% do return(parts) %}
 {% endmacro %}
@@ -51,7 +51,7 @@
   {% set ours = dbt_odcs._key_parts(scan.warehouse, values) %}
   {% set collides -%}
     exists (
-      select 1 from ({{ dbt_odcs._distinct_keys(ours, rows.new) }}) as arriving
+      select 1 from ({{ dbt_odcs._distinct_keys(ours, rows.new) }}) as odcs_arriving
       where {% for part in ours %}odcs_key_{{ loop.index }} = {{ part }}{{ ' and ' if not loop.last }}{% endfor %}
     )
   {%- endset %}

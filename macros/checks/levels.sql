@@ -55,17 +55,34 @@
     {% set newest = 'max(case when ' ~ past ~ ' and ' ~ finite ~ ' then ' ~ time.sql ~ ' end)' %}
     {% do aggregates.append(warehouse.epoch[time.family].format(newest)) %}
   {% endfor %}
-  {% do return({
+  {% set plan = {
     'aggregates': aggregates, 'may_be_null': true, 'judge': dbt_odcs._judge_freshness,
     'times': times, 'service_level': true,
-  }) %}
+  } %}
+  {% if not dbt_odcs._prunes(scan, values[0]) %}{% do return(plan) %}{% endif %}
+  {% set since = dbt_odcs._ago(scan.now, check.error_after or check.warn_after) - datetime.timedelta(days=1) %}
+  {% set recent = dbt_odcs._compare_times(warehouse, times, '>=', since, check.timezone, true) %}
+  {% do return(dict(plan, over=dbt_odcs._within(scan, recent), measure=dbt_odcs._measure_staleness)) %}
+{% endmacro %}
+
+
+{#- Only a table with nothing in its recent partitions is read whole, to tell its age. -#}
+{% macro _measure_staleness(plan, values) %}
+  {% if values | reject('none') | list %}{% do return(values) %}{% endif %}
+  {% do return(dbt_odcs._aggregate(plan.scan, plan.aggregates, plan.scan.table).values() | list) %}
+{% endmacro %}
+
+
+{#- The table's rows that meet a condition, which stands right at the table so that it prunes. -#}
+{% macro _within(scan, condition) %}
+  {% do return(dbt_odcs._union((([scan.given.new] if scan.given.new else []) + scan.given.old, [scan.spec.where, condition]))) %}
 {% endmacro %}
 
 
 {% macro _judge_freshness(plan, values) %}
   {% set scan, check, datetime, ages = plan.scan, plan.check, modules.datetime, [] %}
   {% for time, epoch in zip(plan.times, values) if epoch is not none %}
-    {% set clock = datetime.datetime(1970, 1, 1) + datetime.timedelta(days=1 if time.family == 'date' else 0, seconds=epoch | float) %}
+    {% set clock = datetime.datetime(1970, 1, 1) + datetime.timedelta(days=1 if time.family == 'date' else 0, milliseconds=(epoch | float * 1000) | int) %}
     {% set zone = modules.pytz.timezone('UTC' if time.family == 'timestamptz' else check.timezone or 'UTC') %}
     {% do ages.append([(scan.now - zone.localize(clock)).total_seconds(), 0] | max) %}
   {% endfor %}
@@ -94,5 +111,6 @@
   {% do return({
     'aggregates': [warehouse.count_where.format(offends)], 'judge': dbt_odcs._judge_rows, 'offends': offends,
     'breach': 'is too old', 'promise': 'a retention of ' ~ check.value, 'service_level': true,
+    'over': dbt_odcs._within(scan, too_old) if dbt_odcs._prunes(scan, value) else scan.table,
   }) %}
 {% endmacro %}

@@ -18,7 +18,8 @@
   {#- A char(n) loses its padding when it becomes text. #}
   {% set is_padded = value.type.name in ('character', 'bpchar') %}
   {% for text in texts %}{% do literals.append(dbt_odcs._literal(warehouse, text.rstrip(' ') if is_padded and text is string else text)) %}{% endfor %}
-  {% if texts %}{% do matches.append(dbt_odcs._as_text(warehouse, value) ~ ' in (' ~ literals | join(', ') ~ ')') %}{% endif %}
+  {#- Snowflake limits the length of a list. #}
+  {% for some in literals | batch(16000) %}{% do matches.append(dbt_odcs._as_text(warehouse, value) ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
   {% do return('(' ~ matches | join(' or ') ~ ')' if matches else '(case when ' ~ value.sql ~ ' is not null then false end)') %}
 {% endmacro %}
 

@@ -45,13 +45,13 @@
 {% macro _key_join(scan, check) %}
   {% set given = scan.given %}
   {% set named = dbt_odcs._unfiltered(check.to or given.relation) %}
-  {% set other = named if check.to or not given.new else given.whole %}
   {% set other_columns = dbt_odcs._live_columns(named) if check.to else scan.columns %}
+  {% set other = dbt_odcs._whole(named) if check.to or not given.new else given.whole %}
   {% set ours, theirs = check.columns or [check.column], check.to_columns or check.columns or [check.column] %}
   {% if ours | length != theirs | length %}{% do exceptions.raise_compiler_error('Both sides need as many key columns') %}{% endif %}
   {% set join = {'table': other, 'name': named.split('.')[-1].strip('"`'), 'ours': [], 'theirs': [], 'equal': [], 'labels': []} %}
   {% for our_column, their_column in zip(ours, theirs) %}
-    {% set our = dbt_odcs._value(scan, our_column, scan.columns, 'scanned') %}
+    {% set our = dbt_odcs._value(scan, our_column, scan.columns, 'odcs_scanned') %}
     {% set their = dbt_odcs._value(scan, their_column, other_columns, 'other') %}
     {% if their.problem %}{% do return({'problem': 'in ' ~ join.name ~ ', ' ~ their.problem}) %}{% endif %}
     {% set pair = [dbt_odcs._as_key(scan.warehouse, our, their), dbt_odcs._as_key(scan.warehouse, their, our)] %}

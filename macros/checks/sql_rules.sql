@@ -3,7 +3,9 @@
   {#- Rows that are not a plain table get its name, which the query may use to qualify a column. #}
   {% set relation = scan.given.relation %}
   {% set table = dbt_odcs._unfiltered(relation) %}
-  {% set alias = table.split('.')[-1] if scan.given.new or scan.spec.where or table != relation else none %}
+  {% set name = dbt_odcs._name_for_rows(table.split('.')[-1], scan.columns) %}
+  {% set reading = dbt_odcs._reading(table) %}
+  {% set alias = name if scan.given.new or scan.spec.where or table != relation or reading.get('filter') or reading.alias else none %}
   {% set names = {'object': alias or table} %}
   {% if values %}{% do names.update(property=values[0].sql) %}{% endif %}
   {% for key, other in (check.tables or {}).items() %}{% do names.update({key: dbt_odcs._unfiltered(other)}) %}{% endfor %}
@@ -14,7 +16,7 @@
     with {{ alias }} as (select {{ dbt_odcs._column_list(scan.columns) }} from {{ scan.table }})
     {% endif -%}
     select * from (
-    {% for piece in modules.re.split(placeholder, check.query.rstrip('; \t\n')) -%}
+    {% for piece in modules.re.split(placeholder, dbt_odcs._unhidden(check.query, scan.columns).rstrip('; \t\n')) -%}
       {{ names[piece] if loop.index is even else piece }}
     {%- endfor %}
     ) as rule_result limit 2
@@ -23,11 +25,22 @@
 {% endmacro %}
 
 
+{#- The generator gives `{object}` the model's name as its alias, which must not hide a column of that name. -#}
+{% macro _unhidden(query, columns) %}
+  {% set alias = modules.re.findall('[{]object[}] as (\\w+)', query) | first %}
+  {% if not alias or dbt_odcs._name_for_rows(alias, columns) == alias %}{% do return(query) %}{% endif %}
+  {% set names = [] %}
+  {% for name in columns %}{% do names.append(modules.re.escape(name)) %}{% endfor %}
+  {% set qualifier = '(?i)(?<![\\w.])' ~ alias ~ '(?=[.]`?(?:[{]property|' ~ names | join('|') ~ ')\\b)' %}
+  {% do return(modules.re.sub(qualifier, 'odcs_rows', query | replace('{object} as ' ~ alias, '{object} as odcs_rows'))) %}
+{% endmacro %}
+
+
 {#- The query's rows. Some drivers hand over a 32-bit 0.1 as 0.10000000149, which would breach a limit of 0.1. -#}
 {% macro _measure_sql(plan, values) %}
   {% set warehouse, rows = plan.scan.warehouse, run_query(plan.query).rows | list %}
   {% set value = rows[0][0] if rows | length == 1 and rows[0] | length == 1 else none %}
-  {% set exact = dbt_odcs._exact(value) if value is number else none %}
+  {% set exact = dbt_odcs._exact(value) if dbt_odcs._number_in(value) is not none else none %}
   {% if exact and exact[1] and warehouse.widens_floats
      and dbt_odcs.default___describe(plan.query).values() | first | lower == 'float' %}
     {% set text = warehouse.text.format("cast('" ~ value ~ "' as float)") %}
@@ -40,7 +53,7 @@
 {#- A result that is not one number is described, never shown: it may be a row's value. -#}
 {% macro _judge_sql(plan, rows) %}
   {% set value = rows[0][0] if rows else none %}
-  {% set exact = dbt_odcs._exact(value) if value is number else none %}
+  {% set exact = dbt_odcs._exact(value) if dbt_odcs._number_in(value) is not none else none %}
   {% set problem = 'no row' if not rows
     else 'more than one row' if rows | length > 1
     else 'more than one column' if rows[0] | length > 1

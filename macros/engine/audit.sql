@@ -43,7 +43,7 @@
   {% elif scan.is_sample and (kind.grain == 'table' or check.check == 'relationship') %}
     {% set plan = dbt_odcs._skipped('a sample says nothing of the whole table') %}
   {% else %}
-    {% set plan = kind.planner(scan, check, values) %}
+    {% set plan = kind['planner'](scan, check, values) %}
   {% endif %}
 
   {% do return(dict({

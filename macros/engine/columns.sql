@@ -28,12 +28,14 @@
 {#- A type's family. A number also has its `scale` and, in steps of that scale, its `range`; a container has its parts. -#}
 {% macro _parse_type(warehouse, text) %}
   {% set re, text = modules.re, text | trim %}
-  {% if re.fullmatch('(?is).+\\[\\d*\\]|(array|map|struct|row)\\s*[(<].*[)>]', text) %}{% do return(dbt_odcs._parse_container(warehouse, text)) %}{% endif %}
+  {% if dbt_odcs._full_match('.+\\[\\d*\\]|(array|map|struct|row)\\s*[(<].*[)>]', text | lower) %}{% do return(dbt_odcs._parse_container(warehouse, text)) %}{% endif %}
   {% set name = re.sub('\\s*\\(.*?\\)', '', text | lower) %}
   {% set sizes = re.findall('\\d+', text.partition('(')[2]) | map('int') | list %}
   {% set bits = warehouse.integer_bits.get(name[1:] if name.startswith('u') else name) %}
   {% if bits %}
-    {% set range = [0, 2 ** bits - 1] if name.startswith('u') else [0 - 2 ** (bits - 1), 2 ** (bits - 1) - 1] %}
+    {#- No step passes 128 bits with a sign, where the integers of dbt v2 end. #}
+    {% set highest = 2 ** (bits - 2) - 1 + 2 ** (bits - 2) %}
+    {% set range = [0, 2 * highest + 1] if name.startswith('u') else [-1 - highest, highest] %}
     {% do return({'family': 'integer', 'text': text, 'scale': 0, 'range': range}) %}
   {% endif %}
   {% set type = {'family': warehouse.families.get(name, 'other'), 'text': text, 'name': name, 'sizes': sizes} %}
@@ -45,9 +47,8 @@
 
 
 {% macro _parse_container(warehouse, text) %}
-  {% set re = modules.re %}
   {% if text.endswith(']') %}{% do return({'family': 'array', 'text': text, 'item': dbt_odcs._parse_type(warehouse, text.rpartition('[')[0])}) %}{% endif %}
-  {% set container = re.fullmatch('(?s)(\\w+)\\s*[(<](.*)[)>]', text) %}
+  {% set container = dbt_odcs._full_match('(\\w+)\\s*[(<](.*)[)>]', text) %}
   {% set kind, parts = container.group(1) | lower, dbt_odcs._split_parts(container.group(2)) %}
   {% if kind in ('array', 'map') %}
     {% do return({'family': kind, 'text': text, 'item': dbt_odcs._parse_type(warehouse, parts[-1]),
@@ -55,7 +56,7 @@
   {% endif %}
   {% set fields = {} %}
   {% for part in parts %}
-    {% set field = re.fullmatch('(?s)\\s*(?:"((?:[^"]|"")*)"|`([^`]*)`|([^:(<]+(?=:)|[^\\s:]+))[\\s:]+(.*)', part) %}
+    {% set field = dbt_odcs._full_match('\\s*(?:"((?:[^"]|"")*)"|`([^`]*)`|([^:(<]+(?=:)|[^\\s:]+))[\\s:]+(.*)', part) %}
     {% set name = field.group(1) | replace('""', '"') if field.group(1) else field.group(2) or field.group(3) %}
     {% do fields.update({name: dbt_odcs._parse_type(warehouse, field.group(4))}) %}
   {% endfor %}

@@ -1,7 +1,7 @@
 {#- The result record of a plan and its measured values. -#}
 {% macro _judge(plan, values) %}
   {% set scan = plan.scan %}
-  {% set verdict = plan.verdict or plan.judge(plan, values) %}
+  {% set verdict = plan.verdict or plan['judge'](plan, values) %}
   {% set only_warns = verdict.status == 'fail' and (
     plan.check.severity == 'warn'
     or scan.spec.only_warns

@@ -21,7 +21,7 @@
       {% endif %}
       {% do values.append(value) %}
     {% endfor %}
-    {% do all_values.append(plan.measure(plan, values) if plan.measure else values) %}
+    {% do all_values.append(plan['measure'](plan, values) if plan.measure else values) %}
   {% endfor %}
   {% do return(all_values) %}
 {% endmacro %}
@@ -29,13 +29,29 @@
 
 {% macro _aggregate(scan, aggregates, source) %}
   {% set values = {} %}
-  {% for batch in aggregates | unique(case_sensitive=true) | batch(scan.warehouse.max_aggregates) %}
+  {% for batch in dbt_odcs._statement_batches(scan.warehouse, aggregates | unique(case_sensitive=true)) %}
     {% set row = run_query(dbt_odcs._scan_query(scan, batch, source)).rows[0] %}
     {% for aggregate in batch %}
-      {% do values.update({aggregate: row[loop.index0]}) %}
+      {% set number = dbt_odcs._number_in(row[loop.index0]) %}
+      {% do values.update({aggregate: row[loop.index0] if number is none else number}) %}
     {% endfor %}
   {% endfor %}
   {% do return(values) %}
+{% endmacro %}
+
+
+{#- A select list has a most columns, and BigQuery, Snowflake and Trino take about a million characters of SQL. -#}
+{% macro _statement_batches(warehouse, aggregates) %}
+  {% set batches, size = [[]], namespace(characters=0) %}
+  {% for aggregate in aggregates %}
+    {% set size.characters = size.characters + aggregate | length %}
+    {% if batches[-1] and (batches[-1] | length == warehouse.max_aggregates or size.characters > 800000) %}
+      {% do batches.append([]) %}
+      {% set size.characters = aggregate | length %}
+    {% endif %}
+    {% do batches[-1].append(aggregate) %}
+  {% endfor %}
+  {% do return(batches) %}
 {% endmacro %}
 
 

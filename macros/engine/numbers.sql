@@ -2,9 +2,12 @@
 {% macro _exact(number) %}
   {% if number is boolean or number is integer %}{% do return([number | int, 0]) %}{% endif %}
   {% set text = {'true': '1', 'false': '0'}.get(number | string | lower, number | string | trim) %}
-  {% set match = modules.re.fullmatch('([-+]?)(?=\\.?[0-9])([0-9]*)\\.?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?', text) %}
+  {% set match = dbt_odcs._full_match('([-+]?)(?=\\.?[0-9])([0-9]*)\\.?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?', text) %}
   {% if not match %}{% do return(none) %}{% endif %}
   {% set digits = (match.group(1) ~ match.group(2) ~ match.group(3)) | int %}
+  {% if digits | abs | string != (match.group(2) ~ match.group(3)).lstrip('0') and digits %}
+    {% do exceptions.raise_compiler_error('dbt ' ~ dbt_version ~ ' cannot calculate with ' ~ text ~ ', which has more than 38 digits') %}
+  {% endif %}
   {% set scale = match.group(3) | length - (match.group(4) or 0) | int %}
   {% do return([digits, scale] if scale >= 0 else [digits * 10 ** (0 - scale), 0]) %}
 {% endmacro %}
@@ -40,10 +43,11 @@
   {% set nan = warehouse.is_nan.get(type.family) %}
   {% set not_nan = ' and not ' ~ nan.format(value.sql) if nan and operator != '=' else '' %}
   {% if not type.range %}{% do return(value.sql ~ ' ' ~ operator ~ ' ' ~ dbt_odcs._gridless_literal(warehouse, type, digits, scale) ~ not_nan) %}{% endif %}
-  {% set floor = digits * 10 ** type.scale // 10 ** scale %}
-  {% set ceiling = floor + (1 if digits * 10 ** type.scale % 10 ** scale else 0) %}
+  {% set up, down = 10 ** ([type.scale - scale, 0] | max), 10 ** ([scale - type.scale, 0] | max) %}
+  {% set floor = digits * up // down %}
+  {% set ceiling = floor + (1 if digits % down else 0) %}
   {% set step = ceiling if operator in ('>=', '<') else floor %}
-  {% if not type.range[0] <= step <= type.range[1] or (operator == '=' and floor != ceiling) %}
+  {% if step < type.range[0] or step > type.range[1] or (operator == '=' and floor != ceiling) %}
     {% set holds = operator != '=' and (step < 0) == operator.startswith('>') %}
     {% do return(value.sql ~ (' = ' if holds else ' <> ') ~ value.sql ~ not_nan) %}
   {% endif %}
@@ -52,8 +56,10 @@
 
 
 {% macro _gridless_literal(warehouse, type, digits, scale) %}
-  {% if type.family != 'float' %}{% do return(dbt_odcs._number_sql(warehouse, digits, scale)) %}{% endif %}
-  {% set fits = digits | abs < 10 ** (38 + scale) and (digits == 0 or digits | abs * 10 ** 37 > 10 ** scale) %}
+  {% set magnitude = digits | abs | string | length - scale %}
+  {% set is_writable = scale <= warehouse.longest_decimal and magnitude <= warehouse.longest_decimal %}
+  {% if type.family != 'float' and is_writable %}{% do return(dbt_odcs._number_sql(warehouse, digits, scale)) %}{% endif %}
+  {% set fits = type.family == 'float' and (digits == 0 or (magnitude > -37 and magnitude <= 38)) %}
   {% do return("cast('" ~ digits ~ 'e-' ~ scale ~ "' as " ~ (type.text if fits else warehouse.double) ~ ')') %}
 {% endmacro %}
 
@@ -69,4 +75,13 @@
 {% macro _compare_size(warehouse, size, operator, limit) %}
   {% set number = limit if limit is integer else dbt_odcs._number_sql(warehouse, *dbt_odcs._limit(limit)) %}
   {% do return(size and size ~ ' ' ~ operator ~ ' ' ~ number) %}
+{% endmacro %}
+
+
+{#- A cell of a result as a number; none if it holds something else. On dbt v2 a decimal is an object that `int` reads as 0. -#}
+{% macro _number_in(cell) %}
+  {% if cell is number or cell is boolean %}{% do return(cell) %}{% endif %}
+  {% set text = '' if cell is none or cell is string else cell | string %}
+  {% if not dbt_odcs._full_match('-?[0-9]+([.][0-9]+)?', text) %}{% do return(none) %}{% endif %}
+  {% do return(text | float if '.' in text else text | int) %}
 {% endmacro %}

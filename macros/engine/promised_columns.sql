@@ -13,6 +13,9 @@
     {% set by_rules = {'lower': column.name | lower, 'upper': column.name | upper}.get(warehouse.folds_to or '', folded.get(column.name | lower)) %}
     {% set name = column.name if column.name in live or (column.quoted and warehouse.folds_to) else by_rules %}
     {% set found, wanted = unclaimed.pop(name, none), column.type %}
+    {% set other = dbt_odcs._other_type(column.entry or {}) %}
+    {% set wanted = other if other and found and dbt_odcs._canonical([other])[other] == canonical[found] else wanted %}
+    {% do canonical.update({other: canonical[found]}) if other and wanted == other %}
     {% set same = found is not none and (not wanted or canonical[wanted] == canonical[found]) %}
     {% set fits = same or (found is not none and dbt_odcs._type_fits(
       warehouse, canonical[wanted], canonical[found], exact, dbt_odcs._column_facts(column.entry or {}).get('type_guessed'))) %}
@@ -66,10 +69,13 @@
 {% macro _type_fits(warehouse, wanted_text, found_text, exact, guessed) %}
   {% if wanted_text is none or found_text is none %}{% do return(false) %}{% endif %}
   {% set wanted, found = dbt_odcs._parse_type(warehouse, wanted_text), dbt_odcs._parse_type(warehouse, found_text) %}
-  {% if wanted.family == found.family == 'array' and not guessed %}
+  {% if wanted.family == 'array' and found.family == 'array' and not guessed %}
     {% set same_shape = modules.re.findall('\\[\\d+\\]', wanted_text) == modules.re.findall('\\[\\d+\\]', found_text) %}
     {% do return(same_shape and dbt_odcs._type_fits(warehouse, wanted.item.text, found.item.text, exact, guessed)) %}
-  {% elif wanted.family == found.family == 'text' %}
+  {% elif wanted_text in ('struct', 'array', 'map') %}
+    {#- YAML that is written by hand may leave the parts out. BigQuery's `record` may be repeated. #}
+    {% do return(wanted_text == found.family or (found.family == 'array' and wanted_text == 'struct' and found.item.family == 'struct')) %}
+  {% elif wanted.family == 'text' and found.family == 'text' %}
     {#- A view or a source may leave a length to the maxLength check. #}
     {% do return(not (wanted.sizes or found.sizes) or not (exact or (wanted.sizes and found.sizes))) %}
   {% endif %}

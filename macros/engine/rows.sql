@@ -47,14 +47,11 @@
 {% endmacro %}
 
 
-{#- Each argument is a list of tables and the conditions on them. A user's condition may end in a comment. -#}
+{#- Each argument is a list of tables and the conditions on them. -#}
 {% macro _union() %}
   {% set selects = [] %}
   {% for tables, conditions in varargs %}
-    {% set where = conditions | select | join('\n) and (') %}
-    {% for table in tables %}
-      {% do selects.append('select * from ' ~ table ~ (' where (' ~ where ~ '\n)' if where else '')) %}
-    {% endfor %}
+    {% for table in tables %}{% do selects.append(dbt_odcs._select_where(table, conditions)) %}{% endfor %}
   {% endfor %}
-  {% do return('(' ~ selects | join('\nunion all\n') ~ ') as scanned') %}
+  {% do return('(' ~ selects | join('\nunion all\n') ~ ') as odcs_scanned') %}
 {% endmacro %}

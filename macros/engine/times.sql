@@ -4,10 +4,10 @@
     'h': 3600, 'hr': 3600, 'hour': 3600, 'd': 86400, 'day': 86400, 'w': 604800, 'wk': 604800, 'week': 604800} %}
   {% set months = {'mo': 1, 'month': 1, 'y': 12, 'yr': 12, 'year': 12} %}
   {% set text = (duration.count ~ duration.period if duration is mapping else duration) | string | lower | trim %}
-  {% set iso = modules.re.fullmatch('p([^t]*)t?(.*)', text) %}
+  {% set iso = dbt_odcs._full_match('p([^t]*)t?(.*)', text) %}
   {% set text = iso.group(1) | replace('m', 'mo') ~ iso.group(2) if iso else text %}
   {% set part = '([0-9]+(?:[.][0-9]+)?) *(' ~ (seconds | list + months | list) | sort(reverse=true) | join('|') ~ ')s? *' %}
-  {% if not modules.re.fullmatch('(?:' ~ part ~ ')+', text) %}
+  {% if not dbt_odcs._full_match('(?:' ~ part ~ ')+', text) %}
     {% do exceptions.raise_compiler_error('`' ~ duration ~ '` is not a duration with a unit, such as 24h') %}
   {% endif %}
   {% set total = namespace(seconds=0, months=0) %}
@@ -19,7 +19,7 @@
   {% set index = now.year * 12 + now.month - 1 - total.months | int %}
   {% set last_day = (datetime.date((index + 1) // 12, (index + 1) % 12 + 1, 1) - datetime.timedelta(days=1)).day %}
   {% set moved = now.replace(year=index // 12, month=index % 12 + 1, day=[now.day, last_day] | min) %}
-  {% do return(moved - datetime.timedelta(days=total.months % 1 * 30, seconds=total.seconds)) %}
+  {% do return(moved - datetime.timedelta(milliseconds=((total.months % 1 * 30 * 86400 + total.seconds) * 1000) | round | int)) %}
 {% endmacro %}
 
 
@@ -28,10 +28,10 @@
   {% set patterns = dbt_odcs._time_patterns() %}
   {% set text = text | string | trim | upper | replace(' ', 'T') %}
   {% set text = '2000-01-01T' ~ text if modules.re.match('[0-9]{2}:', text) else text %}
-  {% if not modules.re.fullmatch(patterns.date ~ '(T' ~ patterns.time ~ patterns.offset ~ '?)?', text) %}{% do return(none) %}{% endif %}
-  {% set clock, fraction, offset = modules.re.fullmatch('(.{10}(?:T[0-9:]+)?)[.]?([0-9]*)(.*)', text).groups() %}
+  {% if not dbt_odcs._full_match(patterns.date ~ '(T' ~ patterns.time ~ patterns.offset ~ '?)?', text) %}{% do return(none) %}{% endif %}
+  {% set clock, fraction, offset = dbt_odcs._full_match('(.{10}(?:T[0-9:]+)?)[.]?([0-9]*)(.*)', text).groups() %}
   {% set offset = (offset | replace('Z', '+00') | replace(':', '')).ljust(5, '0') if offset else '' %}
-  {% set text = clock ~ ('.' ~ fraction.ljust(6, '0')[:6] if fraction else '') ~ (offset[:3] ~ ':' ~ offset[3:] if offset else '') %}
+  {% set text = clock ~ (':00' if clock | length == 16 else '') ~ ('.' ~ fraction.ljust(6, '0')[:6] if fraction else '') ~ (offset[:3] ~ ':' ~ offset[3:] if offset else '') %}
   {% do return(modules.datetime.datetime.fromisoformat(text)) %}
 {% endmacro %}
 
@@ -62,24 +62,26 @@
     With `whole_days`, a date is compared with the moment's date. Null if the value holds no time. -#}
 {% macro _compare_times(warehouse, times, operator, moment, zone=none, whole_days=false) %}
   {#- A zone could move a moment of the first or the last year out of the calendar. #}
-  {% set zone, is_far = modules.pytz.timezone(zone or 'UTC'), not 1 < moment.year < 9999 %}
-  {% set comparisons = [] %}
+  {% set zone, is_far = modules.pytz.timezone(zone or 'UTC'), moment.year in (1, 9999) %}
+  {% set comparisons, is_zoned = [], moment.tzinfo is not none %}
   {% for time in times %}
     {% if time.family.endswith('tz') %}
-      {% set local = moment if moment.tzinfo else moment.replace(tzinfo=modules.pytz.utc) if is_far else zone.localize(moment) %}
+      {% set local = moment if is_zoned else moment.replace(tzinfo=modules.pytz.utc) if is_far else zone.localize(moment) %}
     {% else %}
-      {% set local = (moment.astimezone(zone) if moment.tzinfo and not is_far else moment).replace(tzinfo=none) %}
+      {% set local = moment.astimezone(zone) if is_zoned and not is_far else moment %}
     {% endif %}
-    {% set text = local.isoformat(' ') %}
+    {% set text = local.isoformat() | replace('T', ' ') %}
+    {% set text = text if time.family.endswith('tz') else modules.re.sub('[-+][0-9]{2}:[0-9:]+$', '', text) %}
     {% set family = 'timestamp' if time.family == 'date' and not (whole_days or text.endswith(' 00:00:00')) else time.family %}
     {% set text = text[:10] if family == 'date' else text[11:] if family in ('time', 'timetz') else text %}
     {% set sql = warehouse.date_as_timestamp.format(time.sql) if family != time.family else time.sql %}
-    {% do comparisons.append(sql ~ ' ' ~ operator ~ ' ' ~ warehouse.time_of_text[family].format("'" ~ text ~ "'")) %}
-    {% if family == 'time' and moment.tzinfo and operator != '=' %}
+    {% do comparisons.append(sql ~ ' ' ~ operator ~ ' ' ~ (warehouse.time_literal.get(family) or warehouse.time_of_text[family]).format("'" ~ text ~ "'")) %}
+    {% if family == 'time' and is_zoned and operator != '=' %}
       {#- The bound's day starts at another time on the column's clock, and runs on past midnight. #}
-      {% set start = moment.replace(hour=0, minute=0, second=0, microsecond=0).astimezone(zone).time() %}
+      {% set since_midnight = modules.datetime.timedelta(seconds=moment.hour * 3600 + moment.minute * 60 + moment.second) %}
+      {% set start = (moment.astimezone(zone) - since_midnight).isoformat()[11:19] %}
       {% set is_lower = operator.startswith('>') %}
-      {% do comparisons.append('(' ~ comparisons.pop() ~ (' or ' if is_lower == (local.time() >= start) else ' and ')
+      {% do comparisons.append('(' ~ comparisons.pop() ~ (' or ' if is_lower == (text >= start) else ' and ')
         ~ sql ~ (' < ' if is_lower else ' >= ') ~ warehouse.time_of_text.time.format("'" ~ start ~ "'") ~ ')') %}
     {% endif %}
   {% endfor %}

@@ -110,3 +110,9 @@
   {% for name in names %}{% do quoted.append((alias ~ '.' if alias else '') ~ dbt_odcs._quoted(warehouse, name)) %}{% endfor %}
   {% do return(quoted | join(', ')) %}
 {% endmacro %}
+
+
+{#- re.fullmatch, which on dbt v2 gives no groups and tries only the first branch that matches. -#}
+{% macro _full_match(pattern, text) %}
+  {% do return(modules.re.match('(?s)(?:' ~ pattern ~ ')(?!.)', text)) %}
+{% endmacro %}

@@ -5,14 +5,16 @@
   {% set node = graph.nodes[model.unique_id] %}
   {% set mode = dbt_odcs._facts(node).get('on_violation') or dbt_odcs._setting('on_violation', default) %}
 
-  {% if odcs_gate is defined and not odcs_gate %}
+  {% if not dbt_version.startswith('1.') %}
+    {% do dbt_odcs._gate_on_v2(node, mode, tables) %}
+  {% elif odcs_gate is defined and not odcs_gate %}
     {% do odcs_gate.update(mode=mode, tables=tables) %}
   {% elif odcs_job is defined %}
     {#- An earlier post-hook may have changed the rows since their audit. #}
     {% set is_stale = not odcs_job.is_batch and dbt_odcs._may_change_rows(node, dbt_odcs._hooks_before_gate(node)) %}
     {% if is_stale and not dbt_odcs._rollback_obstacle(node) %}{% do dbt_odcs._audit_in_transaction(node, tables) %}{% endif %}
   {% else %}
-    {% do dbt_odcs._drop(dbt_odcs._side_table(dbt_odcs._job(node, this), '__rejected')) if dbt_version.startswith('1.') %}
+    {% do dbt_odcs._drop(dbt_odcs._side_table(dbt_odcs._job(node, this), '__rejected')) %}
     {% if mode in ('block', 'quarantine') %}{% do dbt_odcs._gate_without_stage(node, mode, tables) %}{% endif %}
   {% endif %}
   {% do return('') %}
@@ -31,7 +33,7 @@
       ~ '. The whole table is audited before the commit, and a breach blocks all of it.') %}
     {% set plans = dbt_odcs._audit_in_transaction(node, tables) %}
     {% do dbt_odcs._remember(plans[0].scan.subject, dbt_odcs._gate_results(plans), 'gate') if plans %}
-    {% if not dbt_odcs._may_change_rows(node, node.config.get('post-hook', [])) %}{% do dbt_odcs._share_with_tests(plans) %}{% endif %}
+    {% if not dbt_odcs._may_change_rows(node, dbt_odcs._hooks_of(node, 'post')) %}{% do dbt_odcs._share_with_tests(plans) %}{% endif %}
   {% endif %}
 {% endmacro %}
 

@@ -47,7 +47,7 @@
   {%- set warehouse = job.warehouse -%}
   {%- set unmarked -%}
     (select
-      staged.*,
+      odcs_staged.*,
       {{ warehouse.text.format("''") }} as odcs_clauses,
       {{ warehouse.text.format(dbt_odcs._literal(warehouse, invocation_id)) }} as odcs_invocation_id,
       {{ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) }} as odcs_held_at,
@@ -55,9 +55,9 @@
       cast(null as {{ type }}) as {{ dbt_odcs._quoted(warehouse, name) }},
       {%- endfor %}
       0 as odcs_replayed
-    from {{ job.stage }} as staged)
+    from {{ job.stage }} as odcs_staged)
   {%- endset -%}
-  (select * from {{ job.marked or unmarked }} as marked where {{ condition }})
+  (select * from {{ job.marked or unmarked }} as odcs_marked where {{ condition }})
 {%- endmacro %}
 
 
@@ -81,10 +81,10 @@
   {% set columns = dbt_odcs._column_list(job.staged) ~ ', odcs_clauses, ' ~ dbt_odcs._column_list(job.extra_columns) %}
   {% set select -%}
     select {{ columns }}
-    from {{ dbt_odcs._marked(job, "odcs_clauses <> ''" ~ (' or odcs_replayed = 1' if keeps_replayed)) }} as held
+    from {{ dbt_odcs._marked(job, "odcs_clauses <> ''" ~ (' or odcs_replayed = 1' if keeps_replayed)) }} as odcs_held
     {%- if job.earlier and not job.replays %}
     union all
-    select {{ columns }} from {{ dbt_odcs._still_held(job) }} as earlier
+    select {{ columns }} from {{ dbt_odcs._still_held(job) }} as odcs_earlier
     {%- endif %}
   {%- endset %}
   {% if job.replays %}

@@ -1,12 +1,22 @@
 {#- What a model's hooks do to its table, as far as their text tells. -#}
+{% macro _hooks_of(node, when) %}
+  {% if dbt_version.startswith('1.') %}{% do return(node.config.get(when ~ '-hook', [])) %}{% endif %}
+  {% set given, hooks = node.config.get(when ~ '_hook') or [], [] %}
+  {% for hook in ([given] if given is string or given is mapping else given) %}
+    {% do hooks.append({'sql': hook if hook is string else hook.sql, 'transaction': true}) %}
+  {% endfor %}
+  {% do return(hooks) %}
+{% endmacro %}
+
+
 {% macro _gate_hook(node) %}
-  {% for hook in node.config.get('post-hook', []) if 'dbt_odcs.gate(' in hook.sql %}{% do return(hook) %}{% endfor %}
+  {% for hook in dbt_odcs._hooks_of(node, 'post') if 'dbt_odcs.gate(' in hook.sql %}{% do return(hook) %}{% endfor %}
   {% do return(none) %}
 {% endmacro %}
 
 
 {% macro _hooks_before_gate(node) %}
-  {% set hooks = node.config.get('post-hook', []) %}
+  {% set hooks = dbt_odcs._hooks_of(node, 'post') %}
   {% do return(hooks[:hooks.index(dbt_odcs._gate_hook(node))] | selectattr('transaction') | list) %}
 {% endmacro %}
 
@@ -43,7 +53,7 @@
 
 {#- Whether a pre-hook changes the table for good, before the audit. -#}
 {% macro _committed_change(node) %}
-  {% set hooks = node.config.get('pre-hook', []) %}
+  {% set hooks = dbt_odcs._hooks_of(node, 'pre') %}
   {% set can_undo = dbt_odcs._warehouse().transactions and not dbt_odcs._commits(hooks) %}
   {% do return(dbt_odcs._changes_rows(node, hooks | rejectattr('transaction') | list if can_undo else hooks)) %}
 {% endmacro %}
@@ -51,6 +61,10 @@
 
 {#- A gated model's pre-hook. dbt-postgres commits before a hook with `transaction: false`, and begins no new transaction. -#}
 {% macro _begin_again() %}
-  {% set has_committed = execute and graph.nodes[model.unique_id].config.get('pre-hook', []) | rejectattr('transaction') | list %}
+  {% if not dbt_version.startswith('1.') %}
+    {% do dbt_odcs._gate_before_build() if execute and not flags.EMPTY and flags.WHICH != 'clone' and dbt_odcs._checks_run() %}
+    {% do return('') %}
+  {% endif %}
+  {% set has_committed = execute and dbt_odcs._hooks_of(graph.nodes[model.unique_id], 'pre') | rejectattr('transaction') | list %}
   {% do return(dbt_odcs._warehouse().get('begin_again', '') if has_committed else '') %}
 {% endmacro %}

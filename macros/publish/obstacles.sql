@@ -1,9 +1,7 @@
 {#- Why the running model's rows cannot be audited in a stage, if so. generator/dbt_odcs/dbt/gate.py says the same. -#}
 {% macro _stage_obstacle(node) %}
   {% set config = node.config %}
-  {% if not dbt_version.startswith('1.') %}
-    {% do return('dbt ' ~ dbt_version ~ ' does not let a package change the SQL that is published') %}
-  {% elif config.materialized not in ('table', 'incremental') or node.language != 'sql' %}
+  {% if config.materialized not in ('table', 'incremental') or node.language != 'sql' %}
     {% do return('it is a Python model' if node.language != 'sql' else 'it is built as ' ~ config.materialized) %}
   {% elif dbt_odcs._changes_rows(node, dbt_odcs._hooks_before_gate(node)) and dbt_odcs._warehouse().transactional_ddl
           and not model.get('batch') %}

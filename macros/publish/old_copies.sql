@@ -27,7 +27,7 @@
     {% do texts.append("coalesce('=' || " ~ template.format(dbt_odcs._quoted(warehouse, name)) ~ ", '')") %}
   {% endfor %}
   {% if not job.identity %}{% do return(['not ' ~ dbt_odcs._is_among(texts, others)]) %}{% endif %}
-  {% set keyless = '(select * from ' ~ others ~ ' as keyless where ' ~ job.identity | join(' is null or ') ~ ' is null)' %}
+  {% set keyless = '(select * from ' ~ others ~ ' as odcs_keyless where ' ~ job.identity | join(' is null or ') ~ ' is null)' %}
   {% do return(['not ' ~ dbt_odcs._is_among(job.identity, others), 'not ' ~ dbt_odcs._is_among(texts, keyless)]) %}
 {% endmacro %}
 
@@ -56,7 +56,7 @@
 {#- With no key, a held row's old copy cannot be told from its neighbours. -#}
 {% macro _loss_of_old_rows(job, rows) %}
   {% if job.identity or not job.merges or not dbt_odcs._replaces_groups(job) %}{% do return(none) %}{% endif %}
-  {% set at_risk = dbt_odcs._count(job.table, [dbt_odcs._replaced(job, job.passing), dbt_odcs._replaced(job, rows)]) %}
+  {% set at_risk = dbt_odcs._count(dbt_odcs._whole(job.table), [dbt_odcs._replaced(job, job.passing), dbt_odcs._replaced(job, rows)]) %}
   {% do return(at_risk and 'The strategy would delete ' ~ at_risk ~ ' published row(s) that held rows may stand for. '
     ~ 'Give the contract a primary key, so that they can be kept.') %}
 {% endmacro %}

@@ -3,6 +3,7 @@
 {% macro _prepare() %}
   {% if execute and odcs_job is not defined %}
     {% set node = graph.nodes[model.unique_id] %}
+    {% do dbt_odcs._follow_selected_types(compiled_code) %}
     {% if node.config.materialized == 'incremental' and is_incremental() %}
       {% set new_columns = dbt_odcs._check_live_types(node) %}
       {% do dbt_odcs._hold_selected_columns(node) %}
@@ -43,7 +44,7 @@
 {% macro _is_wider_by_nature(pair) %}
   {% set warehouse = dbt_odcs._warehouse() %}
   {% set live, wanted = dbt_odcs._parse_type(warehouse, pair.live_type), dbt_odcs._parse_type(warehouse, pair.type) %}
-  {% do return(warehouse.keeps_selected_types and live.family == wanted.family == 'decimal' and live.range and wanted.range
+  {% do return(warehouse.keeps_selected_types and live.family == 'decimal' and wanted.family == 'decimal' and live.range and wanted.range
     and live.scale >= wanted.scale and live.sizes[0] - live.scale >= wanted.sizes[0] - wanted.scale) %}
 {% endmacro %}
 

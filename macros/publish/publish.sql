@@ -16,7 +16,7 @@
 
 {#- Whether the running model has a gate, and its rows are still to be staged. -#}
 {% macro needs_stage() %}
-  {% if odcs_job is defined or flags.EMPTY %}{% do return(false) %}{% endif %}
+  {% if odcs_job is defined or flags.EMPTY or not dbt_version.startswith('1.') %}{% do return(false) %}{% endif %}
   {% set node = graph.nodes[model.unique_id] %}
   {% set hook = dbt_odcs._gate_hook(node) %}
   {% if not hook or dbt_odcs._stage_obstacle(node) %}{% do return(false) %}{% endif %}
@@ -115,7 +115,7 @@
   {% if excused %}{% do print(dbt_odcs._breach_lines(job.subject, excused) | join('\n')) %}{% endif %}
   {% do dbt_odcs._remember(job.subject, results, 'gate') %}
   {% if job.batches %}{% do job.batches.pending.clear() %}{% endif %}
-  {% if not dbt_odcs._may_change_rows(job.node, job.node.config.get('post-hook', [])) %}
+  {% if not dbt_odcs._may_change_rows(job.node, dbt_odcs._hooks_of(job.node, 'post')) %}
     {% do dbt_odcs._share_with_tests(plans, job.batches and job.is_batch) %}
   {% endif %}
   {% do return('') %}

@@ -33,8 +33,8 @@
         ) then 1 end as odcs_in_{{ loop.index }}
       {%- endfor %}
       from ({{ dbt_odcs._as_published(job, dbt_odcs._marked(job, "odcs_clauses = ''"), passed_on) }})
-        as {{ job.table.include(database=false, schema=false) }}
-    ) as scanned
+        as {{ dbt_odcs._name_for_rows(job.table.include(database=false, schema=false), job.columns) }}
+    ) as odcs_scanned
     {{ plans | map(attribute='joined') | select | unique | join('\n') }}
     {%- if job.marked %}
     union all

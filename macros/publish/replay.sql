@@ -25,7 +25,7 @@
     select * from {{ dbt_odcs._marked(job, '1 = 1') }} as fresh
     union all
     select {{ dbt_odcs._column_list(job.staged) }}, '', {{ dbt_odcs._column_list(job.extra_columns) }}, 1
-    from {{ dbt_odcs._still_held(job) }} as earlier
+    from {{ dbt_odcs._still_held(job) }} as odcs_earlier
   {%- endset %}
   {% do job.update(replays=true) %}
   {% do dbt_odcs._use_marked(job, dbt_odcs._new_stage(job, select)) %}

@@ -3,11 +3,19 @@
   {% set table = job.table %}
   {% set schema = dbt_odcs._facts(job.node).get('holding_schema') or dbt_odcs._setting('holding_schema', '{schema}') %}
   {% set name = table.identifier %}
-  {% if (name ~ suffix).encode() | length > 63 %}
-    {% set name = name.encode()[:54 - suffix | length].decode('utf-8', 'ignore') ~ '_' ~ local_md5(name)[:8] %}
+  {% if dbt_odcs._byte_length(name ~ suffix) > 63 %}
+    {% set kept = [] %}
+    {% for end in range(55) if dbt_odcs._byte_length(name[:end] ~ suffix) <= 54 %}{% do kept.append(name[:end]) %}{% endfor %}
+    {% set name = kept[-1] ~ '_' ~ local_md5(name)[:8] %}
   {% endif %}
   {% set path = {'schema': schema | replace('{schema}', table.schema), 'identifier': name ~ suffix} %}
   {% do return(table.incorporate(path=path, type='table')) %}
+{% endmacro %}
+
+
+{#- dbt v2 has no `encode`. -#}
+{% macro _byte_length(text) %}
+  {% do return(modules.re.sub('%..', '.', text | urlencode) | length) %}
 {% endmacro %}
 
 

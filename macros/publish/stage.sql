@@ -13,9 +13,10 @@
 {#- Runs the model's SQL, once, into a table with the types that it selects. -#}
 {% macro _stage(job, select) %}
   {% set trims = job.merges and job.batches and job.warehouse.microbatch_trims %}
-  {% set rows = 'select * from (\n' ~ select ~ '\n) as selected where ' ~ dbt_odcs._in_batch(job) if trims else select %}
+  {% set rows = 'select * from (\n' ~ select ~ '\n) as odcs_selected where ' ~ dbt_odcs._in_batch(job) if trims else select %}
   {% do job.update(select=rows, existed=job.is_incremental and load_cached_relation(job.table)) %}
   {% do dbt_odcs._use_stage(job, dbt_odcs._new_stage(job, rows, config.get('sql_header'))) %}
+  {% do dbt_odcs._follow_selected_types('select * from ' ~ job.stage) %}
   {#- dbt's own check of names and types, which some adapters make after they have dropped the table, or not at all. #}
   {% if job.differs and config.get('contract').enforced %}
     {% do get_assert_columns_equivalent('select * from ' ~ job.stage) %}
@@ -50,7 +51,7 @@
 
 {#- The table as it would stand, in the form that `_audit` takes. -#}
 {% macro _staged_rows(job) %}
-  {% set name = job.table.include(database=false, schema=false) %}
+  {% set name = dbt_odcs._name_for_rows(job.table.include(database=false, schema=false), job.columns) %}
   {% set new = '(' ~ dbt_odcs._as_published(job, job.passing) ~ ') as ' ~ name %}
   {% set carried = dbt_odcs._carried(job) if job.merges and job.marked else [] %}
   {% set old = [] %}
@@ -70,13 +71,13 @@
   select
   {%- for name in job.columns %}
     {%- set column, selected = dbt_odcs._quoted(job.warehouse, name), job.selected.get(name) %}
-    {{ 'cast(staged.' ~ column ~ ' as ' ~ selected.cast ~ ') as ' if selected }}{{ column }}{{ ',' if not loop.last }}
+    {{ 'cast(odcs_staged.' ~ column ~ ' as ' ~ selected.cast ~ ') as ' if selected }}{{ column }}{{ ',' if not loop.last }}
   {%- endfor %}
   {%- for name, selected in job.selected.items() -%}
-    , staged.{{ dbt_odcs._quoted(job.warehouse, name) }} as {{ dbt_odcs._quoted(job.warehouse, selected.name) }}
+    , odcs_staged.{{ dbt_odcs._quoted(job.warehouse, name) }} as {{ dbt_odcs._quoted(job.warehouse, selected.name) }}
   {%- endfor %}
   {{- ', ' ~ dbt_odcs._column_list(more) if more }}
-  from {{ source }} as staged
+  from {{ source }} as odcs_staged
 {%- endmacro %}
 
 
@@ -92,14 +93,14 @@
   {%- for column in selected.values() -%}
     , cast(null as {{ column.type }}) as {{ dbt_odcs._quoted(job.warehouse, column.name) }}
   {%- endfor %}
-  from {{ job.table }} as DBT_INTERNAL_DEST
+  from {{ dbt_odcs._whole(job.table) }} as DBT_INTERNAL_DEST
   {{- ' where ' ~ condition if condition }}
 {%- endmacro %}
 
 
 {#- What dbt is given in place of the model's SQL. Old rows that are carried over are copied before dbt deletes them. -#}
 {% macro _published_select(job) %}
-  {% set sources = [job.passing ~ ' as passing'] %}
+  {% set sources = [job.passing ~ ' as odcs_passing'] %}
   {% for condition in (dbt_odcs._carried(job) if job.merges and job.marked else []) %}
     {% do sources.append(dbt_odcs._new_stage(job, dbt_odcs._old_rows(job, condition))) %}
   {% endfor %}

@@ -51,8 +51,8 @@
     select 1
     from (
       select {% for part in parts %}{{ part }} as odcs_key_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
-      from {{ others }} as other_rows
-    ) as others
+      from {{ others }} as odcs_other_rows
+    ) as odcs_others
     where
     {%- for part in parts %}
       odcs_key_{{ loop.index }} {{ 'is not distinct from' if nulls_match else '=' }} ({{ part }}){{ ' and' if not loop.last }}

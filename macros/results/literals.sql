@@ -28,7 +28,7 @@
 
 
 {% macro _utc_text(moment) %}
-  {{ return(moment.astimezone(modules.pytz.utc).strftime('%Y-%m-%d %H:%M:%S.%f')[:-3]) }}
+  {{ return(moment.astimezone(modules.pytz.utc).strftime('%Y-%m-%d %H:%M:%S.%f')[:23]) }}
 {% endmacro %}
 
 

@@ -6,6 +6,7 @@ builds:
   skipped: {status: skipped, message: dbt skipped the model after an earlier failure}
   blocked: {status: fail, message: 'the new rows breach the contract, and were not published'}
   partly blocked: {status: fail, message: 'some batches breach the contract, and only the others were published'}
+  published: {status: fail, message: 'the new rows breach the contract, and were published before a constraint refused them'}
   error: {status: error, message: dbt could not build the model}
 tests:
   error: the test {name} could not run
@@ -19,6 +20,19 @@ refusals:
       - 'NOT NULL constraint failed: [^.\n]*[.]"?(.+?)"?$'
       - 'null value in column "(.+?)" '
       - 'NULL value not allowed for NOT NULL column: (.+?)(?:",|$)'
+      - 'Cannot insert a NULL value into column "?([^"''\n]+)'
+      - 'failed on column "?(.+?)"? with error: NULL result in a non-nullable column'
+      - 'NOT NULL constraint violated for column: `?(.+?)`?[.](?: SQLSTATE|\s*$)'
+  - check: required
+    clause: '{column}.required'
+    message: '{column} is null in a published row, the contract promises a value'
+    published: true
+    patterns: ['violate the new NOT NULL constraint on `?(.+?)`?[.]?(?: SQLSTATE|\s*$)']
+  - check: required
+    clause: required
+    any_column: true
+    message: a required column is null in a new row, and the warehouse does not say which
+    patterns: ['(?<!with error: )NULL result in a non-nullable column()']
   - check: primaryKey
     clause: primaryKey
     constraint: primary_key
@@ -54,7 +68,7 @@ refusals:
         {% if column or refusal.any_column or refusal.constraint in constraints %}
           {% do results.append({
             'clause': refusal.clause.format(column=column), 'check': refusal.check, 'column': column or name or none,
-            'status': 'fail', 'message': refusal.message.format(column=column or name),
+            'status': 'fail', 'message': refusal.message.format(column=column or name), 'published': refusal.published,
           }) %}
         {% endif %}
       {% endfor %}
@@ -72,6 +86,7 @@ refusals:
   {% set refusals = dbt_odcs._refusals(node, result.message or '', outcomes) if is_unexplained else [] %}
   {% set is_partial = status == 'partial success' or 'gate' in audits %}
   {% set outcome = 'partly blocked' if 'blocked' in audits and is_partial
+    else 'published' if refusals | selectattr('published') | list
     else 'blocked' if 'blocked' in audits or refusals
     else status if status in outcomes.builds else 'error' %}
   {% set build = dict(outcomes.builds[outcome], clause='dbt.build', check='build') %}

@@ -66,9 +66,9 @@
 {#- Of the rows for one clause, from the tests and from the gate for each batch.
     Tolerated rows add up only where each batch was judged alone: otherwise the last count has them all. -#}
 {% macro _last_word(rows) %}
-  {% set row = rows | reverse | max(attribute='rank') %}
-  {% set held = rows | selectattr('held_rows') | sum(attribute='held_rows') %}
-  {% set tolerated = rows | selectattr('tolerated') | selectattr('of_batch') | sum(attribute='of_batch') %}
+  {% set row = rows | sort(attribute='rank') | last %}
+  {% set held = rows | selectattr('held_rows') | map(attribute='held_rows') | sum %}
+  {% set tolerated = rows | selectattr('tolerated') | selectattr('of_batch') | map(attribute='of_batch') | sum %}
   {% set adds_up = tolerated and row.tolerated and row.unit == 'rows' %}
   {{ return(dict(row, held_rows=held or none, measured=tolerated if adds_up else row.measured)) }}
 {% endmacro %}

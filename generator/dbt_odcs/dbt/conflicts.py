@@ -8,6 +8,7 @@ from dbt_odcs.dbt.text import jinja_string
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Column, Kind, Status, has_variable
+from dbt_odcs.model.types import WAREHOUSE_ONLY
 from dbt_odcs.odcs.types import parse_type
 
 
@@ -93,6 +94,12 @@ def _check_columns(node: BoundNode, dialects: Sequence[Dialect], diagnostics: Di
                 message = f"{dialect.name} has no {column.type}, so `{column.name}` is a double there"
                 hint = f"Use a precision of {dialect.max_decimal_precision} or less."
                 diagnostics.warn(column.where("physicalType"), "lossy-type", message, hint)
+            if WAREHOUSE_ONLY.fullmatch(column.type.written) and not (
+                dialect.owns(column.type) or column.options.data_type
+            ):
+                message = f"{dialect.name} has no {column.type.written}, so `{column.name}` is {column.type} there"
+                hint = "Use a SQL type, or give the warehouse's own in the `dbt` option `data_type`."
+                diagnostics.warn(column.where("physicalType"), "unknown-type", message, hint)
             if dialect.stores_as_text(column.type):
                 message = f"{dialect.name} has no {column.type}, so `{column.name}` is text there and takes any value"
                 hint = "Make it a varchar with a `format` or a `pattern`."

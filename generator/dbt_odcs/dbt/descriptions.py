@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.data_tests import FORMAT
-from dbt_odcs.dbt.sql_files import data_type, is_quoted
+from dbt_odcs.dbt.sql_files import data_type, is_quoted, other_types
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import argument, by_adapter, prose, without_empty
 from dbt_odcs.model import Column, Element
@@ -65,7 +65,13 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
         "classification": column.classification and prose(column.classification),
         "critical_data_element": column.critical or None,
         "deprecated": column.deprecated or None,
-        "odcs": without_empty({"masked": is_sensitive(column) or None, "type_guessed": column.guessed or None}),
+        "odcs": without_empty(
+            {
+                "masked": is_sensitive(column) or None,
+                "type_guessed": column.guessed or None,
+                "or_type": other_types(column, dialects),
+            }
+        ),
     }
     config = {"tags": [prose(tag) for tag in column.tags], "meta": without_empty(meta)}
     not_null = constraint("not_null", node, suite.context) if node.table.refuses_null(column) else []

@@ -10,6 +10,7 @@ from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.facts import is_dynamic
 from dbt_odcs.dbt.materializations import line_to_add
 from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.sql_files import other_types
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import call_of, jinja_string
 from dbt_odcs.dialects import Dialect
@@ -77,10 +78,11 @@ def _mode(node: BoundNode, context: Context) -> str | None:
 
 
 def _needs_preparing(node: BoundNode, context: Context) -> bool:
-    """An incremental table may have old types, and a constraint may stand in the way of a tolerance."""
+    """For an incremental table's old types, a constraint that a tolerance lifts, or a type that is one of two."""
     has_not_null = constraints.adapters_with("not_null", node, context)
     is_constrained = has_not_null and any(column.required for column in node.table.columns)
-    return not node.source and bool(node.materialization in ("incremental", None) or is_constrained)
+    has_choice = node.takes_dbt_contract and any(other_types(each, context.dialects) for each in node.table.columns)
+    return not node.source and bool(node.materialization in ("incremental", None) or is_constrained or has_choice)
 
 
 def _has_rows_to_audit(node: BoundNode, mode: str, context: Context) -> bool:

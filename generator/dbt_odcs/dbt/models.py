@@ -31,8 +31,8 @@ def model_entry(suites: Sequence[Suite], gate: Gate) -> dict[str, Any]:
         if not latest.versioned:
             bodies[0]["config"] |= {"enabled": False} if latest.retired else {}
             return without_empty({"name": latest.name, "deprecation_date": _end_date(latest), **bodies[0]})
-        return {**entry, **bodies[0], "versions": [_version(suites[0], {})]}
-    versions = [_version(suite, body) for suite, body in zip(suites, bodies, strict=True)]
+        return {**entry, **bodies[0], "versions": [_version(suites[0], {}, True)]}
+    versions = [_version(suite, body, suite.node is latest) for suite, body in zip(suites, bodies, strict=True)]
     return without_empty({**entry, "config": hooks, "versions": versions})
 
 
@@ -89,12 +89,15 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
     return with_companion(body, node, context.facts, late)
 
 
-def _version(suite: Suite, body: dict[str, Any]) -> dict[str, Any]:
+def _version(suite: Suite, body: dict[str, Any], is_latest: bool) -> dict[str, Any]:
     node = suite.node
     assert node.file is not None
+    is_pointed_at = is_latest and "latest_version_pointer" not in node.own_config
     config = {
         # Without the alias, dbt would rename the table to <name>_v<major> and leave the old one stale.
         **({} if "alias" in node.own_config else {"alias": literal(node.file.stem)}),
+        # dbt v2 would put a view of the latest version under the plain name, where a version's own table stands.
+        **({"latest_version_pointer": {"enabled": False}} if is_pointed_at else {}),
         **body.get("config", {}),
         **({"enabled": False} if node.retired else {}),
     }

@@ -21,7 +21,19 @@ def column_name(node: BoundNode, column: Column, dialects: Sequence[Dialect]) ->
 
 
 def data_type(column: Column, dialects: Sequence[Dialect]) -> str:
-    return by_adapter({each.name: column.options.data_type or each.spell(column.type) for each in dialects})
+    return by_adapter({each.name: column.options.data_type or _declared(column, each) for each in dialects})
+
+
+def _declared(column: Column, dialect: Dialect) -> str:
+    """dbt warns of a bare `numeric`, and casts to the type, where BigQuery takes no sizes. So they are a comment."""
+    spelled = dialect.spell(column.type)
+    return "numeric /* 38,9 */" if (dialect.name, spelled) == ("bigquery", "numeric") else spelled
+
+
+def other_types(column: Column, dialects: Sequence[Dialect]) -> dict[str, str]:
+    """By adapter, the standard meaning of a name that it gets unchanged. The model's SQL may select either."""
+    meanings = {each.name: (each.spell(column.type), each.translate(column.type)) for each in dialects}
+    return {name: usual for name, (own, usual) in meanings.items() if own != usual and not column.options.data_type}
 
 
 def starter_file(

@@ -8,6 +8,7 @@ from dbt_odcs.clauses import clauses_of, kinds, row_scope
 from dbt_odcs.dbt.checks import BoundClause, bind_clause, column_argument
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.ranges import range_clauses
 from dbt_odcs.dbt.text import OneLine, call_of, without_empty
 from dbt_odcs.model import NodeRef
 from dbt_odcs.model.names import digest, slug
@@ -40,7 +41,8 @@ class Suite:
 
 def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
     """`taken` has the names of the project's tests so far, and gets the new ones."""
-    bound = (bind_clause(clause, node, context) for clause in clauses_of(node.contract, node.table))
+    promised = (*clauses_of(node.contract, node.table), *range_clauses(node.table, context.dialects))
+    bound = (bind_clause(clause, node, context) for clause in promised)
     clauses = tuple(filter(None, bound))
     groups: dict[object, list[BoundClause]] = {}
     by_clause = node.table.options.tests == "by_clause"

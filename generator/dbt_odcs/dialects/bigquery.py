@@ -30,6 +30,7 @@ BIGQUERY = Dialect(
         "interval": "interval",
         "json": "json",
     },
+    own_types="timestamp|geography|range<.*>",
     array="array<{item}>",
     struct="struct<{fields}>",
     arrays_of_arrays=False,

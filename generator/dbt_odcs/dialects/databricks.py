@@ -9,5 +9,6 @@ DATABRICKS = replace(
     name="databricks",
     sqlglot="databricks",
     scalars={**SPARK.scalars, "json": "variant"},
+    own_types=rf"{SPARK.own_types}|geo\w+\(.*\)",
     constraints=frozenset({"not_null"}),
 )

@@ -48,6 +48,10 @@ class Dialect:
     scalars: Mapping[str, str]
     # Names that stay as the author wrote them, where the neutral type would lose something.
     native_names: frozenset[str] = frozenset()
+    # A pattern for names that mean something else here than `scalars` would make of them. A contract for another
+    # kind of server does not mean them.
+    own_types: str = ""
+    keeps_selected_digits: bool = False  # whether dbt may build a decimal column with the digits that the SQL gives
     array: str | None = None  # None where the warehouse lacks the container; JSON then stands in
     fixed_array: str | None = None
     struct: str | None = None
@@ -95,19 +99,37 @@ class Dialect:
         return "'" + text.replace("'", "''") + "'"
 
     def spell(self, type_: DataType) -> str:
+        return type_.written if self.owns(type_) else self._write(type_, self.spell)
+
+    def translate(self, type_: DataType) -> str:
+        """By its meaning in standard SQL alone."""
+        return self._write(type_, self.translate)
+
+    def owns(self, type_: DataType) -> bool:
+        return bool(type_.written and type_.server in (None, self.name) and re.fullmatch(self.own_types, type_.written))
+
+    def widens(self, type_: DataType) -> bool:
+        """Whether a column of this type can hold a number that the type cannot."""
+        is_meant = type_.server == self.name and not type_.spelled
+        key = self._scalar_key(type_)
+        if type_.kind is Kind.INTEGER:
+            return not is_meant and key != f"{'u' * type_.unsigned}int{type_.bits or 64}"
+        is_exact = "{precision}" in self.scalars[key] or (type_.precision, type_.scale) in ((38, 9), (76, 38))
+        return not is_exact or (self.keeps_selected_digits and (type_.precision or 0) < self.max_decimal_precision)
+
+    def _write(self, type_: DataType, write: Callable[[DataType], str]) -> str:
         if self.stores_as_json(type_):
             return type_.spelled if type_.spelled in self.native_names else self.scalars["json"]
         if type_.kind is Kind.STRUCT and self.struct:
             fields = (
-                self.struct_field.format(name=self.identifier(name), type=self.spell(inner))
-                for name, inner in type_.fields
+                self.struct_field.format(name=self.identifier(name), type=write(inner)) for name, inner in type_.fields
             )
             return self.struct.format(fields=", ".join(fields))
         if type_.element and type_.key and self.map:
-            return self.map.format(key=self.spell(type_.key), value=self.spell(type_.element))
+            return self.map.format(key=write(type_.key), value=write(type_.element))
         if type_.element and self.array:
             template = self.fixed_array if type_.length and self.fixed_array else self.array
-            return template.format(item=self.spell(type_.element), length=type_.length)
+            return template.format(item=write(type_.element), length=type_.length)
         key = self._scalar_key(type_)
         if type_.spelled in self.native_names and "(" not in key:
             return type_.spelled

@@ -23,6 +23,8 @@ REDSHIFT = Dialect(
         "time_tz": "timetz",
         "json": "super",
     },
+    own_types="geography|geometry|hllsketch",
+    keeps_selected_digits=True,
     reads_nested_data=False,
     max_length=65_535,
     max_name_bytes=127,
@@ -31,9 +33,9 @@ REDSHIFT = Dialect(
     reserved=frozenset(_RESERVED.split()),
     constraints=frozenset({"not_null"}),
     in_zone="convert_timezone({1}, 'UTC', {0})",
-    # PCRE, which the template asks for.
     materializations=frozenset({"table"}),
     runs_python=False,
+    # PCRE, which the template asks for.
     regex=Flavour(
         end="\\z",
         code_point=None,

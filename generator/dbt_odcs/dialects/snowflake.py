@@ -24,6 +24,8 @@ SNOWFLAKE = Dialect(
         "timestamp_tz": "timestamp_tz",
         "json": "variant",
     },
+    own_types=r"timestamp_?ltz(\(\d\))?|timestamp with local time zone|object|array|geography|geometry",
+    keeps_selected_digits=True,
     array="array",
     struct="object",
     map="object",

@@ -17,6 +17,8 @@ SPARK = Dialect(
         "timestamp_tz": "timestamp",
         "json": "string",  # few table formats hold a variant
     },
+    own_types="timestamp|float",
+    keeps_selected_digits=True,
     array="array<{item}>",
     struct="struct<{fields}>",
     struct_field="{name}: {type}",

@@ -1,6 +1,8 @@
 """Column types, in no warehouse's spelling."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from enum import Enum
 
 
@@ -25,6 +27,8 @@ class Kind(str, Enum):
 NUMERIC = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT})
 TEMPORAL = frozenset({Kind.DATE, Kind.TIME, Kind.TIMESTAMP})
 NESTED = frozenset({Kind.ARRAY, Kind.STRUCT, Kind.MAP, Kind.JSON})
+# Types that only some warehouses have, and that we have no kind for. Elsewhere the logical type stands in.
+WAREHOUSE_ONLY = re.compile(r"(geography|geometry)(\((\d+|any)\))?|hllsketch|range<(date|datetime|timestamp)>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,9 @@ class DataType:
     fields: "tuple[tuple[str, DataType], ...]" = ()
     # The name that the author wrote, without arguments. A warehouse that has that very type keeps it.
     spelled: str = field(default="", compare=False)
+    # That name with its arguments, also where the contract's `server` gives it a meaning of its own.
+    written: str = field(default="", compare=False, repr=False)
+    server: str | None = field(default=None, compare=False, repr=False)
 
     @property
     def whole_range(self) -> tuple[int, int] | None:
@@ -55,6 +62,12 @@ class DataType:
             highest = 10 ** min(self.precision, 1000) - 1
             return -highest, highest
         return None
+
+    @property
+    def range(self) -> tuple[Decimal, Decimal] | None:
+        """The lowest and highest value of an integer, or of a decimal that has a size."""
+        whole = replace(self, scale=0).whole_range
+        return whole and (Decimal(f"{whole[0]}e-{self.scale or 0}"), Decimal(f"{whole[1]}e-{self.scale or 0}"))
 
     def __str__(self) -> str:
         if self.kind is Kind.ARRAY:

@@ -8,7 +8,7 @@ from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import suggest
 from dbt_odcs.model import Attribute, Check, Column, ColumnPath, DataType, Kind, Options, Skipped, path_text
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
-from dbt_odcs.model.types import NESTED, logical_type_of
+from dbt_odcs.model.types import NESTED, WAREHOUSE_ONLY, logical_type_of
 from dbt_odcs.odcs.column_checks import read_checks
 from dbt_odcs.odcs.document import Map, Seq, to_data
 from dbt_odcs.odcs.elements import read_attributes, read_common
@@ -57,7 +57,7 @@ class ColumnReader:
         declared, guessed = self._declared_type(fields, options, logical_type, by_parent.get(path[-1].lower()), path)
         misfits: list[Skipped] = []
         children = self._children(fields, options, path, declared, misfits, common["options"])
-        type_ = complete(declared, children)
+        type_ = _as_written(complete(declared, children), fields, options)
         if declared.kind in NESTED and not (declared.element or declared.fields) and declared.kind is not Kind.JSON:
             guessed = guessed or not children or any(child.guessed for child in children)
         checks, skipped, described = read_checks(fields, options, type_, logical_type)
@@ -105,7 +105,11 @@ class ColumnReader:
         if type_:
             return type_, False
         shape = logical or next((shape for key, shape in _SHAPES.items() if fields.node.get(key)), None)
-        if written and "data_type" not in str(fields.node.get("customProperties", "")):
+        if (
+            written
+            and not WAREHOUSE_ONLY.fullmatch(written.lower())
+            and "data_type" not in str(fields.node.get("customProperties", ""))
+        ):
             message = (
                 f"The physicalType `{written}` of `{path_text(path)}` is unknown; reading it as {shape or 'string'}"
             )
@@ -167,6 +171,15 @@ def _with_severity(checks: list[Check], chosen: Options, fields: Fields, options
         replace(check, warns=keyword != "physicalType" and chosen.warns_of(keyword))
         for check, keyword in zip(checks, keywords, strict=True)
     )
+
+
+def _as_written(type_: DataType, fields: Fields, options: Fields) -> DataType:
+    """A warehouse gets its own name for a type unchanged. A contract can deny that its `timestamp` has a zone."""
+    written = (fields.text("physicalType") or "").lower()
+    if WAREHOUSE_ONLY.fullmatch(written):
+        return replace(type_, written=written)
+    is_local = options.node.get("defaultTimezone") or options.flag("timezone") is False
+    return replace(type_, written="") if is_local and type_.kind is Kind.TIMESTAMP and not type_.zoned else type_
 
 
 def _as_items(array: Fields, options: Fields) -> Fields:

@@ -64,7 +64,7 @@ SCALARS = _names(
     }
 )
 
-_WIDE_INTEGERS = "int, integer, smallint, tinyint, byteint"
+_WIDE_INTEGERS = "int, integer, smallint, tinyint, byteint, bigint"
 _SPARK = _names({"float": REAL, "timestamp": ZONED_TIMESTAMP, "decimal, numeric": decimal(10, 0), "byte": integer(8)})
 
 # Names that mean something else on the server that a contract describes.

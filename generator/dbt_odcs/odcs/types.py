@@ -53,16 +53,17 @@ def from_logical(name: str, format_: str | None, zoned: bool, element_type: str 
 def complete(type_: DataType, children: tuple[Column, ...]) -> DataType:
     """Gives a bare container the types of its nested properties. One that has none is JSON."""
     by_step = {child.physical_name: child.type for child in children}
+    as_json = replace(JSON, written=type_.written, server=type_.server)
     if type_.kind is Kind.STRUCT:
         fields = type_.fields or tuple(pair for pair in by_step.items() if pair[0] not in (ITEMS, KEYS, VALUES))
         done = tuple((name, _inner(inner, by_step.get(name))) for name, inner in fields)
-        return replace(type_, fields=done) if done else JSON
+        return replace(type_, fields=done) if done else as_json
     if type_.kind is Kind.ARRAY and (type_.element or ITEMS in by_step):
         return replace(type_, element=_inner(type_.element, by_step.get(ITEMS)))
     if type_.kind is Kind.MAP and (type_.element or VALUES in by_step):
         key = type_.key or by_step.get(KEYS, STRING)
         return replace(type_, key=complete(key, ()), element=_inner(type_.element, by_step.get(VALUES)))
-    return JSON if type_.kind in (Kind.ARRAY, Kind.MAP) else type_
+    return as_json if type_.kind in (Kind.ARRAY, Kind.MAP) else type_
 
 
 def inner_types(type_: DataType) -> dict[str, DataType]:
@@ -103,7 +104,7 @@ def _container(head: str, parts: list[str], server: str | None, depth: int) -> D
         element = next(filter(None, (_scalar(part.lower(), "duckdb") for part in parts)), REAL)
         return DataType(kind, element=element, length=size or None)
     if not parts:
-        return DataType(kind)
+        return DataType(kind, written=head, server=server)
     names = []
     if kind is Kind.STRUCT:
         fields = [match for part in parts if (match := _FIELD.fullmatch(part))]
@@ -141,7 +142,7 @@ def _scalar(text: str, server: str | None) -> DataType | None:
     type_ = own_meaning or SCALARS.get(name)
     if type_ is None:
         return None
-    type_ = replace(type_, spelled="" if own_meaning else name)
+    type_ = replace(type_, spelled="" if own_meaning else name, written=text, server=server)
     first = int(sizes[1]) if sizes and sizes[1].isdigit() else None
     second = int(sizes[2]) if sizes and sizes[2] else None
     if type_.kind is Kind.INTEGER:

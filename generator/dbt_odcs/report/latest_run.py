@@ -85,7 +85,8 @@ def _tested(test: ManifestNode, manifest: Manifest) -> ManifestNode | None:
 
 def _of_test(test: ManifestNode, result: _Record, clauses: Sequence[str], outcomes: _Outcomes) -> Iterator[_Record]:
     status, count, custom = result["status"], result["failures"], _facts(test).get("clause")
-    if records := _comment("results", result.get("compiled_code") or ""):
+    # dbt v2 keeps a test's SQL only in the manifest.
+    if records := _comment("results", result.get("compiled_code", test.raw.get("compiled_code")) or ""):
         for record in records:
             yield {**record, "status": "warn"} if (status, record["status"]) == ("warn", "fail") else record
     elif status == "error" or custom:
@@ -99,7 +100,9 @@ def _of_build(model: ManifestNode, result: _Record, audits: Sequence[_Record], o
     status, is_blocked = result["status"], any(audit["stage"] == "blocked" for audit in audits)
     is_unexplained = status == "error" and not is_blocked
     refusals = list(_refusals(model, result["message"] or "", outcomes)) if is_unexplained else []
-    if is_blocked or refusals:
+    if any(refusal["published"] for refusal in refusals):
+        status = "published"
+    elif is_blocked or refusals:
         status = "partly blocked" if status == "partial success" else "blocked"
     build = {"clause": BUILD, **outcomes["builds"].get(status, outcomes["builds"]["error"])}
     return [
@@ -116,4 +119,4 @@ def _refusals(model: ManifestNode, message: str, outcomes: _Outcomes) -> Iterato
             column = names.get(name.strip().lower())
             if column or refusal.get("any_column") or refusal.get("constraint") in constraints:
                 texts = {key: refusal[key].format(column=column or name) for key in ("clause", "message")}
-                yield {**texts, "status": "fail"}
+                yield {**texts, "status": "fail", "published": refusal.get("published")}

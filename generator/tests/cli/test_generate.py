@@ -151,7 +151,9 @@ def test_the_project_s_own_config_wins(folder):
     assert folder.rules().count("config-conflict") == 2
     model = folder.model()
     assert model["config"].keys() == {"contract", "meta", "pre_hook"}
-    assert model["versions"] == [{"v": 1, "defined_in": "orders"}]
+    assert model["versions"] == [
+        {"v": 1, "defined_in": "orders", "config": {"latest_version_pointer": {"enabled": False}}}
+    ]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from sqlglot import exp
 
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.odcs.type_names import SCALARS
-from dbt_odcs.odcs.types import parse_type
+from dbt_odcs.odcs.types import complete, parse_type
 
 SPELLINGS = """
 written                | trino                       | spark                     | snowflake     | bigquery               | redshift
@@ -56,3 +56,37 @@ def test_only_types_that_a_warehouse_lacks_are_stored_as_text():
         "bigquery": {"uuid", "time with zone"},
         "redshift": {"uuid", "interval"},
     }
+
+
+@pytest.mark.parametrize(
+    ("adapter", "written", "server", "spelled", "usual"),
+    [
+        ("bigquery", "TIMESTAMP", None, "timestamp", "datetime"),
+        ("bigquery", "TIMESTAMP", "postgres", "datetime", "datetime"),
+        ("bigquery", "array<timestamp>", None, "array<timestamp>", "array<datetime>"),
+        ("snowflake", "TIMESTAMP_LTZ(9)", "snowflake", "timestamp_ltz(9)", "timestamp_tz"),
+        ("snowflake", "OBJECT", "snowflake", "object", "variant"),
+        ("snowflake", "OBJECT", None, "object", "variant"),
+        ("snowflake", "ARRAY", None, "array", "variant"),
+        ("databricks", "FLOAT", None, "float", "double"),
+        ("databricks", "float(53)", None, "double", "double"),
+    ],
+)
+def test_a_warehouse_gets_its_own_names_unchanged(adapter, written, server, spelled, usual):
+    type_, dialect = complete(parse_type(written, server), ()), DIALECTS[adapter]
+    assert (dialect.spell(type_), dialect.translate(type_)) == (spelled, usual)
+
+
+@pytest.mark.parametrize(
+    ("written", "server", "wider_on"),
+    [
+        ("smallint", None, {"trino", "snowflake", "bigquery"}),
+        ("smallint", "bigquery", {"snowflake"}),
+        ("bigint", "snowflake", set()),
+        ("uint32", None, set(DIALECTS) - {"duckdb"}),
+        ("decimal(5,2)", None, {"spark", "databricks", "snowflake", "bigquery", "redshift"}),
+        ("decimal(38,9)", None, set()),
+    ],
+)
+def test_where_a_number_needs_a_check_of_its_range(written, server, wider_on):
+    assert {name for name, dialect in DIALECTS.items() if dialect.widens(parse_type(written, server))} == wider_on

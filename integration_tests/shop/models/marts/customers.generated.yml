@@ -83,3 +83,5 @@ models:
         defined_in: customers
         config:
           alias: customers
+          latest_version_pointer:
+            enabled: false

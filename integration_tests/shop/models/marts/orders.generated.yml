@@ -98,3 +98,5 @@ models:
         defined_in: orders
         config:
           alias: orders
+          latest_version_pointer:
+            enabled: false

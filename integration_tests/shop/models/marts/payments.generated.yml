@@ -97,3 +97,5 @@ models:
         defined_in: payments
         config:
           alias: payments
+          latest_version_pointer:
+            enabled: false

@@ -1,0 +1,69 @@
+"""A local Spark that answers for a Databricks SQL warehouse. Parquet stands in for Delta."""
+
+import json
+import re
+import sys
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Listener
+
+from pyspark.sql import SparkSession
+from serving import PORT, raise_loopback, serve
+
+_DIFFERENCES = {
+    r"\busing delta": "using parquet",
+    r"^show schemas in \S+": "show schemas",
+    r"(?<=rename to )`spark_catalog`\.": "",  # Unity Catalog takes three parts there
+    r"(?s)^merge\s+into\s+(\S+`odcs_results`).*": r"select 1 from \1 where false",  # that model adds no rows
+}
+
+raise_loopback()
+spark = SparkSession.builder.config(map=json.loads(sys.argv[1])).getOrCreate()
+
+
+def _answer(sql):
+    """The columns, each a name and a type, and the rows."""
+    sql = re.sub(r"(?s)^(\s|/\*.*?\*/|--[^\n]*\n)*", "", sql)
+    if re.search(r"(?i)`information_schema`\.`tables`", sql):
+        return _tables(*re.findall(r"(?:table_schema|table_name) = '(.*)'", sql))
+    if "information_schema" in sql:
+        return [("nothing", "string")], []
+    if found := re.match(r"(?i)alter table (\S+) (?:change|alter) column (\S+) set not null", sql):
+        if nulls := spark.sql(f"select 1 from {found[1]} where {found[2]} is null").count():
+            rows, column = f"{nulls} rows in {found[1]}", found[2].strip("`")
+            raise ValueError(f"[DELTA_NEW_NOT_NULL_VIOLATION] {rows} violate the new NOT NULL constraint on {column}")
+        return [], []
+    if found := re.match(r"(?i)create or replace table (\S+)", sql):
+        spark.sql(f"drop table if exists {found[1]}")
+        sql = f"create table {found[1]}{sql[found.end() :]}"
+    for theirs, ours in _DIFFERENCES.items():
+        sql = re.sub(f"(?i){theirs}", ours, sql)
+    frame = spark.sql(sql)
+    return [(name, re.match(r"\w+", type_)[0]) for name, type_ in frame.dtypes], [*map(tuple, frame.collect())]
+
+
+def _tables(schema, name=None):
+    columns = ("table_name", "table_type", "file_format", "table_owner", "databricks_table_type")
+    views = {row[1] for row in spark.sql(f"show views in {schema}").collect()}
+    names = [row[1] for row in spark.sql(f"show tables in {schema}").collect() if not row[2] and name in (None, row[1])]
+    rows = [(each, "view" if each in views else "table", "delta", "dbt", "managed") for each in names]
+    return [(column, "string") for column in columns], rows
+
+
+def _converse(client):
+    with suppress(EOFError, OSError):
+        while True:
+            sql = client.recv()
+            try:
+                client.send(_answer(sql))
+            except Exception as error:
+                client.send(str(error)[:2000])
+
+
+def _listen(listener):
+    while True:
+        threading.Thread(target=_converse, args=[listener.accept()], daemon=True).start()
+
+
+_listener = Listener(("127.0.0.1", PORT), backlog=16)
+serve(lambda: _listen(_listener), lambda statement: _answer(statement)[1])

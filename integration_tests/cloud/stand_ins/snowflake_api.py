@@ -1,0 +1,65 @@
+"""fakesnow, which translates Snowflake's SQL for DuckDB, and some functions that it lacks, by Snowflake's manual."""
+
+import logging
+import re
+import socket
+
+import uvicorn
+from fakesnow.cursor import FakeSnowflakeCursor
+from fakesnow.server import app, shared_fs
+from serving import PORT, raise_loopback, serve
+from snowflake.connector.errors import ProgrammingError
+from sqlglot import exp
+
+# fakesnow lacks these, or hands them to DuckDB's functions of the same name, which mean something else. A variant is
+# JSON there.
+_FUNCTIONS = {
+    "typeof(v)": """case json_type(v) when 'BIGINT' then 'INTEGER' when 'UBIGINT' then 'INTEGER'
+        when 'NULL' then 'NULL_VALUE' else json_type(v) end""",
+    "get(v, key)": """case when json_type(v) = 'OBJECT' then
+        list_extract(json_extract(v, '$.*'), list_position(json_keys(v), key)) end""",
+    "strip_null_value(v)": "case when json_type(v) <> 'NULL' then v end",
+    "as_array(v)": "case when json_type(v) = 'ARRAY' then json_extract(v, '$[*]') end",
+    "as_object(v)": "case when json_type(v) = 'OBJECT' then v end",
+    "object_keys(v)": "json_keys(v)",
+    "array_size(a)": "len(a)",
+    "array_compact(a)": "[item for item in a if json_type(item) <> 'NULL']",
+    "array_distinct(a)": "list_distinct(a)",
+    "try_to_time(t)": "try_cast(t as time)",
+    "try_to_timestamp_ntz(t)": "try_cast(t as timestamp)",
+    "try_to_timestamp_tz(t)": r"try_cast(regexp_replace(t, '([T ]..:..)([-+Z])', '\1:00\2') as timestamptz)",
+    "text(v)": "if(typeof(v) = 'JSON', json_extract_string(cast(v as varchar), '$'), cast(v as varchar))",
+}
+_CALL = re.compile(rf"\b({'|'.join(name.partition('(')[0] for name in _FUNCTIONS)})\(")
+_execute, _transform = FakeSnowflakeCursor.execute, FakeSnowflakeCursor._transform
+
+
+def _transform_variants(cursor, statement, parameters):
+    """A cast of a variant to text drops a string's quotes."""
+    for cast in reversed(list(statement.find_all(exp.Cast))):
+        if cast.to.sql() == "VARCHAR" and not isinstance(cast.this, exp.Literal | exp.Null):
+            cast.replace(exp.Anonymous(this="imitated_text", expressions=[cast.this]))
+    return _transform(cursor, statement, parameters)
+
+
+def _execute_or_refuse(cursor, sql, *arguments, **keywords):
+    """fakesnow answers what it does not expect with HTTP 500, which the connector would try again for ever."""
+    try:
+        return _execute(cursor, _CALL.sub(r"imitated_\1(", sql), *arguments, **keywords)
+    except ProgrammingError:
+        raise
+    except Exception as error:
+        raise ProgrammingError(msg=str(error), errno=1, sqlstate="22000") from error
+
+
+FakeSnowflakeCursor.execute, FakeSnowflakeCursor._transform = _execute_or_refuse, _transform_variants
+logging.disable(logging.INFO)
+raise_loopback()
+_connection = shared_fs.connect("LAKE", "PUBLIC")
+for _name, _body in _FUNCTIONS.items():
+    shared_fs.duck_conn.execute(f"create macro lake.main.imitated_{_name} as {_body}")
+_listener = socket.create_server(("127.0.0.1", PORT))
+serve(
+    lambda: uvicorn.Server(uvicorn.Config(app, log_level="error")).run([_listener]),
+    lambda statement: _connection.cursor().execute(statement).fetchall(),
+)

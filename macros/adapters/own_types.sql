@@ -1,0 +1,43 @@
+{#- A name such as `timestamp` has a standard meaning, and on some warehouses another. The YAML has the warehouse's as
+    `data_type` and the standard's as `or_type`. The contract allows both, so dbt is told which one the SQL selects. -#}
+{% macro _follow_selected_types(select) %}
+  {% set open = [] %}
+  {% for column in model.columns.values() if dbt_odcs._other_type(column) %}{% do open.append(column) %}{% endfor %}
+  {% if not open or not dbt_version.startswith('1.') %}{% do return(none) %}{% endif %}
+
+  {% set types_of = adapter.dispatch('_selected_types', 'dbt_odcs') %}
+  {% set casts -%}
+    select {% for column in open -%}
+      cast(null as {{ dbt_odcs._other_type(column) }}) as {{ adapter.quote(column.name) }}{{ ', ' if not loop.last }}
+    {%- endfor %}
+  {%- endset %}
+  {% set selected, others = types_of(select, config.get('sql_header')), types_of(casts, none) %}
+  {% for column in open %}
+    {% set differing = [] %}
+    {% for name, type in others.items() if (name ~ '.').startswith(column.name | lower ~ '.') and selected.get(name) != type %}
+      {% do differing.append(name) %}
+    {% endfor %}
+    {% do column.update(data_type=dbt_odcs._other_type(column)) if not differing %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro _other_type(column) %}
+  {% do return((dbt_odcs._column_facts(column).get('or_type') or {}).get(target.type)) %}
+{% endmacro %}
+
+
+{#- By name in lower case. BigQuery's adapter lists a struct's fields in its place. -#}
+{% macro default___selected_types(select, header) %}
+  {% set types = {} %}
+  {% for column in get_column_schema_from_query(select, header) %}{% do types.update({column.name | lower: column.dtype}) %}{% endfor %}
+  {% do return(types) %}
+{% endmacro %}
+
+
+{#- Its drivers report both kinds of timestamp alike. -#}
+{% macro spark___selected_types(select, header) %}
+  {% do dbt_odcs._execute(header) if header %}
+  {% set types = dbt_odcs.spark___describe('(\n' ~ select ~ '\n) as selected') %}
+  {% do return(dict(zip(types | map('lower'), types.values()))) %}
+{% endmacro %}
