@@ -141,7 +141,6 @@ def trino_server(folder):
         "connector.name": "delta_lake",
         "hive.metastore": "file",
         "hive.metastore.catalog.dir": (folder / "delta").as_uri(),
-        "delta.enable-non-concurrent-writes": "true",
     }
     for path, properties in (("config", server), ("catalog/lake", catalog), ("catalog/delta", delta)):
         (folder / "etc" / f"{path}.properties").write_text("".join(f"{k}={v}\n" for k, v in properties.items()))

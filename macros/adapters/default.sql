@@ -119,9 +119,9 @@
 {% endmacro %}
 
 
-{#- True for an old row that the strategy insert_overwrite removes: one in a partition that has new rows, or else any. -#}
+{#- True for an old row that the strategy insert_overwrite removes: one in a partition or cluster that has new rows, or else any. -#}
 {% macro default___overwritten(config, arriving) %}
-  {% set columns = config.get('partition_by') %}
+  {% set columns = config.get('partition_by') or config.get('liquid_clustered_by') %}
   {% do return(dbt_odcs._is_among([columns] if columns is string else columns, arriving, nulls_match=true) if columns else 'true') %}
 {% endmacro %}
 

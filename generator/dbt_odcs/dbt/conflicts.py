@@ -107,7 +107,7 @@ def _check_columns(node: BoundNode, dialects: Sequence[Dialect], diagnostics: Di
         if has_variable(column.physical_name):
             message = f"The column name `{column.physical_name}` holds a variable"
             diagnostics.error(column.at, "invalid-name", message, "A contract fixes its columns' names; write it out.")
-    guessed = [column for column in node.table.columns if column.guessed]
+    guessed = [column for column in node.table.columns if column.guessed and not dialects[0].owns(column.type)]
     if guessed and node.takes_dbt_contract:
         listed = ", ".join(f"{column.name} as {dialects[0].spell(column.type)}" for column in guessed[:4])
         more = f" and {len(guessed) - 4} more" if len(guessed) > 4 else ""

@@ -132,7 +132,7 @@ class Warehouse(Folder):
         return yaml.safe_load(next(self.root.glob("contracts/**/*.yaml")).read_text())["schema"][0]
 
     def built_types(self):
-        return [column["data_type"] for column in self.model()["columns"]]
+        return [column["data_type"].removesuffix(" /* 38,9 */") for column in self.model()["columns"]]
 
 
 @pytest.mark.parametrize("adapter", KNOWN)
