@@ -1,6 +1,5 @@
 """dbt v2's own engine, whose Jinja is another implementation, on DuckDB. The project has no setting for it."""
 
-import os
 import re
 
 import jinja2
@@ -20,10 +19,10 @@ BAD = [(3, -30, 2), (4, 40, 2)]
 
 
 def test_every_case_gets_its_verdict(new_project):
+    """Each is built, as a table, a view or an incremental model in turn."""
     files = (CASES, CASES.with_name("edges.yaml"), CASES.parents[1] / "engines" / "cases.yaml")
     examples = [each for file in files for each in load_examples("duckdb", file)]
-    examples = [each for each in examples if re.match(os.environ.get("CASES", ""), each.name)]
-    wrong = build(new_project("dbt-v2", settings={"constraints": False}), examples, lambda index, _: FORMS[index % 4])
+    wrong = build(new_project("dbt-v2", settings={"constraints": False}), examples, lambda index, _: FORMS[index % 3])
     assert {name: found for name, found in wrong.items() if not name.startswith(tuple(STOPS))} == {}
     assert all(
         error in found for start, error in STOPS.items() for name, found in wrong.items() if name.startswith(start)
