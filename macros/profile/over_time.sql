@@ -8,7 +8,7 @@
   {% endfor %}
   {% if scan.warehouse.stored_order %}{% do orders.append('floor((' ~ scan.warehouse.stored_order ~ ' - 1) / ' ~ (rows // 4 + 1) ~ ')') %}{% endif %}
   {% set orders = (orders + ['0', '0'])[:2] %}
-  {% do return('(select scanned.*, ' ~ orders[0] ~ ' as odcs_order_1, ' ~ orders[1] ~ ' as odcs_order_2 from ' ~ scan.rows ~ ') as scanned') %}
+  {% do return('(select odcs_scanned.*, ' ~ orders[0] ~ ' as odcs_order_1, ' ~ orders[1] ~ ' as odcs_order_2 from ' ~ scan.rows ~ ') as odcs_scanned') %}
 {% endmacro %}
 
 

@@ -82,7 +82,7 @@
 {% macro _profile_keys(scan, columns, rows, links) %}
   {% set warehouse, parts, pairs, orphans, joins = scan.warehouse, [], [], [], [] %}
   {% for column in columns if not column.measured.nulls and 1 < column.measured.get('distinct', 0) < rows %}
-    {% do parts.append((column.name, warehouse.text.format('scanned.' ~ column.value.sql))) %}
+    {% do parts.append((column.name, warehouse.text.format('odcs_scanned.' ~ column.value.sql))) %}
   {% endfor %}
   {% for first in parts[:4] %}
     {% for second in parts[loop.index:4] %}
@@ -92,7 +92,7 @@
 
   {% for link in links %}
     {% set parent, alias = dbt_odcs._table_of(dbt_odcs._node_at(link.place)), 'odcs_parent_' ~ loop.index %}
-    {% set own = dbt_odcs._value(scan, link.column, alias='scanned') %}
+    {% set own = dbt_odcs._value(scan, link.column, alias='odcs_scanned') %}
     {% set key = dbt_odcs._value(scan, link.key, dbt_odcs._live_columns(parent)) if dbt_odcs._exists(parent) else {'problem': true} %}
     {% if not (own.problem or key.problem) and own.type.family == key.type.family %}
       {% do joins.append(' left join (select distinct ' ~ key.sql ~ ' as odcs_key from ' ~ parent ~ ') as ' ~ alias ~ ' on ' ~ alias ~ '.odcs_key = ' ~ own.sql) %}
