@@ -53,6 +53,6 @@
 {% macro _add_columns(columns) %}
   {% for column in columns %}
     {% set name = adapter.quote(column.entry.name) if column.quoted else column.name %}
-    {% do dbt_odcs._execute('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ column.type) %}
+    {% do dbt_odcs._execute('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ model.columns[column.entry.name].data_type) %}
   {% endfor %}
 {% endmacro %}

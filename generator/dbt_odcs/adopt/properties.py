@@ -138,7 +138,8 @@ def _check_case(subject: Subject, column: Column, name: str, dialect: Dialect, d
 
 def _check_type(subject: Subject, column: Column, real: RealType, dialect: Dialect, diagnostics: Diagnostics) -> None:
     promised = column.options.data_type or dialect.spell(column.type)
-    if _is_spelling_of(promised, real, dialect):
+    allowed = (promised, column.options.data_type or dialect.translate(column.type))
+    if any(_is_spelling_of(each, real, dialect) for each in allowed):
         return
     # A view or a source leaves a length to the maxLength check.
     is_text = real.parsed and column.type.kind is real.parsed.kind is Kind.STRING
