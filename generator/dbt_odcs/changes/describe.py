@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from dbt_odcs.changes.impact import node_name
-from dbt_odcs.changes.review import Comparison, Consumer, Finding, Review
+from dbt_odcs.changes.review import Comparison, Consumer, Finding, Review, Shortfall
 from dbt_odcs.changes.rulebook import DATA, Bump
 from dbt_odcs.diagnostics import Diagnostic, Location, Severity
 from dbt_odcs.model import Status
@@ -79,6 +79,7 @@ def consumer_line(consumer: Consumer, quote: Quote) -> str:
         if consumer.pin
         else f"uses {quote(consumer.model)} unpinned"
     )
+    pin = f"uses the source {quote(consumer.source)}" if consumer.source else pin
     parts = [
         f"owner {quote(node.owner)}" if node.owner else "no owner",
         f"{pin} through {quote(consumer.through)}" if consumer.through else pin,
@@ -90,6 +91,41 @@ def consumer_line(consumer: Consumer, quote: Quote) -> str:
 
 def unaffected_line(review: Review, quote: Quote) -> str:
     return f"Reading no changed column: {', '.join(quote(node_name(node)) for node in review.unaffected)}"
+
+
+def shortfall_line(shortfall: Shortfall, quote: Quote) -> str:
+    expectation = shortfall.expectation
+    owner = f"owner {quote(expectation.owner.name)}" if expectation.owner else "no owner"
+    clause = what_changed(Finding(shortfall.change, Bump.NONE, False), quote)
+    if shortfall.pending:
+        change = shortfall.change
+        wish = " ".join(quote(part) for part in (change.element, change.subject, change.old) if part)
+        clause = f"{wish}, which the contract does not promise"
+    verb = "waits for" if shortfall.pending else "relies on"
+    return f"{quote(expectation.name or expectation.id)} ({owner}) {verb} {clause}"
+
+
+def shortfall_diagnostic(shortfall: Shortfall) -> Diagnostic:
+    message = shortfall_line(shortfall, in_backticks)
+    if shortfall.pending:
+        return Diagnostic(shortfall.expectation.at, Severity.NOTE, "expectation-pending", message)
+    hint = f"Keep it in this major, or have its owner change {shortfall.expectation.path} first. No waiver covers this."
+    severity = Severity.ERROR if shortfall.fails else Severity.NOTE
+    return Diagnostic(shortfall.change.at, severity, "expectation-broken", message, hint)
+
+
+def shortfall_data(shortfall: Shortfall, locate: Callable[[Location], Location]) -> dict[str, Any]:
+    expectation, change = shortfall.expectation, shortfall.change
+    return {
+        "consumer": expectation.name or expectation.id,
+        "owner": expectation.owner and expectation.owner.name,
+        "path": locate(expectation.at).path,
+        "rule": change.rule.id,
+        "element": change.element,
+        "subject": change.subject or None,
+        "pending": shortfall.pending,
+        "fails": shortfall.fails,
+    }
 
 
 def exception_line(exception: Waiver | Tolerance, quote: Quote) -> str:

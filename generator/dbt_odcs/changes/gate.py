@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Change, Pairing, dbt_name, pair
 from dbt_odcs.changes.contracts import Comparer
+from dbt_odcs.changes.expectations import shortfalls
 from dbt_odcs.changes.guards import compare_project
 from dbt_odcs.changes.history import reused_names
 from dbt_odcs.changes.policy import check_policy
@@ -50,7 +51,7 @@ def judge_project(
     waivers.report_unused(RULES)
     reviews.sort(key=lambda review: (review.contract.id, review.contract.version))
     check_policy(filter(is_promised, news), terms, diagnostics)
-    return Comparison(reviews, findings, new_exceptions(terms))
+    return Comparison(reviews, findings, new_exceptions(terms), shortfalls(olds, news, reviews, terms))
 
 
 def pair_contracts(olds: Sequence[Contract], news: Sequence[Contract]) -> Pairing[Contract]:

@@ -52,10 +52,13 @@ _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
     "history": _lower,
     "history_retention_days": lambda before, after: 0 < after < (before or after + 1),
     "compliance_target_percent": _lower,
-    "compatibility": lambda before, after: after == "consumers" or not set(PROTECTED[before]) <= set(PROTECTED[after]),
+    "compatibility": lambda before, after: (
+        (after == "consumers" and before != "none") or not set(PROTECTED[before]) <= set(PROTECTED[after])
+    ),
     "deprecation_window_days": _lower,
+    "expectation_paths": lambda before, after: not set(before) <= set(after),
 }
-_OF_THE_GATE = ("compatibility", "deprecation_window_days")
+_OF_THE_GATE = ("compatibility", "deprecation_window_days", "expectation_paths")
 
 
 def _weakening(name: str, before: Any, after: Any) -> ChangeRule | None:

@@ -23,6 +23,9 @@ def as_markdown(
 ) -> Iterator[str]:
     yield "## Data contract changes"
     yield from _list("New waivers and tolerances", (describe.exception_line(x, code) for x in comparison.exceptions))
+    for title, pending in (("Broken expectations", False), ("Pending expectations", True)):
+        shortfalls = (each for each in comparison.shortfalls if each.pending is pending)
+        yield from _list(title, (describe.shortfall_line(each, code) for each in shortfalls))
     yield from _list("The project", (_item(finding, locate) for finding in comparison.of_project))
     if not comparison.findings:
         yield from ("", "No changes.")

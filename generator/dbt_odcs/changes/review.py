@@ -27,6 +27,18 @@ class Consumer:
     reads: tuple[str, ...] = ()  # the changed columns that its SQL reads
     through: str | None = None  # the model between it and the contracted one
     doubt: str | None = None  # why it is not known whether it is affected
+    names_columns: bool = False  # as against passing them on with `*`
+    source: str | None = None  # the source through which it reads the table
+
+
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    """A clause of an expectation that the contract does not meet."""
+
+    expectation: Contract
+    change: Change
+    pending: bool = False  # it was not met before either
+    fails: bool = False
 
 
 @dataclass(slots=True)
@@ -37,6 +49,7 @@ class Review:
     findings: list[Finding] = field(default_factory=list)
     consumers: list[Consumer] = field(default_factory=list)
     unaffected: list[ManifestNode] = field(default_factory=list)  # their SQL reads no changed column
+    breaks_expectations: bool = False
 
     @property
     def contract(self) -> Contract:
@@ -54,7 +67,7 @@ class Review:
 
     @property
     def fails(self) -> bool:
-        return any(finding.fails for finding in self.findings)
+        return self.breaks_expectations or any(finding.fails for finding in self.findings)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +75,7 @@ class Comparison:
     reviews: list[Review]
     of_project: list[Finding]  # those that belong to no one contract
     exceptions: list[Waiver | Tolerance]  # that the change adds
+    shortfalls: list[Shortfall]
 
     @property
     def findings(self) -> list[Finding]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 READERS, DATA = "readers", "data"
-PROTECTED = {"full": (READERS, DATA), "forward": (READERS,), "backward": (DATA,), "none": ()}
+PROTECTED = {"full": (READERS, DATA), "forward": (READERS,), "backward": (DATA,), "none": (), "consumers": (READERS,)}
 
 
 class Bump(IntEnum):

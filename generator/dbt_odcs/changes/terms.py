@@ -1,7 +1,8 @@
 """The terms on which a change is judged: the strictest of those before it, its own, and the policy's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from dbt_odcs.changes.rulebook import PROTECTED
@@ -44,11 +45,12 @@ class Policy:
     at: Location = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Terms:
     old: Side
     new: Side
     policy: Policy = Policy()
+    expectations: Sequence[Contract] = ()
 
     @staticmethod
     def of(settings: Settings) -> "Terms":
@@ -71,4 +73,11 @@ class Terms:
         return {*own, self.policy.compatibility}
 
     def protected(self, old: Contract | None, new: Contract | None) -> set[str]:
-        return {side for mode in self.modes(old, new) for side in PROTECTED[mode]}
+        modes = self.modes(old, new)
+        if old and (old.id, old.version.major) in self._expected:
+            modes.discard("consumers")  # the expectations say what is protected
+        return {side for mode in modes for side in PROTECTED[mode]}
+
+    @cached_property
+    def _expected(self) -> set[tuple[str, int]]:
+        return {(named.id, named.version) for each in self.expectations if (named := each.options.expects)}

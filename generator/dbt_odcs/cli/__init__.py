@@ -13,6 +13,7 @@ _COMMANDS = (
     "lint",
     "explain",
     "diff",
+    "expect",
     "bump",
     "promote",
     "adopt",

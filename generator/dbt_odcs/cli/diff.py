@@ -20,10 +20,11 @@ from dbt_odcs.changes.terms import Policy, Terms
 from dbt_odcs.changes.waivers import AVRO_RULES, Waivers
 from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import FORMATS, Invocation, subcommand
-from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Severity
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.model import Contract, Settings, Table
 from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files
+from dbt_odcs.project.expectations import expectation_paths, load_expectations
 from dbt_odcs.project.git import Repository
 from dbt_odcs.project.manifests import own_manifest, read_manifest
 from dbt_odcs.project.policy import read_policy
@@ -39,6 +40,7 @@ class _Sides(NamedTuple):
     new: list[Contract]
     history: list[Contract]
     terms: Terms
+    revisions: Revisions | None = None
 
 
 @click.argument("paths", nargs=-1, type=_PATH, metavar="[OLD NEW | PATH...]")
@@ -46,6 +48,7 @@ class _Sides(NamedTuple):
 @click.option("--transitive", is_flag=True, help="Also compare with every earlier version in git history.")
 @click.option("--manifest", type=_PATH, help="The project's manifest.json, if it is not the one in target/.")
 @click.option("--consumer", "consumers", multiple=True, type=_PATH, help="A downstream project's manifest.json.")
+@click.option("--expectations", "expected", multiple=True, type=_PATH, help="A file or folder of consumers' needs.")
 @click.option("--policy", "policy_file", type=_PATH, help="A file of the least rules that the project must keep to.")
 @click.option("--avro", type=_AVRO_MODES, help="Also apply a Schema Registry mode to the exported Avro schemas.")
 def diff(
@@ -55,6 +58,7 @@ def diff(
     transitive: bool,
     manifest: Path | None,
     consumers: tuple[Path, ...],
+    expected: tuple[Path, ...],
     policy_file: Path | None,
     avro: str | None,
 ) -> None:
@@ -74,6 +78,7 @@ def diff(
         sides = _Sides(old, new, [], _terms(project, new, policy))
     else:
         sides = _from_git(invocation, project, paths, against, transitive, policy)
+    sides = _with_expectations(invocation, sides, project, expected)
     diagnostics.stop_on_errors()
     if not (sides.old or sides.new):
         diagnostics.warn(NOWHERE, "no-contracts", "Neither side has a contract", "Check the paths.")
@@ -96,7 +101,7 @@ def diff(
 def _load(invocation: Invocation, files: Sequence[Path], named: Path | None = None) -> list[Contract]:
     """Only errors are passed on: the rest is for `lint` to say."""
     found = Diagnostics()
-    contracts = [loaded.contract for loaded in load_files(files, invocation.base, found)]
+    contracts = [loaded.contract for loaded in load_files(files, invocation.base, found, expectations=True)]
     invocation.diagnostics.extend(problem for problem in found if problem.severity is Severity.ERROR)
     if named and named.is_file() and not contracts and not found.has(Severity.ERROR):
         invocation.diagnostics.error(NOWHERE, "not-a-contract", f"{named} is not a data contract", "Check the path.")
@@ -121,7 +126,7 @@ def _from_git(
     old = revisions.contracts(ref, new, diagnostics) if revisions else []
     diagnostics.stop_on_errors()
     history = revisions.history() if revisions and transitive else []
-    return _Sides(old, new, history, _terms(project, new, policy, revisions, old))
+    return _Sides(old, new, history, _terms(project, new, policy, revisions, old), revisions)
 
 
 def _terms(
@@ -131,6 +136,7 @@ def _terms(
     revisions: Revisions | None = None,
     old: Sequence[Contract] = (),
 ) -> Terms:
+    old, new = ([each for each in side if not each.options.expects] for side in (old, new))
     former, needs_gates = revisions and revisions.project, policy.on_violation != "fail"
     if project is None or not (former or needs_gates):
         return replace(Terms.of(project.settings if project else Settings()), policy=policy)
@@ -143,6 +149,20 @@ def _terms(
     with revisions.checked_out(former) as copy:
         before = side_of(copy, old, with_tests=with_tests or needs_gates)
     return Terms(before, side_of(project, new, with_tests=with_tests or needs_gates), policy)
+
+
+def _with_expectations(invocation: Invocation, sides: _Sides, project: Project | None, paths: Sequence[Path]) -> _Sides:
+    """Takes them out of the contracts. One that the change edits or removes still holds for it."""
+    named = load_expectations([*paths, *expectation_paths(project)], invocation.base, invocation.diagnostics)
+    former = sides.revisions.expectations(paths, named) if sides.revisions else []
+    found = [*former, *sides.old, *sides.new, *named]
+    distinct: dict[Location, list[Contract]] = {}
+    for each in found:
+        if each.options.expects and each not in distinct.setdefault(each.at, []):
+            distinct[each.at].append(each)
+    old, new = ([each for each in side if not each.options.expects] for side in (sides.old, sides.new))
+    terms = replace(sides.terms, expectations=[each for same in distinct.values() for each in same])
+    return sides._replace(old=old, new=new, terms=terms)
 
 
 def _add_consumers(
@@ -208,12 +228,15 @@ def _report(invocation: Invocation, comparison: Comparison) -> None:
     invocation.data["project"] = [describe.finding_data(finding, locate) for finding in comparison.of_project]
     invocation.data["exceptions"] = list(map(describe.exception_data, comparison.exceptions))
     invocation.found_something = any(each.fails or (each.warns and invocation.strict) for each in comparison.findings)
+    invocation.found_something |= any(each.fails for each in comparison.shortfalls)
+    invocation.data["expectations"] = [describe.shortfall_data(each, locate) for each in comparison.shortfalls]
     if invocation.format == "markdown":
         lines = as_markdown(comparison, output.in_order(invocation.diagnostics), locate)
     else:
         invocation.diagnostics_are_the_result = True
         lines = describe.summary(comparison)
         invocation.diagnostics.extend(map(describe.as_diagnostic, comparison.findings))
+        invocation.diagnostics.extend(map(describe.shortfall_diagnostic, comparison.shortfalls))
     invocation.lines += map(output.inert, lines)
 
 

@@ -49,6 +49,12 @@ class CompareTo(NamedTuple):
     columns: tuple[str, ...]  # the other side's key; none where it has the same names
 
 
+class Expects(NamedTuple):
+    id: str  # the contract's
+    version: int  # its major
+    unpinned: bool = False  # the consumer's ref names no version
+
+
 def _option(scopes: str, change: ChangeClass, default: Any = lambda: None) -> Any:
     return field(default_factory=default, metadata={"scopes": scopes.split(), "change": change})
 
@@ -78,6 +84,7 @@ class Options:
     holding_schema: str | None = _option("contract object", ChangeClass.HARMLESS)
     tests: str | None = _option("contract object", ChangeClass.HARMLESS)
     compatibility: str | None = _option("contract", ChangeClass.GUARD)
+    expects: Expects | None = _option("contract", ChangeClass.TABLE)
     served_from: int | None = _option("contract object", ChangeClass.HARMLESS)
     description: str | None = _option("object property", ChangeClass.HARMLESS)
     warn_after: Duration | str | None = _option("sla", ChangeClass.HARMLESS)

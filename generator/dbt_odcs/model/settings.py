@@ -49,6 +49,7 @@ class Settings:
     key_constraints: bool | None = None  # None leaves it to each warehouse's default
     between_includes_bounds: bool = False
     compatibility: str = "full"
+    expectation_paths: tuple[str, ...] = ()
     deprecation_window_days: int = 30
     waivers: tuple[Waiver, ...] = ()
     disabled_rules: tuple[str, ...] = ()

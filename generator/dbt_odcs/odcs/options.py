@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from dbt_odcs.model import Duration
-from dbt_odcs.model.options import CompareTo, NodeRef, Source, Window, options_in
+from dbt_odcs.model.options import CompareTo, Expects, NodeRef, Source, Window, options_in
 from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import Fields, parse_limit
 from dbt_odcs.odcs.severity import read_severity
 
 ON_VIOLATION = ("fail", "block", "quarantine")
-COMPATIBILITY = ("full", "forward", "backward", "none")
+COMPATIBILITY = ("full", "forward", "backward", "none", "consumers")
 
 _CALL = re.compile(r"(?:\{\{)?\s*(ref|source)\s*\((.*)\)\s*(?:\}\})?", re.DOTALL)
 _ARGUMENT = re.compile(r"""\s*(?:(v|version)\s*=\s*)?(?:'([^'"\\]*)'|"([^'"\\]*)"|([0-9]+))\s*""")
@@ -96,6 +96,16 @@ def _compare_to(fields: Fields, key: str) -> CompareTo | None:
     return CompareTo(node, columns)
 
 
+def _expects(fields: Fields, key: str) -> Expects | None:
+    named = fields.mapping(key)
+    if named is None:
+        return None
+    named.reject_unknown(Expects._fields, "expects option")
+    if not named.require("id", "version"):
+        return None
+    return Expects(named.text("id") or "", named.count("version") or 0, bool(named.flag("unpinned")))
+
+
 def _percent(fields: Fields, key: str) -> Any:
     limit = parse_limit((fields.text(key) or "").removesuffix("%"))
     if limit is None or (not isinstance(limit, str) and limit < 0):
@@ -135,6 +145,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "quote": Fields.flag,
     "internal": Fields.flag,
     "window": _window,
+    "expects": _expects,
     "served_from": Fields.count,
     "max_row_change": _percent,
     "warn_after": _duration,

@@ -86,8 +86,10 @@ def read_bounded(file: Path) -> bytes:
         return stream.read(MAX_BYTES + 1)
 
 
-def load_files(files: Iterable[Path], base: Path, diagnostics: Diagnostics) -> Iterator[Loaded]:
-    """Locations are relative to `base`."""
+def load_files(
+    files: Iterable[Path], base: Path, diagnostics: Diagnostics, *, expectations: bool = False
+) -> Iterator[Loaded]:
+    """Locations are relative to `base`. A consumer's expectation is left out unless it is asked for."""
     for file in files:
         path = relative(file, base)
         try:
@@ -96,7 +98,9 @@ def load_files(files: Iterable[Path], base: Path, diagnostics: Diagnostics) -> I
             message = f"The file cannot be read: {error.strerror}"
             diagnostics.error(Location(path), "unreadable-file", message, "Check its permissions, or its link.")
         else:
-            yield from load(content, path, diagnostics)
+            yield from (
+                each for each in load(content, path, diagnostics) if expectations or not each.contract.options.expects
+            )
 
 
 def load_project_contracts(project: Project, diagnostics: Diagnostics) -> list[Contract]:

@@ -12,6 +12,7 @@ from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.document import Map, parse_documents
 from dbt_odcs.odcs.load import load
 from dbt_odcs.project.contracts import is_excluded, relative
+from dbt_odcs.project.expectations import expectation_paths
 from dbt_odcs.project.git import Entry, Repository
 from dbt_odcs.project.old_files import files_of_other_repositories, is_contract_file, old_files, untracked_for_good
 from dbt_odcs.project.root import PROJECT_FILE, Project, read_dbt_yaml
@@ -58,6 +59,21 @@ class Revisions:
                 message = f"The old file is faulty at line {fault.at.line}, so changes may be missed: {fault.message}"
                 diagnostics.warn(Location(fault.at.path), "unreadable-base", message, "Review this file by eye.")
         return contracts
+
+    def expectations(self, paths: Sequence[Path], present: Sequence[Contract]) -> list[Contract]:
+        """Under these paths, and those that the project had, as far as this repository holds them.
+
+        A file that is `present` with the same content is left out.
+        """
+        folders = [path.resolve() for path in (*paths, *expectation_paths(self.project))]
+        known = {contract.path for contract in present}
+        files = {
+            file: content
+            for file, content in old_files(self.repository, self.commit, folders).items()
+            if relative(file, self.base) not in known or file.read_bytes() != content
+        }
+        loaded = (load(content, relative(file, self.base), Diagnostics()) for file, content in files.items())
+        return [each.contract for documents in loaded for each in documents if each.contract.options.expects]
 
     def history(self) -> list[Contract]:
         """Every readable revision, oldest first, in every folder of this repository that has held the contracts."""

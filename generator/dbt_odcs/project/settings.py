@@ -130,6 +130,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "between_includes_bounds": Fields.flag,
     "compatibility": lambda fields, key: fields.choice(key, COMPATIBILITY),
     "deprecation_window_days": Fields.count,
+    "expectation_paths": Fields.names,
     "waivers": _waivers,
     "disabled_rules": Fields.names,
     "exports": _exports,

@@ -1,11 +1,16 @@
 """Makes a draft active, and deprecates the versions that it replaces."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from dbt_odcs.changes.followers import check_followers
+from dbt_odcs.changes.impact import Graph
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model import Contract, Status
+from dbt_odcs.model.manifest import Manifest
+from dbt_odcs.project.expectations import expectation_paths, load_expectations
 from dbt_odcs.project.versioning.end_dates import end_no_sooner_than
 from dbt_odcs.project.versioning.revision import Revision, pin_refs, version_text
 
@@ -15,7 +20,7 @@ class Promotion(NamedTuple):
     deprecated: dict[str, date]  # each old version, and its end
 
 
-def promote(revision: Revision, name: str, today: date) -> Promotion:
+def promote(revision: Revision, name: str, today: date, consumers: Sequence[Manifest] = ()) -> Promotion:
     draft = _draft(revision, name)
     nodes = revision.nodes_of(draft)
     for node in nodes:
@@ -29,6 +34,12 @@ def promote(revision: Revision, name: str, today: date) -> Promotion:
         for other in revision.versions_beside(node)
         if other.major < node.major and _lacks_an_end(other.contract)
     ]
+    project = revision.project
+    expectations = load_expectations(expectation_paths(project), project.root, revision.diagnostics)
+    older = (other.contract for node in nodes for other in revision.versions_beside(node) if other.major < node.major)
+    for old in {each.at: each for each in older}.values():
+        check_followers(old, draft, Graph(project.name, consumers), expectations, revision.diagnostics)
+    revision.diagnostics.stop_on_errors()
     window = min(revision.project.settings.deprecation_window_days, (date.max - today).days)
     deprecated = {}
     # From the end of each file, so that an edit does not move a document that is still to be edited.

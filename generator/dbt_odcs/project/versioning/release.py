@@ -71,7 +71,8 @@ class Release:
         with suppress(CannotProceed):
             repository = Repository.around(project.root)
             if commit := repository.base("HEAD", ignored):
-                return Revisions(repository, commit, project, (), project.root).contracts("HEAD", (), ignored)
+                found = Revisions(repository, commit, project, (), project.root).contracts("HEAD", (), ignored)
+                return [each for each in found if not each.options.expects]
         return []
 
 

@@ -1,0 +1,129 @@
+"""Drafts a consumer's expectations, and keeps their columns up to date without undoing its edits."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+
+from dbt_odcs.changes.needs import Need, needs_of
+from dbt_odcs.clauses import kinds
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
+from dbt_odcs.model import Column, Contract
+from dbt_odcs.model.manifest import Manifest
+from dbt_odcs.model.names import slug
+from dbt_odcs.odcs.editing import Editor
+from dbt_odcs.odcs.editing.parts import Part
+from dbt_odcs.project.contracts import contract_files, load_files
+from dbt_odcs.project.root import Project
+from dbt_odcs.project.writing import FileChange, plan_edits
+
+
+def plan_expectations(
+    project: Project,
+    manifest: Manifest,
+    contracts: Sequence[Contract],
+    out: str,
+    owner: str | None,
+    diagnostics: Diagnostics,
+) -> list[FileChange]:
+    """`out` is a folder, from the project. Other consumers' files in it are left alone."""
+    if not any(node.compiled_sql for node in manifest.own("model")):
+        raise CannotProceed.because(NOWHERE, "no-manifest", "The manifest has no compiled SQL", "Run `dbt compile`.")
+    needs: dict[tuple[str, int], list[Need]] = defaultdict(list)
+    for need in needs_of(manifest, contracts):
+        needs[need.contract.id, need.contract.version.major].append(need)
+        for path, doubt in need.doubts.items():
+            message = f"This counts as reading every column of `{need.table.name}`: {doubt}"
+            diagnostics.note(Location(path), "unknown-columns", message)
+    files = contract_files([project.root / out], diagnostics) if (project.root / out).is_dir() else []
+    ids = {contract.id for contract in contracts}
+    written = {
+        (named.id, named.version): each.contract
+        for each in load_files(files, project.root, diagnostics, expectations=True)
+        if (named := each.contract.options.expects) and each.contract.name == project.name and named.id in ids
+    }
+    diagnostics.stop_on_errors()
+    for key in sorted(written.keys() - needs.keys()):
+        message = f"No model reads version {key[1]} of `{key[0]}` any more"
+        diagnostics.warn(
+            written[key].at, "stale-expectation", message, "Delete it, so that the version can be retired."
+        )
+    edited: dict[str, bytes | None] = {}
+    for (id_, major), own in needs.items():
+        known = written.get((id_, major))
+        path = known.path if known else posixpath.join(out, f"{project.name}.{slug(id_)}.v{major}.odcs.yaml")
+        if known:
+            editor = Editor(edited.get(path) or (project.root / path).read_bytes(), path)
+            _update(editor.document(known.at), own)
+            edited[path] = editor.spliced()
+        elif (project.root / path).exists():
+            message = f"This file is in the way, and is not an expectation of `{id_}` whose `name` is `{project.name}`"
+            diagnostics.error(Location(path), "foreign-file", message, "Rename or correct it.")
+        else:
+            draft = _draft(project.name, own, owner or _owner(manifest))
+            edited[path] = yaml.safe_dump(draft, sort_keys=False, allow_unicode=True).encode()
+    diagnostics.stop_on_errors()
+    return plan_edits(project.root, edited)
+
+
+def _owner(manifest: Manifest) -> str:
+    owners = {node.owner for node in manifest.own("model") if node.owner}
+    return owners.pop() if len(owners) == 1 else manifest.project
+
+
+def _draft(consumer: str, needs: Sequence[Need], owner: str) -> dict[str, Any]:
+    contract = needs[0].contract
+    expects = {"id": contract.id, "version": contract.version.major}
+    expects |= {"unpinned": True} if any(need.unpinned for need in needs) else {}
+    return {
+        "apiVersion": "v3.1.0",
+        "kind": "DataContract",
+        "id": f"{consumer}.{contract.id}.v{contract.version.major}",
+        "name": consumer,
+        "version": "1.0.0",
+        "status": "active",
+        "team": {"name": owner},
+        "customProperties": [{"property": "dbt", "value": {"expects": expects}}],
+        "schema": [{"name": need.table.name, "properties": list(map(_property, _read(need)))} for need in needs],
+    }
+
+
+def _read(need: Need) -> list[Column]:
+    return [column for column in need.table.columns if column.physical_name.lower() in need.columns]
+
+
+def _property(column: Column) -> dict[str, Any]:
+    """A container's type is left out, as the SQL does not show which parts are needed."""
+    is_plain = not (column.children or column.guessed or column.options.data_type)
+    keys = {
+        "name": column.physical_name,
+        "physicalType": column.physical_type if is_plain else None,
+        "required": column.required and not column.options.severity,
+        "unique": column.check(kinds.UNIQUE) is not None and not column.options.severity,
+    }
+    return {key: value for key, value in keys.items() if value}
+
+
+def _update(document: Part, needs: Sequence[Need]) -> None:
+    expects = document.options("expects").inside("expects")
+    if any(need.unpinned for need in needs):
+        expects.set("unpinned", True)
+    elif "unpinned" in expects.node:
+        expects.remove("unpinned")
+    for need in needs:
+        table = document.named("schema", need.table.name)
+        listed = {
+            str(part.node.get("physicalName") or part.node.get("name")).lower(): part
+            for part in table.parts("properties")
+        }
+        for column in _read(need):
+            if column.physical_name.lower() not in listed:
+                table.add("properties", _property(column))
+        # One that the contract lacks is a wish, and one that the file names again serves a service level or a rule.
+        for name in (column.physical_name.lower() for column in need.table.columns):
+            elsewhere = str([document.node.get("slaProperties"), table.node.get("quality")]).lower()
+            if name in listed and name not in need.columns and not re.search(rf"\b{re.escape(name)}\b", elsewhere):
+                table.remove("properties", listed[name])

@@ -1,0 +1,161 @@
+"""A producer and its consumers. Their manifests are stand-ins, in the shape that `dbt compile` writes."""
+
+import json
+import os
+from pathlib import Path
+
+import yaml
+from click.testing import CliRunner
+
+from dbt_odcs.cli import cli
+from diffing import ORDERS, commit, diff, outcome, write
+from rule_fixtures import contract_text
+
+__all__ = ["write"]
+
+ID, NOTE, SPARE = "{name: id, required: true}", "{name: note, physicalType: text}", "{name: spare}"
+AT = "{name: at, logicalType: timestamp}"
+LATENCY = "slaProperties: [{property: latency, value: %s, element: orders.at}]"
+FINANCE = "expectations/finance.orders.v1.odcs.yaml"
+
+
+def orders(*columns, version="1.1.0", extra=LATENCY % "2h"):
+    text = contract_text("object", f"properties: [{', '.join((*columns, AT))}]", version, extra)
+    return yaml.safe_dump(yaml.safe_load(text))  # without merge keys, which `promote` cannot edit
+
+
+def settings(write, text):
+    write("shop/dbt_project.yml", f"name: shop\nvars: {{dbt_odcs: {{adapters: [duckdb], {text}}}}}")
+
+
+def node(kind, package, name, parent=None, sql=None, **more):
+    entry = {"resource_type": kind, "package_name": package, "name": name, "alias": name, "schema": package}
+    return entry | {"depends_on": {"nodes": [parent] * bool(parent)}, "compiled_code": sql} | more
+
+
+def consumer(write, name, sql, version=None):
+    """`finance` refs the model, and any other has a source for its table."""
+    parent = "model.shop.orders.v1" if name == "finance" else f"source.{name}.shop.all_orders"
+    refs = [{"name": "orders", "version": version}] * (name == "finance")
+    source = node("source", name, "all_orders", alias=None, identifier="orders", schema="shop", source_name="shop")
+    nodes = {
+        parent: node("model", "shop", "orders", version=1) if refs else source,
+        f"model.{name}.staged": node("model", name, "staged", parent, "select * from shop.orders", refs=refs),
+        f"model.{name}.mart": node("model", name, "mart", f"model.{name}.staged", f"{sql} from {name}.staged"),
+    }
+    write(f"{name}/dbt_project.yml", f"name: {name}")
+    manifest = {"metadata": {"project_name": name, "adapter_type": "duckdb"}, "nodes": nodes}
+    write(f"{name}/target/manifest.json", json.dumps(manifest))
+
+
+def expect(name, *more):
+    arguments = ["--project-dir", f"../{name}", "--contracts", "contracts", "--out", "../expectations", *more]
+    return CliRunner().invoke(cli, ["expect", *arguments], catch_exceptions=False)
+
+
+def listed():
+    draft = yaml.safe_load(Path("..", FINANCE).read_text(encoding="utf-8"))
+    return draft["schema"][0]["properties"]
+
+
+def start(write):
+    settings(write, "compatibility: consumers, expectation_paths: [../expectations]")
+    write(ORDERS, orders(ID, NOTE, SPARE, version="1.0.0"))
+    write("shop/models/orders.sql", "select 1")
+    consumer(write, "finance", "select id")
+    consumer(write, "ads", "select note")
+    assert expect("finance", "--owner", "Finance team").exit_code == expect("ads").exit_code == 0
+
+
+def broken():
+    result = diff("--against", "main", "--format", "json")
+    found = json.loads(result.stdout)["expectations"]
+    return result.exit_code, [(each["consumer"], each["rule"], each["element"]) for each in found if each["fails"]]
+
+
+def test_a_draft_follows_the_sql_and_keeps_edits(write):
+    start(write)
+    assert listed() == [{"name": "id", "required": True}]
+    write(FINANCE, Path("..", FINANCE).read_text(encoding="utf-8") + "  - name: wish  # soon\n")
+    assert expect("finance", "--check").exit_code == 0
+    consumer(write, "finance", "select note")
+    assert (expect("finance", "--check").exit_code, len(listed())) == (1, 2)
+    assert expect("finance").exit_code == 0
+    assert listed() == [{"name": "wish"}, {"name": "note", "physicalType": "text"}]
+    consumer(write, "finance", "select *")
+    expect("finance")
+    assert len(listed()) == 5
+
+
+def test_the_producer_may_break_only_what_nobody_expects(write):
+    start(write)
+    wishes = f"  - name: wish\n  - {AT}\n{LATENCY % '6h'}\n"
+    write(FINANCE, Path("..", FINANCE).read_text(encoding="utf-8") + wishes)
+    commit()
+    assert outcome("--against", "main", "--strict") == (0, {"expectation-pending"})
+    filtered = f"{LATENCY % '2h'}, customProperties: [{{property: dbt, value: {{filter: a}}}}]"
+    both = ("ads", "finance")
+    for text, expected in [
+        (orders(ID, NOTE, "{name: wish}", extra=LATENCY % "6h"), []),
+        (orders(ID, SPARE), [("ads", "column-removed", "orders.note")]),
+        (orders(ID, NOTE.replace("text", "date")), [("ads", "type-changed", "orders.note")]),
+        (orders("{name: id}", NOTE), [("finance", "required-removed", "orders.id")]),
+        (orders(ID.replace("}", ", physicalType: date}"), NOTE), [("finance", "type-changed", "orders.id")]),
+        (orders(ID, NOTE, extra=LATENCY % "7h"), [("finance", "service-level-loosened", "orders")]),
+        (orders(ID, NOTE, extra=filtered), [(name, "filter-changed", "orders") for name in both]),
+        (orders(ID, NOTE, extra="status: retired"), [(name, "contract-removed", "orders") for name in both]),
+    ]:
+        write(ORDERS, text)
+        assert broken() == (int(bool(expected)), expected), text
+    write(ORDERS, orders(NOTE))
+    settings(write, "compatibility: none, waivers: [{rule: column-removed, element: orders.id, reason: Mine}]")
+    os.remove(f"../{FINANCE}")
+    result = diff("--against", "main", "--format", "markdown")
+    assert result.exit_code == 1
+    assert "`finance` (owner `Finance team`) relies on `orders.id`: column removed" in result.stdout
+
+
+def test_without_expectations_it_is_as_strict_as_forward(write):
+    settings(write, "compatibility: consumers")
+    write(ORDERS, orders(ID, SPARE, version="1.0.0"))
+    commit()
+    write(ORDERS, orders(ID))
+    assert outcome("--against", "main")[0] == 1
+    consumer(write, "finance", "select id")
+    expect("finance")
+    assert outcome("--against", "main", "--expectations", "../expectations")[0] == 0
+    assert outcome("--against", "main", "--expectations", "../expectatoins") == (2, {"missing-path"})
+
+
+def test_who_is_affected_finds_sources_and_pinned_tests(write):
+    start(write)
+    manifest = json.loads(Path("../finance/target/manifest.json").read_text(encoding="utf-8"))
+    pinned = {"refs": [{"name": "orders", "version": 1}], "sql": "select note from shop.orders"}
+    for kind in ("test", "analysis"):
+        manifest["nodes"][f"{kind}.finance.own"] = node(kind, "finance", "own", "model.shop.orders.v1", **pinned)
+    write("finance/target/manifest.json", json.dumps(manifest))
+    commit()
+    write(ORDERS, orders(ID, SPARE))
+    consumers = [f"--consumer=../{name}/target/manifest.json" for name in ("finance", "ads")]
+    [review] = json.loads(diff("--against", "main", *consumers, "--format", "json").stdout)["contracts"]
+    found = {each["unique_id"] for each in review["consumers"]}
+    assert found >= {"model.ads.mart", "test.finance.own", "analysis.finance.own"}
+    assert "model.finance.mart" not in found
+
+
+def test_promote_stops_for_a_consumer_that_would_break_on_the_day(write):
+    def promote(*more):
+        result = CliRunner().invoke(cli, ["promote", "orders", "--dry-run", *more])
+        return result.exit_code, result.stderr.count("unpinned-consumer")
+
+    start(write)
+    write("shop/contracts/orders.v2.yaml", orders(SPARE, version="2.0.0", extra="status: draft"))
+    write("shop/models/orders_v2.sql", "select 2")
+    assert promote() == (2, 1)
+    settings(write, "")
+    manifests = [f"--consumer=../{name}/target/manifest.json" for name in ("finance", "ads")]
+    assert promote(*manifests) == (2, 1)
+    consumer(write, "finance", "select id", version=1)
+    expect("finance")
+    settings(write, "expectation_paths: [../expectations]")
+    assert promote(*manifests) == (0, 0)
