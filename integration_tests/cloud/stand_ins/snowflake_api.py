@@ -22,6 +22,7 @@ _FUNCTIONS = {
     "as_array(v)": "case when json_type(v) = 'ARRAY' then json_extract(v, '$[*]') end",
     "as_object(v)": "case when json_type(v) = 'OBJECT' then v end",
     "object_keys(v)": "json_keys(v)",
+    "array_construct(a, b := null, c := null)": "json_array(a, b, c)",
     "array_size(a)": "len(a)",
     "array_compact(a)": "[item for item in a if json_type(item) <> 'NULL']",
     "array_distinct(a)": "list_distinct(a)",
