@@ -1,8 +1,5 @@
 import json
 
-import pytest
-
-from harness import systems
 from harness.asking import ask
 from harness.project import contract, measurements, options
 
@@ -23,9 +20,8 @@ TYPES |= {"clinic": "text", "wage": "bigint", "loaded_at": "timestamp"}
 LABELS = {"clinic": {"classification": "restricted"}, "wage": {"tags": ["pii"]}}
 
 
-@pytest.mark.parametrize("system", systems.on("duckdb", "postgres", "trino", "spark"))
-def test_what_is_written_holds_for_the_table_and_stops_each_fault(new_project, system):
-    project = new_project(system, settings={"compatibility": "forward", "constraints": False})
+def test_what_is_written_holds_for_the_table_and_stops_each_fault(new_project, adapter):
+    project = new_project(adapter, settings={"compatibility": "forward", "constraints": False})
     properties = [{"name": name, "physicalType": type_, **LABELS.get(name, {})} for name, type_ in TYPES.items()]
     key = [{"name": "id", "physicalType": "bigint", "unique": True}]
     project.write("contracts/orders.yaml", contract("orders", properties, apiVersion="v3.2.0"))

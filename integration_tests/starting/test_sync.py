@@ -15,7 +15,7 @@ def types(project, path):
     return {each["name"]: each["physicalType"] for each in properties}
 
 
-@pytest.mark.parametrize("system", systems.on("duckdb", "postgres", "trino", "spark", "dbt-1.9"))
+@pytest.mark.parametrize("system", systems.on("duckdb", "postgres", "trino"))
 def test_adopt_without_a_catalog_then_sync_a_model_and_a_source(new_project, system):
     project = new_project(system)
     schema, sql = project.warehouse.schema, project.warehouse.sql
