@@ -113,6 +113,8 @@ def compare_options(site: Site, old: Element, new: Element, terms: Terms) -> Non
             continue
         if CHANGE_CLASSES[name] is ChangeClass.HARMLESS or canonical(olds.get(name)) == canonical(news.get(name)):
             continue
+        if name == "on_violation" and new.options.served_from is not None:
+            continue  # a view has no gate; that of the version which it reads covers its rows
         for rule in _rules_for(name, getattr(old.options, name), getattr(new.options, name), terms):
             site.add(rule, new.where("customProperties"), name, olds.get(name), news.get(name))
 

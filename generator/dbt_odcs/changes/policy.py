@@ -17,7 +17,7 @@ def check_policy(published: Iterable[Contract], terms: Terms, diagnostics: Diagn
         return
     targets: list[str | None] = [*policy.targets] or [None, *settings.targets]
     for table in (table for contract in published for table in contract.tables):
-        if table.options.source or table.options.internal:
+        if table.options.source or table.options.internal or table.options.served_from is not None:
             continue
         modes = (table.options.on_violation or setting_on(settings, "on_violation", target) for target in targets)
         softest, build = min(modes, key=GATES.index), terms.new.build_of(table)

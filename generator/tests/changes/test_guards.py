@@ -27,6 +27,7 @@ def rules(old, new, **settings):
         ("on_violation: block", "on_violation: quarantine", "guard-weakened"),
         ("", "on_violation: fail, scope: batch", "metadata-changed"),
         ("", "max_quarantined_percent: 50", "guard-weakened"),
+        ("on_violation: block", "on_violation: fail, served_from: 2", "metadata-changed"),
         ("", "extra_columns: allow", "guard-weakened"),
         ("max_row_change: 10", "max_row_change: 90", "rule-loosened"),
         ("max_row_change: 10", "max_row_change: 5", "rule-tightened"),
