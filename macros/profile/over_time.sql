@@ -45,7 +45,8 @@
 {#- For the columns with few values: each value, its rows, and the first quarter that has it in each order. -#}
 {% macro _profile_values(scan, columns, ordered) %}
   {% set names, texts, values = [], [], {} %}
-  {% for column in columns if column.kind in ('text', 'integer') and column.number and 1 < column.measured.distinct <= 20 and column.measured.high <= (40 if column.kind == 'text' else 10 ** 6) %}
+  {% for column in columns if column.kind in ('text', 'integer') and column.number and column.measured.distinct in range(2, 21)
+       and column.measured.high <= (40 if column.kind == 'text' else 10 ** 6) %}
     {% do names.append(column.name) %}
     {% do texts.append(dbt_odcs._as_text(scan.warehouse, column.value)) %}
   {% endfor %}

@@ -81,7 +81,7 @@
 {#- One scan counts the distinct pairs of the first columns, and the rows that each likely parent lacks. -#}
 {% macro _profile_keys(scan, columns, rows, links) %}
   {% set warehouse, parts, pairs, orphans, joins = scan.warehouse, [], [], [], [] %}
-  {% for column in columns if not column.measured.nulls and 1 < column.measured.get('distinct', 0) < rows %}
+  {% for column in columns if not column.measured.nulls and column.measured.get('distinct', 0) > 1 and column.measured.distinct < rows %}
     {% do parts.append((column.name, warehouse.text.format('odcs_scanned.' ~ column.value.sql))) %}
   {% endfor %}
   {% for first in parts[:4] %}
