@@ -100,7 +100,7 @@
     {% endif %}
   {% endfor %}
 
-  {% set found = dbt_odcs._aggregate(scan, (pairs + orphans) | map('last') | list, scan.rows ~ joins | join) %}
+  {% set found = dbt_odcs._aggregate(scan, (pairs + orphans) | map('last') | list, scan.rows ~ joins | join) if pairs or orphans %}
   {% for entry in pairs + orphans %}{% do entry.append(found[entry.pop()] | int) %}{% endfor %}
   {% do return({'pairs': pairs, 'orphans': orphans}) %}
 {% endmacro %}
