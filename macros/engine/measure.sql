@@ -51,7 +51,7 @@
     {% endif %}
     {% do batches[-1].append(aggregate) %}
   {% endfor %}
-  {% do return(batches) %}
+  {% do return(batches | select | list) %}
 {% endmacro %}
 
 
