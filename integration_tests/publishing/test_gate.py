@@ -25,6 +25,12 @@ MODELS = {
     "plain": (WITH_HOOK + ONE_ROW, contract("plain", [NOT_NEGATIVE])),
     "appended": (OUTSIDE + INCREMENTAL + ONE_ROW, contract("appended", [NOT_NEGATIVE])),
     "by_query": (OUTSIDE + ONE_ROW, contract("by_query", [AMOUNT], table={"quality": [SQL_RULE]})),
+    "by_schema": (
+        ONE_ROW,
+        contract(
+            "by_schema", [AMOUNT], table={"quality": [{**SQL_RULE, "query": "select min(amount) from main.by_schema"}]}
+        ),
+    ),
     "child": (
         ONE_ROW + " -- {{ ref('allowed') }}",
         contract("child", [{**AMOUNT, "relationships": [{"to": "allowed.amount"}]}]),
@@ -68,7 +74,7 @@ MODELS = {
     ),
 }
 BLOCKED = ["plain", "appended", "by_query", "child", "windowed", "committed", "ended", "emptied"]
-BLOCKED += ["custom", "partly", "spoilt", "by_macro"]
+BLOCKED += ["by_schema", "custom", "partly", "spoilt", "by_macro"]
 MACROS = """
 {% macro get_incremental_mine_sql(arguments) %}{{ return(get_incremental_append_sql(arguments)) }}{% endmacro %}
 {% macro set_amount(table) %}update {{ table }} set amount = {{ var('amount', 1) }}{% endmacro %}
@@ -108,6 +114,7 @@ def test_readers_keep_the_last_good_rows(gated, flags):
         "plain 1.0.0: amount is out of range in 1 row, the contract promises at least 0"
         in run.result("plain.v1")["message"]
     )
+    assert [name for name in BLOCKED if "the contract promises" not in run.result(f"{name}.v1")["message"]] == []
     assert "only rows of the last 1d by loaded" in run.result("windowed.v1")["message"]
     assert "custom: its rows are not staged, as the strategy `mine`" in run.output or flags
     assert "partly: its rows are not staged, as with `merge_exclude_columns`" in run.output or flags

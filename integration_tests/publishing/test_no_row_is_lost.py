@@ -34,16 +34,22 @@ class Expected:
             if not any(new[0] == row[0] or (not refresh and self.replaces(new, row)) for new in fresh)
         ]
         replayed = waiting if replay else []
-        passing, held = [(row, row in fresh) for row in fresh + replayed], []
-        while True:
-            kept = self.kept(old, passing, held)
-            copies = Counter(row[0] for row in kept + [row for row, _ in passing])
-            bad = [each for each in passing if each[0][1] is None or each[0][1] < 0 or copies[each[0][0]] > 1]
-            if not bad:
-                break
-            passing, held = [each for each in passing if each not in bad], held + bad
-        self.published = kept + [row for row, _ in passing]
+        passing, held = self.sift(old, [(row, True) for row in fresh] + [(row, False) for row in replayed], [])
+        if replay:
+            # A mended row is replayed although a bad one with its key has just come.
+            bad = [row for row, is_fresh in held if is_fresh]
+            keys = {row[0] for row in bad} - {row[0] for row, _ in passing}
+            mended = [(row, False) for row in self.held if row[0] in keys and row not in bad]
+            passing, held = self.sift(old, passing + mended, held)
+            held = [(row, is_fresh) for row, is_fresh in held if is_fresh or row[0] not in keys]
+        self.published = self.kept(old, passing, held) + [row for row, _ in passing]
         self.held = [row for row, _ in held] + ([] if replay else waiting)
+
+    def sift(self, old, passing, held):
+        """Each row comes with whether it is fresh."""
+        copies = Counter(row[0] for row in self.kept(old, passing, held) + [row for row, _ in passing])
+        bad = [each for each in passing if each[0][1] is None or each[0][1] < 0 or copies[each[0][0]] > 1]
+        return self.sift(old, [each for each in passing if each not in bad], held + bad) if bad else (passing, held)
 
     def is_in(self, project):
         found = rows_of(project, self.name), rows_of(project, f"{self.name}__quarantine")

@@ -3,6 +3,7 @@
 import pytest
 
 from harness.loads import AMOUNT, DAY, ID, add_model, incremental, load, rows_of, stages_of
+from harness.project import contract
 
 FIRST = [(1, 10, 1), (2, 20, 1)]
 SECOND = [(3, -1, 1), (4, 40, 3), (5, 50, 1), (6, 60, 4), (7, 70, 1)]
@@ -74,3 +75,44 @@ def test_held_rows_outlive_a_schema_change_and_expire_only_by_the_setting(shop):
     load(shop, [])
     shop.dbt("run", "-s", "elsewhere", "--vars", "{dbt_odcs: {quarantine_retention_days: 30}}")
     assert shop.warehouse.sql("select id from main_held.elsewhere__quarantine") == []
+
+
+def test_a_replay_keeps_a_mend_and_never_overwrites_a_newer_row(project):
+    project.configure(on_violation="quarantine", max_quarantined_percent=100)
+    add_model(project, "mended", config=incremental("merge", "id"))
+    add_model(project, "bypassed", config=incremental("delete+insert", "id"), filter="day < 9")
+    project.generate()
+    load(project, FIRST)
+    project.dbt("run")
+    load(project, [(1, -1, 1), (2, -2, 1)])
+    project.dbt("run")
+    for name in ("mended", "bypassed"):
+        project.warehouse.sql(f"update main.{name}__quarantine set amount = 0 - amount")
+    project.dbt("run", "-s", "mended", "--vars", "odcs_replay: mended")
+    assert rows_of(project, "mended") == [(1, 1, 1), (2, 2, 1)]
+
+    load(project, [(1, 77, 1)])
+    project.dbt("run", "-s", "bypassed", "--vars", "{dbt_odcs: {on_violation: fail}}")
+    load(project, [])
+    project.dbt("run", "-s", "bypassed", "--vars", "odcs_replay: bypassed")
+    assert rows_of(project, "bypassed") == [(1, 77, 1), (2, 2, 1)]
+
+
+def test_values_that_fit_no_type_are_held_and_outlive_a_change_of_type(new_project):
+    project = new_project("postgres", settings={"on_violation": "quarantine", "max_quarantined_percent": 100})
+    price = {"name": "price", "physicalType": "numeric(12,2)", "logicalType": "number"}
+
+    def revise(quantity, rows):
+        select = f"select * from (values {rows}) as given(id, price, quantity)"
+        project.write("models/orders.sql", "{{ config(materialized='incremental') }}" + select)
+        columns = [ID, {**price, "logicalTypeOptions": {"maximum": 100}}, {"name": "quantity", **quantity}]
+        project.write("contracts/orders.yaml", contract("orders", columns))
+        project.generate()
+
+    revise({"physicalType": "text", "logicalType": "integer"}, "(1, 1.5, '1'), (2, 1e12, '2'), (3, 1.5, 'n/a')")
+    project.dbt("run")
+    revise({"physicalType": "integer"}, "(1, 1.5, 1)")
+    project.dbt("run", "--full-refresh")
+    held = rows_of(project, "orders__quarantine", "id, quantity, quantity__was_text, odcs_clauses")
+    assert held == [(2, None, "2", "price.maximum"), (3, None, "n/a", "quantity.type")]
+    assert "fill it from quantity__was_text" in project.dbt("run", "--vars", "odcs_replay: orders", expect=1).output

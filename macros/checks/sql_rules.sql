@@ -10,18 +10,31 @@
   {% if values %}{% do names.update(property=values[0].sql) %}{% endif %}
   {% for key, other in (check.tables or {}).items() %}{% do names.update({key: dbt_odcs._unfiltered(other)}) %}{% endfor %}
   {% set placeholder = '[{](' ~ names | map('replace', '.', '[.]') | join('|') ~ ')[}]' %}
+  {% set text = dbt_odcs._unhidden(check.query, scan.columns).rstrip('; \t\n') %}
+  {% set written = dbt_odcs._with_own_table_as(name, table, text) if scan.given.new else text %}
 
   {% set query -%}
     {% if alias -%}
     with {{ alias }} as (select {{ dbt_odcs._column_list(scan.columns) }} from {{ scan.table }})
     {% endif -%}
     select * from (
-    {% for piece in modules.re.split(placeholder, dbt_odcs._unhidden(check.query, scan.columns).rstrip('; \t\n')) -%}
+    {% for piece in modules.re.split(placeholder, written) -%}
       {{ names[piece] if loop.index is even else piece }}
     {%- endfor %}
     ) as rule_result limit 2
   {%- endset %}
   {% do return({'query': query, 'measure': dbt_odcs._measure_sql, 'judge': dbt_odcs._judge_sql}) %}
+{% endmacro %}
+
+
+{#- A query that spells out the model's schema would read the old table, and pass the staged rows unseen. -#}
+{% macro _with_own_table_as(name, table, query) %}
+  {% set parts = [] %}
+  {% for part in modules.re.findall('"[^"]*"|`[^`]*`|[^.]+', table) %}
+    {% do parts.append('["`]?' ~ modules.re.escape(part.strip('"`')) ~ '["`]?') %}
+  {% endfor %}
+  {% set own = '(?:' ~ parts[0] ~ '[.])?' ~ parts[1:] | join('[.]') if parts[2:] else parts | join('[.]') %}
+  {% do return(modules.re.sub('(?i)(?<![\\w."`\'])' ~ own ~ '(?![\\w"`])', name | string, query)) %}
 {% endmacro %}
 
 

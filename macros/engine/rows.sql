@@ -39,7 +39,7 @@
     of_new=of_new,
     table=dbt_odcs._union((new + rows.old, [spec.where])),
     rows=limited,
-    shares=limited if rows.old or rows.is_batch else dbt_odcs._union((new, windowed)),
+    shares=limited if rows.old else dbt_odcs._union((new, windowed)),
     scope=('only the new rows' ~ (' ' ~ limits[-1] if spec.where or spec.filter else '') if rows.is_batch
       else 'only rows ' ~ limits | join(', ') ~ (', and the new rows' if recent and rows.is_incremental else '') if limits
       else none),

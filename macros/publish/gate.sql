@@ -11,7 +11,7 @@
     {% do odcs_gate.update(mode=mode, tables=tables) %}
   {% elif odcs_job is defined %}
     {#- An earlier post-hook may have changed the rows since their audit. #}
-    {% set is_stale = not odcs_job.is_batch and dbt_odcs._may_change_rows(node, dbt_odcs._hooks_before_gate(node)) %}
+    {% set is_stale = mode != 'fail' and not odcs_job.is_batch and dbt_odcs._may_change_rows(node, dbt_odcs._hooks_before_gate(node)) %}
     {% if is_stale and not dbt_odcs._rollback_obstacle(node) %}{% do dbt_odcs._audit_in_transaction(node, tables) %}{% endif %}
   {% else %}
     {% do dbt_odcs._drop(dbt_odcs._side_table(dbt_odcs._job(node, this), '__rejected')) %}
@@ -25,6 +25,7 @@
   {% set no_stage = dbt_odcs._stage_obstacle(node)
     or 'its materialization does not call dbt_odcs.publish (`generate-dbt` sets that up, or names the line to add)' %}
   {% set no_rollback = dbt_odcs._rollback_obstacle(node) %}
+  {% if dbt_odcs._is_replayed(node) %}{% do print(node.name ~ ': no row is replayed, as ' ~ no_stage ~ '.') %}{% endif %}
   {% if no_rollback %}
     {% do print(node.name ~ ': on_violation: ' ~ mode ~ ' cannot protect this model, as ' ~ no_rollback ~ ', and '
       ~ no_stage ~ '. Its tests run after it is published.') %}

@@ -8,33 +8,45 @@
   {% set live = dbt_odcs._live_columns(table) if keeps_rows else {} %}
   {% set own = ['odcs_clauses', 'odcs_invocation_id', 'odcs_held_at', 'odcs_replayed'] %}
   {% set _, invocation, held_at, replayed = own | map('upper') if job.warehouse.folds_to == 'upper' else own %}
-  {% set former = {} %}
-  {% for name, type in live.items() if name | lower not in own and not dbt_odcs._same_name(name, job.staged) %}
-    {% do former.update({name: type}) %}
+  {% set former, values = {}, {} %}
+  {% for name, type in live.items() if name | lower not in own %}
+    {% set current, column = dbt_odcs._same_name(name, job.staged), dbt_odcs._quoted(job.warehouse, name) %}
+    {% set value = current and dbt_odcs._converted(column, type, job.staged[current]) %}
+    {% set kept_as = name ~ '__was_' ~ dbt_odcs._parse_type(job.warehouse, type).family if current else name %}
+    {% do values.update({current: value} if value else {kept_as: column}) %}
+    {% do former.update({} if value else {kept_as: type}) %}
   {% endfor %}
   {% do job.update(
     quarantine=table, former=former, extra_columns=[invocation, held_at] + former | list, replayed=replayed,
     identity=dbt_odcs._identity(job, specs),
   ) %}
-  {% if keeps_rows %}
-    {% do job.update(earlier=dbt_odcs._earlier_held(job, live)) %}
-    {% do dbt_odcs._add_replayed(job) %}
-  {% endif %}
+  {% if keeps_rows %}{% do job.update(earlier=dbt_odcs._earlier_held(job, values)) %}{% endif %}
+  {% if var('odcs_replay', none) and dbt_odcs._is_replayed(job.node) %}{% do dbt_odcs._begin_replay(job) %}{% endif %}
 {% endmacro %}
 
 
-{#- The rows held so far, in today's columns. Types of one family meet in the wider one, so that nothing is rounded. -#}
-{% macro _earlier_held(job, live) -%}
-  {%- set warehouse, days = job.warehouse, dbt_odcs._setting('quarantine_retention_days', 0) | int -%}
+{#- A held value for a column's new type. None where a cast could fail or round: a held value is often no good one.
+    Types of one family meet in the wider one. -#}
+{% macro _converted(column, old_type, new_type) %}
+  {% set warehouse, numbers = dbt_odcs._warehouse(), ('integer', 'decimal', 'float') %}
+  {% set old, new = dbt_odcs._parse_type(warehouse, old_type).family, dbt_odcs._parse_type(warehouse, new_type).family %}
+  {% if old_type == new_type or (old == new and old not in ('json', 'array', 'map', 'struct', 'other')) or (old, new) == ('integer', 'decimal') %}
+    {% do return(column) %}
+  {% endif %}
+  {% set is_safe = (old == 'json' and new == 'json') or (old in numbers and new in ('float', 'text')) %}
+  {% do return('cast(' ~ column ~ ' as ' ~ new_type ~ ')' if is_safe else none) %}
+{% endmacro %}
+
+
+{#- The rows held so far, in today's columns. -#}
+{% macro _earlier_held(job, values) -%}
+  {%- set days = dbt_odcs._setting('quarantine_retention_days', 0) | int -%}
   {%- set now = modules.datetime.datetime.now(modules.pytz.utc) -%}
   (select
-  {%- for name, type in job.staged.items() %}
-    {%- set old = dbt_odcs._same_name(name, live) %}
-    {%- set is_alike = old and dbt_odcs._parse_type(warehouse, live[old]).family == dbt_odcs._parse_type(warehouse, type).family %}
-    {%- set value = dbt_odcs._quoted(warehouse, old) if old else 'null' %}
-    {{ value if is_alike else 'cast(' ~ value ~ ' as ' ~ type ~ ')' }} as {{ dbt_odcs._quoted(warehouse, name) }},
+  {%- for name, type in job.staged.items() | list + job.former.items() | list %}
+    {{ values.get(name) or 'cast(null as ' ~ type ~ ')' }} as {{ dbt_odcs._quoted(job.warehouse, name) }},
   {%- endfor %}
-    odcs_clauses, {{ dbt_odcs._column_list(job.extra_columns) }}
+    odcs_clauses, odcs_invocation_id, odcs_held_at
   from {{ job.quarantine }}
   {%- if days > 0 %}
   where odcs_held_at >= {{ dbt_odcs._utc_literal(now - modules.datetime.timedelta(days=[days, 36500] | min)) }}

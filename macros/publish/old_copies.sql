@@ -5,8 +5,12 @@
   {% set required = checks | selectattr('check', 'eq', 'required') | map(attribute='column') | list %}
   {% set key = checks | selectattr('check', 'eq', 'primaryKey') | first
     or checks | selectattr('check', 'eq', 'unique') | selectattr('column', 'in', required) | first %}
-  {% set names = key.columns or [key.column] if key
-    else dbt_odcs._unique_key(job.node) | map('trim', '"`') | list if dbt_odcs._strategy(job.node) == 'merge' else [] %}
+  {#- A key that holds only within a filter tells rows apart if the strategy goes by it too. #}
+  {% set own_key = dbt_odcs._unique_key(job.node) | map('trim', '"`') | list %}
+  {% set limited = specs | map(attribute='checks') | sum(start=[]) | selectattr('check', 'eq', 'primaryKey') | first %}
+  {% set goes_by_row = dbt_odcs._strategy(job.node) == 'merge'
+    or (limited and (limited.columns or [limited.column]) | map('lower') | sort == own_key | map('lower') | sort) %}
+  {% set names = key.columns or [key.column] if key else own_key if goes_by_row else [] %}
   {% set columns = [] %}
   {% for name in names %}
     {% set found = dbt_odcs._same_name(name, job.staged) if name is string %}
@@ -17,15 +21,21 @@
 {% endmacro %}
 
 
-{#- Conditions for a row that is not among `others`: by its key, or by all its values where it has no whole key.
-    Values are compared as text, so that each warehouse can hash them. -#}
-{% macro _is_unlike(job, others) %}
+{#- A row's values as text, so that each warehouse can hash them. -#}
+{% macro _row_texts(job) %}
   {% set warehouse, texts = job.warehouse, [] %}
   {% for name, type in job.staged.items() %}
     {% set template = warehouse.row_text.get(dbt_odcs._parse_type(warehouse, type).family)
       or warehouse.text_of.get(dbt_odcs._parse_type(warehouse, type).family, warehouse.text) %}
     {% do texts.append("coalesce('=' || " ~ template.format(dbt_odcs._quoted(warehouse, name)) ~ ", '')") %}
   {% endfor %}
+  {% do return(texts) %}
+{% endmacro %}
+
+
+{#- Conditions for a row that is not among `others`: by its key, or by all its values where it has no whole key. -#}
+{% macro _is_unlike(job, others) %}
+  {% set texts = dbt_odcs._row_texts(job) %}
   {% if not job.identity %}{% do return(['not ' ~ dbt_odcs._is_among(texts, others)]) %}{% endif %}
   {% set keyless = '(select * from ' ~ others ~ ' as odcs_keyless where ' ~ job.identity | join(' is null or ') ~ ' is null)' %}
   {% do return(['not ' ~ dbt_odcs._is_among(job.identity, others), 'not ' ~ dbt_odcs._is_among(texts, keyless)]) %}

@@ -24,7 +24,10 @@
   {% set arguments = {} %}
   {% do context.update(odcs_gate=arguments) %}
   {% do render(hook.sql) %}
-  {% do return(arguments.mode in ('block', 'quarantine')) %}
+  {% if arguments.mode in ('block', 'quarantine') %}{% do return(true) %}{% endif %}
+  {#- With the gate off, new rows must still take the place of held ones, or a replay would overwrite them. #}
+  {% set held = dbt_odcs._side_table(dbt_odcs._job(node, this), '__quarantine') %}
+  {% do return(node.config.materialized == 'incremental' and adapter.get_relation(held.database, held.schema, held.identifier) is not none) %}
 {% endmacro %}
 
 
@@ -37,7 +40,7 @@
   {% if model.get('batch') %}{% do dbt_odcs._begin_batch(job) %}{% endif %}
   {% do job.update(new_columns=dbt_odcs._check_live_types(node) if job.merges and not (job.batches or {}).collects else []) %}
 
-  {% if dbt_odcs._committed_change(node) %}
+  {% if job.mode != 'fail' and dbt_odcs._committed_change(node) %}
     {% do print(node.name ~ ': on_violation: ' ~ job.mode ~ ' cannot keep the last good table, as a pre-hook changes it '
       ~ 'before the audit, and is not rolled back.') %}
   {% endif %}
@@ -53,8 +56,10 @@
   {% if job.mode == 'quarantine' or dbt_odcs._exists(dbt_odcs._side_table(job, '__quarantine')) %}
     {% do dbt_odcs._open_quarantine(job, specs) %}
   {% endif %}
+  {% if job.mode == 'fail' %}{% do return([]) %}{% endif %}
   {% set audited = dbt_odcs._audit(job.subject, dbt_odcs._staged_rows(job), specs) %}
-  {% set plans = dbt_odcs._hold_rows(job, audited) if job.mode == 'quarantine' else audited %}
+  {% set sifted = dbt_odcs._hold_rows(job, audited) if job.mode == 'quarantine' else audited %}
+  {% set plans = dbt_odcs._replay_mended_copies(job, specs, sifted) if job.replays and job.held and job.identity else sifted %}
 
   {% set refusal = dbt_odcs._quarantine_refusal(job) if job.held or job.replays else none %}
   {% set results = dbt_odcs._gate_results(audited if refusal else plans) %}
@@ -113,7 +118,7 @@
   {% set excused = results | selectattr('tolerated') | list + held %}
   {% for line in (dbt_odcs._note_held(job) if job.held or job.replays else []) %}{% do print(line) %}{% endfor %}
   {% if excused %}{% do print(dbt_odcs._breach_lines(job.subject, excused) | join('\n')) %}{% endif %}
-  {% do dbt_odcs._remember(job.subject, results, 'gate') %}
+  {% do dbt_odcs._remember(job.subject, results, 'gate') if job.mode != 'fail' %}
   {% if job.batches %}{% do job.batches.pending.clear() %}{% endif %}
   {% if not dbt_odcs._may_change_rows(job.node, dbt_odcs._hooks_of(job.node, 'post')) %}
     {% do dbt_odcs._share_with_tests(plans, job.batches and job.is_batch) %}

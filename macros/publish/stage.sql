@@ -39,13 +39,23 @@
     {% if found.family in ('decimal', 'timestamp', 'timestamptz', 'time', 'timetz', 'array') and wanted
        and dbt_odcs._parse_type(job.warehouse, wanted).family == found.family %}
       {% do columns.update({pair.live_name: wanted}) %}
-      {% do selected.update({pair.live_name: {'name': 'odcs_selected_' ~ loop.index, 'type': pair.live_type, 'cast': pair.type}}) %}
+      {% set published = dbt_odcs._rounded('odcs_staged.' ~ dbt_odcs._quoted(job.warehouse, pair.live_name), pair.type, wanted) %}
+      {% do selected.update({pair.live_name: {'name': 'odcs_selected_' ~ loop.index, 'type': pair.live_type, 'published': published}}) %}
     {% endif %}
   {% endfor %}
   {% do job.update(
     stage=stage, passing=stage | string, staged=staged, columns=columns, selected=selected,
     differs=pairs | length != staged | length or pairs | rejectattr('same') | list,
   ) %}
+{% endmacro %}
+
+
+{#- A number that is too large for its type stays as it is, so that its bound can name it before a cast fails. -#}
+{% macro _rounded(value, type, canonical) %}
+  {% set cast, parsed = 'cast(' ~ value ~ ' as ' ~ type ~ ')', dbt_odcs._parse_type(dbt_odcs._warehouse(), canonical) %}
+  {% if parsed.family != 'decimal' or not parsed.range %}{% do return(cast) %}{% endif %}
+  {% set largest = dbt_odcs._number_sql(dbt_odcs._warehouse(), parsed.range[1], parsed.scale) %}
+  {% do return('case when abs(' ~ value ~ ') <= ' ~ largest ~ ' then ' ~ cast ~ ' else ' ~ value ~ ' end') %}
 {% endmacro %}
 
 
@@ -71,7 +81,7 @@
   select
   {%- for name in job.columns %}
     {%- set column, selected = dbt_odcs._quoted(job.warehouse, name), job.selected.get(name) %}
-    {{ 'cast(odcs_staged.' ~ column ~ ' as ' ~ selected.cast ~ ') as ' if selected }}{{ column }}{{ ',' if not loop.last }}
+    {{ selected.published ~ ' as ' if selected }}{{ column }}{{ ',' if not loop.last }}
   {%- endfor %}
   {%- for name, selected in job.selected.items() -%}
     , odcs_staged.{{ dbt_odcs._quoted(job.warehouse, name) }} as {{ dbt_odcs._quoted(job.warehouse, selected.name) }}
