@@ -35,8 +35,10 @@ def test_fifty_checks_take_one_scan_and_so_does_the_gate(new_project):
 
     project.configure(constraints=False, on_violation="block")
     project.generate()
-    project.dbt("run")
-    assert scans_of(project.warehouse, "wide") == 1
+    before = project.read("logs/dbt.log").count(" as m1")
+    project.dbt("build")
+    assert project.read("logs/dbt.log").count(" as m1") == before + 1
+    assert scans_of(project.warehouse, "wide") == 0  # the one scan was of the stage
 
 
 def test_drift_works_for_a_role_that_can_read_only_the_catalog(new_project):
@@ -85,7 +87,7 @@ def test_only_a_constraint_that_covers_every_row_spares_the_count_of_a_key(new_p
 
     measured = {name: [each["measured"] for each in found.values()] for name, found in results.items()}
     assert measured == {"kept": [0, 2], "wider": [1, 1], "other": [1, 1], "part": [1, 1], "parent": [1, 1]}
-    assert project.read("logs/dbt.log").count("count(distinct") == 4
+    assert project.read("logs/dbt.log").count("count(distinct") == len(checks) * (len(tables) - 1)
 
 
 def test_a_thousand_columns_fit(new_project):

@@ -12,7 +12,7 @@ from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.support import is_vouched_for, may_be_json, pattern_spellings, why_unsupported, without_nested_data
 from dbt_odcs.dbt.text import call_of, without_empty
 from dbt_odcs.model import ClauseKind, Column, ColumnPath, Kind, NodeRef, Operator, Relationship, Rule, ServiceLevel
-from dbt_odcs.model.checks import REPEATED_STEPS
+from dbt_odcs.model.checks import KEYS, REPEATED_STEPS
 
 _RANGES = (Operator.BETWEEN.value, Operator.NOT_BETWEEN.value)
 
@@ -101,7 +101,8 @@ def _type(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
     column, name = clause.origin, clause.limits["value"]
     is_text = isinstance(column, Column) and column.type.kind is Kind.STRING and not column.children
     is_read = name not in ("string", "date", "time", "timestamp")  # JSON itself holds a time as text
-    if is_text and is_read and may_be_json(clause.columns[0][:-1], node, context.dialects):
+    is_key = clause.columns[0][-1] == KEYS  # which the macros read as text wherever it is
+    if is_text and is_read and not is_key and may_be_json(clause.columns[0][:-1], node, context.dialects):
         as_text = _check(replace(clause, limits={"value": "string"}), node, context)
         return replace(as_text, clause=clause, problems=(f"text inside JSON is not read as {name}; use `pattern`",))
     return _check(clause, node, context)
