@@ -147,7 +147,10 @@ def _outcomes(project, run):
 
 def _why_not_built(node, message):
     if mismatches := re.findall(r"\| (\S.*?) +\|.*\|.*\| (missing in \w+|data type mismatch)", message):
-        return {("fail", "extra" if why == "missing in contract" else f"{name}.column") for name, why in mismatches}
+        clauses = {name.lower(): f"{name}.column" for name in node["columns"]}  # Snowflake names them in upper case
+        return {
+            ("fail", "extra" if why == "missing in contract" else clauses[name.lower()]) for name, why in mismatches
+        }
     if too_long := re.search(r"value too long for type character varying(\(\d+\))", message):
         sized = (name for name, column in node["columns"].items() if column["data_type"].endswith(too_long[1]))
         return {("fail", f"{name}.maxLength") for name in sized}
