@@ -35,9 +35,9 @@ def test_fifty_checks_take_one_scan_and_so_does_the_gate(new_project):
 
     project.configure(constraints=False, on_violation="block")
     project.generate()
-    before = project.read("logs/dbt.log").count(" as m1")
+    before = project.read("logs/dbt.log").count(" as m1,")
     project.dbt("build")
-    assert project.read("logs/dbt.log").count(" as m1") == before + 1
+    assert project.read("logs/dbt.log").count(" as m1,") == before + 1
     assert scans_of(project.warehouse, "wide") == 0  # the one scan was of the stage
 
 
