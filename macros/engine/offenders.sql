@@ -1,20 +1,15 @@
 {#- The query for the rows that breach a plan's clause, and its headings. None if it measures the table as a whole.
-    Sensitive columns are masked, and so is one outside the contract, which may be one of them under a new name. -#}
+    Sensitive columns are masked. -#}
 {% macro _offenders(plan, as_text=false) %}
   {% set scan = plan.scan %}
-  {% set warehouse, node = scan.warehouse, scan.subject.node %}
-  {% set cells, masked = [], [] %}
+  {% set warehouse, cells = scan.warehouse, [] %}
+  {% set masked = dbt_odcs._sensitive_columns(scan.subject.node, scan.columns) %}
   {% for name in scan.columns %}
-    {% set column = node.columns.get(dbt_odcs._same_name(name | replace(warehouse.quote, warehouse.quote * 2), node.columns)) %}
-    {% set facts = dbt_odcs._column_facts(column) if column else {} %}
-    {% set hide = facts.masked or facts.classification | lower in ('restricted', 'personal', 'pii')
-      or (node.columns and not column and name | lower not in ('odcs_clauses', 'odcs_invocation_id', 'odcs_held_at')) %}
     {% set selected = scan.given.selected.get(name) %}
     {% set value = dbt_odcs._value(scan, selected.name, {selected.name: selected.type}) if selected else dbt_odcs._value(scan, name) %}
     {% set sql = 'coalesce(' ~ value.sql ~ ', ' ~ dbt_odcs._quoted(warehouse, name) ~ ')' if selected else value.sql %}
     {% set shown = warehouse.text_of.get(value.type.family, warehouse.text).format(sql) if as_text else sql %}
-    {% do cells.append(("'***'" if hide else shown) ~ ' as ' ~ dbt_odcs._quoted(warehouse, name)) %}
-    {% do masked.append(name | lower if hide else none) %}
+    {% do cells.append(("'***'" if name in masked else shown) ~ ' as ' ~ dbt_odcs._quoted(warehouse, name)) %}
   {% endfor %}
 
   {% if plan.offends %}
@@ -24,7 +19,7 @@
       where {{ plan.offends }}
     {%- endset %}
     {% do return({'sql': sql, 'headings': scan.columns | list}) %}
-  {% elif plan.missing_keys and not modules.re.split('[.,[]', plan.label | lower) | select('in', masked) | list %}
+  {% elif plan.missing_keys and not modules.re.split('[.,[]', plan.label | lower) | select('in', masked | map('lower') | list) | list %}
     {% do return({'sql': plan.missing_keys, 'headings': plan.label.split(',')}) %}
   {% endif %}
   {% do return(none) %}

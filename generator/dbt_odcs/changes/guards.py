@@ -14,6 +14,7 @@ from dbt_odcs.changes.terms import Side, Terms
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
 from dbt_odcs.model.options import CHANGE_CLASSES, ChangeClass, Window, options_in
+from dbt_odcs.model.privacy import any_sensitive, holds, is_sensitive
 from dbt_odcs.model.settings import SETTING_CLASSES
 
 GATES = ("fail", "quarantine", "block")  # softest first
@@ -57,6 +58,7 @@ _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
     ),
     "deprecation_window_days": _lower,
     "expectation_paths": lambda before, after: not set(before) <= set(after),
+    "sensitive": lambda before, after: not all(any(holds(old, new) for new in after) for old in before),
 }
 _OF_THE_GATE = ("compatibility", "deprecation_window_days", "expectation_paths")
 
@@ -153,13 +155,15 @@ def compare_column_guards(site: Site, old: Column, new: Column, terms: Terms) ->
     compare_options(site, old, new, terms)
     before, after = ((each.classification or "public").lower() for each in (old, new))
     was, is_now = _secrecy(before), _secrecy(after)
-    if before not in (after, "public") and (was is None or is_now is None or is_now < was):
+    settings = terms.old.settings  # a change to `sensitive` itself is reported once, for the project
+    is_exposed = is_sensitive(old, settings) and not is_sensitive(new, settings)
+    is_lower = was is None or is_now is None or is_now < was or (is_exposed and any_sensitive([before], settings))
+    if before not in (after, "public") and is_lower:
         site.add(
             rulebook.CLASSIFICATION_LOWERED, new.where("classification"), "", old.classification, new.classification
         )
-    olds, news = ([tag for tag in each.tags if (_secrecy(tag.lower()) or 0) > 1] for each in (old, new))
-    if olds and not news and (is_now or 0) <= 1:  # such a tag also keeps the values out of messages
-        site.add(rulebook.CLASSIFICATION_LOWERED, new.where("tags"), "tags", ", ".join(olds), None)
+    if is_exposed and (tags := [tag for tag in old.tags if any_sensitive([tag], settings)]):
+        site.add(rulebook.CLASSIFICATION_LOWERED, new.where("tags"), "tags", ", ".join(tags), None)
 
 
 def _secrecy(label: str) -> int | None:

@@ -9,8 +9,7 @@ from dbt_odcs.dbt.sql_files import data_type, is_quoted, other_types
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import argument, by_adapter, prose, without_empty
 from dbt_odcs.model import Column, Element
-
-_SENSITIVE = ("restricted", "personal", "pii", "phi", "confidential", "sensitive", "secret", "private")
+from dbt_odcs.model.privacy import is_sensitive
 
 
 def description(element: Element, deprecated: bool, fallback: str = "") -> str:
@@ -67,7 +66,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
         "deprecated": column.deprecated or None,
         "odcs": without_empty(
             {
-                "masked": is_sensitive(column) or None,
+                "masked": is_sensitive(column, suite.context.settings) or None,
                 "type_guessed": column.guessed or None,
                 "or_type": other_types(column, dialects),
             }
@@ -87,11 +86,3 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
             "data_tests": tests,
         }
     )
-
-
-def is_sensitive(column: Column) -> bool:
-    return any(word in label.lower() for word in _SENSITIVE for label in _labels(column))
-
-
-def _labels(column: Column) -> list[str]:
-    return [label for part in column.walk() for label in (part.classification or "", *part.tags)]

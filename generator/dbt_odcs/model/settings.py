@@ -9,6 +9,8 @@ from typing import Any
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model.options import ChangeClass
 
+SENSITIVE = ("confidential", "personal", "phi", "pii", "private", "restricted", "secret", "sensitive")
+
 
 @dataclass(frozen=True, slots=True)
 class Waiver:
@@ -54,6 +56,7 @@ class Settings:
     waivers: tuple[Waiver, ...] = ()
     disabled_rules: tuple[str, ...] = ()
     exports: tuple[ExportTarget, ...] = ()
+    sensitive: tuple[str, ...] = SENSITIVE
     # The macros read these when dbt runs, so they can differ by target.
     service_levels: str = "error"
     on_violation: str = "fail"

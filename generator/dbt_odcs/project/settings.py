@@ -134,6 +134,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "waivers": _waivers,
     "disabled_rules": Fields.names,
     "exports": _exports,
+    "sensitive": Fields.names,
     "service_levels": lambda fields, key: fields.choice(key, ("error", "warn")),
     "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),
     "max_quarantined_percent": read_share,

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from dbt_odcs.adopt.properties import part_at
-from dbt_odcs.dbt.descriptions import is_sensitive
 from dbt_odcs.dbt.nodes import BoundNode
-from dbt_odcs.model import Column, latest
+from dbt_odcs.model import Column, Settings, latest
 from dbt_odcs.model.checks import has_variable
+from dbt_odcs.model.privacy import is_sensitive
 from dbt_odcs.odcs.editing.parts import KEY_ORDER
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.syncing import live_versions, object_of
@@ -55,7 +55,7 @@ def suggest_clauses(revision: Revision, warehouse: Warehouse, names: Sequence[st
     others = [node for node in live if node is _newest(revision.versions_beside(node))]
     catalog = Catalog(revision.contracts)
     links = [list(likely_parents(node, others, catalog)) for node in nodes]
-    requests = [_request(node, own, others) for node, own in zip(nodes, links, strict=True)]
+    requests = [_request(node, own, others, revision.project.settings) for node, own in zip(nodes, links, strict=True)]
     answers = warehouse.ask("_profiles", "Build the table first, or pass the --target that has it.", requests=requests)
     suggested = {}
     for node, own, answer in zip(nodes, links, answers, strict=True):
@@ -95,13 +95,15 @@ def _newest(versions: Sequence[BoundNode]) -> BoundNode:
     return next(node for node in versions if node.contract is contract)
 
 
-def _request(node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode]) -> dict[str, object]:
+def _request(
+    node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode], settings: Settings
+) -> dict[str, object]:
     condition = node.table.options.filter
     return {
         "place": place_of(node),
         "filter": None if has_variable(condition) else condition,
         "fewest_rows": FEWEST_ROWS,
-        "columns": {column.physical_name: _is_hidden(column) for column in node.table.columns},
+        "columns": {column.physical_name: _is_hidden(column, settings) for column in node.table.columns},
         "links": [
             {"column": link.column.physical_name, "place": place_of(others[link.parent]), "key": link.key.physical_name}
             for link in links
@@ -109,6 +111,6 @@ def _request(node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode]
     }
 
 
-def _is_hidden(column: Column) -> bool:
+def _is_hidden(column: Column, settings: Settings) -> bool:
     said = f"{column.physical_name} {column.options.config.get('meta', '')} {column.options.config.get('tags', '')}"
-    return is_sensitive(column) or not (_PERSONAL | {"sensitive"}).isdisjoint(words_of(said))
+    return is_sensitive(column, settings) or not (_PERSONAL | {"sensitive"}).isdisjoint(words_of(said))

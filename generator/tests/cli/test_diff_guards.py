@@ -64,7 +64,7 @@ def test_settings_that_guard_less_warn(write):
     weaker = (
         *("on_violation: fail", "on_violation: quarantine", "service_levels: warn", "constraints: false"),
         *("key_constraints: null", "history: false", "history_retention_days: 1", "max_quarantined_percent: 100"),
-        *("between_includes_bounds: true", "targets: {prod: {on_violation: fail}}"),
+        *("between_includes_bounds: true", "sensitive: [pii]", "targets: {prod: {on_violation: fail}}"),
     )
     for setting in weaker:
         write(PROJECT, project(f"{before}, {setting}"))

@@ -1,0 +1,29 @@
+{#- Those of a node's live columns whose values must not be shown. One that its YAML lacks counts, as it may be a
+    sensitive one under a new name. -#}
+{% macro _sensitive_columns(node, names) %}
+  {% set quote, found = dbt_odcs._warehouse().quote, [] %}
+  {% for name in names if node.columns and name | lower not in ('odcs_clauses', 'odcs_invocation_id', 'odcs_held_at') %}
+    {% set column = node.columns.get(dbt_odcs._same_name(name | replace(quote, quote * 2), node.columns)) %}
+    {% do found.append(name) if not column or dbt_odcs._is_sensitive(column) %}
+  {% endfor %}
+  {% do return(found) %}
+{% endmacro %}
+
+
+{#- The generator decides, and writes `masked`. The labels are read for YAML that it did not write. -#}
+{% macro _is_sensitive(column) %}
+  {% set facts = dbt_odcs._column_facts(column) %}
+  {% if facts.masked %}{% do return(true) %}{% endif %}
+  {% set labels = [facts.classification] + (column.get('tags') or []) + ((column.get('config') or {}).get('tags') or []) %}
+  {% for label in labels | select %}
+    {% set words = modules.re.sub(' (no|non|not) [^ ]+', ' -', dbt_odcs._words(label)) %}
+    {% set entries = dbt_odcs._setting('sensitive', ['confidential', 'personal', 'phi', 'pii', 'private', 'restricted', 'secret', 'sensitive']) %}
+    {% for entry in ([entries] if entries is string else entries) if dbt_odcs._words(entry) in words %}{% do return(true) %}{% endfor %}
+  {% endfor %}
+  {% do return(false) %}
+{% endmacro %}
+
+
+{% macro _words(text) %}
+  {% do return(' ' ~ modules.re.findall('[^\\W\\d_]+|\\d+', text | string | lower) | join(' ') ~ ' ') %}
+{% endmacro %}
