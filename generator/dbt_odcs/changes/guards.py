@@ -53,6 +53,9 @@ _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
     "history": _lower,
     "history_retention_days": lambda before, after: 0 < after < (before or after + 1),
     "compliance_target_percent": _lower,
+    "alerts": lambda before, after: any(
+        not any(new.url_env == old.url_env and new.takes(old.owner) for new in after) for old in before
+    ),
     "compatibility": lambda before, after: (
         (after == "consumers" and before != "none") or not set(PROTECTED[before]) <= set(PROTECTED[after])
     ),

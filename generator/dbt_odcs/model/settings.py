@@ -42,6 +42,19 @@ class ExportTarget:
     at: Location
 
 
+@dataclass(frozen=True, slots=True)
+class Route:
+    url_env: str  # the variable that holds the addresses
+    owner: str | None  # None for every contract
+    at: Location = field(compare=False)
+
+    def takes(self, owner: str | None) -> bool:
+        return self.owner is None or self.owner.casefold() == (owner or "").casefold()
+
+    def __str__(self) -> str:
+        return f"{self.url_env} for {self.owner or 'all'}"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     contract_paths: tuple[str, ...] = ("contracts",)
@@ -56,6 +69,8 @@ class Settings:
     waivers: tuple[Waiver, ...] = ()
     disabled_rules: tuple[str, ...] = ()
     exports: tuple[ExportTarget, ...] = ()
+    alerts: tuple[Route, ...] = ()
+    site_url: str | None = None
     sensitive: tuple[str, ...] = SENSITIVE
     # The macros read these when dbt runs, so they can differ by target.
     service_levels: str = "error"
@@ -89,6 +104,7 @@ SETTING_CLASSES = dict.fromkeys(
         "exports",
         "holding_schema",
         "quarantine_retention_days",
+        "site_url",
         "locations",
         # These are judged by what they hold.
         "contract_paths",

@@ -1,12 +1,13 @@
 """Reads and validates `vars: dbt_odcs:`."""
 
+import re
 from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any
 
 from dbt_odcs.diagnostics import Diagnostics, suggest
 from dbt_odcs.dialects import DIALECTS
-from dbt_odcs.model.settings import ExportTarget, Settings, Tolerance, Waiver
+from dbt_odcs.model.settings import ExportTarget, Route, Settings, Tolerance, Waiver
 from dbt_odcs.odcs.document import Map
 from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.fields import Fields
@@ -121,6 +122,29 @@ def _exports(fields: Fields, key: str) -> tuple[ExportTarget, ...]:
     return tuple(exports)
 
 
+def _alerts(fields: Fields, key: str) -> tuple[Route, ...]:
+    routes = []
+    for entry in fields.mappings(key):
+        entry.reject_unknown(("url_env", "owner"), "alert setting")
+        if not (entry.require("url_env") and (name := entry.text("url_env"))):
+            continue
+        if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
+            routes.append(Route(name, entry.text("owner"), entry.at))
+        else:  # it may be the address itself, so it is not shown
+            message = "`url_env` must be the name of an environment variable"
+            hint = "Write a name such as CHECKOUT_ALERTS, with no `$`, and keep the address in that variable."
+            fields.diagnostics.error(entry.where("url_env"), "invalid-value", message, hint)
+    return tuple(routes)
+
+
+def _site_url(fields: Fields, key: str) -> str | None:
+    url = fields.text(key)
+    if url and not re.fullmatch(r"https?://[^\s<>?#]+", url):
+        fields.wrong(key, "the address of the report's folder, such as https://data.example.com/contracts")
+        return None
+    return url and url.removesuffix("/index.html").rstrip("/")
+
+
 _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "contract_paths": Fields.names,
     "exclude_paths": Fields.names,
@@ -134,6 +158,8 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "waivers": _waivers,
     "disabled_rules": Fields.names,
     "exports": _exports,
+    "alerts": _alerts,
+    "site_url": _site_url,
     "sensitive": Fields.names,
     "service_levels": lambda fields, key: fields.choice(key, ("error", "warn")),
     "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),

@@ -76,6 +76,18 @@ def test_settings_that_guard_less_warn(write):
     assert strict() == PASSES
 
 
+def test_an_alert_route_may_be_added_or_widened_but_not_removed(write):
+    write(PROJECT, project("alerts: [{url_env: ALL}, {url_env: PAGER, owner: checkout}]"))
+    commit()
+    for routes, expected in [
+        ("{url_env: ALL}", WARNS),
+        ("{url_env: ALL, owner: checkout}, {url_env: PAGER, owner: checkout}", WARNS),
+        ("{url_env: PAGER}, {url_env: ALL}, {url_env: NEW, owner: finance}", PASSES),
+    ]:
+        write(PROJECT, project(f"alerts: [{routes}], site_url: 'https://example.com/contracts'"))
+        assert strict() == expected, routes
+
+
 def test_the_project_cannot_move_hide_or_unguard_a_table(write):
     gated, table = "on_violation: block", "materialized='table', grants={'select': ['bi']}"
     write(PROJECT, project(gated))
