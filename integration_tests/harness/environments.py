@@ -57,6 +57,10 @@ RECIPES = {
     "airflow": (_python, "apache-airflow==3.3.2"),
     "gx": (_python, "great-expectations[postgresql]==1.25.0"),
     "soda": (_python, "soda-core-postgres==3.5.6", "setuptools"),
+    "typescript": (_npm, "typescript@5.9.3"),
+    "kafka": (_python, "confluent-kafka[avro,protobuf]==2.16.2", "grpcio-tools==1.86.0", "pyyaml"),
+    "datahub": (_python, "acryl-datahub[dbt]==1.7.0.19"),
+    "openmetadata": (_python, "openmetadata-ingestion[dbt]==2.0.7.0", "dbt-core<1.12"),
 }
 
 

@@ -26,7 +26,7 @@ def export(
 ) -> None:
     """Write schemas and suites for other systems.
 
-    FORMAT is avro, protobuf, jsonschema, pydantic, ddl, gx, sodacl or backstage.
+    FORMAT is avro, protobuf, jsonschema, pydantic, typescript, ddl, gx, sodacl or backstage.
     Without PATHS, every contract of the project is exported.
     """
     project = invocation.optional_project() if paths else invocation.project()

@@ -9,7 +9,7 @@ from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, legal_names, pascal, snake
 from dbt_odcs.exports.text import json_text, present
-from dbt_odcs.exports.values import fields, known, part, shape
+from dbt_odcs.exports.values import classification, fields, known, part, shape
 from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 
@@ -55,7 +55,8 @@ class _Writer:
                 self.ledger.lose(label, f"it is not legal in Avro, so the field is `{field_name}`")
             type_ = self._type(column, name + pascal(field_name))
             default = {"default": None} if isinstance(type_, list) else {}
-            listed.append({"name": field_name, "type": type_, **default, **present(doc=column.description)})
+            remarks = present(doc=column.description, classification=classification(column))
+            listed.append({"name": field_name, "type": type_, **default, **remarks})
         return {"type": "record", "name": name, **present(doc=doc), "fields": listed}
 
     def _type(self, column: Column, name: str) -> Any:

@@ -8,7 +8,7 @@ from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, Ledger
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.text import printable_lines
-from dbt_odcs.model import ClauseKind, Column, ColumnPath, Element
+from dbt_odcs.model import ClauseKind, Column, ColumnPath, Element, path_text
 from dbt_odcs.model.types import NESTED
 
 LIMITS = "a constraint judges rows as they are written, and only accepts or rejects them"
@@ -22,13 +22,24 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
     statements = [f"create table {relation} (\n  " + ",\n  ".join(lines) + "\n);"]
     comments: list[tuple[Element, str, str]] = [(table, f"table {relation}", subject.description)]
     comments += [(column, f"column {relation}.{sql.name(column)}", column.description) for column in table.columns]
-    for element, target, text in comments:
-        if text:
-            with subject.ledger.attempt(subject.ledger.keyword_label(element, "description")):
-                sql.words()
-                literal = job.dialect.literal("\n".join(printable_lines(text)))
-                statements.append(f"comment on {target} is {literal};")
+    for element, target, description in comments:
+        lines = []
+        for keyword, text in (("description", description), ("classification", _classifications(element))):
+            if text:
+                with subject.ledger.attempt(subject.ledger.keyword_label(element, keyword)):
+                    sql.words()
+                    lines += printable_lines(text)
+        if comment := "\n".join(lines):
+            statements.append(f"comment on {target} is {job.dialect.literal(comment)};")
     return {path: "\n".join([f"-- {job.header(path, subject.contract)}", "", *statements, ""])}
+
+
+def _classifications(element: Element) -> str:
+    return "\n".join(
+        f"Classification{f' of {path_text(part.path)}' * (part is not element)}: {part.classification}"
+        for part in (element.walk() if isinstance(element, Column) else ())
+        if part.classification
+    )
 
 
 def _column(sql: RowSql, subject: Subject, column: Column) -> str:

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.exports import avro, backstage, ddl, great_expectations, json_schema, protobuf, pydantic_models, sodacl
+from dbt_odcs.exports import (
+    avro,
+    backstage,
+    ddl,
+    great_expectations,
+    json_schema,
+    protobuf,
+    pydantic_models,
+    sodacl,
+    typescript,
+)
 from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.model import Status
 
@@ -52,6 +62,7 @@ FORMATS = {
     "protobuf": Format(("*/v*/*.proto",), _each_object("protobuf", protobuf.export, protobuf.LIMITS)),
     "jsonschema": Format(("*.schema.json",), _each_object("jsonschema", json_schema.export, json_schema.LIMITS)),
     "pydantic": Format(("*.py",), _each_object("pydantic", pydantic_models.export, json_schema.LIMITS)),
+    "typescript": Format(("*.ts",), _each_object("typescript", typescript.export, typescript.LIMITS)),
     "ddl": Format(("*.sql",), _each_object("ddl", ddl.export, ddl.LIMITS), "required"),
     "gx": Format(
         ("*.suite.json",), _each_object("gx", great_expectations.export, great_expectations.LIMITS), "optional"

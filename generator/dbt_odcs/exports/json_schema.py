@@ -17,6 +17,7 @@ from dbt_odcs.model.formats import STRING_FORMATS
 from dbt_odcs.model.types import NUMERIC
 
 LIMITS = "a schema judges one row at a time, and only accepts or rejects it"
+CLASSIFICATION = "x-classification"
 _ECMA = Flavour(
     code_point="\\u{:04x}",
     wide_code_point=None,
@@ -77,11 +78,12 @@ def _properties(subject: Subject, columns: list[Column]) -> dict[str, Any]:
 def _schema(subject: Subject, column: Column, *, is_key: bool = False) -> dict[str, Any]:
     found = with_type_range(subject.ledger, column)
     kind, required = shape(column), is_key or is_required(found)
-    type_ = _JSON_TYPES.get(column.logical_type or "") if kind is Kind.JSON else _TYPES.get(kind, "string")
+    type_ = json_type(column)
     schema = present(
         description=column.description,
         deprecated=column.deprecated,
         type=type_ and (type_ if required else [type_, "null"]),
+        **{CLASSIFICATION: column.classification},
     )
     if required and not type_:
         schema["not"] = {"type": "null"}
@@ -119,8 +121,7 @@ def _keywords(column: Column, demand: Demand, found: list[Demand], required: boo
     if kind is kinds.UNIQUE:
         raise Inexpressible(LIMITS)
     if kind is kinds.ENUM:
-        require_kind(column, *_TEXT, *NUMERIC, Kind.BOOLEAN, Kind.DATE)
-        values = [_json_value(value) for value in members(column, demand.value)]
+        values = json_members(column, demand.value)
         return {"not": {"enum": values}} if demand.negated else {"enum": values if required else [*values, None]}
     if kind is kinds.UNIQUE_ITEMS:
         require_kind(column, Kind.ARRAY, Kind.JSON)
@@ -138,6 +139,17 @@ def _keywords(column: Column, demand: Demand, found: list[Demand], required: boo
     require_kind(column, *_MEASURED[kind.measures])
     limit = json_number(tightest(found, kind) if kind.sign else demand.value)
     return {"minItems": limit, "maxItems": limit} if kind is kinds.DIMENSIONS else {kind.keyword: limit}
+
+
+def json_type(column: Column) -> str | None:
+    """None for any JSON."""
+    kind = shape(column)
+    return _JSON_TYPES.get(column.logical_type or "") if kind is Kind.JSON else _TYPES.get(kind, "string")
+
+
+def json_members(column: Column, texts: tuple[str, ...]) -> list[Any]:
+    require_kind(column, *_TEXT, *NUMERIC, Kind.BOOLEAN, Kind.DATE)
+    return [_json_value(value) for value in members(column, texts)]
 
 
 def _json_value(value: Any) -> Any:

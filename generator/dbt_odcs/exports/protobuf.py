@@ -11,7 +11,7 @@ from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, pascal, snake, words
 from dbt_odcs.exports.protobuf_numbers import Numbering, UnreadableLine, read_numberings
 from dbt_odcs.exports.text import printable_lines
-from dbt_odcs.exports.values import fields, known, part, shape
+from dbt_odcs.exports.values import documentation, fields, known, part, shape
 from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
 
@@ -104,7 +104,7 @@ class _Writer:
             remark = f" // {json.dumps(key)}" * (name != key and not is_json_name)
             options += ["deprecated = true"] * column.deprecated
             type_ = self._field_type(column, (*scope, type_names.claim(pascal(name))), nested)
-            lines += _comment(column.description)
+            lines += _comment(documentation(column))
             listed = f" [{options[0]}]" if options else ""
             listed = f" [\n  {options[0]},\n  {options[1]}\n]" if options[1:] else listed  # as `buf format` has it
             lines += f"{type_} {name} = {number}{listed};{remark}".split("\n")

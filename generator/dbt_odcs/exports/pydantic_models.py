@@ -12,13 +12,25 @@ from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
 from dbt_odcs.exports.demands import BOUNDS, LENGTHS, SIZES, Demand, is_required, tightest, with_type_range
 from dbt_odcs.exports.job import Job, Subject
-from dbt_odcs.exports.json_schema import LIMITS
+from dbt_odcs.exports.json_schema import CLASSIFICATION, LIMITS
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, legal_names, pascal, snake
 from dbt_odcs.exports.pydantic_helpers import HELPERS, IMPORTS, MODEL_ATTRIBUTES
-from dbt_odcs.exports.values import bound, fields, known, members, part, regex, require_kind, shape, zone
-from dbt_odcs.model import Column, Kind
+from dbt_odcs.exports.values import (
+    bound,
+    classification,
+    fields,
+    known,
+    members,
+    part,
+    regex,
+    require_kind,
+    shape,
+    zone,
+)
+from dbt_odcs.model import Column, Kind, Settings
 from dbt_odcs.model.checks import ITEMS, KEYS, VALUES
+from dbt_odcs.model.privacy import is_sensitive
 from dbt_odcs.model.types import NUMERIC
 
 _PYTHON = Flavour(
@@ -57,7 +69,7 @@ _TAKEN = frozenset({*_IMPORTED, *keyword.kwlist, *_KEY_TYPES.values(), "bytes", 
 
 def export(job: Job, subject: Subject) -> dict[str, str]:
     path = f"{subject.stem}.py"
-    writer = _Writer(subject)
+    writer = _Writer(subject, job.settings)
     extra = "allow" if subject.table.allows_extra_columns else "forbid"
     writer.model(pascal(subject.name), list(subject.table.columns), subject.description, extra=extra)
     blocks, used = writer.classes, _names_in("\n".join(writer.classes))
@@ -89,20 +101,24 @@ def _attribute_names(columns: list[Column]) -> list[str]:
 
 
 class _Writer:
-    def __init__(self, subject: Subject) -> None:
-        self.ledger = subject.ledger
+    def __init__(self, subject: Subject, settings: Settings) -> None:
+        self.ledger, self.settings = subject.ledger, settings
         self.classes: list[str] = []
         self.class_names = Namespace([*_TAKEN, "ValueError"], separator="")
 
     def model(self, name: str, columns: list[Column], description: str, extra: str) -> str:
         name = self.class_names.claim(name)
         lines = [f"{description!r}", ""] if description else []
-        lines += [f"model_config = ConfigDict(extra={extra!r}, protected_namespaces=())", ""]
+        hiding = ", hide_input_in_errors=True" * any(is_sensitive(column, self.settings) for column in columns)
+        lines += [f"model_config = ConfigDict(extra={extra!r}, protected_namespaces=(){hiding})", ""]
         for column, attribute in zip(columns, _attribute_names(columns), strict=True):
             annotation, required = self._annotation(column, name + pascal(attribute))
             arguments = [] if required else ["default=None"]
             arguments += [f"alias={column.physical_name!r}"] * (attribute != column.physical_name)
             arguments += [f"description={column.description!r}"] * bool(column.description)
+            arguments += ["repr=False"] * is_sensitive(column, self.settings)
+            if label := classification(column):
+                arguments.append(f"json_schema_extra={ {CLASSIFICATION: label}!r}")
             value = "None" if arguments == ["default=None"] else f"Field({', '.join(arguments)})"
             lines.append(f"{attribute}: {annotation}" + (f" = {value}" if arguments else ""))
         self.classes.append("\n".join([f"class {name}(BaseModel):", *(f"    {line}".rstrip() for line in lines)]))

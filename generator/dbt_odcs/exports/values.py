@@ -42,6 +42,18 @@ def fields(column: Column) -> list[Column]:
     return [*column.fields, *others]
 
 
+def classification(column: Column) -> str:
+    """Its own, and those of its items, keys and values, for which few formats have a place."""
+    parts = (classification(child) for child in column.children if child not in column.fields)
+    return ", ".join(dict.fromkeys(filter(None, [column.classification, *parts])))
+
+
+def documentation(column: Column) -> str:
+    """For a format that has only a comment to hold the classification."""
+    label = classification(column)
+    return "\n".join(filter(None, [column.description.strip(), label and f"Classification: {label}"]))
+
+
 def _undescribed(parent: Column, step: str, type_: DataType) -> Column:
     return Column(at=parent.at, name=step, path=(*parent.path, step), type=type_)
 

@@ -3,7 +3,7 @@
 column:
   more: [{name: w, physicalType: text}]
   removal: column-removed
-  kept_by: [avro, protobuf, jsonschema, pydantic, ddl, gx, sodacl]
+  kept_by: [avro, protobuf, jsonschema, pydantic, typescript, ddl, gx, sodacl]
 type:
   type: text
   property: {logicalType: integer}
@@ -12,7 +12,7 @@ type:
 required:
   property: {required: true}
   removal: required-removed
-  kept_by: [avro, jsonschema, pydantic, ddl, gx, sodacl]
+  kept_by: [avro, jsonschema, pydantic, typescript, ddl, gx, sodacl]
 unique:
   property: {unique: true}
   removal: unique-removed
@@ -69,7 +69,7 @@ enum:
   type: text
   property: {enum: [a, b]}
   removal: constraint-loosened
-  kept_by: [avro, protobuf, jsonschema, pydantic, ddl, gx, sodacl]
+  kept_by: [avro, protobuf, jsonschema, pydantic, typescript, ddl, gx, sodacl]
 minItems:
   type: "integer[]"
   property: {logicalTypeOptions: {minItems: 2}}
@@ -103,7 +103,7 @@ maxProperties:
 nullValues:
   property: {quality: [{metric: nullValues}]}
   removal: rule-removed
-  kept_by: [avro, jsonschema, pydantic, ddl, gx, sodacl]
+  kept_by: [avro, jsonschema, pydantic, typescript, ddl, gx, sodacl]
 missingValues:
   type: text
   property: {quality: [{metric: missingValues, arguments: {missingValues: [x]}}]}
@@ -113,7 +113,7 @@ invalidValues:
   type: text
   property: {quality: [{metric: invalidValues, arguments: {validValues: [a]}}]}
   removal: rule-removed
-  kept_by: [avro, jsonschema, pydantic, ddl, gx, sodacl]
+  kept_by: [avro, jsonschema, pydantic, typescript, ddl, gx, sodacl]
 duplicateValues:
   property: {quality: [{metric: duplicateValues}]}
   removal: rule-removed
