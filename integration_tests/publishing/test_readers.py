@@ -2,36 +2,15 @@
 
 import itertools
 import threading
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 
-from harness.loads import add_model, incremental, load, rows_of, stages_of, tables_of
+from harness.loads import add_model, incremental, load, rows_of, tables_of
+from harness.readers import constant_reader
 from harness.systems import on
 
 GOOD = [(1, 5, 1)]
-
-
-@contextmanager
-def constant_reader(warehouse):
-    seen, stop = set(), threading.Event()
-
-    def read():
-        with closing(warehouse.connect()) as connection, connection.cursor() as cursor:
-            while not stop.wait(0.005):
-                try:
-                    cursor.execute("select min(amount) from main.orders")
-                    seen.add(cursor.fetchone()[0])
-                except Exception as error:
-                    seen.add(str(error))
-
-    thread = threading.Thread(target=read)
-    thread.start()
-    try:
-        yield seen
-    finally:
-        stop.set()
-        thread.join()
 
 
 def test_a_reader_sees_only_good_rows_and_keeps_its_grant_and_index(new_project):
@@ -42,7 +21,7 @@ def test_a_reader_sees_only_good_rows_and_keeps_its_grant_and_index(new_project)
     load(project, GOOD)
     project.dbt("run")
 
-    with constant_reader(project.warehouse) as seen:
+    with constant_reader(project.warehouse, "select min(amount) from main.orders") as seen:
         load(project, [(1, -1, 1)])
         assert "Not published" in project.dbt("run", expect=1).output
         may_read = "select has_table_privilege('pg_monitor', 'main.{}', 'select')".format
@@ -54,27 +33,35 @@ def test_a_reader_sees_only_good_rows_and_keeps_its_grant_and_index(new_project)
     assert project.warehouse.sql("select count(*) from pg_indexes where tablename = 'orders'") == [(2,)]
 
 
+def killed_at_each_step(project):
+    """Yields after each run, the last of which lives to its end."""
+    for step in itertools.count(1):
+        code = project.dbt("run", env={"DIE_AT_STEP": str(step)}, expect=None).code
+        yield step
+        if code != -9:
+            return
+
+
 @pytest.mark.parametrize("system", on("duckdb", "postgres", "trino", "spark"))
 def test_a_build_killed_at_any_step_publishes_no_bad_row_and_the_next_recovers(new_project, system):
-    project = new_project(system, models={"+file_format": "parquet"} if system == "spark" else {})
-    add_model(project, "orders", on_violation="block")
+    """A kill between two steps of a good build leaves the old rows or the new ones, and never a held one."""
+    project = new_project(system, settings={"max_quarantined_percent": 50})
+    config = incremental("append", **{"file_format": "parquet"} if system == "spark" else {})
+    since = "id not in (select id from {{ this }})"
+    add_model(project, "orders", config=config, since=since, on_violation="quarantine")
     project.generate()
     load(project, GOOD)
     project.dbt("run")
 
-    load(project, [*GOOD, (2, -1, 1)])
-    for step in itertools.count(1):
-        code = project.dbt("run", env={"DIE_AT_STEP": str(step)}, expect=None).code
-        assert rows_of(project, "orders") == GOOD
-        if code != -9 or (step == 3 and system in ("trino", "spark")):
-            break
-    assert step > 2
-    assert bool(stages_of(project)) == (system in ("trino", "spark"))
+    load(project, [(2, -1, 1)])
+    seen = [rows_of(project, "orders") for _ in killed_at_each_step(project)]
+    assert len(seen) > 2 and all(rows == GOOD for rows in seen)
 
-    load(project, [(1, 3, 1)])
-    project.dbt("run")
-    assert rows_of(project, "orders") == [(1, 3, 1)]
-    assert tables_of(project) == {"raw", "orders"}
+    load(project, [(2, -1, 1), (3, 3, 1)])
+    seen = [rows_of(project, "orders") for _ in killed_at_each_step(project)]
+    assert {tuple(rows) for rows in seen} == {(*GOOD,), (*GOOD, (3, 3, 1))}
+    assert rows_of(project, "orders__quarantine") == [(2, -1, 1)]
+    assert tables_of(project) == {"raw", "orders", "orders__quarantine"}
 
 
 def test_two_builds_at_once_do_not_share_a_stage(new_project):

@@ -19,10 +19,10 @@ WHERE = """
 """
 
 
-def aged(project, name, **chosen):
+def aged(project, name, materialized="incremental", **chosen):
     """`day` is a row's age."""
     select = "select id, amount, current_timestamp - day * interval '1 day' as seen from main.aged"
-    project.write(f"models/{name}.sql", "{{ config(materialized='incremental', event_time='seen') }}" + select)
+    project.write(f"models/{name}.sql", f"{{{{ config(materialized='{materialized}', event_time='seen') }}}}{select}")
     levels = [{"property": "latency", "value": "99d"}]
     document = contract(name, [ID, AMOUNT, SEEN], slaProperties=levels, customProperties=options(**chosen))
     project.write(f"contracts/{name}.yaml", document)
@@ -78,6 +78,31 @@ def test_a_window_exempts_old_rows_and_never_one_that_is_being_published(shop):
     message = shop.dbt("run", "-s", "windowed", expect=1).result("windowed.v1")["message"]
     assert "amount is out of range in 1 row" in message
     assert "id is null or repeated in 1 row" in message
+
+
+def test_a_window_hides_no_row_from_a_batch_or_from_the_check_behind_a_constraint(project):
+    recent = {"on_violation": "block", "window": {"column": "seen", "last": "3d"}}
+    aged(project, "batch", scope="batch", **recent)
+    aged(project, "whole", "table", **recent)
+    project.generate()
+    load(project, [(1, 10, 10)], "aged")
+    project.dbt("run")
+    load(project, [(1, -1, 10)], "aged")
+    run = project.dbt("build", expect=1)
+    assert run.statuses["whole_v1_quality"] == "pass"
+    assert re.findall(r"\[([\w.]+);", run.result("batch.v1")["message"]) == ["primaryKey", "amount.minimum"]
+    load(project, [(2, None, 10)], "aged")
+    assert "amount is null in 1 row" in project.dbt("run", expect=1).result("whole.v1")["message"]
+
+
+def test_a_merge_does_not_mend_a_key_that_the_table_repeats(project):
+    project.configure(on_violation="block", constraints=False)
+    add_model(project, "orders", config=incremental("merge", "id"))
+    project.generate()
+    load(project, [(1, 10, 1)])
+    project.dbt("run")
+    project.warehouse.sql("insert into main.orders values (1, 20, 1)")
+    assert "id is null or repeated in 1 row" in project.dbt("build", expect=1).result("orders.v1")["message"]
 
 
 def test_the_gate_takes_the_tests_where_and_no_other_config_hides_a_breach(shop):

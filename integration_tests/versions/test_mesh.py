@@ -3,7 +3,7 @@
 import pytest
 
 import shop_story as story
-from harness.project import DbtProject, contract
+from harness.project import DbtProject, contract, options
 
 pytestmark = pytest.mark.extended
 V1_COLUMNS = ["order_id", "customer_id", "status", "revenue_usd", "ordered_at"]
@@ -95,12 +95,15 @@ def test_the_whole_life_of_a_version(mesh):
     assert mesh.revenue() == revenue
 
 
-def test_version_zero_is_reached_from_outside_and_keeps_its_table_at_one(mesh):
+def test_a_gated_version_zero_is_reached_from_outside_and_keeps_its_table_at_one(mesh):
     shop, consumer = mesh.shop, mesh.consumer
-    shop.write("contracts/rates.yaml", contract("rates", [{"name": "id", "physicalType": "int"}], version="0.1.0"))
+    column, gated = {"name": "id", "physicalType": "int", "required": True}, options(on_violation="block")
+    shop.write("contracts/rates.yaml", contract("rates", [column], version="0.1.0", customProperties=gated))
     shop.write("models/rates.sql", "select 7 as id")
     shop.generate()
     shop.dbt("build", "--select", "rates")
+    shop.write("models/rates.sql", "select cast(null as int) as id")
+    assert "Not published" in shop.dbt("build", "--select", "rates", expect=1).output
     consumer.write("models/unpinned.sql", "select * from {{ ref('shop', 'rates') }}")
     consumer.write("models/quoted.sql", "select * from {{ ref('shop', 'rates', v='0') }}")
     consumer.write("models/pinned.sql", "select * from {{ ref('shop', 'rates', v=0) }}")

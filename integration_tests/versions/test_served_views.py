@@ -1,11 +1,9 @@
 """On Postgres, an old version that is served from a new one stays readable whenever that one is rebuilt."""
 
-import threading
-from contextlib import closing
-
 import pytest
 
 from harness.project import contract, options
+from harness.readers import constant_reader
 
 ID = {"name": "id", "physicalType": "integer"}
 SQL = "{{{{ config(materialized='{}') }}}} select cast({{{{ env_var('ID', '1') }}}} as {}) as id"
@@ -70,23 +68,7 @@ def test_a_view_that_no_longer_fits_keeps_its_rows_until_it_is_built(project):
 def test_a_constant_reader_of_the_old_version_meets_no_error_behind_the_gate(project):
     project.configure(on_violation="block")
     project.generate()
-    seen, stop = set(), threading.Event()
-
-    def read():
-        with closing(project.warehouse.connect()) as connection, connection.cursor() as cursor:
-            while not stop.wait(0.002):
-                try:
-                    cursor.execute("select id from main.orders")
-                    seen.add(cursor.fetchone()[0])
-                except Exception as error:
-                    seen.add(str(error))
-
-    reader = threading.Thread(target=read)
-    reader.start()
-    try:
+    with constant_reader(project.warehouse, "select id from main.orders") as seen:
         project.dbt("run", "--select", "orders.v3", env={"ID": "2"})
         project.dbt("run", "--select", "orders.v3", env={"ID": "-1"}, expect=1)
-    finally:
-        stop.set()
-        reader.join()
     assert seen == {1, 2}

@@ -1,14 +1,18 @@
 {#- A name such as `timestamp` has a standard meaning, and on some warehouses another. The YAML has the warehouse's as
     `data_type` and the standard's as `or_type`. The contract allows both, so dbt is told which one the SQL selects. -#}
 {% macro _follow_selected_types(select) %}
-  {% set open = [] %}
-  {% for column in model.columns.values() if dbt_odcs._other_type(column) %}{% do open.append(column) %}{% endfor %}
-  {% if not open or not dbt_version.startswith('1.') %}{% do return(none) %}{% endif %}
+  {% if dbt_version.startswith('1.') and 'or_type' in model.columns | string %}
+    {% set open = dbt_odcs._promised_columns(dbt_odcs._warehouse(), model, none) | selectattr('other_type') | list %}
+    {% do dbt_odcs._choose_types(select, open) if open %}
+  {% endif %}
+{% endmacro %}
 
+
+{% macro _choose_types(select, open) %}
   {% set types_of = adapter.dispatch('_selected_types', 'dbt_odcs') %}
   {% set casts -%}
     select {% for column in open -%}
-      cast(null as {{ dbt_odcs._other_type(column) }}) as {{ adapter.quote(column.name) }}{{ ', ' if not loop.last }}
+      cast(null as {{ column.other_type }}) as {{ adapter.quote(column.entry.name) }}{{ ', ' if not loop.last }}
     {%- endfor %}
   {%- endset %}
   {% set selected, others = types_of(select, config.get('sql_header')), types_of(casts, none) %}
@@ -17,13 +21,8 @@
     {% for name, type in others.items() if (name ~ '.').startswith(column.name | lower ~ '.') and selected.get(name) != type %}
       {% do differing.append(name) %}
     {% endfor %}
-    {% do column.update(data_type=dbt_odcs._other_type(column)) if not differing %}
+    {% do column.entry.update(data_type=column.other_type) if not differing %}
   {% endfor %}
-{% endmacro %}
-
-
-{% macro _other_type(column) %}
-  {% do return((dbt_odcs._column_facts(column).get('or_type') or {}).get(target.type)) %}
 {% endmacro %}
 
 

@@ -12,11 +12,12 @@
 
 {% macro _plans(subject, rows, specs) %}
   {% set now = modules.datetime.datetime.now(modules.pytz.utc) %}
-  {% set plans = [] %}
+  {% set kinds, plans = dbt_odcs._kinds(), [] %}
   {% for spec in specs %}
     {% set scan = dbt_odcs._scan(subject, rows, spec, now) %}
     {% for check in spec.checks %}
-      {% do plans.append(dbt_odcs._plan(scan, check)) %}
+      {% set grain, planner = dbt_odcs._kind(kinds, check) %}
+      {% do plans.append(dbt_odcs._plan(scan, check, grain, planner)) %}
     {% endfor %}
   {% endfor %}
   {% do return(plans) %}
@@ -28,8 +29,7 @@
       measure      a macro for what aggregates cannot tell, if any
       judge        a macro that turns the values into a verdict, with no query
       offends      SQL that is true for a row at fault, perhaps after a `joined` table -#}
-{% macro _plan(scan, check) %}
-  {% set kind = dbt_odcs._kind(check) %}
+{% macro _plan(scan, check, grain, planner) %}
   {% set values = [] %}
   {% for column in check.columns or ([check.column] if check.column else []) %}
     {% do values.append(scan.known.get(column | string) or dbt_odcs._value(scan, column)) %}
@@ -40,10 +40,10 @@
     {% set plan = dbt_odcs._skipped('nested data is not checked on ' ~ target.type) %}
   {% elif lost %}
     {% set plan = dbt_odcs._unchecked(lost.problem) %}
-  {% elif scan.is_sample and (kind.grain == 'table' or check.check == 'relationship') %}
+  {% elif scan.is_sample and (grain == 'table' or check.check == 'relationship') %}
     {% set plan = dbt_odcs._skipped('a sample says nothing of the whole table') %}
   {% else %}
-    {% set plan = kind['planner'](scan, check, values) %}
+    {% set plan = planner(scan, check, values) %}
   {% endif %}
 
   {% do return(dict({
@@ -51,8 +51,8 @@
     'check': check,
     'id': check.id or dbt_odcs._clause_id(check),
     'label': values | map(attribute='label') | join(','),
-    'grain': kind.grain,
-    'over': scan.table if kind.grain == 'table' else scan.rows,
+    'grain': grain,
+    'over': scan.table if grain == 'table' else scan.rows,
   }, **plan)) %}
 {% endmacro %}
 

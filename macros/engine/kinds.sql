@@ -1,24 +1,25 @@
-{#- The kind of a check, whose keys are checked on the way. A row check is any macro `_check_KIND`. -#}
-{% macro _kind(check) %}
-  {% set memory = dbt_odcs._memory() %}
-  {% set kinds = memory.get('kinds') or memory.setdefault('kinds', dbt_odcs._kinds()) %}
+{#- A check's grain and planner, once its keys are known to be right. A row check is any macro `_check_KIND`. -#}
+{% macro _kind(kinds, check) %}
   {% set name = check.check %}
   {% set grain, planner, keys = kinds.get(name) or ('row', '_plan_row_check', ['value', 'regex', 'timezone']) %}
   {% set known = keys + ['column', 'id', 'severity'] %}
+  {% set exists = name in kinds or dbt_odcs['_check_' ~ name] %}
+  {% set has_subject = check.column or check.columns or name in ('rowCount', 'rowCountChange', 'sql') %}
+  {% if not exists or not has_subject or check | reject('in', known) | list != ['check'] %}
+    {% do dbt_odcs._refuse_check(kinds, check, known) %}
+  {% endif %}
+  {% do return((grain, dbt_odcs[planner])) %}
+{% endmacro %}
 
-  {% if name not in kinds and not dbt_odcs['_check_' ~ name] %}
-    {% set row_checks = modules.re.findall(' _check_(\\w+)', ' ' ~ dbt_odcs | join(' ')) %}
-    {% do exceptions.raise_compiler_error(
-      'dbt_odcs has no check `' ~ name ~ '`. It has: ' ~ (row_checks + kinds | list) | join(', ')) %}
-  {% endif %}
-  {% for key in check if key != 'check' and key not in known %}
-    {% do exceptions.raise_compiler_error(
-      'The check `' ~ name ~ '` has no key `' ~ key ~ '`. It takes: ' ~ known | join(', ')) %}
-  {% endfor %}
-  {% if not (check.columns or check.column or name in ('rowCount', 'rowCountChange', 'sql')) %}
-    {% do exceptions.raise_compiler_error('The check `' ~ name ~ '` needs a `column`') %}
-  {% endif %}
-  {% do return({'grain': grain, 'planner': dbt_odcs[planner]}) %}
+
+{% macro _refuse_check(kinds, check, known) %}
+  {% set name = check.check %}
+  {% set names = modules.re.findall(' _check_(\\w+)', ' ' ~ dbt_odcs | join(' ')) + kinds | list %}
+  {% set unknown = check | reject('in', known + ['check']) | list %}
+  {% do exceptions.raise_compiler_error(
+    'dbt_odcs has no check `' ~ name ~ '`. It has: ' ~ names | join(', ') if name not in names
+    else 'The check `' ~ name ~ '` has no key `' ~ unknown[0] ~ '`. It takes: ' ~ known | join(', ') if unknown
+    else 'The check `' ~ name ~ '` needs a `column`') %}
 {% endmacro %}
 
 

@@ -32,8 +32,9 @@
   {% for batch in dbt_odcs._statement_batches(scan.warehouse, aggregates | unique(case_sensitive=true)) %}
     {% set row = run_query(dbt_odcs._scan_query(scan, batch, source)).rows[0] %}
     {% for aggregate in batch %}
-      {% set number = dbt_odcs._number_in(row[loop.index0]) %}
-      {% do values.update({aggregate: row[loop.index0] if number is none else number}) %}
+      {% set cell = row[loop.index0] %}
+      {% set number = cell if cell is number else dbt_odcs._number_in(cell) %}
+      {% do values.update({aggregate: cell if number is none else number}) %}
     {% endfor %}
   {% endfor %}
   {% do return(values) %}

@@ -13,12 +13,12 @@
     {% set by_rules = {'lower': column.name | lower, 'upper': column.name | upper}.get(warehouse.folds_to or '', folded.get(column.name | lower)) %}
     {% set name = column.name if column.name in live or (column.quoted and warehouse.folds_to) else by_rules %}
     {% set found, wanted = unclaimed.pop(name, none), column.type %}
-    {% set other = dbt_odcs._other_type(column.entry or {}) %}
+    {% set other = column.other_type %}
     {% set wanted = other if other and found and dbt_odcs._canonical([other])[other] == canonical[found] else wanted %}
     {% do canonical.update({other: canonical[found]}) if other and wanted == other %}
     {% set same = found is not none and (not wanted or canonical[wanted] == canonical[found]) %}
     {% set fits = same or (found is not none and dbt_odcs._type_fits(
-      warehouse, canonical[wanted], canonical[found], exact, dbt_odcs._column_facts(column.entry or {}).get('type_guessed'))) %}
+      warehouse, canonical[wanted], canonical[found], exact, column.is_guessed)) %}
     {% do pairs.append(dict(column, live_name=name if found is not none else none, live_type=found, same=same, fits=fits)) %}
   {% endfor %}
   {% do return(pairs) %}
@@ -46,11 +46,13 @@
     {% do exceptions.raise_compiler_error('`columns` of dbt_odcs.contract_drift maps names to types, as in {id: integer}') %}
   {% endif %}
   {% for name, type in (given or {}).items() %}{% do columns.append({'name': name, 'type': type}) %}{% endfor %}
-  {% for column in node.columns.values() if not (given or dbt_odcs._column_facts(column).get('unlisted')) %}
+  {% for column in node.columns.values() if not given %}
+    {% set facts = dbt_odcs._column_facts(column) if column.meta or (column.config and column.config.meta) else {} %}
     {% do columns.append({
-      'name': column.name | replace(warehouse.quote * 2, warehouse.quote), 'type': column.get('data_type'),
-      'quoted': column.get('quote'), 'entry': column,
-    }) %}
+      'name': column.name | replace(warehouse.quote * 2, warehouse.quote), 'type': column.data_type or none,
+      'quoted': column.quote, 'entry': column, 'is_guessed': facts.type_guessed,
+      'other_type': facts.or_type and facts.or_type[target.type],
+    }) if not facts.unlisted %}
   {% endfor %}
   {% if not columns %}
     {% do exceptions.raise_compiler_error('dbt_odcs.contract_drift needs `columns`, or columns in the YAML of ' ~ node.name) %}

@@ -70,14 +70,14 @@
         'odcs_accept takes `model`, `clause`, `reason` and perhaps `max_rows`, as in '
         ~ '--vars "odcs_accept: {model: orders, clause: status.enum, reason: A refund is pending}"') %}
     {% endif %}
-    {% do dbt_odcs._check_accepted(entry.model | string, entry.clause | string) %}
+    {% do dbt_odcs._verify_accepted(entry.model | string, entry.clause | string) %}
   {% endfor %}
   {% do memory.update(accepted=true) %}
   {% do return(entries) %}
 {% endmacro %}
 
 
-{% macro _check_accepted(name, clause) %}
+{% macro _verify_accepted(name, clause) %}
   {% set nodes, ids = dbt_odcs._nodes_named(name), [] %}
   {% for node in nodes %}
     {% do ids.extend(dbt_odcs._clause_ids(node)) %}

@@ -1,3 +1,9 @@
+{#- dbt compiles a macro when it is first called, so a build with no tolerance is spared the rest of this file. -#}
+{% macro _follow_tolerances(node) %}
+  {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}{% do dbt_odcs._lift_constraints(node) %}{% endif %}
+{% endmacro %}
+
+
 {#- A constraint would refuse the rows that a tolerance lets through. It goes once each clause that it guards has one;
     the tests still check them all. -#}
 {% macro _lift_constraints(node) %}

@@ -9,8 +9,8 @@
   {% do dbt_odcs._refuse_what_v2_cannot_gate(node, arguments.mode) %}
 
   {% set job = dict(dbt_odcs._job(node, this, is_incremental()), **arguments) %}
-  {% do dbt_odcs._check_holding_schema(job) %}
-  {% do dbt_odcs._check_live_types(node) if job.merges %}
+  {% do dbt_odcs._open_holding_schema(job) %}
+  {% do dbt_odcs._verify_live_types(node) if job.merges %}
   {% do dbt_odcs._stage(job, compiled_code) %}
   {% set results = dbt_odcs._gate_results(dbt_odcs._audit(job.subject, dbt_odcs._staged_rows(job), dbt_odcs._gate_specs(job))) %}
   {% if results | selectattr('status', 'eq', 'fail') | list %}

@@ -50,17 +50,20 @@
 {% endmacro %}
 
 
-{#- Freshness shares the scan for its test's sake, where the scan has all rows. It is left out of `_gate_results`. -#}
+{#- Freshness shares the scan for its test's sake, where the scan has all rows. It is left out of `_gate_results`.
+    A constraint knows no window, so neither does the check that must name a row before the constraint refuses it. -#}
 {% macro _gate_specs(job) %}
   {% set kinds, specs = dbt_odcs._kinds(), [] %}
+  {% set has_constraints = not job.is_incremental and job.node.columns.values() | selectattr('constraints') | list %}
   {% for spec in dbt_odcs._specs_of(job.node, job.columns, job.tables) %}
     {% set checks = [] %}
     {% for check in spec.checks if not (job.is_batch and check.check == 'freshness') %}
       {% do checks.append(check) if not (job.is_unfinished and kinds.get(check.check, ['row'])[0] == 'table') %}
     {% endfor %}
-    {% do specs.append(dict(spec, checks=checks)) if checks %}
+    {% set guards = checks | selectattr('check', 'in', ('required', 'primaryKey')) | list if spec.window and has_constraints else [] %}
+    {% do specs.extend([dict(spec, checks=guards, window=none), dict(spec, checks=checks | reject('in', guards) | list)]) %}
   {% endfor %}
-  {% do return(specs) %}
+  {% do return(specs | selectattr('checks') | list) %}
 {% endmacro %}
 
 

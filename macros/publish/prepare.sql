@@ -5,18 +5,18 @@
     {% set node = graph.nodes[model.unique_id] %}
     {% do dbt_odcs._follow_selected_types(compiled_code) %}
     {% if node.config.materialized == 'incremental' and is_incremental() %}
-      {% set new_columns = dbt_odcs._check_live_types(node) %}
+      {% set new_columns = dbt_odcs._verify_live_types(node) %}
       {% do dbt_odcs._hold_selected_columns(node) %}
       {% do dbt_odcs._add_columns(new_columns) %}
     {% endif %}
-    {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}{% do dbt_odcs._lift_constraints(node) %}{% endif %}
+    {% do dbt_odcs._follow_tolerances(node) %}
   {% endif %}
   {% do return('') %}
 {% endmacro %}
 
 
 {#- Stops before new rows are rounded or cut to an old type. Gives the contract's columns that the table lacks. -#}
-{% macro _check_live_types(node) %}
+{% macro _verify_live_types(node) %}
   {% set pairs, changes = dbt_odcs._paired_columns(node, dbt_odcs._live_columns(this)), [] %}
   {% for pair in pairs if pair.live_name and not pair.fits and not dbt_odcs._is_wider_by_nature(pair) %}
     {% do changes.append(pair.name ~ ' is ' ~ pair.live_type | lower ~ ' in the table and ' ~ pair.type ~ ' in the contract') %}
@@ -34,7 +34,7 @@
   {% set takes_guesses = node.config.contract.enforced or on_change == 'ignore' %}
   {% set missing = [] %}
   {% for pair in pairs if appends and pair.type and not pair.live_name %}
-    {% do missing.append(pair) if takes_guesses or not dbt_odcs._column_facts(pair.entry).get('type_guessed') %}
+    {% do missing.append(pair) if takes_guesses or not pair.is_guessed %}
   {% endfor %}
   {% do return(missing) %}
 {% endmacro %}

@@ -36,9 +36,9 @@
   {% set node = graph.nodes[model.unique_id] %}
   {% set job = dict(dbt_odcs._job(node, this, is_incremental()), **odcs_gate) %}
   {% do context.update(odcs_job=job) %}
-  {% do dbt_odcs._check_holding_schema(job) %}
+  {% do dbt_odcs._open_holding_schema(job) %}
   {% if model.get('batch') %}{% do dbt_odcs._begin_batch(job) %}{% endif %}
-  {% do job.update(new_columns=dbt_odcs._check_live_types(node) if job.merges and not (job.batches or {}).collects else []) %}
+  {% do job.update(new_columns=dbt_odcs._verify_live_types(node) if job.merges and not (job.batches or {}).collects else []) %}
 
   {% if job.mode != 'fail' and dbt_odcs._committed_change(node) %}
     {% do print(node.name ~ ': on_violation: ' ~ job.mode ~ ' cannot keep the last good table, as a pre-hook changes it '
@@ -79,7 +79,7 @@
   {% do dbt_odcs._drop(dbt_odcs._side_table(job, '__rejected')) %}
   {% do dbt_odcs._drop_old_stages(job) %}
   {% do dbt_odcs._add_columns(job.new_columns) %}
-  {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}{% do dbt_odcs._lift_constraints(job.node) %}{% endif %}
+  {% do dbt_odcs._follow_tolerances(job.node) %}
 
   {#- A hook that fails after the commit must not hide from history that readers have the rows. #}
   {% set clean_up = {'sql': '{{ dbt_odcs._clean_up() }}', 'transaction': true} %}

@@ -90,7 +90,7 @@
 
 
 {#- Makes `holding_schema`, before the build's transaction. Two tables of one name must not meet there. -#}
-{% macro _check_holding_schema(job) %}
+{% macro _open_holding_schema(job) %}
   {% set side = dbt_odcs._side_table(job, '__quarantine') %}
   {% if side.schema == job.table.schema %}{% do return(none) %}{% endif %}
   {% for other in graph.nodes.values() if other.alias == job.node.alias and other.unique_id != job.node.unique_id

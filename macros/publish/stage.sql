@@ -62,12 +62,13 @@
 {#- The table as it would stand, in the form that `_audit` takes. -#}
 {% macro _staged_rows(job) %}
   {% set name = dbt_odcs._name_for_rows(job.table.include(database=false, schema=false), job.columns) %}
-  {% set new = '(' ~ dbt_odcs._as_published(job, job.passing) ~ ') as ' ~ name %}
   {% set carried = dbt_odcs._carried(job) if job.merges and job.marked else [] %}
   {% set old = [] %}
   {% for condition in ([dbt_odcs._survives(job, job.passing)] + carried if job.merges else []) %}
     {% do old.append('(' ~ dbt_odcs._old_rows(job, condition, job.selected) ~ ') as ' ~ name) %}
   {% endfor %}
+  {% set updates = job.merges and not job.is_batch and dbt_odcs._strategy(job.node) == 'merge' %}
+  {% set new = '(' ~ dbt_odcs._as_published(job, dbt_odcs._merged_copies(job) if updates else job.passing) ~ ') as ' ~ name %}
   {% do return({
     'relation': job.table | string, 'columns': job.columns, 'selected': job.selected, 'new': new, 'old': old,
     'whole': '(select * from ' ~ dbt_odcs._union(([new] + old, [])) ~ ')',

@@ -25,14 +25,7 @@
   {% set strategy, key = dbt_odcs._strategy(job.node), dbt_odcs._unique_key(job.node) %}
   {% set predicates = dbt_odcs._incremental_predicates(job) %}
   {% if strategy == 'merge' %}
-    {% set sql -%}
-      exists (
-        select 1 from {{ arriving }} as DBT_INTERNAL_SOURCE
-        where {% for part in key %}DBT_INTERNAL_SOURCE.{{ part }} = DBT_INTERNAL_DEST.{{ part }}{{ ' and ' if not loop.last }}{% endfor %}
-        {% for predicate in predicates %} and {{ predicate }}{% endfor %}
-      )
-    {%- endset %}
-    {% do return(sql) %}
+    {% do return('exists (select 1 from ' ~ arriving ~ ' as DBT_INTERNAL_SOURCE where ' ~ dbt_odcs._merge_condition(job) ~ ')') %}
   {% elif strategy == 'delete+insert' %}
     {% do return(dbt_odcs._is_among(key, arriving, predicates)) %}
   {% elif strategy == 'insert_overwrite' %}
@@ -43,6 +36,24 @@
   {% endif %}
   {% do return(none) %}
 {% endmacro %}
+
+
+{% macro _merge_condition(job) -%}
+  {% for part in dbt_odcs._unique_key(job.node) -%}
+    DBT_INTERNAL_SOURCE.{{ part }} = DBT_INTERNAL_DEST.{{ part }}{{ ' and ' if not loop.last }}
+  {%- endfor %}
+  {%- for predicate in dbt_odcs._incremental_predicates(job) %} and {{ predicate }}{% endfor %}
+{%- endmacro %}
+
+
+{#- A merge updates every old row that a new one matches, so a key that was repeated stays repeated. -#}
+{% macro _merged_copies(job) -%}
+  (
+    select DBT_INTERNAL_SOURCE.*
+    from {{ job.passing }} as DBT_INTERNAL_SOURCE
+    left join {{ dbt_odcs._whole(job.table) }} as DBT_INTERNAL_DEST on {{ dbt_odcs._merge_condition(job) }}
+  )
+{%- endmacro %}
 
 
 {#- True for a row whose `parts`, which may be expressions, equal those of a row in `others`. -#}
