@@ -91,7 +91,6 @@ def test_no_value_of_a_row_is_kept(story):
     [
         ("orders", "amount.minimum", "fail"),
         ("orders", "dbt.build", "fail"),
-        ("orders", "placed_at.freshness", "unknown"),
         ("customers", "name.required", "fail"),
         ("products", "price.column", "fail"),
         ("payments", "known_method", "fail"),

@@ -13,7 +13,7 @@ ONE_SCHEMA_FOR_HISTORY = """
   {{ 'main' if node.package_name == 'dbt_odcs' else target.schema }}
 {%- endmacro %}
 """
-# The table as the first release made it, before it had the columns target_schema, tolerated and held_rows.
+# The table as the first release made it, before it had target_schema and the later columns.
 FIRST_TABLE = """
 create table main.odcs_results as
 select cast(1 as bigint) as format_version, cast('old' as text) as invocation_id,
@@ -97,7 +97,7 @@ def test_targets_share_a_table_of_the_first_release(new_project, adapter, select
     project.warehouse.sql(FIRST_TABLE)
     (old,) = project.warehouse.sql("select * from main.odcs_results where target_name = 'prod'")
     assert "from 3 to 100" in build(project, "dev", 100, *selection, expect=1).output
-    assert project.warehouse.sql("select * from main.odcs_results where invocation_id = 'old'") == [(*old, *[None] * 3)]
+    assert project.warehouse.sql("select * from main.odcs_results where invocation_id = 'old'") == [(*old, *[None] * 5)]
     assert "from 100 to 3" in build(project, "prod", 3, expect=1).output
     assert baselines(project, "main.odcs_results") == [("prod", 100), ("dev", 3), ("prod", 100)]
     incidents = "select failed_runs from main.odcs_incidents where clause = 'rowCountChange'"

@@ -57,6 +57,7 @@
   {% if results %}
     {% do dbt_odcs._remember(subject, results, 'test') %}
 -- dbt_odcs_results: {{ tojson(results) | replace(';', '\\u003b') | replace("'", '\\u0027') }}
+-- dbt_odcs_run: {{ tojson(dbt_odcs._run_stamp([model])) | replace(';', '\\u003b') | replace("'", '\\u0027') }}
   {% endif %}
   {% for result in breaches if result.shows_rows %}
 -- The rows, and their query: {{ dbt_odcs._show_rows_command(subject, result) }}

@@ -54,23 +54,38 @@
 {% endmacro %}
 
 
-{#- What the views read: this target's results of the clauses that exist now. `render()` keeps --empty from emptying a view.
-    `dbt run` and a later `dbt test` judge one build twice, so the gate's row gives way to a test that agrees. -#}
-{% macro _current_results(table) %}
-  {% if execute %}
-    {% set checked = dbt_odcs._literal_rows({'node_id': 'text', 'clauses': 'text'}, dbt_odcs._current_clauses()) %}
-    {% set is_current = dbt.position(dbt.concat(["'|'", 'followed.clause', "'|'"]), 'checked.clauses') ~ ' > 0' %}
-    {% set built_at = dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) %}
-    select followed.*
-    from (
-      select recorded.*,
-        lead(stage) over (partition by node_id, clause order by checked_at) as next_stage,
-        lead(status) over (partition by node_id, clause order by checked_at) as next_status
-      from {{ table.render() }} as recorded
-      where format_version = {{ dbt_odcs._history_format() }} and {{ dbt_odcs._of_this_target() }}
-    ) as followed
-    left join ({{ checked }}) as checked on checked.node_id = followed.node_id
-    where ({{ is_current }} or checked_at >= {{ built_at }})
-      and not (stage = 'gate' and coalesce(next_stage = 'test' and next_status = status, false))
-  {% endif %}
+{#- A hash of each clause's arguments, by which the report sees that one was edited since its check. It must equal that
+    of generator/dbt_odcs/dbt/terms.py, and only dbt 1 is known to write JSON as Python does. -#}
+{% macro _terms_by_clause(tests) %}
+  {% set terms = {} %}
+  {% for test in tests if test.test_metadata.name != 'contract_drift' %}
+    {% set kind, given = test.test_metadata.name, {} %}
+    {% for name, value in dict(test.test_metadata.kwargs, **(test.test_metadata.kwargs.get('arguments') or {})).items() %}
+      {% do given.update({name: value}) if name not in ('arguments', 'model', 'column_name') %}
+    {% endfor %}
+    {% set clauses = dbt_odcs._clauses_of_test(test) %}
+    {% if not given.pop('contract', none) %}
+      {% for clause in clauses %}{% do terms.setdefault(clause, 'hand-written') %}{% endfor %}
+    {% elif dbt_version.startswith('1.') %}
+      {% set checks = given.checks if kind == 'quality' else given.columns if kind == 'completeness' and not given.compare_to else [given] %}
+      {% for clause, check in zip(clauses, checks) %}
+        {% do terms.update({clause: local_md5(tojson([check, given.get('window'), given.get('filter')], '', true))[:12]}) %}
+      {% endfor %}
+    {% endif %}
+  {% endfor %}
+  {{ return(terms) }}
+{% endmacro %}
+
+
+{#- The freshness clauses of those nodes whose rows change only when dbt builds them, and the status that age gives each. -#}
+{% macro _aging_clauses(ids) %}
+  {% set rows, all_warn = [], dbt_odcs._setting('service_levels') == 'warn' %}
+  {% for id in ids if id in graph.nodes and graph.nodes[id].config.materialized in ('table', 'incremental', 'seed', 'snapshot') %}
+    {% for test in dbt_odcs._tests_of(graph.nodes[id]) if test.test_metadata.name == 'freshness' %}
+      {% set given = test.test_metadata.kwargs.get('arguments') or test.test_metadata.kwargs %}
+      {% set warns = all_warn or not given.error_after or test.config.severity | lower == 'warn' %}
+      {% do rows.append({'node_id': id, 'clause': dbt_odcs._clauses_of_test(test) | first, 'overdue': 'warn' if warns else 'fail'}) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(rows) }}
 {% endmacro %}

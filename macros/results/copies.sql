@@ -2,80 +2,100 @@
     none, so there are two: a small copy after each run, and a whole one that small runs leave alone.
     `write` puts them under target/run, which `dbt docs generate` and `dbt compile` do not touch. -#}
 {% macro _copy_limits() %}
-  {{ return({'days': 90, 'points': 60, 'newest_rows': 2000}) }}
+  {% set window = dbt_odcs._setting('compliance_window_days', 30) | int %}
+  {{ return({'window': window, 'days': [90, window] | max, 'points': 60, 'newest_rows': 2000, 'incidents': 50, 'stretches': 30}) }}
 {% endmacro %}
 
 
 {#- The history of this run's nodes, and the newest rows of all others: those that the whole copy may lack. -#}
 {% macro _copy_recent(run) %}
-  {% set limits = dbt_odcs._copy_limits() %}
-  {% set of_run = dbt_odcs._of_nodes(run.rows | map(attribute='node_id') | unique) %}
-  {% set since = dbt_odcs._time_of_row(run, '1 = 1', limits.newest_rows) %}
-  {% set run_since = dbt_odcs._time_of_row(run, of_run, limits.newest_rows + limits.points * run.rows | length) %}
-  {% set wanted = '(' ~ dbt_odcs._after(since) ~ ') or (' ~ of_run ~ ' and ' ~ dbt_odcs._after(run_since) ~ ')' %}
-  {% do dbt_odcs._write_copy(run, wanted, since) %}
+  {% set since = dbt_odcs._time_of_row(run, dbt_odcs._copy_limits().newest_rows) %}
+  {% set of_run = [] if dbt_odcs._copies_whole(run) else run.rows | map(attribute='node_id') | unique(true) | list %}
+  {% do dbt_odcs._write_copy(run, of_run if since else dbt_odcs._contracted_nodes(), since) %}
 {% endmacro %}
 
 
-{#- The second on-run-end hook. It acts if the run selected odcs_results, or would itself fill half of a small copy. -#}
+{#- If the run selected odcs_results, or would itself fill half of a small copy. -#}
+{% macro _copies_whole(run) %}
+  {{ return('model.dbt_odcs.odcs_results' in run.results | map(attribute='node.unique_id')
+    or 2 * run.rows | length > dbt_odcs._copy_limits().newest_rows) }}
+{% endmacro %}
+
+
+{#- The second on-run-end hook. -#}
 {% macro _copy_history(results) %}
   {% set run = dbt_odcs._memory().get('recorded') if execute else none %}
-  {% if run and ('model.dbt_odcs.odcs_results' in results | map(attribute='node.unique_id')
-                 or 2 * run.rows | length > dbt_odcs._copy_limits().newest_rows) %}
+  {% if run and dbt_odcs._copies_whole(run) %}
     {% do dbt_odcs._attempt(dbt_odcs._copy_whole, run, 'the history was not copied for the report') %}
   {% endif %}
   {{ return('') }}
 {% endmacro %}
 
 
+{#- With a short history, the first hook has just made it. -#}
 {% macro _copy_whole(run) %}
+  {% do write(run.whole) if run.get('whole') else dbt_odcs._write_copy(run, dbt_odcs._contracted_nodes(), none) %}
+{% endmacro %}
+
+
+{% macro _contracted_nodes() %}
   {% set ids = [] %}
   {% for id, node in dict(graph.nodes, **graph.sources).items() if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
     {% if dbt_odcs._facts(node) %}{% do ids.append(id) %}{% endif %}
   {% endfor %}
-  {% do dbt_odcs._write_copy(run, dbt_odcs._of_nodes(ids), none) %}
+  {{ return(ids) }}
 {% endmacro %}
 
 
-{#- Each clause's latest result, with its recent ones packed into `points`. No result after `since` is missing. -#}
-{% macro _write_copy(run, wanted, since) %}
-  {% set latest = ['contract_version', 'unit', 'promised', 'message', 'tolerated'] %}
-  {% set text, point = dbt_odcs._history_templates().text, [] %}
-  {% for name in ['checked_at', 'stage', 'status', 'measured', 'limit_value', 'held_rows'] %}
-    {% do point.extend(["coalesce(cast(" ~ name ~ " as " ~ text ~ "), '')", "'|'"]) %}
-  {% endfor %}
+{#- A summary and the recent results of these nodes, and every result after `since`. -#}
+{% macro _write_copy(run, ids, since) %}
+  {% set window = [dbt_odcs._copy_limits().window, dbt_odcs._setting('compliance_target_percent', 99) | float] %}
+  {% set copy = tojson(dict(
+    dbt_odcs._summaries(run, ids) if ids else {},
+    format=1, invocation_id=invocation_id, target=target.name, schema=target.schema, window=window,
+    since=since, until=dbt_odcs._utc_text(run.now), summarized=ids, clauses=dbt_odcs._recent_results(run, ids, since),
+  )) %}
+  {% do write(copy) %}
+  {% do run.update(whole=copy) if not since %}
+{% endmacro %}
+
+
+{#- Two rows for a clause, of its blocked results and of the others: each has its newest result, and the recent ones
+    packed into `points`. However many builds are blocked, what readers have stays in the copy. -#}
+{% macro _recent_results(run, ids, since) %}
+  {% set latest = ['contract_id', 'contract_version', 'check_type', 'unit', 'promised', 'message', 'tolerated', 'terms_hash', 'failed_parents'] %}
+  {% set is_new = "checked_at > cast('" ~ since ~ "' as " ~ dbt_odcs._history_templates().timestamp ~ ')' if since else '1 = 0' %}
+  {% set is_blocked = "case when stage = 'blocked' then 1 else 0 end" %}
   {% set sql %}
     select node_id, clause,
       {%- for name in latest %}
       max(case when recency = 1 then {{ name }} end) as {{ name }},
       {%- endfor %}
-      {{ dbt.listagg(dbt.concat(point[:-1]), "','") }} as points
+      {{ dbt_odcs._packed(['checked_at', 'stage', 'status', 'measured', 'limit_value', 'held_rows']) }} as points
     from (
-      select recorded.*,
-        row_number() over (partition by node_id, clause order by checked_at desc) as recency
-      {{ dbt_odcs._from_recent(run, wanted) }}
+      select recorded.*, {{ is_blocked }} as is_blocked,
+        row_number() over (partition by node_id, clause, {{ is_blocked }} order by checked_at desc) as recency
+      {{ dbt_odcs._from_recent(run, dbt_odcs._equals_any('node_id', ids) ~ ' or ' ~ is_new) }}
     ) as ranked
-    where recency <= {{ dbt_odcs._copy_limits().points }}
-    group by node_id, clause
+    where recency <= {{ dbt_odcs._copy_limits().points }} or {{ is_new }}
+    group by node_id, clause, is_blocked
+    order by max(checked_at)
   {% endset %}
   {% set clauses = [] %}
   {% for row in dbt_odcs._committed(sql, true) %}
     {% do clauses.append(dict(zip(['node_id', 'clause'] + latest + ['points'], row))) %}
   {% endfor %}
-  {% do write(tojson({
-    'format': 1, 'invocation_id': invocation_id, 'target': target.name, 'schema': target.schema,
-    'since': since, 'until': dbt_odcs._utc_text(run.now), 'clauses': clauses,
-  })) %}
+  {{ return(clauses) }}
 {% endmacro %}
 
 
-{#- When the nth newest of the wanted rows was checked, as text, or none if there are fewer. -#}
-{% macro _time_of_row(run, wanted, n) %}
+{#- When the nth newest row was checked, as text, or none if there are fewer. -#}
+{% macro _time_of_row(run, n) %}
   {% set sql %}
     select count(*) as found, cast(min(checked_at) as {{ dbt_odcs._history_templates().text }}) as oldest
     from (
       select checked_at
-      {{ dbt_odcs._from_recent(run, wanted) }}
+      {{ dbt_odcs._from_recent(run, '1 = 1') }}
       order by checked_at desc
       limit {{ n }}
     ) as newest
@@ -94,12 +114,7 @@
 {%- endmacro %}
 
 
-{% macro _after(time) %}
-  {{ return("checked_at > cast('" ~ time ~ "' as " ~ dbt_odcs._history_templates().timestamp ~ ')' if time else '1 = 1') }}
-{% endmacro %}
-
-
-{% macro _of_nodes(ids) %}
+{% macro _equals_any(column, texts) %}
   {%- set warehouse = dbt_odcs._warehouse() -%}
-  node_id in ({% for id in ids %}{{ dbt_odcs._literal(warehouse, id) }}, {% endfor %}'')
+  {{ column }} in ({% for text in texts %}{{ dbt_odcs._literal(warehouse, text) }}, {% endfor %}'')
 {%- endmacro %}

@@ -8,6 +8,12 @@ builds:
   partly blocked: {status: fail, message: 'some batches breach the contract, and only the others were published'}
   published: {status: fail, message: 'the new rows breach the contract, and were published before a constraint refused them'}
   error: {status: error, message: dbt could not build the model}
+failed_parents: dbt skipped the model, as {} failed
+# Which of a run's records of one clause stands, from the weakest. The tests have the last word, but for rows that the
+# gate stopped or excused. Then the worst wins, then what was published.
+precedence: [
+  blocked pass, gate pass, blocked skipped, gate skipped, blocked warn, gate warn, test pass, test skipped,
+  blocked excused, gate excused, test warn, test error, blocked fail, gate fail, test fail]
 tests:
   error: the test {name} could not run
   one: the test {name} found 1 row
@@ -80,7 +86,7 @@ refusals:
 
 {#- The clause `dbt.build`, and any refusals. `audits` has the stages that the gate gave.
     Any other error may have come after the rows were published, so it does not count as blocked. -#}
-{% macro _build_outcome(node, result, audits, outcomes) %}
+{% macro _build_outcome(node, result, audits, outcomes, failed) %}
   {% set status = result.status | string %}
   {% set is_unexplained = status == 'error' and 'blocked' not in audits %}
   {% set refusals = dbt_odcs._refusals(node, result.message or '', outcomes) if is_unexplained else [] %}
@@ -90,7 +96,24 @@ refusals:
     else 'blocked' if 'blocked' in audits or refusals
     else status if status in outcomes.builds else 'error' %}
   {% set build = dict(outcomes.builds[outcome], clause='dbt.build', check='build') %}
+  {% set parents = dbt_odcs._failed_parents(node, failed) if status == 'skipped' %}
+  {% do build.update(failed_parents=parents, message=outcomes.failed_parents.format(parents)) if parents %}
   {{ return(dbt_odcs._outcome(node, refusals + [build], 'blocked' if outcome == 'blocked' else 'dbt')) }}
+{% endmacro %}
+
+
+{#- The names of the nearest nodes above a skipped one that are among `failed`. -#}
+{% macro _failed_parents(node, failed) %}
+  {% set above, names = node.depends_on.nodes | list, [] %}
+  {% for id in above %}
+    {% set parent = graph.nodes.get(id) or graph.sources.get(id) %}
+    {% if id in failed %}
+      {% do names.append(dbt_odcs._names_of(parent)[0]) %}
+    {% elif parent %}
+      {% do above.extend(parent.get('depends_on', {}).get('nodes', []) | reject('in', above) | list) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(names | unique(true) | sort(case_sensitive=true) | join(', ')) }}
 {% endmacro %}
 
 

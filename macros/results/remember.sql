@@ -7,7 +7,17 @@
   {#- dbt's artifacts have no place for the gate's records, so the report reads them from the model's file in target/run.
       Publishing rewrites that file, so `gate` must come after it. A build that only passed keeps dbt's SQL there. #}
   {% if stage != 'test' and results | rejectattr('status', 'in', ['pass', 'skipped']) | list %}
-    {% set audit = {'invocation_id': invocation_id, 'stage': stage, 'results': results} %}
+    {% set run = dbt_odcs._run_stamp(dbt_odcs._tests_of(subject.node)) %}
+    {% set audit = {'invocation_id': invocation_id, 'stage': stage, 'results': results, 'run': run} %}
     {% do write('-- dbt_odcs_gate: ' ~ tojson(audit) ~ '\n' ~ model.get('compiled_code', '')) %}
   {% endif %}
+{% endmacro %}
+
+
+{#- What the report needs of records that it finds in a file, which may be left from an earlier run. -#}
+{% macro _run_stamp(tests) %}
+  {{ return({
+    'id': invocation_id, 'at': run_started_at.isoformat(), 'target': [target.name, target.schema],
+    'terms': dbt_odcs._terms_by_clause(tests),
+  }) }}
 {% endmacro %}

@@ -1,9 +1,11 @@
 {#- One row for each clause that a run judged. -#}
 {% macro _rows_of_run(results, shared) %}
-  {% set builds, candidates, rows = {}, {}, [] %}
+  {% set outcomes, builds, terms, candidates, rows = fromyaml(dbt_odcs._outcomes()), {}, {}, {}, [] %}
   {% for result in results %}{% do builds.update({result.node.unique_id: result.status | string}) %}{% endfor %}
-  {% for entry in dbt_odcs._outcomes_of_run(results) + dbt_odcs._memory().remembered %}
-    {% for row in dbt_odcs._rows_of_entry(entry, builds.get(entry.subject.node.unique_id), shared) %}
+  {% for entry in dbt_odcs._outcomes_of_run(results, outcomes) + dbt_odcs._memory().remembered %}
+    {% set id = entry.subject.node.unique_id %}
+    {% do terms.update({id: dbt_odcs._terms_by_clause(dbt_odcs._tests_of(entry.subject.node))}) if id not in terms %}
+    {% for row in dbt_odcs._rows_of_entry(entry, builds.get(id), shared, terms[id], outcomes.precedence) %}
       {% do candidates.setdefault((row.node_id, row.clause), []).append(row) %}
     {% endfor %}
   {% endfor %}
@@ -14,15 +16,20 @@
 {% endmacro %}
 
 
-{% macro _outcomes_of_run(results) %}
-  {% set outcomes, audits, entries = fromyaml(dbt_odcs._outcomes()), {}, [] %}
+{% macro _outcomes_of_run(results, outcomes) %}
+  {% set audits, failed, entries = {}, [], [] %}
+  {% for result in results if result.status | string in ('error', 'fail', 'partial success') %}
+    {% set is_test = result.node.resource_type in ('test', 'unit_test') %}
+    {% set attached = graph.nodes.get(result.node.unique_id, {}).get('attached_node') %}
+    {% do failed.extend([attached] if attached else result.node.depends_on.nodes if is_test else [result.node.unique_id]) %}
+  {% endfor %}
   {% for entry in dbt_odcs._memory().remembered %}
     {% do audits.setdefault(entry.subject.node.unique_id, []).append(entry.stage) %}
   {% endfor %}
   {% for result in results if result.node.unique_id in graph.nodes %}
     {% set node = graph.nodes[result.node.unique_id] %}
     {% if node.resource_type in ('model', 'seed', 'snapshot') and dbt_odcs._facts(node) %}
-      {% do entries.append(dbt_odcs._build_outcome(node, result, audits.get(node.unique_id, []), outcomes)) %}
+      {% do entries.append(dbt_odcs._build_outcome(node, result, audits.get(node.unique_id, []), outcomes, failed)) %}
     {% elif node.resource_type == 'test' and result.status != 'skipped' and dbt_odcs._is_our_test(node) %}
       {% if result.status == 'error' or dbt_odcs._custom_clause(node) %}
         {% do entries.append(dbt_odcs._test_outcome(node, result, outcomes)) %}
@@ -34,7 +41,7 @@
 
 
 {#- `build` is dbt's status for the model, if this run built it. -#}
-{% macro _rows_of_entry(entry, build, shared) %}
+{% macro _rows_of_entry(entry, build, shared, terms, precedence) %}
   {% set subject, by_gate, rows = entry.subject, entry.stage in ('gate', 'blocked'), [] %}
   {% set stage = entry.stage if by_gate else 'build' if build else 'test' %}
   {% set is_published = stage != 'blocked' and build in (none, 'success') %}
@@ -43,9 +50,7 @@
     {% set status = 'warn' if entry.only_warns and result.status == 'fail' else result.status %}
     {% set counts = dbt_odcs._memory().row_counts.get(subject.node.unique_id ~ ' ' ~ result.clause, {}) %}
     {% set held = result.get('held') if stage == 'gate' else none %}
-    {#- The tests have the last word, but for rows that the gate stopped or excused. Then the worst wins, then what was published. #}
-    {% set is_final = not by_gate or status == 'fail' or (held or 0) > 0 or result.get('tolerated') is string %}
-    {% set weight = ['pass', 'skipped', 'warn', 'error', 'fail'].index(status) %}
+    {% set is_excused = by_gate and (held or result.get('tolerated')) %}
     {% do rows.append(dict(
       shared,
       node_id=subject.node.unique_id, node_name=subject.name,
@@ -56,8 +61,9 @@
       promised=result.get('limit'), limit_value=result.get('limit_value'),
       baseline_rows=counts.get('new' if status == 'pass' and is_published else 'old'),
       tolerated=result.get('tolerated'), held_rows=held,
+      terms_hash=terms.get(result.clause), failed_parents=result.get('failed_parents'),
       of_batch=stage == 'gate' and is_batch and result.get('offenders'),
-      rank=(is_final, weight, stage != 'blocked', not by_gate))) %}
+      rank=precedence.index((stage if by_gate else 'test') ~ ' ' ~ ('excused' if is_excused else status)))) %}
   {% endfor %}
   {{ return(rows) }}
 {% endmacro %}

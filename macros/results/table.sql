@@ -15,7 +15,7 @@
 
 {#- A table of this format may lack these. They are added to it, and are null in its older rows. -#}
 {% macro _later_columns() %}
-  {{ return({'target_schema': 'text', 'tolerated': 'text', 'held_rows': 'integer'}) }}
+  {{ return({'target_schema': 'text', 'tolerated': 'text', 'held_rows': 'integer', 'terms_hash': 'text', 'failed_parents': 'text'}) }}
 {% endmacro %}
 
 

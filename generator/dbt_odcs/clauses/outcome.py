@@ -31,3 +31,4 @@ class Outcome:
     gated: bool | None = None  # None where the model has no publishing gate
     # What dbt_project.yml sets for its test, where that can change the verdict.
     project_config: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    terms: str | None = field(default=None, compare=False)  # a hash of its test arguments, as results record it

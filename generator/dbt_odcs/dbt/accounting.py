@@ -8,6 +8,7 @@ from dbt_odcs.dbt.checks import BoundClause
 from dbt_odcs.dbt.custom_tests import name_of
 from dbt_odcs.dbt.overrides import overrides_of
 from dbt_odcs.dbt.suite import Suite
+from dbt_odcs.dbt.terms import terms_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Contract, Status
 from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
@@ -20,6 +21,7 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
     node, contract = suite.node, suite.node.contract
     owner = (contract.id, str(contract.version), str(node.ref))
     tests = {bound: test.name for test in suite.tests for bound in test.clauses}
+    terms = {bound: hashed for test in suite.tests for bound, hashed in terms_of(test).items()}
 
     def outcome(bound: BoundClause, status: ClauseStatus, detail: str) -> Outcome:
         clause, test = bound.clause, tests.get(bound)
@@ -37,7 +39,7 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
         elif clause.kind is kinds.COLUMN and node.file:
             detail += "; dbt's model contract is off, as extra columns are allowed"
         is_gated = None if gated is None or status is not _ENFORCED else can_block
-        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config)
+        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config, terms.get(bound))
 
     for bound in suite.clauses:
         if bound.clause.informative is not None:

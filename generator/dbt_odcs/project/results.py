@@ -26,7 +26,7 @@ def read_results(
     results, recorded_run, run_file = Results(), None, target / "run_results.json"
     # With history off now, a file left by another target would mix two warehouses.
     if (target / HISTORY_FILE).is_file() and (manifest is None or _RESULTS_MODEL in manifest.nodes):
-        results, recorded_run = _history(target, diagnostics)
+        recorded_run = _read_history(target, results, diagnostics)
     if manifest and run_file.is_file():
         by_test = defaultdict(list)
         for clause in clauses:
@@ -34,9 +34,9 @@ def read_results(
         with _reading(run_file):
             run = json.loads(run_file.read_bytes())
             if run["metadata"]["invocation_id"] != recorded_run and checked_data(run):
-                results.extend(read_run(run, manifest, by_test, partial(_run_files, target)))
+                read_run(run, manifest, by_test, partial(_files_of, target), results)
     if not results.by_node:
-        message = f"There are no results of a build or a test in {target.name}/, so the report has no verdicts"
+        message = f"There are no results of a build or a test in {_label(target)}, so the report has no verdicts"
         hint = (
             "Run `dbt build` first, with the dbt package of this version. "
             "Without `history: true`, other dbt commands overwrite its results."
@@ -45,30 +45,38 @@ def read_results(
     return results
 
 
-def _history(target: Path, diagnostics: Diagnostics) -> tuple[Results, str]:
-    """The last run's copy over the whole one, and that run's id."""
+def _read_history(target: Path, results: Results, diagnostics: Diagnostics) -> str:
+    """The last run's copy over the whole one. Gives that run's id."""
     with _reading(target / HISTORY_FILE):
         recent = json.loads((target / HISTORY_FILE).read_bytes())
-        results, missing_until = Results(history_target=recent["target"]), recent.get("since")
-        results.extend(read_history(recent))
+        missing_until = recent.get("since")
     if missing_until and (target / WHOLE_HISTORY_FILE).is_file():
         with _reading(target / WHOLE_HISTORY_FILE):
             whole = json.loads((target / WHOLE_HISTORY_FILE).read_bytes())
             if (whole["target"], whole["schema"]) == (recent["target"], recent["schema"]):
-                results.extend(read_history(whole))
+                read_history(whole, results)
                 missing_until = missing_until if utc(whole["until"]) < utc(missing_until) else None
+    with _reading(target / HISTORY_FILE):
+        read_history(recent, results)
     if missing_until:
         message = (
-            f"{target.name}/ may lack results up to {minute(utc(missing_until))}, as small runs copy only the newest"
+            f"{_label(target)} may lack results up to {minute(utc(missing_until))}, as small runs copy only the newest"
         )
         hint = "Run `dbt run --select odcs_results` to fetch them all."
         diagnostics.warn(NOWHERE, "partial-history", message, hint)
-    return results, recent["invocation_id"]
+    return str(recent["invocation_id"])
 
 
-def _run_files(target: Path, model: ManifestNode) -> list[str]:
-    file = target / "run" / model.package / model.path
-    files = [file, *file.with_suffix("").glob(f"*{file.suffix}")]  # microbatches are in a folder of the model's name
+def _label(target: Path) -> str:
+    return f"{target.parent.name}/{target.name}/"
+
+
+def _files_of(target: Path, node: ManifestNode) -> list[str]:
+    if node.kind == "test":
+        files = [target / "compiled" / node.package / node.path / node.raw["path"]]
+    else:
+        file = target / "run" / node.package / node.path
+        files = [file, *file.with_suffix("").glob(f"*{file.suffix}")]  # microbatches have a folder of the model's name
     return [each.read_text(encoding="utf-8") for each in files if each.is_file()]
 
 

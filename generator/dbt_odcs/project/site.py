@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed
 from dbt_odcs.project.writing import FileChange, apply_changes, plan_changes
-from dbt_odcs.report.pages import PAGES
+from dbt_odcs.report.addresses import PAGES
 from dbt_odcs.report.site import MARK
 
 

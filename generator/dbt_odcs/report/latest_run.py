@@ -1,7 +1,8 @@
-"""Collects the result records of a run that history did not record, from dbt's artifacts."""
+"""Collects the result records of runs that history did not record, from dbt's artifacts."""
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -9,10 +10,11 @@ from typing import Any
 import yaml
 
 from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.results import BUILD, Point, Results, ResultStatus, Series, utc
+from dbt_odcs.report.results import BUILD, Result, Results, Verdict, utc
 
 _Record = Mapping[str, Any]  # as the macros write a result
 _Outcomes = Mapping[str, Any]  # the table in macros/results/outcomes.sql
+_FilesOf = Callable[[ManifestNode], list[str]]
 
 
 def checked_data(run: Mapping[str, Any]) -> bool:
@@ -26,49 +28,97 @@ def read_run(
     run: Mapping[str, Any],
     manifest: Manifest,
     clauses_by_test: Mapping[str, Sequence[str]],
-    files_of: Callable[[ManifestNode], list[str]],
-) -> Results:
-    """`files_of` gives what is in target/run for a model: one text, or one for each batch."""
-    at, results = utc(run["metadata"]["generated_at"]), Results()
-    if not (macro := manifest.raw.get("macros", {}).get("macro.dbt_odcs._outcomes")):
-        return results
-    outcomes = yaml.safe_load(macro["macro_sql"].partition("{% raw %}")[2].partition("{% endraw %}")[0])
-    found: dict[tuple[str, str], list[_Record]] = {}
-    for result in run["results"]:
-        node = manifest.nodes.get(result["unique_id"])
-        if node and node.kind == "model" and _facts(node):
-            left = filter(None, (_comment("gate", text) for text in files_of(node)))
-            audits = [audit for audit in left if audit["invocation_id"] == run["metadata"]["invocation_id"]]
-            subject, records = node, _of_build(node, result, audits, outcomes)
+    files_of: _FilesOf,
+    results: Results,
+) -> None:
+    """Adds to `results`. `files_of` gives the SQL that dbt left for a node: one text, or one for each batch."""
+    macro = manifest.raw.get("macros", {}).get("macro.dbt_odcs._outcomes", {}).get("macro_sql", "")
+    outcomes = yaml.safe_load(macro.partition("{% raw %}")[2].partition("{% endraw %}")[0]) or {}
+    if "precedence" not in outcomes:  # the dbt package is missing, or older than this program
+        return
+    at, invocation = utc(run["metadata"]["generated_at"]), run["metadata"]["invocation_id"]
+    ran = {result["unique_id"]: result for result in run["results"]}
+    found: list[tuple[ManifestNode, datetime, _Record]] = []
+    for node_id, result in ran.items():
+        node = manifest.nodes.get(node_id)
+        if node and node.kind in ("model", "seed", "snapshot") and _facts(node):
+            audits = [audit for audit in _audits(node, files_of) if audit["invocation_id"] == invocation]
+            parents = _failed_parents(node, ran, manifest) if result["status"] == "skipped" else ""
+            found += ((node, at, each) for each in _of_build(node, result, audits, outcomes, parents))
         elif node and node.kind == "test" and result["status"] != "skipped" and (tested := _tested(node, manifest)):
-            subject, records = tested, [*_of_test(node, result, clauses_by_test.get(node.name, ()), outcomes)]
+            records = _of_test(node, result, clauses_by_test.get(node.name, ()), outcomes)
+            found += ((tested, at, each) for each in records)
+    if not results.has_history:
+        is_retry = run["args"]["which"] == "retry" or "retry" in run["args"].get("invocation_command", "").split()
+        targets = [record["run"]["target"] for _, _, record in found if record.get("run")]
+        earlier = [each for each in _left_earlier(manifest, files_of, outcomes) if each[2]["run"]["id"] != invocation]
+        if is_retry and earlier and not targets:
+            targets = [max(earlier, key=lambda each: each[1])[2]["run"]["target"]]
+        results.target = targets[0][0] if targets else run["args"].get("target")
+        # Only a retry vouches for what passed: after any other command, an unseen run may have changed the table.
+        for node, then, record in earlier:
+            if record["run"]["target"] in targets[:1] and (is_retry or record["status"] == "fail"):
+                found.append((node, then, record))
+    grouped = defaultdict(list)
+    for node, then, record in found:
+        grouped[node.unique_id, record["clause"], then].append(record)
+    for (node_id, clause, then), several in grouped.items():
+        results.add(node_id, clause, [_result(several, then, _facts(manifest.nodes[node_id]), outcomes)])
+
+
+def _left_earlier(
+    manifest: Manifest, files_of: _FilesOf, outcomes: _Outcomes
+) -> Iterator[tuple[ManifestNode, datetime, _Record]]:
+    """A test's file, and a blocked model's, keep their records until dbt comes to that node again."""
+    for node in manifest.nodes.values():
+        subject: ManifestNode | None = node
+        if node.kind == "test" and (node.raw.get("test_metadata") or {}).get("namespace") == "dbt_odcs":
+            subject, records = _tested(node, manifest), [each for sql in files_of(node) for each in _records(node, sql)]
+        elif node.kind == "model" and _facts(node):
+            blocked = [audit for audit in _audits(node, files_of) if audit["stage"] == "blocked" and audit.get("run")]
+            last = max(blocked, key=lambda audit: audit["run"]["at"], default=None)
+            built = _of_build(node, {"status": "error"}, [last], outcomes) if last else []
+            records = [{**record, "run": last["run"]} for record in built] if last else []
         else:
             continue
-        for record in records:
-            found.setdefault((subject.unique_id, record["clause"]), []).append(record)
-    for (node_id, clause), several in found.items():
-        version = _facts(manifest.nodes[node_id]).get("version")
-        results.by_node.setdefault(node_id, {})[clause] = _series(several, at, version)
-    return results
+        yield from ((subject, utc(each["run"]["at"]), each) for each in records if subject and each.get("run"))
 
 
-def _series(records: Sequence[_Record], at: datetime, version: str | None) -> Series:
-    """Of one clause, from its test and from the gate for each batch. The tests' record wins, as it does in history."""
+def _result(records: Sequence[_Record], at: datetime, facts: Mapping[str, Any], outcomes: _Outcomes) -> Result:
+    """Of one clause, from its test and from the gate for each batch."""
 
-    def rank(record: _Record) -> tuple[bool, int, bool, bool]:
-        is_final = record.get("stage") != "gate" or record.get("held") or record.get("tolerated")
-        return not is_final, ResultStatus(record["status"]).rank, record.get("stage") == "blocked", "stage" in record
+    def rank(record: _Record) -> int:
+        source = record["stage"] if record.get("stage") in ("gate", "blocked") else "test"
+        is_excused = source != "test" and (record.get("held") or record.get("tolerated"))
+        return int(outcomes["precedence"].index(f"{source} {'excused' if is_excused else record['status']}"))
 
-    last = min(records, key=rank)
-    held = sum(record.get("held") or 0 for record in records if record.get("stage") == "gate")
-    stage = last.get("stage", "test")
-    point = Point(at, ResultStatus(last["status"]), last.get("measured"), last.get("limit_value"), stage, held)
-    return Series((point,), last.get("unit"), last.get("limit"), last.get("message"), version, last.get("tolerated"))
+    last = sorted(records, key=rank)[-1]
+    return Result(
+        at=at,
+        verdict=Verdict(last["status"]),
+        measured=last.get("measured"),
+        limit=last.get("limit_value"),
+        stage=last.get("stage", "test"),
+        held=sum(record.get("held") or 0 for record in records if record.get("stage") == "gate"),
+        unit=last.get("unit"),
+        kind=last.get("check"),
+        promised=last.get("limit"),
+        message=last.get("message"),
+        tolerated=last.get("tolerated"),
+        version=facts.get("version"),
+        contract=facts.get("id"),
+        terms=(last.get("run") or {}).get("terms", {}).get(last["clause"]),
+        failed_parents=last.get("failed_parents"),
+    )
 
 
 def _comment(name: str, sql: str) -> Any:
     found = re.search(rf"(?m)^-- dbt_odcs_{name}: (.*)$", sql)
     return json.loads(found[1]) if found else None
+
+
+def _audits(model: ManifestNode, files_of: _FilesOf) -> list[_Record]:
+    return list(filter(None, (_comment("gate", text) for text in files_of(model))))
 
 
 def _facts(node: ManifestNode) -> Mapping[str, Any]:
@@ -83,12 +133,17 @@ def _tested(test: ManifestNode, manifest: Manifest) -> ManifestNode | None:
     return next((node for node in parents if f"source('{node.raw.get('source_name')}', '{node.name}')" in call), None)
 
 
+def _records(test: ManifestNode, sql: str) -> Iterator[_Record]:
+    run, only_warns = _comment("run", sql), str(test.raw["config"].get("severity")).lower() == "warn"
+    for record in _comment("results", sql) or ():
+        yield {**record, "run": run, **({"status": "warn"} if only_warns and record["status"] == "fail" else {})}
+
+
 def _of_test(test: ManifestNode, result: _Record, clauses: Sequence[str], outcomes: _Outcomes) -> Iterator[_Record]:
     status, count, custom = result["status"], result["failures"], _facts(test).get("clause")
     # dbt v2 keeps a test's SQL only in the manifest.
-    if records := _comment("results", result.get("compiled_code", test.raw.get("compiled_code")) or ""):
-        for record in records:
-            yield {**record, "status": "warn"} if (status, record["status"]) == ("warn", "fail") else record
+    if records := [*_records(test, result.get("compiled_code", test.raw.get("compiled_code")) or "")]:
+        yield from records
     elif status == "error" or custom:
         wording = outcomes["tests"]["error" if status == "error" else "one" if count == 1 else "many"]
         message = None if status == "pass" else wording.format(name=test.name, count=count)
@@ -96,7 +151,26 @@ def _of_test(test: ManifestNode, result: _Record, clauses: Sequence[str], outcom
             yield {"clause": clause, "status": status, "measured": count, "unit": "rows", "message": message}
 
 
-def _of_build(model: ManifestNode, result: _Record, audits: Sequence[_Record], outcomes: _Outcomes) -> list[_Record]:
+def _failed_parents(model: ManifestNode, ran: Mapping[str, _Record], manifest: Manifest) -> str:
+    """The nodes above it that failed to build, or failed a test."""
+    failed: set[str] = set()
+    for node_id, result in ran.items():
+        if result["status"] in ("error", "fail", "partial success") and (node := manifest.nodes.get(node_id)):
+            tested = [node.raw["attached_node"]] if node.raw.get("attached_node") else node.depends_on
+            failed.update(tested if node.kind == "test" else [node_id])
+        elif result["status"] in ("error", "fail"):
+            failed.update(manifest.raw.get("unit_tests", {}).get(node_id, {}).get("depends_on", {}).get("nodes", ()))
+    above = list(model.depends_on)
+    for node_id in above:
+        if node_id not in failed and (parent := manifest.nodes.get(node_id)):
+            above += (each for each in parent.depends_on if each not in above)
+    nodes = (manifest.nodes[each] for each in above if each in failed and each in manifest.nodes)
+    return ", ".join(sorted({".".join(filter(None, [node.raw.get("source_name"), node.name])) for node in nodes}))
+
+
+def _of_build(
+    model: ManifestNode, result: _Record, audits: Sequence[_Record], outcomes: _Outcomes, failed_parents: str = ""
+) -> list[_Record]:
     status, is_blocked = result["status"], any(audit["stage"] == "blocked" for audit in audits)
     is_unexplained = status == "error" and not is_blocked
     refusals = list(_refusals(model, result["message"] or "", outcomes)) if is_unexplained else []
@@ -104,9 +178,11 @@ def _of_build(model: ManifestNode, result: _Record, audits: Sequence[_Record], o
         status = "published"
     elif is_blocked or refusals:
         status = "partly blocked" if status == "partial success" else "blocked"
-    build = {"clause": BUILD, **outcomes["builds"].get(status, outcomes["builds"]["error"])}
+    build = {"clause": BUILD, "check": "build", **outcomes["builds"].get(status, outcomes["builds"]["error"])}
+    if failed_parents:
+        build |= {"failed_parents": failed_parents, "message": outcomes["failed_parents"].format(failed_parents)}
     return [
-        *({**record, "stage": audit["stage"]} for audit in audits for record in audit["results"]),
+        *({**record, "stage": each["stage"], "run": each.get("run")} for each in audits for record in each["results"]),
         *({**record, "stage": "blocked" if status == "blocked" else "build"} for record in (*refusals, build)),
     ]
 
@@ -119,4 +195,4 @@ def _refusals(model: ManifestNode, message: str, outcomes: _Outcomes) -> Iterato
             column = names.get(name.strip().lower())
             if column or refusal.get("any_column") or refusal.get("constraint") in constraints:
                 texts = {key: refusal[key].format(column=column or name) for key in ("clause", "message")}
-                yield {**texts, "status": "fail", "published": refusal.get("published")}
+                yield {**texts, "check": refusal["check"], "status": "fail", "published": refusal.get("published")}

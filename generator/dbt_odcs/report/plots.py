@@ -1,14 +1,15 @@
 """The geometry of the plots and of the version timeline. The templates draw them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
 from dbt_odcs.model import ServiceLevelKind
-from dbt_odcs.report.pages import Page, Row
-from dbt_odcs.report.results import Point, ResultStatus, utc
+from dbt_odcs.report.pages import Page
+from dbt_odcs.report.results import Result, Stretch, Verdict, utc
+from dbt_odcs.report.standing import ClauseStanding
 from dbt_odcs.report.wording import day, quantity
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 330, 14, 104
@@ -17,29 +18,50 @@ LEFT, RIGHT, TOP, BOTTOM = 58, 330, 14, 104
 class Dot(NamedTuple):
     x: float
     y: float
-    point: Point
+    point: Result
 
 
 class Plot(NamedTuple):
-    row: Row
+    clause: ClauseStanding
     dots: list[Dot]
+    line: list[Dot]  # what was published
     limit_paths: list[str]
     ticks: list[tuple[float, str]]
     start: str
     end: str
 
 
-def plots(rows: Sequence[Row]) -> list[Plot]:
+def plots(clauses: Sequence[ClauseStanding]) -> list[Plot]:
     """A count of offending rows that was always 0 is a flat line, and gets no plot."""
     return [
-        _plot(row, points, row.series.unit)
-        for row in rows
-        if row.series and len(points := [point for point in row.series.points if point.measured is not None]) > 1
-        if any(point.measured or point.limit or point.verdict is not ResultStatus.PASS for point in points)
+        _plot(clause, points)
+        for clause in clauses
+        if len(points := sorted(_points(clause), key=lambda point: point.at)) > 1
+        if any(point.measured or point.limit or point.verdict is not Verdict.PASS for point in points)
     ]
 
 
-def _plot(row: Row, points: Sequence[Point], unit: str | None) -> Plot:
+def _points(clause: ClauseStanding) -> Iterator[Result]:
+    """Its recent results, and before them the worst of each stretch of the window."""
+    measured = [result for result in clause.results if result.measured is not None]
+    yield from measured
+    first = {result.blocked: result.at for result in reversed(measured)}
+    for each in clause.stretches:
+        stage = "blocked" if each.blocked else "test"
+        for at in {each.first} if each.verdict is Verdict.PASS else {each.first, each.last}:
+            if at < first.get(each.blocked, at):
+                yield Result(at, each.verdict, _worst(each), each.limit, stage, unit=measured[-1].unit)
+
+
+def _worst(stretch: Stretch) -> float:
+    if (limit := stretch.limit) is None:
+        return stretch.highest
+    choose = min if stretch.verdict is Verdict.PASS else max
+    return choose(stretch.lowest, stretch.highest, key=lambda value: abs(value - limit))
+
+
+def _plot(clause: ClauseStanding, points: Sequence[Result]) -> Plot:
+    unit = points[-1].unit
     values = [value for point in points for value in (point.measured, point.limit) if value is not None]
     low, high = min(values), max(values)
     first, last = points[0].at, points[-1].at
@@ -59,7 +81,7 @@ def _plot(row: Row, points: Sequence[Point], unit: str | None) -> Plot:
         if value is not None and all(abs(y(value) - taken) > 12 for taken, _ in ticks):
             ticks.append((y(value), quantity(value, None if unit == "rows" else unit)))
     ends = (f"{at:%H:%M} UTC" if first.date() == last.date() else day(at) for at in (first, last))
-    return Plot(row, dots, limit_paths, ticks, *ends)
+    return Plot(clause, dots, [dot for dot in dots if not dot.point.blocked], limit_paths, ticks, *ends)
 
 
 class Span(NamedTuple):

@@ -8,16 +8,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from dbt_odcs.model import Contract, path_text
+from dbt_odcs.model.manifest import Manifest
+from dbt_odcs.report import pages as rows
 from dbt_odcs.report import plots, wording
+from dbt_odcs.report.addresses import short_address
 from dbt_odcs.report.pages import Page
-from dbt_odcs.report.results import Results
+from dbt_odcs.report.results import utc
+from dbt_odcs.report.standing import Standings
 
 MARK = '<meta name="generator" content="dbt-odcs report">'
 # From the one that needs attention most.
 _STATUSES = {
     "fail": "Breached",
+    "overdue": "Overdue",
     "blocked": "Build blocked",
     "error": "Error",
+    "waiting": "Build skipped",
     "warn": "Warning",
     "partial": "Partly checked",
     "unknown": "Not checked",
@@ -25,9 +31,12 @@ _STATUSES = {
     "pass": "Kept",
     "retired": "Retired",
 }
+# From a letter of a right-to-left script to the last one before the next Latin letter; or a character that turns text.
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_RIGHT_TO_LEFT = re.compile(f"({_LETTER}(?:[^A-Za-z]*{_LETTER})?[0-9_]*|[\u202a-\u202e\u2066-\u2069])")
 
 
-def render_site(project: str, pages: Sequence[Page], results: Results) -> dict[str, str]:
+def render_site(sources: Sequence[Standings], pages: Sequence[Page]) -> dict[str, str]:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -46,28 +55,50 @@ def render_site(project: str, pages: Sequence[Page], results: Results) -> dict[s
         path_text=path_text,
         safe_url=_safe_url,
         sentence=_sentence,
+        written_at=_written_at,
+        in_order=_in_order,
+        verdict=rows.verdict_of,
+        badge_name=rows.badge_of,
+        worst_first=rows.worst_first,
     )
     script = environment.get_template("search.js").render()
     environment.globals.update(
-        project=project,
-        as_of=results.as_of,
-        history_target=results.history_target,
+        sources=sources,
+        brand=None if sources[1:] else sources[0].project,
         statuses=_STATUSES,
         mark=MARK,
         geometry=plots,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    statuses = {page.path: page.status for page in pages}
-    listed = sorted(pages, key=lambda page: (list(_STATUSES).index(statuses[page.path]), page.title.lower()))
-    files = {
-        "index.html": environment.get_template("index.html").render(pages=listed, totals=Counter(statuses.values()))
-    }
+    badges = {page.path: page.badge for page in pages}
+    listed = sorted(pages, key=lambda page: (list(_STATUSES).index(badges[page.path]), page.standing.title.lower()))
+    index = environment.get_template("index.html")
+    files = {"index.html": index.render(pages=listed, totals=Counter(badges.values()), shown=sources)}
+    shortened = Counter(short_address(page.contract) for page in pages)
     for page in pages:
+        contract = page.contract
         files[page.path] = environment.get_template("contract.html").render(
-            page=page, contract=page.contract, terms=_terms(page.contract), links=_links(page.contract)
+            page=page, contract=contract, terms=_terms(contract), links=_links(contract), shown=[page.of]
         )
+        if (short := short_address(contract)) and shortened[short] == 1:
+            files[short] = files[page.path]
     return files
+
+
+def _in_order(text: object) -> str:
+    """For our own sentences, and for code: a right-to-left name must not draw in the numbers and signs around it."""
+    from markupsafe import Markup
+
+    parts = _RIGHT_TO_LEFT.split(str(text))
+    return Markup().join(Markup("<bdi>{}</bdi>").format(each) if odd % 2 else each for odd, each in enumerate(parts))
+
+
+def _written_at(manifest: Manifest) -> str | None:
+    try:
+        return wording.minute(utc(manifest.raw["metadata"]["generated_at"]))
+    except (LookupError, TypeError, ValueError):
+        return None
 
 
 def _safe_url(url: object) -> str | None:

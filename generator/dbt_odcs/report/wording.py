@@ -1,6 +1,6 @@
 """Says promises, numbers and times in a reader's words."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from dbt_odcs.clauses import value_text
 from dbt_odcs.model import Check, Column
@@ -8,6 +8,7 @@ from dbt_odcs.report.results import BUILD
 
 BUILT_IN = {
     BUILD: "The model builds and is published",
+    "required": "Every required column has a value",
     "extra": "No other columns",
     "enforced": "dbt's model contract is on",
     "end_date": "Not built past its end date",
@@ -38,7 +39,7 @@ def quantity(number: float | None, unit: str | None, limit: float | None = None)
     return f"{number / size:,.{digits}f}".rstrip("0").rstrip(".") + suffix
 
 
-def day(moment: datetime) -> str:
+def day(moment: date) -> str:
     return f"{moment.day} {moment:%b %Y}"
 
 

@@ -1,0 +1,170 @@
+"""How each contract version stands: what its readers have, and apart from that, what became of the last attempt."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum
+from typing import NamedTuple
+
+from dbt_odcs.clauses.outcome import Outcome as ClauseOutcome
+from dbt_odcs.model import ColumnPath, Contract, NodeRef, Status, Table
+from dbt_odcs.model.manifest import Manifest, ManifestNode
+from dbt_odcs.report.history import Budget
+from dbt_odcs.report.results import AGED, BUILD, Incident, Result, Stretch, Verdict, Window
+
+__all__ = [
+    *("BUILD", "Attempt", "Budget", "ClauseStanding", "Incident", "ObjectStanding", "Outcome", "Reader", "Result"),
+    *("Standing", "Standings", "Verdict"),
+]
+
+
+class Outcome(str, Enum):
+    """Of an attempt to build a model, from the worst to the best."""
+
+    BLOCKED = "blocked"
+    PARTLY_BLOCKED = "partly blocked"
+    ERROR = "error"
+    SKIPPED = "skipped"
+    PUBLISHED = "published"
+
+
+class Attempt(NamedTuple):
+    outcome: Outcome
+    at: datetime
+    failed_parents: tuple[str, ...] = ()
+
+
+class Reader(NamedTuple):
+    node: ManifestNode
+    through: str | None  # None where it reads the object itself
+    pin: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ClauseStanding:
+    id: str
+    node: str  # its object's name
+    promise: str
+    columns: tuple[ColumnPath, ...] = ()
+    status: Verdict = Verdict.UNKNOWN  # of what readers have; for `dbt.build`, of the last attempt
+    published: Result | None = None  # the result behind `status`; None where that is unknown
+    refused: Result | None = None  # its failure in the last attempt, whose rows were not published
+    is_edited: bool = False  # since it was last checked
+    is_scoped: bool = False  # its object's `filter` and `window` limit the rows that it sees
+    results: tuple[Result, ...] = ()  # the newest, oldest first
+    stretches: tuple[Stretch, ...] = ()  # the whole window
+    incidents: tuple[Incident, ...] = ()  # oldest first
+    budget: Budget | None = None
+
+    @property
+    def kind(self) -> str | None:
+        return self.results[-1].kind if self.results else None
+
+    @property
+    def checked_at(self) -> datetime | None:
+        return next((result.at for result in reversed(self.results) if result.stage != AGED), None)
+
+    @property
+    def readers_have_rows(self) -> bool:
+        return self.status is Verdict.FAIL and self.id != BUILD
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether the table has outlived its freshness limit, as nothing new was published."""
+        return bool(self.published and self.published.stage == AGED and self.published.is_late)
+
+    @property
+    def incident(self) -> Incident | None:
+        """The open one."""
+        return self.incidents[-1] if self.incidents and self.incidents[-1].ended_at is None else None
+
+    @property
+    def since(self) -> datetime | None:
+        """When readers first had the breach, or else when it was first seen."""
+        incident = self.incident
+        return incident and ((self.readers_have_rows and incident.reached_readers_at) or incident.started_at)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ObjectStanding:
+    table: Table
+    name: str  # the model's, or `source.table`
+    node_id: str | None = None  # None, as is `ref`, outside a dbt project
+    ref: NodeRef | None = None
+    access: str | None = None  # a model's
+    is_in_dbt: bool = False  # not where its SQL is missing or its model is disabled
+    clauses: tuple[ClauseStanding, ...] = ()
+    attempt: Attempt | None = None
+    readers: tuple[Reader, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standing:
+    contract: Contract
+    path: str  # of its page, within the site
+    objects: tuple[ObjectStanding, ...]
+    untested: tuple[ClauseOutcome, ...] = ()
+    successor: Contract | None = None  # of a version that is deprecated, retired or has an end date
+
+    @property
+    def title(self) -> str:
+        tables = self.contract.tables
+        return self.contract.name or (tables[0].name if len(tables) == 1 else self.contract.id)
+
+    @property
+    def clauses(self) -> list[ClauseStanding]:
+        return [clause for each in self.objects for clause in each.clauses]
+
+    @property
+    def readers(self) -> list[Reader]:
+        return list({reader.node.unique_id: reader for each in self.objects for reader in each.readers}.values())
+
+    @property
+    def checked_at(self) -> datetime | None:
+        return max(filter(None, (clause.checked_at for clause in self.clauses)), default=None)
+
+    @property
+    def counts(self) -> Counter[str]:
+        """The clauses about the data, by what readers have."""
+        return Counter(clause.status.value for clause in self.clauses if clause.id != BUILD)
+
+    @property
+    def published(self) -> str:
+        """`pass` only if every tested clause passed."""
+        if self.contract.status is Status.RETIRED:
+            return "retired"
+        counts = self.counts
+        if worst := next((status for status in ("fail", "error", "warn") if counts[status]), None):
+            return worst
+        return "unknown" if not counts["pass"] else "pass" if counts["pass"] == counts.total() else "partial"
+
+    @property
+    def attempt(self) -> Outcome | None:
+        found = {each.attempt.outcome for each in self.objects if each.attempt}
+        return next((outcome for outcome in Outcome if outcome in found), None)
+
+    @property
+    def status(self) -> str:
+        """The one word for both facts."""
+        published, attempt = self.published, self.attempt
+        if published in ("retired", "fail"):
+            return published
+        if attempt in (Outcome.BLOCKED, Outcome.PARTLY_BLOCKED):
+            return "blocked"
+        if attempt is Outcome.ERROR:
+            return "error"
+        return "unknown" if attempt is Outcome.SKIPPED and published in ("pass", "partial") else published
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standings:
+    """Of one project, or of contracts that are in none."""
+
+    project: str | None
+    now: datetime
+    contracts: tuple[Standing, ...]
+    target: str | None = None
+    has_history: bool = False
+    window: Window | None = None  # None without history
+    as_of: datetime | None = None  # of the newest result
+    manifests: tuple[Manifest, ...] = ()  # those in which readers were looked for
