@@ -102,6 +102,20 @@ def _derive(
     return name if type_ == data_type(match, dialects) else f"cast({name} as {type_})"
 
 
+def in_later_versions(column: Column, node: BoundNode, versions: Sequence[BoundNode]) -> dict[str, str]:
+    """For the macro `compare`: by major, the column's name or SQL there, where that is not its own name."""
+    later = [each for each in versions if each.major > node.major]
+    base = node.table.options.served_from or min((each.major for each in later), default=None)
+    found = {}
+    for newer in later:
+        match = _successor(column, node.table.columns, newer.table.columns)
+        if column.options.expression and newer.major == base:
+            found[str(newer.major)] = column.options.expression
+        elif match and match.physical_name != column.physical_name:
+            found[str(newer.major)] = match.physical_name
+    return found
+
+
 def _successor(column: Column, olds: Sequence[Column], news: Sequence[Column]) -> Column | None:
     """By `id`; else by name, unless an `id` shows that the name went to another column."""
     old_ids = {old.id for old in olds if old.id}

@@ -44,6 +44,9 @@ class Context:
     def _by_name(self) -> dict[tuple[str | None, str], Sequence[BoundNode]]:
         return {(versions[0].source, versions[0].name): versions for versions in self.groups}
 
+    def versions_of(self, node: BoundNode) -> Sequence[BoundNode]:
+        return self._by_name.get((node.source, node.name), ())
+
     def ref_to(self, table: Table) -> NodeRef | str:
         """The dbt node of a contracted object, or why there is none."""
         node = self._by_table.get(id(table))

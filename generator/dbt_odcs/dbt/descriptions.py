@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dbt_odcs.dbt.adapter_views import in_later_versions
 from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.data_tests import FORMAT
 from dbt_odcs.dbt.sql_files import data_type, is_quoted, other_types
@@ -69,6 +70,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
                 "masked": is_sensitive(column, suite.context.settings) or None,
                 "type_guessed": column.guessed or None,
                 "or_type": other_types(column, dialects),
+                "in_version": argument(in_later_versions(column, node, suite.context.versions_of(node))),
             }
         ),
     }
