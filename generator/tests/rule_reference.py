@@ -17,6 +17,7 @@ PLACES = {
     "rule": "in a quality rule",
     "level": "in a service level",
     "model": "a dbt model, beside a contract for orders 1.0.0",
+    "sql": "in a model with an enforced contract; people.email is restricted",
     "tolerance": f"in a tolerance, on {NOW.date()}",
     "release": f"the versions on {NOW.date()}; `|` parts two files, and `breaking` lacks a column",
 }

@@ -104,6 +104,11 @@ class Graph:
                 below = replace(consumer, node=child, reads=(), names_columns=False, through=node_name(consumer.node))
                 queue.append((consumer.node.unique_id, below, carried))
 
+    def nodes_for(self, table: Table, major: int) -> list[ManifestNode]:
+        """What builds that version of the object, and the sources through which other projects read it."""
+        built = (node for node in self._versions_of(table) if node.version in (None, str(major)))
+        return [*built, *self._sources_for(table, major)]
+
     def _versions_of(self, table: Table) -> Iterator[ManifestNode]:
         for node in self.nodes.values():
             # A consumer can have a model of its own with the same name.

@@ -6,27 +6,43 @@ from pathlib import Path
 
 import click
 
+from dbt_odcs.changes.impact import Graph
+from dbt_odcs.changes.leaks import check_leaks
 from dbt_odcs.cli.invocation import Invocation, subcommand
 from dbt_odcs.cli.tolerances import lint_tolerances
 from dbt_odcs.diagnostic_ids import READER_WARNINGS
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity, suggest
 from dbt_odcs.dialects.patterns import JAVA, InvalidPattern, UnsupportedPattern, translate
-from dbt_odcs.model import has_variable
+from dbt_odcs.model import Settings, has_variable
+from dbt_odcs.model.privacy import is_sensitive
 from dbt_odcs.odcs.lint import findings, strictly
 from dbt_odcs.odcs.lint.consistency import check_consistency
 from dbt_odcs.odcs.lint.practice import check_practice, check_public_models, check_references
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files
 from dbt_odcs.project.dbt_nodes import node_finder
-from dbt_odcs.project.manifests import own_manifest
+from dbt_odcs.project.manifests import own_manifest, read_manifest
 
 _UNREADABLE = ("unreadable-file", "file-encoding", "yaml-syntax", "repeated-key", "input-limit", "damaged-contract")
 
 
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
 @click.option("--manifest", type=click.Path(path_type=Path), help="The manifest.json, if it is not the one in target/.")
+@click.option(
+    "--consumer",
+    "consumers",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A downstream project's manifest.json.",
+)
 @click.option("--disable", "disabled", multiple=True, metavar="RULE", help="Turn a rule off; repeat it for several.")
-def lint(invocation: Invocation, paths: tuple[Path, ...], manifest: Path | None, disabled: tuple[str, ...]) -> None:
+def lint(
+    invocation: Invocation,
+    paths: tuple[Path, ...],
+    manifest: Path | None,
+    consumers: tuple[Path, ...],
+    disabled: tuple[str, ...],
+) -> None:
     """Check contracts against the standard and against good practice."""
     project = invocation.optional_project() if paths else invocation.project()
     diagnostics = invocation.diagnostics
@@ -46,9 +62,20 @@ def lint(invocation: Invocation, paths: tuple[Path, ...], manifest: Path | None,
         found += check_references(contract, catalog, {*files} <= {*of_project}, is_dbt_node)
         found += check_consistency(contract, _pattern_fault)
     unreadable = [each for each in read if each.rule in _UNREADABLE and each.severity is Severity.ERROR]
-    if not unreadable and (graph := own_manifest(None if paths else project, manifest)):
-        found += check_public_models(graph, contracts)
     if not unreadable:
+        own = own_manifest(None if paths else project, manifest)
+        found += check_public_models(own, contracts) if own else ()
+        settings = project.settings if project else Settings()
+        manifests = [*filter(None, [own]), *map(read_manifest, consumers)]
+        found += check_leaks(
+            Graph(own.project if own else project.name if project else None, manifests), contracts, settings
+        )
+        columns = (column for contract in contracts for table in contract.tables for column in table.columns)
+        if not (own or paths) and any(is_sensitive(column, settings) for column in columns):
+            message = "Without a manifest, sensitive columns are not followed through this project's SQL"
+            found.append(
+                Diagnostic(NOWHERE, Severity.NOTE, findings.UNFOLLOWED_SQL.id, message, "Run `dbt compile` first.")
+            )
         found += lint_tolerances(project, contracts, read)
     off = dict.fromkeys(disabled, NOWHERE)
     if project:

@@ -22,6 +22,7 @@ schema:
         logicalType: string
         physicalType: text
         primaryKey: true
+        classification: pseudonymous
       - name: email
         description: In lower case.
         logicalType: string

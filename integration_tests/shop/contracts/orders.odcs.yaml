@@ -33,6 +33,7 @@ schema:
         logicalType: string
         physicalType: text
         required: true
+        classification: pseudonymous
         relationships:
           - to: customers.customer_id
       - id: order_state

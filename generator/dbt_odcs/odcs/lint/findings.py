@@ -74,6 +74,18 @@ PUBLIC_MODEL_WITHOUT_CONTRACT = _rule(
     "Other projects can depend on a model that promises nothing. This rule needs a manifest.",
     "Run `dbt-odcs adopt`, or make the model `protected`.",
 )
+UNCLASSIFIED_COLUMN = _rule(
+    "unclassified-column",
+    _WARNING,
+    "A sensitive value leaves a public or contracted model with no protection. This rule needs a compiled manifest.",
+    "Give the column a `classification` (a harmless one, such as `internal`, if it reveals nothing), or drop it.",
+)
+UNFOLLOWED_SQL = _rule(
+    "unfollowed-sql",
+    _WARNING,
+    "A sensitive value may pass through this model, and `lint` cannot tell in which column.",
+    "Name the columns in its SQL, or give its sensitive columns a `classification`, from which `lint` goes on.",
+)
 EXPIRED_TOLERANCE = _rule(
     "expired-tolerance",
     _WARNING,

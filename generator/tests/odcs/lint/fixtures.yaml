@@ -66,5 +66,9 @@ invalid-example:
 public-model-without-contract:
   - [model, "name: refunds, access: public", "name: refunds, access: protected", "`refunds` is public"]
   - [model, "name: orders, version: 2, access: public", "name: Orders, version: 1, access: public", "`orders` v2"]
+unclassified-column:
+  - [sql, "select email as contact from people", "select count(email) as contacts from people", "people.email -> mailing.contact"]
+unfollowed-sql:
+  - [sql, "select to_json(people) as person from people", "select id from people", "`mailing` reads"]
 expired-tolerance:
   - [tolerance, "expires: 2020-01-31", "expires: 2099-01-31", expired on 2020-01-31]

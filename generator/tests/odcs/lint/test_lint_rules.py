@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from dbt_odcs.cli import cli
 from dbt_odcs.odcs.lint.findings import RULES
+from manifests import model, write_manifest
 from rule_fixtures import LINT_FIXTURES, contract_text
 
 GOOD_PRACTICE = (
@@ -30,6 +31,10 @@ def lint(folder, scope, keys, extra=""):
         node |= dict(pair.split(": ") for pair in keys.split(", "))
         (folder / "m.json").write_text(json.dumps({"metadata": {"project_name": "shop"}, "nodes": {"m": node}}))
         arguments += ["--manifest", "m.json"]
+    if scope == "sql":
+        people = model("people", columns={"email": "restricted"})
+        mailing = model("mailing", keys, [people], {"id": None}, config={"contract": {"enforced": True}})
+        arguments += ["--manifest", write_manifest(folder / "m.json", people, mailing)]
     result = CliRunner().invoke(cli, arguments)
     return result.exit_code, [each for each in json.loads(result.stdout)["diagnostics"] if each["severity"] != "note"]
 

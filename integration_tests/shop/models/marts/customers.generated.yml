@@ -30,6 +30,9 @@ models:
         description: A hash of the email address.
         constraints:
           - {type: not_null, warn_unenforced: false, warn_unsupported: false}
+        config:
+          meta:
+            classification: pseudonymous
       - name: email
         data_type: text
         description: In lower case.

@@ -41,6 +41,9 @@ models:
         description: Who ordered.
         constraints:
           - {type: not_null, warn_unenforced: false, warn_unsupported: false}
+        config:
+          meta:
+            classification: pseudonymous
       - name: status
         data_type: text
         description: Where the order is now.
