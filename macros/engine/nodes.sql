@@ -2,11 +2,22 @@
 {% macro _tested_node(test=none) %}
   {% set test = test or model %}
   {% if test.attached_node %}{% do return(graph.nodes[test.attached_node]) %}{% endif %}
+  {#- An expectation's test is a singular one, whose meta names the table and lists its columns. #}
+  {% set facts = dbt_odcs._facts(test) %}
+  {% for id in test.depends_on.nodes if facts.test %}
+    {% set node = graph.sources.get(id) or graph.nodes[id] %}
+    {% if facts.table in dbt_odcs._names_of(node) %}{% do return(dict(node, columns=facts.columns or node.columns)) %}{% endif %}
+  {% endfor %}
   {% for id in test.depends_on.nodes if id in graph.sources %}
     {% set table = graph.sources[id] %}
     {% if "source('" ~ table.source_name ~ "', '" ~ table.name ~ "')" in test.test_metadata.kwargs.model %}{% do return(table) %}{% endif %}
   {% endfor %}
   {% do return(graph.nodes[test.depends_on.nodes[-1]]) %}
+{% endmacro %}
+
+
+{% macro _metadata(test) %}
+  {% do return(test.get('test_metadata') or dbt_odcs._facts(test).get('test') or {}) %}
 {% endmacro %}
 
 
@@ -33,8 +44,8 @@
   {% set memory = dbt_odcs._memory() %}
   {% if 'tests' not in memory %}
     {% set tests = {} %}
-    {% for test in graph.nodes.values() if (test.get('test_metadata') or {}).get('namespace') == 'dbt_odcs' %}
-      {% do tests.setdefault(test.attached_node or dbt_odcs._tested_node(test).unique_id, []).append(test) %}
+    {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._metadata(test).namespace == 'dbt_odcs' %}
+      {% do tests.setdefault(test.attached_node or dbt_odcs._tested_node(test).unique_id, []).append(dict(test, test_metadata=dbt_odcs._metadata(test))) %}
     {% endfor %}
     {% do memory.update(tests=tests) %}
   {% endif %}

@@ -1,10 +1,13 @@
 {#- Those of a node's live columns whose values must not be shown. One that its YAML lacks counts, as it may be a
-    sensitive one under a new name. -#}
+    sensitive one under a new name. So does one that an expectation lacks. -#}
 {% macro _sensitive_columns(node, names) %}
   {% set quote, found = dbt_odcs._warehouse().quote, [] %}
   {% for name in names if node.columns and name | lower not in ('odcs_clauses', 'odcs_invocation_id', 'odcs_held_at') %}
     {% set column = node.columns.get(dbt_odcs._same_name(name | replace(quote, quote * 2), node.columns)) %}
     {% do found.append(name) if not column or dbt_odcs._is_sensitive(column) %}
+  {% endfor %}
+  {% for test in dbt_odcs._tests_of(node) if node.unique_id and dbt_odcs._facts(test).columns %}
+    {% do found.extend(dbt_odcs._sensitive_columns({'columns': dbt_odcs._facts(test).columns}, names)) %}
   {% endfor %}
   {% do return(found) %}
 {% endmacro %}

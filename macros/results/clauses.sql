@@ -6,15 +6,15 @@
 
 
 {% macro _is_our_test(test) %}
-  {{ return((test.get('test_metadata') or {}).get('namespace') == 'dbt_odcs' or dbt_odcs._custom_clause(test)) }}
+  {{ return(dbt_odcs._metadata(test).namespace == 'dbt_odcs' or dbt_odcs._custom_clause(test)) }}
 {% endmacro %}
 
 
 {#- The kind of check by clause id. It does not read the test's spec, which refuses faulty arguments. -#}
 {% macro _clauses_of_test(test) %}
-  {% set custom, kind = dbt_odcs._custom_clause(test), test.test_metadata.name %}
+  {% set custom, metadata = dbt_odcs._custom_clause(test), dbt_odcs._metadata(test) %}
   {% if custom %}{{ return({custom: 'dbt'}) }}{% endif %}
-  {% set given = dict(test.test_metadata.kwargs, **(test.test_metadata.kwargs.get('arguments') or {})) %}
+  {% set kind, given = metadata.name, dict(metadata.kwargs, **(metadata.kwargs.get('arguments') or {})) %}
   {% set column = given.column or (given.column_name or '').strip('"`') %}
   {% set columns = [given.columns] if given.columns is string
     else given.columns or ([column] if column else dbt_odcs._tested_node(test).columns | list) %}
@@ -58,9 +58,10 @@
     of generator/dbt_odcs/dbt/terms.py, and only dbt 1 is known to write JSON as Python does. -#}
 {% macro _terms_by_clause(tests) %}
   {% set terms = {} %}
-  {% for test in tests if test.test_metadata.name != 'contract_drift' %}
-    {% set kind, given = test.test_metadata.name, {} %}
-    {% for name, value in dict(test.test_metadata.kwargs, **(test.test_metadata.kwargs.get('arguments') or {})).items() %}
+  {% for test in tests if dbt_odcs._metadata(test).name != 'contract_drift' %}
+    {% set metadata = dbt_odcs._metadata(test) %}
+    {% set kind, given = metadata.name, {} %}
+    {% for name, value in dict(metadata.kwargs, **(metadata.kwargs.get('arguments') or {})).items() %}
       {% do given.update({name: value}) if name not in ('arguments', 'model', 'column_name') %}
     {% endfor %}
     {% set clauses = dbt_odcs._clauses_of_test(test) %}

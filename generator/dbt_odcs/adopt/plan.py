@@ -19,7 +19,7 @@ from dbt_odcs.adopt.selection import choose
 from dbt_odcs.adopt.subjects import Subject, described_at, subjects_of
 from dbt_odcs.adopt.synced import marks_of
 from dbt_odcs.adopt.targets import Targets
-from dbt_odcs.dbt.binding import bind
+from dbt_odcs.dbt.binding import bind, nodes_of
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.properties_files import read_companion
 from dbt_odcs.diagnostics import CannotProceed, Diagnostic, Diagnostics, Location, Severity
@@ -54,7 +54,9 @@ class Adopter:
     _properties_files: dict[str, PropertiesFile] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._bound = [node for versions in bind(self.contracts, self.facts, Diagnostics()) for node in versions]
+        nodes = nodes_of(self.contracts, self.facts, Diagnostics())
+        own = (node for node in nodes if node.table.options.project in (None, self.facts.name))
+        self._bound = [node for versions in bind(own, self.facts, Diagnostics()) for node in versions]
 
     def adopt(self, names: Sequence[str], verify: Callable[[Adoption, Diagnostics], _Verified]) -> _Verified:
         """No names means all. `verify` gets each attempt, and raises CannotProceed for what it finds wrong."""

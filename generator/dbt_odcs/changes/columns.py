@@ -146,7 +146,8 @@ def _compare_key(site: Site, old: Table, new: Table, old_paths: Renames) -> None
     )
     if set(old.primary_key) != set(after) or (positioned and old.primary_key != after):
         at = next((column.where("primaryKey") for column in new.columns if column.in_primary_key), new.at)
-        site.add(rulebook.KEY_CHANGED, at, "", *(", ".join(table.primary_key) or None for table in (old, new)))
+        rule = rulebook.KEY_CHANGED if old.primary_key else rulebook.KEY_ADDED
+        site.add(rule, at, "", *(", ".join(table.primary_key) or None for table in (old, new)))
 
 
 def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) -> None:

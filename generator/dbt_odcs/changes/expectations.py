@@ -17,7 +17,7 @@ _OF_TYPES = (rules.TYPE_CHANGED, rules.TYPE_NARROWED)
 _ASKED = {
     *(*_GONE, *_OF_TYPES, rules.KEY_CHANGED, rules.REQUIRED_REMOVED, rules.UNIQUE_REMOVED, rules.RELATIONSHIP_REMOVED),
     *(rules.CONSTRAINT_LOOSENED, rules.CONSTRAINT_CHANGED, rules.PATTERN_CHANGED, rules.SEVERITY_LOWERED),
-    *(rules.RULE_REMOVED, rules.RULE_LOOSENED, rules.RULE_REWRITTEN),
+    *(rules.RULE_REMOVED, rules.RULE_LOOSENED, rules.RULE_REWRITTEN, rules.ENUM_VALUE_ADDED),
     *(rules.SERVICE_LEVEL_REMOVED, rules.SERVICE_LEVEL_LOOSENED),
 }
 
@@ -81,7 +81,7 @@ def _is_asked(change: Change) -> bool:
     if change.rule in _OF_TYPES:
         column = change.table.column(change.columns[0]) if change.table else None
         return column is None or not column.guessed
-    return change.rule in _ASKED and (change.rule is not rules.KEY_CHANGED or change.old is not None)
+    return change.rule in _ASKED
 
 
 def _covers(known: Change, change: Change) -> bool:
@@ -96,7 +96,7 @@ def _taken_for_granted(expectation: Contract, review: Review) -> Iterator[Change
     """The changes that no clause can rule out: to the place, the rows or the meaning of what the consumer reads."""
     tables = {old.name: own for own, old in pair_tables(expectation.tables, review.old.tables if review.old else ())}
     for change in (finding.change for finding in review.findings):
-        is_option = change.subject in ("enabled", "materialized", "SQL file")
+        is_option = change.subject in ("enabled", "materialized", "SQL file", "project")
         if rules.READERS not in change.rule.breaks or (change.rule in _ASKED - {*_OF_TYPES} and not is_option):
             continue
         if change.rule is rules.END_DATE_EARLIER:

@@ -16,7 +16,7 @@ from dbt_odcs.changes.rulebook import RULES, Bump
 from dbt_odcs.changes.service_levels import date_text
 from dbt_odcs.changes.terms import Terms
 from dbt_odcs.changes.waivers import Waivers, new_exceptions
-from dbt_odcs.diagnostics import Diagnostics, Location
+from dbt_odcs.diagnostics import NOWHERE, Diagnostics, Location
 from dbt_odcs.model import Contract, Settings, Status, Version
 from dbt_odcs.odcs.references import Catalog
 
@@ -51,7 +51,31 @@ def judge_project(
     waivers.report_unused(RULES)
     reviews.sort(key=lambda review: (review.contract.id, review.contract.version))
     check_policy(filter(is_promised, news), terms, diagnostics)
-    return Comparison(reviews, findings, new_exceptions(terms), shortfalls(olds, news, reviews, terms))
+    unmet = shortfalls(olds, news, reviews, terms)
+    return _without_foreign(Comparison(reviews, findings, new_exceptions(terms), unmet), terms, diagnostics)
+
+
+def _without_foreign(comparison: Comparison, terms: Terms, diagnostics: Diagnostics) -> Comparison:
+    """Of other projects' contracts, only what breaks this project's own expectations stays."""
+
+    def is_foreign(review: Review) -> bool:
+        sides = ((review.old, terms.old), (review.new, terms.new))
+        return all(side.is_foreign(contract) for contract, side in sides if contract)
+
+    own = [review for review in comparison.reviews if not is_foreign(review)]
+    ids = {review.contract.id for review in comparison.reviews} - {review.contract.id for review in own}
+    if ids:
+        message = (
+            f"Changes to other projects' contracts are left to them: {', '.join(f'`{id_}`' for id_ in sorted(ids))}"
+        )
+        diagnostics.note(NOWHERE, "other-producer", message, "Run `diff` there, or in the repository of the contracts.")
+    unmet = [
+        each
+        for each in comparison.shortfalls
+        if each.expectation.name == terms.new.project
+        or getattr(each.expectation.options.expects, "id", None) not in ids
+    ]
+    return replace(comparison, reviews=own, shortfalls=unmet)
 
 
 def pair_contracts(olds: Sequence[Contract], news: Sequence[Contract]) -> Pairing[Contract]:

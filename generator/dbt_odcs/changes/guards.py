@@ -20,7 +20,17 @@ from dbt_odcs.model.settings import SETTING_CLASSES
 GATES = ("fail", "quarantine", "block")  # softest first
 PROJECT_FILE = Location("dbt_project.yml")
 # These are compared with what they decide: the table's place, a column's type, a clause's severity.
-_COMPARED_ELSEWHERE = ("source", "model", "defined_in", "config", "quote", "data_type", "internal", "severity")
+_COMPARED_ELSEWHERE = (
+    "source",
+    "project",
+    "model",
+    "defined_in",
+    "config",
+    "quote",
+    "data_type",
+    "internal",
+    "severity",
+)
 _SECRECY = ("public", "internal", "confidential sensitive private personal pii phi", "restricted", "secret")
 
 

@@ -15,6 +15,7 @@ class Need(NamedTuple):
     columns: frozenset[str]  # in lower case
     unpinned: bool
     doubts: dict[str, str]  # why a model counts as reading every column, by its path
+    sources: frozenset[tuple[str, str]]  # the source tables through which it is read
 
 
 def needs_of(manifest: Manifest, contracts: Sequence[Contract]) -> Iterator[Need]:
@@ -40,13 +41,20 @@ def needs_of(manifest: Manifest, contracts: Sequence[Contract]) -> Iterator[Need
             for ref in child.refs
             if node.version
         )
-        yield Need(contract, table, columns, unpinned, doubts)
+        sources = frozenset(
+            (str(node.raw.get("source_name")), node.name) for node, _ in readers if node.kind == "source"
+        )
+        yield Need(contract, table, columns, unpinned, doubts, sources)
 
 
 def _is_its(node: ManifestNode, contract: Contract, table: Table, live: Sequence[tuple[Contract, Table]]) -> bool:
     major, name = contract.version.major, dbt_name(table)
     if node.kind != "source":
-        return node.stands_for(table) and node.version in (None, str(major))
+        return (
+            node.stands_for(table)
+            and table.options.project in (None, node.package)
+            and node.version in (None, str(major))
+        )
     if not is_source_for(node, table, major, {server.schema for server in contract.servers if server.schema} or None):
         return False
     # The plain name stays with the lowest major.

@@ -28,6 +28,9 @@ def compare_placement(site: Site, old: Table, new: Table, major: int | None, ter
         site.add(rulebook.OBJECT_RENAMED, new.where("physicalName"), "physicalName", *stored)
     else:
         compare_fields(site, old, new, name="name")
+    if major is not None and old.options.project and new.options.project not in (None, old.options.project):
+        producers = old.options.project, new.options.project  # a ref from another project names it
+        site.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), "project", *producers)
     if major is not None and new.options.internal and not old.options.internal:
         site.add(rulebook.MADE_INTERNAL, new.where("customProperties"))
     if major is not None:
@@ -44,8 +47,12 @@ def _compare_build(site: Site, old: Table, new: Table, major: int | None, terms:
         written_at = {**builds[0].written_at, **builds[1].written_at}
         if builds[1].config is not None:
             before, after = builds[0].config, builds[1].config
+        elif major is not None and new.options.project not in (None, terms.new.project):
+            site.add(rulebook.OBJECT_REMOVED, at, "project", terms.new.project, new.options.project)
         elif major is not None:
             site.add(rulebook.OBJECT_REMOVED, new.at, "SQL file", builds[0].config.get("alias"), None)
+        if builds[1].unchecked and not builds[0].unchecked:
+            own.add(rulebook.GUARD_WEAKENED, at, "tests", "run", builds[1].unchecked)
         for key, value in builds[1].test_config.items():
             if value != (was := builds[0].test_config.get(key)):
                 own.add(rulebook.GUARD_WEAKENED, at, f"data_tests {key}", was, value)

@@ -17,10 +17,13 @@ def check_policy(published: Iterable[Contract], terms: Terms, diagnostics: Diagn
         return
     targets: list[str | None] = [*policy.targets] or [None, *settings.targets]
     for table in (table for contract in published for table in contract.tables):
+        build = terms.new.build_of(table)
         if table.options.source or table.options.internal or table.options.served_from is not None:
             continue
+        if build and (build.is_foreign or not build.takes_gate):
+            continue
         modes = (table.options.on_violation or setting_on(settings, "on_violation", target) for target in targets)
-        softest, build = min(modes, key=GATES.index), terms.new.build_of(table)
+        softest = min(modes, key=GATES.index)
         wanted = f"{policy.at.path} asks for `on_violation: {policy.on_violation}`"
         if GATES.index(softest) < GATES.index(policy.on_violation):
             hint = "Set it in the contract's `dbt` options, or in the project's settings and their `targets`."

@@ -1,6 +1,6 @@
 """Every kind of change. The ids are permanent, and docs/rules.md is written from this table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 READERS, DATA = "readers", "data"
@@ -85,7 +85,13 @@ TYPE_NARROWED = _both("type-narrowed", "type narrowed", "Some old values no long
 TYPE_CHANGED = _both(
     "type-changed", "type changed", "Casts, joins and arithmetic behave differently.", "Add a column of the new type."
 )
-KEY_CHANGED = _both("key-changed", "primary key changed", "Joins and merges rely on the old grain.", "Keep the key.")
+KEY_CHANGED = _both(
+    "key-changed",
+    "primary key changed",
+    "Joins and merges rely on the old grain. A first key only tightens, so it breaks old data alone.",
+    "Keep the key.",
+)
+KEY_ADDED = replace(KEY_CHANGED, summary="primary key added", remedy="Set `compatibility: forward`.", breaks=(DATA,))
 MEANING_CHANGED = _both(
     "meaning-changed",
     "meaning changed",

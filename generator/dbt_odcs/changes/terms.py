@@ -1,8 +1,7 @@
 """The terms on which a change is judged: the strictest of those before it, its own, and the policy's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from dbt_odcs.changes.rulebook import PROTECTED
@@ -17,6 +16,9 @@ class Build(NamedTuple):
     written_at: Mapping[str, Location] = {}  # the keys that its SQL sets
     test_config: Mapping[str, Any] = {}  # what dbt_project.yml sets for its tests, where that can change a verdict
     gated: bool | None = None  # None where that was not worked out
+    takes_gate: bool = True  # false for a seed or a snapshot
+    unchecked: str | None = None  # why a table that is built has no tests
+    is_foreign: bool = False  # a shared contract gives it to another project
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +29,16 @@ class Side:
     builds: Mapping[int, Build] = field(default_factory=dict)  # by the identity of the object
     # Whatever else reaches every table, such as the macro that names schemas.
     wiring: Mapping[str, Any] = field(default_factory=dict)
+    project: str | None = None  # its name
 
     def build_of(self, table: Table) -> Build | None:
         return self.builds.get(id(table))
+
+    def is_foreign(self, contract: Contract) -> bool:
+        """Such a contract is judged by its producer's rules, where it is produced."""
+        return bool(contract.tables) and all(
+            build and build.is_foreign for build in map(self.build_of, contract.tables)
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +60,7 @@ class Terms:
     new: Side
     policy: Policy = Policy()
     expectations: Sequence[Contract] = ()
+    expected: Collection[tuple[str, int]] = ()  # the ids and majors whose expectations say what is protected
 
     @staticmethod
     def of(settings: Settings) -> "Terms":
@@ -74,10 +84,6 @@ class Terms:
 
     def protected(self, old: Contract | None, new: Contract | None) -> set[str]:
         modes = self.modes(old, new)
-        if old and (old.id, old.version.major) in self._expected:
-            modes.discard("consumers")  # the expectations say what is protected
+        if old and (old.id, old.version.major) in self.expected:
+            modes.discard("consumers")
         return {side for mode in modes for side in PROTECTED[mode]}
-
-    @cached_property
-    def _expected(self) -> set[tuple[str, int]]:
-        return {(named.id, named.version) for each in self.expectations if (named := each.options.expects)}

@@ -140,28 +140,41 @@ def _terms(
     former, needs_gates = revisions and revisions.project, policy.on_violation != "fail"
     if project is None or not (former or needs_gates):
         return replace(Terms.of(project.settings if project else Settings()), policy=policy)
-    from dbt_odcs.project.builds import side_of  # slow to import
+    from dbt_odcs.project.builds import old_side, side_of  # slow to import
 
     if not (revisions and former):
         side = side_of(project, new, with_tests=True)
         return Terms(side, side, policy)
-    with_tests = any(former.config.get(key) != project.config.get(key) for key in ("data_tests", "tests"))
-    with revisions.checked_out(former) as copy:
-        before = side_of(copy, old, with_tests=with_tests or needs_gates)
+    before_tests, tests = ([each.config.get(key) for key in ("data_tests", "tests")] for each in (former, project))
+    with_tests = before_tests != tests or "{{" in str(tests)  # a `var` behind it can have changed
+    before = old_side(revisions, project, old, with_tests=with_tests or needs_gates)
     return Terms(before, side_of(project, new, with_tests=with_tests or needs_gates), policy)
 
 
 def _with_expectations(invocation: Invocation, sides: _Sides, project: Project | None, paths: Sequence[Path]) -> _Sides:
     """Takes them out of the contracts. One that the change edits or removes still holds for it."""
-    named = load_expectations([*paths, *expectation_paths(project)], invocation.base, invocation.diagnostics)
-    former = sides.revisions.expectations(paths, named) if sides.revisions else []
-    found = [*former, *sides.old, *sides.new, *named]
+    revisions = sides.revisions
+    # A repository of contracts alone has no settings.
+    usual = [revisions.repository.top / "expectations"] if revisions and not project else []
+    given, listed = (
+        load_expectations(each, invocation.base, invocation.diagnostics)
+        for each in (paths, [*expectation_paths(project), *filter(Path.is_dir, usual)])
+    )
+    former = revisions.expectations([*paths, *usual], [*given, *listed]) if revisions else []
+    present = [each for each in (*sides.new, *listed) if each.options.expects]
+    found = [*former, *sides.old, *present, *given]
     distinct: dict[Location, list[Contract]] = {}
     for each in found:
         if each.options.expects and each not in distinct.setdefault(each.at, []):
             distinct[each.at].append(each)
     old, new = ([each for each in side if not each.options.expects] for side in (sides.old, sides.new))
-    terms = replace(sides.terms, expectations=[each for same in distinct.values() for each in same])
+    # A producer could write one that asks for nothing, so one lifts `compatibility: consumers` only once it is merged.
+    can_lift = revisions and any("consumers" in sides.terms.modes(each, None) for each in old)
+    unmerged = {*map(id, revisions.brought_by_the_change(present))} if revisions and can_lift else set()
+    expected = {
+        (named.id, named.version) for each in found if (named := each.options.expects) and id(each) not in unmerged
+    }
+    terms = replace(sides.terms, expectations=[each for same in distinct.values() for each in same], expected=expected)
     return sides._replace(old=old, new=new, terms=terms)
 
 

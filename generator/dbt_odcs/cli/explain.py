@@ -48,7 +48,7 @@ def command(run: Invocation, models: tuple[str, ...], adapters: tuple[str, ...])
         run.say(f"{from_here(NOWHERE._replace(path=path), run.base)} ({version})")
         _say_table(run, list(listed))
     shown = {clause.node for clause in clauses}
-    names = {name for node in plan.nodes if str(node.ref) in shown for name in names_of(node)}
+    names = {name for node in (*plan.nodes, *plan.expected) if str(node.ref) in shown for name in names_of(node)}
     list_tolerances(run, project.settings, names if models else None)
     report_counts(run, len({(clause.contract, clause.version) for clause in clauses}), clauses)
 
@@ -56,7 +56,9 @@ def command(run: Invocation, models: tuple[str, ...], adapters: tuple[str, ...])
 def _chosen(plan: Plan, models: Sequence[str]) -> list[Outcome]:
     if not models:
         return list(plan.clauses)
-    names = [(name, node) for node in plan.nodes for name in (str(node.ref), node.name, node.table.name)]
+    names = [
+        (name, node) for node in (*plan.nodes, *plan.expected) for name in (str(node.ref), node.name, node.table.name)
+    ]
     for model in models:
         if all(name != model for name, _ in names):
             hint = suggest(model, (name for name, _ in names))

@@ -20,7 +20,7 @@ def command(run: Invocation, check: bool, scaffold: bool, adapters: tuple[str, .
     """Write the dbt YAML that enforces the project's contracts."""
     project = run.project()
     contracts, plan, changes = plan_generation(project, adapters, run.diagnostics, scaffold=scaffold)
-    if not contracts:
+    if not (contracts or plan.expected):
         folders = ", ".join(project.settings.contract_paths)
         hint = "Put an ODCS file there, or run `dbt-odcs adopt MODEL`."
         run.diagnostics.note(NOWHERE, "no-contracts", f"There are no contracts under {folders}", hint)
@@ -31,7 +31,10 @@ def command(run: Invocation, check: bool, scaffold: bool, adapters: tuple[str, .
     else:
         apply_changes(project.root, changes, project.written_folders)
     run.report_changes(changes, written=not check)
-    report_counts(run, len(contracts), plan.clauses)
+    expectations = len({id(node.contract) for node in plan.expected})
+    report_counts(run, len(plan.contracts) + expectations, plan.clauses)
+    if left := len(contracts) - len(plan.contracts):
+        run.say(f"{left} more left to other projects")
 
 
 def report_counts(run: Invocation, contracts: int, clauses: Sequence[Outcome]) -> None:

@@ -19,7 +19,7 @@ from dbt_odcs.odcs.lint import findings, strictly
 from dbt_odcs.odcs.lint.consistency import check_consistency
 from dbt_odcs.odcs.lint.practice import check_practice, check_public_models, check_references
 from dbt_odcs.odcs.references import Catalog
-from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files
+from dbt_odcs.project.contracts import contract_files, load_files, paths_of_others, project_contract_files
 from dbt_odcs.project.dbt_nodes import node_finder
 from dbt_odcs.project.manifests import own_manifest, read_manifest
 
@@ -51,15 +51,16 @@ def lint(
     files = contract_files(paths, diagnostics) if paths else of_project
     diagnostics.stop_on_errors()
     read = Diagnostics()
-    linted = list(load_files(files, invocation.base, read))
+    linted = list(load_files(files, invocation.base, read, expectations=True))
     others = load_files(sorted({*of_project} - {*files}), invocation.base, Diagnostics())
     contracts = [loaded.contract for loaded in (*linted, *others)]
-    catalog = Catalog(contracts)
+    catalog = Catalog(each for each in contracts if not each.options.expects)
     found = strictly(read, linted)
     is_dbt_node = node_finder(project)
     for contract in contracts[: len(linted)]:
-        found += check_practice(contract)
-        found += check_references(contract, catalog, {*files} <= {*of_project}, is_dbt_node)
+        if not contract.options.expects:  # which lists only what its consumer needs
+            found += check_practice(contract)
+            found += check_references(contract, catalog, {*files} <= {*of_project}, is_dbt_node)
         found += check_consistency(contract, _pattern_fault)
     unreadable = [each for each in read if each.rule in _UNREADABLE and each.severity is Severity.ERROR]
     if not unreadable:
@@ -77,6 +78,9 @@ def lint(
                 Diagnostic(NOWHERE, Severity.NOTE, findings.UNFOLLOWED_SQL.id, message, "Run `dbt compile` first.")
             )
         found += lint_tolerances(project, contracts, read)
+    if project and not paths:
+        theirs = paths_of_others(project, contracts)
+        found = [each for each in found if each.at.path not in theirs]
     off = dict.fromkeys(disabled, NOWHERE)
     if project:
         off |= dict.fromkeys(project.settings.disabled_rules, project.settings.locations.get("disabled_rules", NOWHERE))

@@ -14,16 +14,17 @@ from dbt_odcs.model.names import digest, slug
 _NODE_NAME = re.compile(r"\w[\w-]{0,199}")
 
 
-def bind(contracts: Iterable[Contract], facts: ProjectFacts, diagnostics: Diagnostics) -> list[list[BoundNode]]:
+def nodes_of(contracts: Iterable[Contract], facts: ProjectFacts, diagnostics: Diagnostics) -> list[BoundNode]:
+    with_sql = {name.lower(): name for name in sorted(facts.model_names)} | {name: name for name in facts.model_names}
+    found = (node_of(each, table, with_sql, facts, diagnostics) for each in contracts for table in each.tables)
+    return list(filter(None, found))
+
+
+def bind(nodes: Iterable[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics) -> list[list[BoundNode]]:
     """The versions of each model or source table, lowest first."""
-    with_sql = {re.sub(r"_v\d+$", "", stem) for stem in facts.model_files} | facts.model_files.keys()
-    with_sql |= facts.seeds_and_snapshots.keys()
-    by_folded_name = {name.lower(): name for name in sorted(with_sql)} | {name: name for name in with_sql}
     groups: dict[tuple[str, str], list[BoundNode]] = defaultdict(list)
-    for contract in contracts:
-        for table in contract.tables:
-            if node := _node(contract, table, by_folded_name, facts, diagnostics):
-                groups[node.source or "", node.name].append(node)
+    for node in nodes:
+        groups[node.source or "", node.name].append(node)
     models = {name for source, name in groups if not source}
     bound = []
     for key in sorted(groups):
@@ -36,7 +37,7 @@ def bind(contracts: Iterable[Contract], facts: ProjectFacts, diagnostics: Diagno
     return bound
 
 
-def _node(
+def node_of(
     contract: Contract, table: Table, with_sql: dict[str, str], facts: ProjectFacts, diagnostics: Diagnostics
 ) -> BoundNode | None:
     source = table.options.source.name if table.options.source else None

@@ -122,6 +122,8 @@ def _custom(clause: Clause, node: BoundNode, context: Context) -> BoundClause | 
     assert isinstance(clause.origin, Rule)
     if reason := why_not_for_dbt(clause.origin):
         return reason
+    if node.contract.options.expects:
+        return "dbt's own tests cannot be attached to another project's table; use a SQL rule"
     tests = custom_tests(clause.origin, clause.id, context.diagnostics)
     return BoundClause(clause, dbt_tests=tests) if tests else None
 

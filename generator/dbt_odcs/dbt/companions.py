@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.data_tests import with_late_arguments
 from dbt_odcs.dbt.descriptions import merge_config
 from dbt_odcs.dbt.facts import CompanionEntry, ProjectFacts
@@ -22,15 +23,16 @@ _OF_THE_CONTRACT = (
 _MERGED = ("name", "description", "config", "columns", "tests", "data_tests", *_HARMLESS_CONFIG)
 
 
-def check_companions(
-    contracts: Iterable[Contract], nodes: Iterable[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics
-) -> None:
+def check_companions(contracts: Iterable[Contract], context: Context, diagnostics: Diagnostics) -> None:
     """An entry that reached no node would lose its tests in silence."""
     described: dict[str, dict[tuple[str, str], BoundNode]] = {companion_stem(each.path): {} for each in contracts}
-    for node in nodes:
+    for node in context.nodes:
         described[companion_stem(node.contract.path)][node.section, str(node.ref)] = node
-    for stem, entries in facts.companions.items():
+    foreign = {(companion_stem(node.contract.path), str(node.ref)) for node in context.foreign}
+    for stem, entries in context.facts.companions.items():
         for (section, name), entry in entries.items():
+            if (stem, name) in foreign:
+                continue
             if stem not in described:
                 message = "This file adds to the contract of the same name, and there is none beside it"
                 hint = "Name it after its contract: orders.dbt.yml goes with orders.odcs.yaml."

@@ -7,6 +7,7 @@ from functools import cached_property
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
 from dbt_odcs.dbt.lineage import Lineage
 from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.producers import ref_across
 from dbt_odcs.dbt.text import call_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
@@ -27,6 +28,7 @@ class Context:
     catalog: Catalog
     groups: Sequence[Sequence[BoundNode]]  # the versions of each model or source table
     diagnostics: Diagnostics
+    foreign: Sequence[BoundNode] = ()  # those that other projects produce
 
     @cached_property
     def nodes(self) -> list[BoundNode]:
@@ -41,6 +43,10 @@ class Context:
         return {id(node.table): node for node in self.nodes}
 
     @cached_property
+    def _foreign_by_table(self) -> dict[int, BoundNode]:
+        return {id(node.table): node for node in self.foreign}
+
+    @cached_property
     def _by_name(self) -> dict[tuple[str | None, str], Sequence[BoundNode]]:
         return {(versions[0].source, versions[0].name): versions for versions in self.groups}
 
@@ -49,6 +55,8 @@ class Context:
 
     def ref_to(self, table: Table) -> NodeRef | str:
         """The dbt node of a contracted object, or why there is none."""
+        if other := self._foreign_by_table.get(id(table)):
+            return ref_across(other, self.facts)
         node = self._by_table.get(id(table))
         if node is None or (node.unchecked and node.name not in self.facts.described_others):
             return f"`{table.name}` is not built: {node.unchecked if node else 'its name is not valid'}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import OneLine, argument, rendered_late, without_empty
+from dbt_odcs.model import Contract
 
 # The shape of the generated test arguments, and the first release of the macros that reads it.
 FORMAT = 1
@@ -16,15 +17,7 @@ def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
     """By the name of the column that they stand on; None for the node's own."""
     if suite.node.unchecked:
         return {}
-    contract = suite.node.contract
-    # The version is in the node's meta alone, so that a release changes one line.
-    label = {
-        "format": FORMAT,
-        "needs": FORMAT_NEEDS,
-        "id": contract.id,
-        "owner": contract.owner.name if contract.owner else None,
-    }
-    shared = {"contract": OneLine(without_empty(label))}
+    shared = {"contract": contract_label(suite.node.contract)}
     entries: dict[str | None, list[Any]] = {None: []}
     for ours in suite.tests:
         body = {"name": ours.name, "arguments": argument({**shared, **ours.arguments})}
@@ -33,6 +26,12 @@ def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
         for test in bound.dbt_tests:
             entries.setdefault(bound.column, []).append(with_late_arguments(test) if late else test)
     return entries
+
+
+def contract_label(contract: Contract) -> OneLine:
+    """The version is in the node's meta alone, so that a release changes one line."""
+    owner = contract.owner.name if contract.owner else None
+    return OneLine(without_empty({"format": FORMAT, "needs": FORMAT_NEEDS, "id": contract.id, "owner": owner}))
 
 
 def with_late_arguments(test: Mapping[str, Any]) -> dict[str, Any]:

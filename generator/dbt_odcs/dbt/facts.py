@@ -1,7 +1,7 @@
 """What the generator knows about the user's dbt project."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -11,6 +11,7 @@ import yaml
 
 from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import Location
+from dbt_odcs.model import NodeRef
 
 SUFFIX = ".generated.yml"
 MACRO_FILE = "dbt_odcs.generated.sql"
@@ -24,6 +25,7 @@ _MAPPING_KEYS = ("meta", "grants", "docs", "contract", "persist_docs")
 _REF = re.compile(
     r"""\bref\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?(\w+))?"""
 )
+_SOURCE = re.compile(r"""\bsource\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]+)['"]""")
 _PYTHON_CONFIG = re.compile(r"""(\w+)\s*=\s*['"]([^'"]*)['"]""")
 
 
@@ -46,10 +48,13 @@ class ModelFile:
         return is_generated(self.text)
 
     @cached_property
+    def calls(self) -> list[NodeRef]:
+        return calls_in(self.text)
+
+    @cached_property
     def refs(self) -> frozenset[tuple[str, str | None]]:
         """The name, and the version if pinned, of each model that it reads."""
-        code = re.sub(r"(?s)\{#.*?#\}", "", self.text)
-        return frozenset((second or first, version or None) for first, second, version in _REF.findall(code))
+        return frozenset((call.name, call.version) for call in self.calls if not call.source)
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -80,6 +85,7 @@ Companion = Mapping[tuple[str, str], CompanionEntry]  # by section, such as `mod
 class OtherNode(NamedTuple):
     kind: str  # seed or snapshot
     folders: tuple[str, ...]
+    sql: str = ""  # inside a snapshot's block
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +93,10 @@ class ProjectFacts:
     name: str
     model_path: str  # the first one
     macro_path: str = "macros"
+    test_path: str = "tests"
+    is_in_mesh: bool = False  # whether `ref()` can name another project's models
+    is_shared: Callable[[str], bool] = lambda _: False  # whether a file lies where other projects may read it too
+    snapshot_calls: Sequence[NodeRef] = ()
     materializations: Sequence[Materialization] = ()
     models_config: Mapping[str, Any] = field(default_factory=dict)  # `models:` in dbt_project.yml
     tests_config: Mapping[str, Any] = field(default_factory=dict)  # `data_tests:` there
@@ -101,6 +111,7 @@ class ProjectFacts:
     described_configs: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of those models
     described_others: Mapping[str, Location] = field(default_factory=dict)  # seeds and snapshots
     described_tables: Mapping[tuple[str, str], Location] = field(default_factory=dict)
+    source_tables: Mapping[str, list[NodeRef]] = field(default_factory=dict)  # by their lower-case identifier
     described_sources: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     groups: frozenset[str] = frozenset()
     generated: Mapping[str, str] = field(default_factory=dict)  # the text of our own files, by path
@@ -113,7 +124,7 @@ class ProjectFacts:
 
     def other_config(self, name: str) -> dict[str, Any]:
         """What dbt_project.yml sets for a seed or a snapshot."""
-        kind, folders = self.seeds_and_snapshots[name]
+        kind, folders, _ = self.seeds_and_snapshots[name]
         return _configured(self.other_configs.get(kind), (self.name, *folders, name), _CONFIG_KEYS)
 
     def with_companions(self, companions: Mapping[str, Companion]) -> "ProjectFacts":
@@ -151,6 +162,31 @@ class ProjectFacts:
         return name in self.model_files or name in self.other_nodes
 
     @cached_property
+    def model_names(self) -> frozenset[str]:
+        """Of all that has SQL or rows here, with and without the version in its file's name."""
+        stems = {re.sub(r"_v\d+$", "", stem) for stem in self.model_files}
+        return frozenset({*stems, *self.model_files, *self.seeds_and_snapshots})
+
+    @cached_property
+    def _calls(self) -> list[NodeRef]:
+        calls = {*self.snapshot_calls, *(call for file in self.model_files.values() for call in file.calls)}
+        return sorted(calls, key=repr)
+
+    @cached_property
+    def source_calls(self) -> frozenset[NodeRef]:
+        return frozenset(call for call in self._calls if call.source)
+
+    @cached_property
+    def outside_refs(self) -> dict[str, list[NodeRef]]:
+        """The refs to models that are not this project's, by their lower-case name."""
+        found: dict[str, list[NodeRef]] = {}
+        for call in self._calls:
+            is_own = call.project == self.name if call.project else self.has_node(call.name)
+            if not (call.source or is_own or (call.name in self.model_names and not call.project)):
+                found.setdefault(call.name.lower(), []).append(call)
+        return found
+
+    @cached_property
     def pinning_files(self) -> dict[str, list[str]]:
         """The paths of the user's models that pin a version of each model."""
         paths: dict[str, list[str]] = {}
@@ -175,6 +211,13 @@ class ProjectFacts:
             return {int(version["v"]): _with_meta(version, entry) for version in entry["versions"]}
         except (yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError):
             return {}  # there is none, or it was edited by hand and is about to be replaced
+
+
+def calls_in(sql: str) -> list[NodeRef]:
+    """Its `ref()` and `source()` calls, as far as their arguments are literal."""
+    code = re.sub(r"(?s)\{#.*?#\}", "", sql)
+    refs = [NodeRef(two or one, v or None, None, one if two else None) for one, two, v in _REF.findall(code)]
+    return refs + [NodeRef(table, None, source) for source, table in _SOURCE.findall(code)]
 
 
 def _with_meta(version: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]:

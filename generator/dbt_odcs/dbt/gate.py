@@ -73,7 +73,9 @@ def may_be_gated(node: BoundNode, context: Context) -> bool:
 def _mode(node: BoundNode, context: Context) -> str | None:
     """The gate that the node has on any target."""
     own = node.table.options.on_violation
-    chosen = [own] if own or node.kind != "model" else context.settings.on_any_target("on_violation")
+    # The gate of the version that an adapter view reads covers its rows.
+    takes_setting = node.kind == "model" and node.table.options.served_from is None
+    chosen = [own] if own or not takes_setting else context.settings.on_any_target("on_violation")
     return next((mode for mode in reversed(_GATES) if mode in chosen), None)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from dbt_odcs.dbt.adapter_views import adapter_view
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.producers import near_name
 from dbt_odcs.dbt.sql_files import starter_file
 from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.dialects import Dialect
@@ -33,6 +34,10 @@ def settle_sql(
             stem = node.name if len(versions) == 1 else f"{node.name}_v{node.major}"
             message = f"There is no {stem}.sql, so nothing of `{node.table.name}` is enforced"
             hint = "Run with --scaffold for starter SQL, or add the `dbt` option `source` if dbt does not build it."
+            if near := near_name(stem, facts.model_files):
+                hint = f"If it is {facts.model_files[near].path}, correct one of the names. {hint}"
+            if facts.is_shared(node.contract.path) and not node.table.options.project:
+                hint += " If another project does, name it with the option `project`."
             diagnostics.warn(node.table.at, "missing-sql", message, hint)
     built = [node for node in versions if node.file]
     if len(built) == 1 and _goes_without_version(built[0]):

@@ -19,14 +19,16 @@ class BoundNode:
     unchecked: str | None = None  # why none of its clauses is enforced
     kind: str = "model"  # dbt's resource type
     versioned: bool = True  # whether dbt knows it by its major
+    read_as: NodeRef | None = None  # for an expectation: the call through which the project reads the table
 
     @property
     def major(self) -> int:
-        return self.contract.version.major
+        expects = self.contract.options.expects
+        return expects.version if expects else self.contract.version.major
 
     @property
     def ref(self) -> NodeRef:
-        return NodeRef(self.name, str(self.major) if self.versioned else None, self.source)
+        return self.read_as or NodeRef(self.name, str(self.major) if self.versioned else None, self.source)
 
     @property
     def section(self) -> str:
@@ -36,7 +38,7 @@ class BoundNode:
     @property
     def versioned_name(self) -> str:
         """As dbt writes it into the names of tests."""
-        return f"{self.name}_v{self.major}" if self.versioned else self.name
+        return f"{self.name}_v{self.major}" if self.ref.version else self.name
 
     def unique_id(self, project: str) -> str:
         return f"{self.kind}.{project}.{self.ref}" + f".v{self.major}" * self.versioned

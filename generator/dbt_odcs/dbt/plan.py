@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from dbt_odcs.clauses.outcome import Outcome
 from dbt_odcs.dbt import conflicts
 from dbt_odcs.dbt.accounting import contract_outcomes, node_outcomes, warn_of_unenforced
-from dbt_odcs.dbt.binding import bind
+from dbt_odcs.dbt.binding import bind, nodes_of
 from dbt_odcs.dbt.companions import check_companions
 from dbt_odcs.dbt.context import Context, latest_node
+from dbt_odcs.dbt.expectations import bind_expectations, path_of, test_files
 from dbt_odcs.dbt.facts import SUFFIX, ProjectFacts
 from dbt_odcs.dbt.gate import Gate, plan_gate
 from dbt_odcs.dbt.groups import group_entries
@@ -18,6 +19,7 @@ from dbt_odcs.dbt.model_sql import settle_sql
 from dbt_odcs.dbt.models import model_entry
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.overrides import report_overrides
+from dbt_odcs.dbt.producers import left_to_others
 from dbt_odcs.dbt.seeds import seed_entry, settle_seed
 from dbt_odcs.dbt.sources import source_entries
 from dbt_odcs.dbt.suite import Suite, build_suite
@@ -34,6 +36,9 @@ class Plan:
     obsolete: Sequence[str]
     clauses: Sequence[Outcome]
     nodes: Sequence[BoundNode]
+    contracts: Sequence[Contract]  # those that the project produces, in whole or in part
+    foreign: Sequence[BoundNode]  # the objects that other projects produce
+    expected: Sequence[BoundNode]  # the objects of its expectations
 
 
 def plan(
@@ -44,9 +49,12 @@ def plan(
     diagnostics: Diagnostics,
     *,
     scaffold: bool = False,
+    expectations: Sequence[Contract] = (),
 ) -> Plan:
     context = bind_project(contracts, facts, settings, dialects, diagnostics, scaffold=scaffold)
-    check_companions(contracts, context.nodes, facts, diagnostics)
+    left = {id(node.contract) for node in context.foreign} - {id(node.contract) for node in context.nodes}
+    contracts = [contract for contract in contracts if id(contract) not in left]
+    check_companions(contracts, context, diagnostics)
     test_names: set[str] = set()
     groups = [[build_suite(node, context, test_names) for node in versions] for versions in context.groups]
     gates = [plan_gate(suites, context) for suites in groups]
@@ -58,7 +66,12 @@ def plan(
     for path, text in facts.generated.items():
         if path.endswith(SUFFIX) and path in files and says_the_same(text, files[path]):
             files[path] = text
-    return Plan(files, obsolete, outcomes, context.nodes)
+    expected = bind_expectations(expectations, context)
+    for node in expected:
+        suite = build_suite(node, context, set() if node.unchecked else test_names)
+        files |= test_files(suite)
+        outcomes += _outcomes(suite, None, path_of("", context))
+    return Plan(files, obsolete, outcomes, context.nodes, contracts, context.foreign, expected)
 
 
 def bind_project(
@@ -69,17 +82,21 @@ def bind_project(
     diagnostics: Diagnostics,
     *,
     scaffold: bool = False,
+    as_producer_of_all: bool = False,
 ) -> Context:
     """The first step alone, for those who only ask which node and table an object is."""
+    nodes = nodes_of(contracts, facts, diagnostics)
+    foreign = [] if as_producer_of_all else left_to_others(nodes, facts, diagnostics, scaffold)
+    left = set(foreign)
     groups = [
         settle_sql(versions, facts, dialects, diagnostics, scaffold)
         if versions[0].kind == "model"
         else [node if node.source else settle_seed(node, facts, diagnostics) for node in versions]
-        for versions in bind(contracts, facts, diagnostics)
+        for versions in bind((node for node in nodes if node not in left), facts, diagnostics)
     ]
     for versions in groups:
         conflicts.check_versions(versions, facts, dialects, diagnostics)
-    return Context(facts, settings, dialects, Catalog(contracts), groups, diagnostics)
+    return Context(facts, settings, dialects, Catalog(contracts), groups, diagnostics, foreign)
 
 
 def _lacks_sql(versions: Sequence[BoundNode]) -> bool:
@@ -103,16 +120,20 @@ def _account(
     diagnostics = context.diagnostics
     for suites, gate in zip(groups, gates, strict=True):
         for suite in suites:
-            outcomes = list(node_outcomes(suite, gate.tests.get(suite.node), _path_of(suites, context)))
-            if not suite.node.unchecked:  # else one warning has said so for the whole object
-                warn_of_unenforced(outcomes, diagnostics)
-                report_overrides(suite.node, outcomes, diagnostics)
-            yield from outcomes
+            yield from _outcomes(suite, gate.tests.get(suite.node), _path_of(suites, context))
     with_models = {id(node.contract) for node in context.nodes if node.file}
     for contract in contracts:
         outcomes = list(contract_outcomes(contract, id(contract) in with_models, diagnostics))
         warn_of_unenforced(outcomes, diagnostics)
         yield from outcomes
+
+
+def _outcomes(suite: Suite, gated: frozenset[str] | None, path: str) -> list[Outcome]:
+    outcomes = list(node_outcomes(suite, gated, path))
+    if not suite.node.unchecked:  # else one warning has said so for the whole object
+        warn_of_unenforced(outcomes, suite.context.diagnostics)
+        report_overrides(suite.node, outcomes, suite.context.diagnostics)
+    return outcomes
 
 
 def _seed_to_write(suites: Sequence[Suite], context: Context) -> Suite | None:

@@ -41,7 +41,11 @@ class Suite:
 
 def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
     """`taken` has the names of the project's tests so far, and gets the new ones."""
-    promised = (*clauses_of(node.contract, node.table), *range_clauses(node.table, context.dialects))
+    promised = clauses_of(node.contract, node.table)
+    if node.contract.options.expects:  # the producer may widen a type, so its size is no promise
+        promised = tuple(each for each in promised if getattr(each.origin, "implied_by", None) != "physicalType")
+    else:
+        promised += tuple(range_clauses(node.table, context.dialects))
     bound = (bind_clause(clause, node, context) for clause in promised)
     clauses = tuple(filter(None, bound))
     groups: dict[object, list[BoundClause]] = {}

@@ -1,6 +1,7 @@
 """Makes sure that each tolerance names a clause that it can excuse. The macros read them when dbt runs."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from dbt_odcs.clauses import Clause, clauses_of, kinds
 from dbt_odcs.dbt.context import Context
@@ -14,12 +15,12 @@ _COUNT_ROWS = (kinds.RETENTION, kinds.ARRIVED)  # although they are about the wh
 
 def names_of(node: BoundNode) -> list[str]:
     """What a tolerance may call it."""
-    return [node.name, f"{node.name}.v{node.major}"] if node.versioned else [str(node.ref)]
+    return [node.name, f"{node.name}.v{node.major}"] if node.ref.version else [str(node.ref)]
 
 
-def check_tolerances(context: Context, diagnostics: Diagnostics) -> None:
+def check_tolerances(context: Context, expected: Sequence[BoundNode], diagnostics: Diagnostics) -> None:
     named: dict[str, list[BoundNode]] = defaultdict(list)
-    for node in context.nodes:
+    for node in (*context.nodes, *expected):
         for name in names_of(node):
             named[name].append(node)
     for tolerance in context.settings.all_tolerances():

@@ -21,7 +21,9 @@ def yaml_file(sources: list[str], content: Mapping[str, Any]) -> str:
 
 
 def origins_of(text: str) -> list[str]:
-    """The contracts that a generated YAML file's header names."""
+    """The contracts that a generated YAML file's header names, or the expectation that a generated test's does."""
+    if of_test := re.match(r"--.*\n\{# from (.+) #\}", text):
+        return [of_test[1]]
     header = text.partition("\n# Do not edit")[0] if text.startswith(("#", "---")) else ""
     return re.findall(r"(?m)^#(?: .*? from|  ) (.+)$", header)
 

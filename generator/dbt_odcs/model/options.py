@@ -64,6 +64,7 @@ class Options:
     """A new option is one line here, and one in `_READERS` of odcs/options.py."""
 
     source: Source | None = _option("contract object", ChangeClass.TABLE)
+    project: str | None = _option("contract object", ChangeClass.TABLE)
     model: str | None = _option("object", ChangeClass.TABLE)
     defined_in: str | None = _option("object", ChangeClass.TABLE)
     config: dict[str, Any] = _option("contract object property", ChangeClass.TABLE, dict)

@@ -151,5 +151,5 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "warn_after": _duration,
     "compare_to": _compare_to,
     "description": Fields.verbatim,
-    **dict.fromkeys(("filter", "model", "defined_in", "expression", "data_type"), Fields.text),
+    **dict.fromkeys(("filter", "project", "model", "defined_in", "expression", "data_type"), Fields.text),
 }

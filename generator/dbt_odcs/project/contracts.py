@@ -2,8 +2,9 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from dbt_odcs.diagnostics import NOWHERE, Diagnostics, Location
@@ -78,6 +79,33 @@ def is_excluded(path: str, patterns: Iterable[str]) -> bool:
     places = (path, *map(str, PurePosixPath(path).parents[:-1]))
     spellings = (each for text in map(posixpath.normpath, patterns) for each in (text, text.replace("**/", "")))
     return any(fnmatchcase(place, pattern) for pattern in spellings for place in places)
+
+
+def sharing_test(project: Project) -> Callable[[str], bool]:
+    """Tells whether a file, by its path from the project, lies outside it, in a submodule or in a dbt package."""
+    packages = project.root / project.paths("packages-install-path", "dbt_packages")[0]
+
+    @cache
+    def is_shared(folder: str) -> bool:
+        path = project.root / folder
+        if path.is_relative_to(packages) or not path.resolve().is_relative_to(project.root):
+            return True
+        below = (each for each in (path, *path.parents) if project.root in each.parents)
+        return any((each / ".git").exists() for each in below)
+
+    return lambda file: is_shared(posixpath.dirname(file))
+
+
+def paths_of_others(project: Project, contracts: Sequence[Contract]) -> set[str]:
+    """The shared files that name only other projects: as producers, or as the consumer."""
+
+    def is_theirs(contract: Contract) -> bool:
+        named = {table.options.project for table in contract.tables}
+        named = {contract.name} if contract.options.expects else named
+        return bool(named) and {None, project.name}.isdisjoint(named)
+
+    own = {contract.path for contract in contracts if not is_theirs(contract)}
+    return {*filter(sharing_test(project), {contract.path for contract in contracts} - own)}
 
 
 def read_bounded(file: Path) -> bytes:

@@ -6,13 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dbt_odcs.dbt.facts import MACRO_FILE, SUFFIX, Companion, Materialization, ModelFile, OtherNode, ProjectFacts
+from dbt_odcs.dbt.facts import (
+    MACRO_FILE,
+    SUFFIX,
+    Companion,
+    Materialization,
+    ModelFile,
+    OtherNode,
+    ProjectFacts,
+    calls_in,
+)
 from dbt_odcs.dbt.properties_files import as_dbt_reads, named, read_companion
 from dbt_odcs.dbt.text import is_generated
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
+from dbt_odcs.model import NodeRef
 from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
 from dbt_odcs.odcs.document import Map, parse_documents
-from dbt_odcs.project.contracts import files_under, is_excluded, read_bounded, relative
+from dbt_odcs.project.contracts import files_under, is_excluded, read_bounded, relative, sharing_test
 from dbt_odcs.project.root import Project
 
 _OTHER_PATHS = {
@@ -22,6 +32,7 @@ _OTHER_PATHS = {
     "macro-paths": "macros",
 }
 _MACRO = re.compile(r"(?s)\{%[-+]?\s*macro\s+(\w+)(.*?)\{%[-+]?\s*endmacro")
+_SNAPSHOT = re.compile(r"(?s)\{%[-+]?\s*snapshot\s+(\w+).*?%\}(.*?)\{%[-+]?\s*endsnapshot")
 _MATERIALIZATION = re.compile(r"(?s)\{%[-+]?\s*materialization\s+(\w+)(.*?)%\}(.*?)\{%[-+]?\s*endmaterialization")
 
 
@@ -35,10 +46,19 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
         for folder in project.paths(key, default):
             for file in files_under(project.root / folder, (".sql", ".csv", ".yml", ".yaml")):
                 found.add_other_file(file, key, project.root / folder)
+    test_path = posixpath.normpath(project.paths("test-paths", "tests")[0])
+    for file in files_under(project.root / test_path / "expectations", (".sql",)):
+        if is_generated(text := _text(file)):
+            found.generated[relative(file, project.root)] = text
     return ProjectFacts(
         name=project.name,
         model_path=model_paths[0],
         macro_path=posixpath.normpath(project.paths("macro-paths", "macros")[0]),
+        test_path=test_path,
+        is_in_mesh=_is_in_mesh(project.root),
+        is_shared=sharing_test(project),
+        snapshot_calls=found.snapshot_calls,
+        source_tables=found.source_tables,
         materializations=found.materializations,
         models_config=project.config.get("models") or {},
         tests_config=project.config.get("data_tests") or project.config.get("tests") or {},
@@ -55,6 +75,12 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
         groups=frozenset(found.groups),
         generated=found.generated,
     ).with_companions(_read_companions(project, diagnostics))
+
+
+def _is_in_mesh(root: Path) -> bool:
+    file = root / "dependencies.yml"
+    has_upstream = file.is_file() and re.search(r"(?m)^projects\s*:", _text(file))
+    return bool(has_upstream) or (root / "dbt_loom.config.yml").is_file()
 
 
 def _read_companions(project: Project, diagnostics: Diagnostics) -> dict[str, Companion]:
@@ -88,6 +114,8 @@ class _Findings:
     configs: dict[str, dict[str, Any]] = field(default_factory=dict)
     tables: dict[tuple[str, str], Location] = field(default_factory=dict)
     sources: dict[str, dict[str, Any]] = field(default_factory=dict)
+    source_tables: dict[str, list[NodeRef]] = field(default_factory=dict)
+    snapshot_calls: list[NodeRef] = field(default_factory=list)
     groups: set[str] = field(default_factory=set)
     generated: dict[str, str] = field(default_factory=dict)
 
@@ -110,8 +138,9 @@ class _Findings:
         elif key == "macro-paths":
             self._add_macros(_text(file), relative(file, self.root))
         elif key == "snapshot-paths":
-            names = re.findall(r"\{%-?\s*snapshot\s+(\w+)", _text(file))
-            self.others.update(dict.fromkeys(names, OtherNode("snapshot", (*folders, file.stem))))
+            self.snapshot_calls += calls_in(_text(file))
+            for name, sql in _SNAPSHOT.findall(_text(file)):
+                self.others[name] = OtherNode("snapshot", (*folders, file.stem), sql)
 
     def _add_macros(self, text: str, path: str) -> None:
         if path.endswith(MACRO_FILE) and is_generated(text):
@@ -139,9 +168,13 @@ class _Findings:
                     self.versioned.add(name)
             for name, source in named(document, "sources"):
                 self.sources.setdefault(name, {key: as_dbt_reads(source[key]) for key in source if key != "tables"})
-                self.tables.update({(name, table_name): table.at for table_name, table in named(source, "tables")})
+                for table_name, table in named(source, "tables"):
+                    self.tables[name, table_name] = table.at
+                    identifier = str(table.get("identifier") or table_name).lower()
+                    self.source_tables.setdefault(identifier, []).append(NodeRef(table_name, None, name))
             self.groups.update(name for name, _ in named(document, "groups"))
             for name, entry in (*named(document, "seeds"), *named(document, "snapshots")):
                 self.described_others.setdefault(name, entry.at)
-            for name, _ in named(document, "snapshots"):
+            for name, snapshot in named(document, "snapshots"):
+                self.snapshot_calls += calls_in(str(snapshot.get("relation")))
                 self.others.setdefault(name, OtherNode("snapshot", ()))

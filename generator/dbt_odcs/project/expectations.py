@@ -1,11 +1,12 @@
-"""Finds the expectations that consumers have of a project's contracts."""
+"""Finds the expectations that consumers have of a project's contracts, and those that the project has itself."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from dbt_odcs.diagnostics import Diagnostics, Severity
 from dbt_odcs.model import Contract
-from dbt_odcs.project.contracts import contract_files, load_files
+from dbt_odcs.project.contracts import contract_files, is_excluded, load_files, read_bounded, relative, sharing_test
 from dbt_odcs.project.root import Project
 
 
@@ -19,3 +20,23 @@ def load_expectations(paths: Sequence[Path], base: Path, diagnostics: Diagnostic
     loaded = [each.contract for each in load_files(contract_files(paths, found), base, found, expectations=True)]
     diagnostics.extend(problem for problem in found if problem.severity is Severity.ERROR)
     return [contract for contract in loaded if contract.options.expects]
+
+
+def own_expectations(project: Project, diagnostics: Diagnostics) -> list[Contract]:
+    """Those that have the project's name, and those among its own files. Other consumers' are not even parsed."""
+    settings, is_shared = project.settings, sharing_test(project)
+    folders = [project.root / name for name in (*settings.contract_paths, *settings.expectation_paths)]
+    name = re.compile(rb"""name["']?\s*:\s*["']?%s\b""" % re.escape(project.name.encode()))
+    found = []
+    for file in contract_files([folder for folder in folders if folder.exists()], diagnostics):
+        path = relative(file, project.root)
+        content = b"" if is_excluded(path, settings.exclude_paths) or not file.is_file() else read_bounded(file)
+        is_named = b"expects" in content and name.search(content)
+        if is_named or (b"expects" in content and not is_shared(path)):
+            read = Diagnostics()
+            loaded = (each.contract for each in load_files([file], project.root, read, expectations=True))
+            found += [
+                each for each in loaded if each.options.expects and (each.name == project.name or not is_shared(path))
+            ]
+            diagnostics.extend(read if is_named else ())
+    return found

@@ -51,6 +51,12 @@ def plan_expectations(
         diagnostics.warn(
             written[key].at, "stale-expectation", message, "Delete it, so that the version can be retired."
         )
+    searched = (*project.settings.contract_paths, *project.settings.expectation_paths)
+    if needs and not any(
+        (project.root / out).resolve().is_relative_to((project.root / each).resolve()) for each in searched
+    ):
+        hint = f"Add `{out}` to the setting `expectation_paths`, and run generate-dbt."
+        diagnostics.note(NOWHERE, "not-enforced", "`dbt build` will not check these expectations", hint)
     edited: dict[str, bytes | None] = {}
     for (id_, major), own in needs.items():
         known = written.get((id_, major))
@@ -87,7 +93,22 @@ def _draft(consumer: str, needs: Sequence[Need], owner: str) -> dict[str, Any]:
         "status": "active",
         "team": {"name": owner},
         "customProperties": [{"property": "dbt", "value": {"expects": expects}}],
-        "schema": [{"name": need.table.name, "properties": list(map(_property, _read(need)))} for need in needs],
+        "schema": [_object(need) for need in needs],
+    }
+
+
+def _object(need: Need) -> dict[str, Any]:
+    options = {"customProperties": [{"property": "dbt", "value": _place(need)}]} if _place(need) else {}
+    return {"name": need.table.name, **options, "properties": list(map(_property, _read(need)))}
+
+
+def _place(need: Need) -> dict[str, str]:
+    """The options through which generation finds the table without the contract."""
+    source, name = min(need.sources) if len(need.sources) == 1 else (None, need.table.options.model)
+    return {
+        key: value
+        for key, value in (("source", source), ("model", name))
+        if value and (key, value) != ("model", need.table.name)
     }
 
 
@@ -101,6 +122,8 @@ def _property(column: Column) -> dict[str, Any]:
     keys = {
         "name": column.physical_name,
         "physicalType": column.physical_type if is_plain else None,
+        "classification": column.classification,  # these two keep sensitive values out of the consumer's logs
+        "tags": [*column.tags],
         "required": column.required and not column.options.severity,
         "unique": column.check(kinds.UNIQUE) is not None and not column.options.severity,
     }
@@ -115,6 +138,12 @@ def _update(document: Part, needs: Sequence[Need]) -> None:
         expects.remove("unpinned")
     for need in needs:
         table = document.named("schema", need.table.name)
+        for option, value in _place(need).items():
+            if not any(
+                option in (each.node.get("value") or ())
+                for each in (*document.parts("customProperties"), *table.parts("customProperties"))
+            ):
+                table.set_option(option, value)
         listed = {
             str(part.node.get("physicalName") or part.node.get("name")).lower(): part
             for part in table.parts("properties")

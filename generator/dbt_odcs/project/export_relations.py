@@ -25,7 +25,9 @@ class DbtRelations:
         if facts is None:
             facts = read_facts(project, Diagnostics()) if project else ProjectFacts(name="", model_path="models")
         settings = project.settings if project else Settings()
-        self._context = bind_project(contracts, facts, settings, [dialect], Diagnostics(), scaffold=True)
+        self._context = bind_project(
+            contracts, facts, settings, [dialect], Diagnostics(), scaffold=True, as_producer_of_all=True
+        )
         self._dialect = dialect
         self._nodes = {id(node.table): node for node in self._context.nodes}
         self._versions = {(versions[0].source, versions[0].name): versions for versions in self._context.groups}

@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from dbt_odcs.dbt.expectations import bind_expectations
 from dbt_odcs.dbt.facts import ProjectFacts
 from dbt_odcs.dbt.naming import check_naming_macros
 from dbt_odcs.dbt.plan import Plan, bind_project, plan
 from dbt_odcs.dbt.tolerances import check_tolerances
 from dbt_odcs.dbt.yaml_files import origins_of
-from dbt_odcs.diagnostics import Diagnostics, Location
+from dbt_odcs.diagnostics import Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.dialects import DIALECTS, Dialect
 from dbt_odcs.model import Contract
 from dbt_odcs.project.contracts import load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
+from dbt_odcs.project.expectations import own_expectations
 from dbt_odcs.project.root import Project, choose_dialects
 from dbt_odcs.project.unseen import check_deleted
 from dbt_odcs.project.writing import FileChange, plan_changes
@@ -48,7 +50,8 @@ def check_project_tolerances(
     if project.settings.all_tolerances():
         facts = facts or read_facts(project, Diagnostics())
         dialects = dialects or [DIALECTS[name] for name in project.settings.adapters]
-        check_tolerances(bind_project(contracts, facts, project.settings, dialects, Diagnostics()), diagnostics)
+        context = bind_project(contracts, facts, project.settings, dialects, Diagnostics())
+        check_tolerances(context, bind_expectations(own_expectations(project, Diagnostics()), context), diagnostics)
 
 
 def generation_of(
@@ -62,7 +65,10 @@ def generation_of(
     edited: Mapping[str, bytes] | None = None,
 ) -> Generation:
     """For contracts and SQL that need not be on disk yet: `edited` has the new content of such contracts, by path."""
-    planned = plan(contracts, facts, project.settings, dialects, diagnostics, scaffold=scaffold)
+    expected = own_expectations(project, diagnostics)
+    planned = plan(contracts, facts, project.settings, dialects, diagnostics, scaffold=scaffold, expectations=expected)
+    theirs = {each.path for each in contracts} - {each.path for each in planned.contracts}
+    diagnostics[:] = [each for each in diagnostics if each.at.path not in theirs or _concerns_all(each)]
     for path in planned.files:
         if path not in facts.generated and (project.root / path).exists():
             message = "This file is in the way of a generated one, and lacks the generator's header"
@@ -73,10 +79,23 @@ def generation_of(
     if project.settings.exports:
         from dbt_odcs.project.exports import Selection, listed_exports  # slow to import, and few projects need it
 
-        selection = Selection(base=project.root, project=project, contracts=contracts, edited=edited or {}, facts=facts)
+        others = [each for each in contracts if each.path in theirs]
+        selection = Selection(
+            base=project.root,
+            project=project,
+            contracts=planned.contracts,
+            others=others,
+            edited=edited or {},
+            facts=facts,
+        )
         changes += listed_exports(project, selection, dialects, diagnostics)
         diagnostics.stop_on_errors()
     return Generation(contracts, planned, changes)
+
+
+def _concerns_all(diagnostic: Diagnostic) -> bool:
+    """Of what is said of another project's contract. A faulty one may be this project's after all."""
+    return diagnostic.severity is Severity.ERROR or diagnostic.rule == "other-producer"
 
 
 def _check_origins(
@@ -84,7 +103,7 @@ def _check_origins(
 ) -> None:
     """A contract that was emptied, mangled or left out of a checkout must never drop its enforcement."""
     skipped = {each.at.path for each in diagnostics if each.rule == "not-a-contract"}
-    searched = [project.root / name for name in project.settings.contract_paths]
+    searched = [project.root / name for name in (*project.settings.contract_paths, *project.settings.expectation_paths)]
     for path, text in before.items():
         origins = origins_of(text)
         for origin in skipped.intersection(origins):

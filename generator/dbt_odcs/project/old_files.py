@@ -43,8 +43,8 @@ def files_of_other_repositories(
 ) -> OldFiles:
     """For the `present` files that the repository never sees. `pins` are the old commits of its dbt packages."""
     found: OldFiles = {}
-    top_of = cache(_top_of)
-    tops = {top_of(each) for each in (*(file.parent for file in present), *filter(Path.is_dir, paths))}
+    cached_top_of = cache(top_of)
+    tops = {cached_top_of(each) for each in (*(file.parent for file in present), *filter(Path.is_dir, paths))}
     for top in sorted(filter(None, tops - {repository.top})):
         if any(file.is_relative_to(top) for file in known) or repository.has_submodule(top):
             continue
@@ -62,7 +62,7 @@ def untracked_for_good(files: Sequence[Path]) -> Iterator[CannotProceed]:
     """Of files that have no old text: those that no commit will ever have, so that they would always pass for new."""
     by_top: dict[Path | None, list[Path]] = {}
     for file in files:
-        by_top.setdefault(_top_of(file.parent), []).append(file)
+        by_top.setdefault(top_of(file.parent), []).append(file)
     for top, own in by_top.items():
         for file in Repository(top).ignored(own) if top else own:
             why = "Git ignores this contract" if top else "This contract is in no git repository"
@@ -90,7 +90,7 @@ def _overlap(one: Path, other: Path) -> bool:
     return one.is_relative_to(other) or other.is_relative_to(one)
 
 
-def _top_of(folder: Path) -> Path | None:
+def top_of(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 

@@ -7,15 +7,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from dbt_odcs.dbt.facts import Companion
+from dbt_odcs.dbt.properties_files import read_companion
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract, Settings
+from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
 from dbt_odcs.odcs.document import Map, parse_documents
 from dbt_odcs.odcs.load import load
 from dbt_odcs.project.contracts import is_excluded, relative
 from dbt_odcs.project.expectations import expectation_paths
 from dbt_odcs.project.git import Entry, Repository
-from dbt_odcs.project.old_files import files_of_other_repositories, is_contract_file, old_files, untracked_for_good
-from dbt_odcs.project.root import PROJECT_FILE, Project, read_dbt_yaml
+from dbt_odcs.project.old_files import (
+    files_of_other_repositories,
+    is_contract_file,
+    old_files,
+    top_of,
+    untracked_for_good,
+)
+from dbt_odcs.project.root import IGNORE_FILE, PROJECT_FILE, Project, read_dbt_yaml
 from dbt_odcs.project.settings import read_settings
 
 _NODE_PATHS = {"model-paths": "models", "macro-paths": "macros", "snapshot-paths": "snapshots", "seed-paths": "seeds"}
@@ -35,6 +44,7 @@ class Revisions:
         # By the old setting, so that a contract that is excluded from now on counts as removed.
         self._excluder = None if paths else self.project
         self.paths = [path.resolve() for path in paths] or (_contract_paths(owner) if owner else [])
+        self.companions: dict[str, Companion] = {}  # found with the contracts
 
     def exists(self, path: Path) -> bool:
         return bool(old_files(self.repository, self.commit, [path.resolve()]))
@@ -52,6 +62,9 @@ class Revisions:
         files |= files_of_other_repositories(self.repository, ref, self._package_commits(), paths, kept, files)
         for failure in untracked_for_good([file for file in kept if file not in files]):
             diagnostics.extend(failure.diagnostics)
+        for file in (file for file in files if file.name.endswith(COMPANION_SUFFIXES)):
+            path = relative(file, self.base)
+            self.companions[companion_stem(path)] = read_companion(files[file], path, Diagnostics())
         faults = Diagnostics()
         contracts = [each for file in files.items() for each in self._load(*file, faults)]
         for fault in faults:
@@ -75,6 +88,15 @@ class Revisions:
         loaded = (load(content, relative(file, self.base), Diagnostics()) for file, content in files.items())
         return [each.contract for documents in loaded for each in documents if each.contract.options.expects]
 
+    def brought_by_the_change(self, contracts: Sequence[Contract]) -> list[Contract]:
+        """Those whose file this repository is to hold, and the commit lacks or has otherwise."""
+        by_file = {(self.base / each.path).resolve(): each for each in contracts}
+        files = [file for file in by_file if top_of(file.parent) == self.repository.top]
+        before = old_files(self.repository, self.commit, list({file.parent for file in files}))
+        ignored = self.repository.ignored(files) if files else []
+        same = {file for file in files if file.read_bytes().split() == before.get(file, b"").split()}
+        return [by_file[file] for file in files if file not in same and file not in ignored]
+
     def history(self) -> list[Contract]:
         """Every readable revision, oldest first, in every folder of this repository that has held the contracts."""
         repository, top = self.repository, self.repository.top
@@ -94,9 +116,10 @@ class Revisions:
         """A copy of the old project's models and macros, for the readers that take files."""
         top = self.repository.top
         folders = [project.root / name for key, usual in _NODE_PATHS.items() for name in project.paths(key, usual)]
+        folders.append(project.root / IGNORE_FILE)
         inside = [self.repository.inside(each) for each in folders if each.resolve().is_relative_to(top)]
         entries = [each for each in self.repository.entries(self.commit, inside) if inside and not each.is_submodule]
-        texts = [entry for entry in entries if entry.path.endswith((".sql", ".py", ".yml", ".yaml"))]
+        texts = [entry for entry in entries if entry.path.endswith((".sql", ".py", ".yml", ".yaml", IGNORE_FILE))]
         seeds = [(entry, b"") for entry in entries if entry.path.endswith(".csv")]  # only their names count
         with TemporaryDirectory() as copy:
             for entry, content in (*self.repository.read(texts), *seeds):

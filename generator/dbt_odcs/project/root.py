@@ -15,6 +15,7 @@ from dbt_odcs.odcs.document import Map, parse_documents
 from dbt_odcs.project.settings import read_settings
 
 PROJECT_FILE = "dbt_project.yml"
+IGNORE_FILE = ".dbtignore"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,11 @@ class Project:
     @property
     def written_folders(self) -> list[Path]:
         """Where commands write files."""
-        names = [*self.paths("model-paths", "models"), *self.settings.contract_paths]
+        names = [
+            *self.paths("model-paths", "models"),
+            *self.paths("test-paths", "tests"),
+            *self.settings.contract_paths,
+        ]
         return [self.root / name for name in (*names, *(target.out for target in self.settings.exports))]
 
     def paths(self, key: str, default: str) -> tuple[str, ...]:

@@ -125,6 +125,87 @@ def test_the_project_cannot_move_hide_or_unguard_a_table(write):
     assert strict() == WARNS
 
 
+@pytest.mark.parametrize(
+    ("sql", "more", "macro", "expected"),
+    [
+        (configured("alias=var('v')"), "", "", "object-renamed"),
+        ("{% set s = var('v') %}" + configured("schema=s"), "", "", "object-renamed"),
+        (configured("schema=place()"), "", "place() %}{{ var('v') }}", "object-renamed"),
+        ("{% if var('v') == 'b' %}{{ config(enabled=false) }}{% endif %}", "", "", "object-removed"),
+        ("{{ usual() }}", "", "usual() %}{{ config(alias=var('v')) }}", "guard-weakened"),
+        ("", "models: {+enabled: \"{{ var('v') == 'a' }}\"}", "", "object-removed"),
+        ("", "data_tests: {+where: \"{{ var('v') }}\"}", "", "guard-weakened"),
+        ("", "", "generate_schema_name(a, b) %}{{ var('v') }}", "guard-weakened"),
+        ("select {{ var('v') }}" + configured("schema=var('other')"), "", "", None),
+    ],
+)
+def test_a_computed_config_changes_with_its_variable(write, sql, more, macro, expected):
+    write(SQL, sql)
+    write(ORDERS, contract_text("object", FULL.replace("id}", "id, unique: true}")))
+    write("shop/macros/own.sql", f"{{% macro {macro}{{% endmacro %}}" if macro else "")
+    write(PROJECT, project(more=more).replace("vars: {", "vars: {v: a, "))
+    commit()
+    write(PROJECT, project(more=more).replace("vars: {", "vars: {v: a, unread: c, "))
+    assert strict() == PASSES
+    write(PROJECT, project(more=more).replace("vars: {", "vars: {v: a, shop: {v: b}, "))
+    assert strict() == ((1, {expected}) if expected else PASSES)
+
+
+def test_no_file_or_variable_switches_the_tests_off_unseen(write):
+    write(SQL, "select 1")
+    commit()
+    for path, text in [
+        ("shop/.dbtignore", "*.generated.yml"),
+        ("shop/macros/own.sql", "{% macro get_where_subquery(relation) %}(select 1){% endmacro %}"),
+        ("shop/macros/own.sql", "{% materialization test, default %}{% endmaterialization %}"),
+        (PROJECT, "name: shop\nvars: {odcs_accept: {model: orders, clause: id.required, reason: Mine}}"),
+        (PROJECT, "name: shop\nvars: {shop: {dbt_odcs: {service_levels: warn}}}"),
+    ]:
+        write(path, text)
+        assert strict() == WARNS, text
+        git("stash", "-u")
+    os.rename("models/orders.sql", "models/orders.py")
+    assert strict() == WARNS
+
+
+def test_a_snapshot_cannot_be_moved_and_is_asked_for_no_gate(write):
+    snapshot, companion = "shop/snapshots/orders.sql", "shop/contracts/orders.dbt.yml"
+    block = "{%% snapshot orders %%}{{ config(target_schema='%s', strategy='%s') }}{%% endsnapshot %%}"
+    write(snapshot, block % ("history", "check"))
+    write(companion, "snapshots: [{name: orders, config: {alias: kept}}]")
+    write("policy.yml", "on_violation: block")
+    commit()
+    write(snapshot, block % ("history", "timestamp"))
+    assert strict("--policy", "../policy.yml") == PASSES
+    for path, text, rule in [
+        (snapshot, block % ("old", "check"), "object-renamed"),
+        (companion, "snapshots: [{name: orders, config: {alias: kept, enabled: false}}]", "object-removed"),
+        ("shop/snapshots/own.yml", "snapshots: [{name: orders}]", "guard-weakened"),
+    ]:
+        write(path, text)
+        assert strict() == (1, {rule}), text
+        git("stash", "-u")
+
+
+def test_a_producer_cannot_give_its_table_away(write):
+    write(SQL, "select 1")
+    commit()
+    write(ORDERS, contract_text("object", FULL, "1.0.1", options("project: shop")))
+    assert strict() == PASSES
+    write(ORDERS, contract_text("object", FULL, "1.0.1", options("project: other")))
+    assert strict() == (1, {"object-removed"})
+
+
+def test_a_first_key_only_tightens(write):
+    write(PROJECT, project("compatibility: forward"))
+    write(ORDERS, contract_text("object", FULL.replace("id}", "id, required: true}")))
+    commit()
+    write(ORDERS, contract_text("object", FULL.replace("id}", "id, required: true, primaryKey: true}"), "1.1.0"))
+    assert strict() == (0, {"key-changed"})
+    write(PROJECT, project())
+    assert strict() == (1, {"key-changed"})
+
+
 def test_config_is_judged_by_what_dbt_ends_up_with(write):
     write(SQL, configured("schema='core', database=var('a')"))
     commit()

@@ -8,7 +8,7 @@ import yaml
 from click.testing import CliRunner
 
 from dbt_odcs.cli import cli
-from diffing import ORDERS, commit, diff, outcome, write
+from diffing import ORDERS, commit, diff, git, outcome, write
 from rule_fixtures import contract_text
 
 __all__ = ["write"]
@@ -125,6 +125,20 @@ def test_without_expectations_it_is_as_strict_as_forward(write):
     expect("finance")
     assert outcome("--against", "main", "--expectations", "../expectations")[0] == 0
     assert outcome("--against", "main", "--expectations", "../expectatoins") == (2, {"missing-path"})
+    settings(write, "compatibility: consumers, expectation_paths: [../expectations]")
+    assert outcome("--against", "main")[0] == 1  # the producer may have written it
+    git("add", "../expectations")
+    git("commit", "-qm", "Expect")
+    assert outcome("--against", "main")[0] == 0
+
+
+def test_an_expected_enum_is_closed(write):
+    start(write)
+    write(ORDERS, orders(ID, NOTE, "{name: kind, enum: [a]}"))
+    write(FINANCE, Path("..", FINANCE).read_text(encoding="utf-8") + "  - {name: kind, enum: [a]}\n")
+    commit()
+    write(ORDERS, orders(ID, NOTE, "{name: kind, enum: [a, b]}", version="1.2.0"))
+    assert broken() == (1, [("finance", "enum-value-added", "orders.kind")])
 
 
 def test_who_is_affected_finds_sources_and_pinned_tests(write):

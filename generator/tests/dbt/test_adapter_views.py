@@ -72,6 +72,14 @@ def once_built_by(root, config):
     return project
 
 
+def test_the_projects_gate_is_not_asked_of_the_view(tmp_path):
+    project = served(tmp_path, column("a"), column("a"))
+    (tmp_path / "models/orders_v2.sql").write_text("{{ config(materialized='table') }} select 2")
+    (tmp_path / "dbt_project.yml").write_text("name: shop\nvars: {dbt_odcs: {adapters: [duckdb], on_violation: block}}")
+    assert "cannot-gate" not in project.run("generate")
+    assert "dbt_odcs.gate" in project.read("models/orders.generated.yml")
+
+
 def test_the_view_stands_where_the_table_stood(tmp_path):
     project = once_built_by(tmp_path, "alias='fct', schema='marts', materialized='table'")
     assert not project.run("generate")

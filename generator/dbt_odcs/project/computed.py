@@ -1,0 +1,74 @@
+"""Only dbt can tell the value of a computed config. Its expression, with all that it reads, stands in for it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dbt_odcs.dbt.facts import DYNAMIC, ModelFile, is_dynamic
+from dbt_odcs.model.names import digest
+from dbt_odcs.project.root import Project
+
+_VAR = re.compile(r"""\bvar\(\s*['"]([^'"]+)['"]""")
+_SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*(=.*?%\}|[-+]?%\}.*?endset)")
+_BRANCHES = re.compile(r"(?s)\{%[-+]?\s*if\b(.*?)endif")
+_CONFIG_CALL = re.compile(r"\bconfig\s*\(")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    variables: Mapping[str, Any]
+    macros: Mapping[str, str]
+
+    @staticmethod
+    def of(project: Project, macros: Mapping[str, str]) -> "Inputs":
+        variables = given if isinstance(given := project.config.get("vars"), dict) else {}
+        scoped = variables.get(project.name)
+        return Inputs({**variables, **(scoped if isinstance(scoped, dict) else {})}, macros)
+
+    def spelled_out(self, config: Mapping[str, Any], sql: str = "") -> dict[str, Any]:
+        """`sql` is the file whose `set` tags the values may read."""
+        return {key: self._value(value, sql) for key, value in config.items()}
+
+    def _value(self, value: Any, sql: str) -> Any:
+        if isinstance(value, dict):
+            return self.spelled_out(value, sql)
+        if isinstance(value, list):
+            return [self._value(item, sql) for item in value]
+        if not is_dynamic(value):
+            return value
+        definitions = self._definitions(value, sql)
+        names = sorted({*_VAR.findall(" ".join([value, *definitions.values()]))} & self.variables.keys())
+        known = [f"{name} = {self.variables[name]}" for name in names]
+        known += (f"{name} = #{digest(' '.join(text.split()))}" for name, text in sorted(definitions.items()))
+        return f"{value} with {', '.join(known)}" if known else value
+
+    def _definitions(self, text: str, sql: str = "") -> dict[str, str]:
+        """Of the macros and `set` variables that the text uses, directly or not."""
+        local: dict[str, str] = {}
+        for name, body in _SET.findall(sql):
+            local[name] = local.get(name, "") + body
+        found: dict[str, str] = {}
+        texts = [text]
+        for each in texts:
+            code = re.sub(r"""'[^']*'|"[^"]*\"""", "", each) if each is text else each
+            for name in {*re.findall(r"\w+", code)} - found.keys():
+                if body := local.get(name) or self.macros.get(name):
+                    found[name] = body
+                    texts.append(body)
+        return found
+
+    def config_of(self, file: ModelFile) -> dict[str, Any]:
+        """The keys that its SQL computes or sets under a condition, and the macros that call `config()` for it."""
+        found = {}
+        for key in (key for key, value in file.config.items() if value == DYNAMIC):
+            pattern = rf"""(?s)\b{re.escape(key)}['"]?\s*[=:](.*?)(,\s*\w+\s*=[^=]|\)\s*-?\}}\}})"""
+            written = re.search(pattern, file.text)
+            found[key] = f"{{{{ {written[1].strip().rstrip(',')} }}}}" if written else DYNAMIC
+        for block in filter(_CONFIG_CALL.search, _BRANCHES.findall(file.text)):
+            keys = (key for key in file.config if re.search(rf"""\b{re.escape(key)}['"]?\s*[=:]""", block))
+            found |= dict.fromkeys(keys, f"{{% if {' '.join(block.split())} endif %}}")
+        for name, body in self._definitions(" ".join(re.findall(r"(?s)\{[{%].*?[%}]\}", file.text))).items():
+            if _CONFIG_CALL.search(body):
+                found[f"config() in {name}"] = f"{{{{ {name}() }}}}"
+        return found
