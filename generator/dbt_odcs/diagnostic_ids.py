@@ -151,4 +151,12 @@ BY_TOPIC = {
         "unreadable-export": "The field numbers of an earlier Protobuf export cannot be read",
         "unreadable-results": "A file of dbt's results is damaged",
     },
+    "Alerts and metrics": {
+        "first-alerts": "There is no record of earlier alerts, so every open incident is sent",
+        "no-alerts": "The setting `alerts` names no address",
+        "no-history": "History is off, so there are no error budgets",
+        "not-delivered": "An address is missing, unreadable or out of reach. Its messages wait for the next call",
+        "unreadable-state": "The record of what `notify` has sent is damaged",
+        "unrouted-alert": "An incident reaches nobody, or an entry of `alerts` names an owner that no contract has",
+    },
 }

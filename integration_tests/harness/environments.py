@@ -39,6 +39,16 @@ def _npm(folder, packages):
     subprocess.run([require("npm"), "install", "--prefix", folder, *quiet, *packages], check=True)
 
 
+def _debian(folder, packages):
+    """Unpacked, as installing a server's package would start it."""
+    folder.mkdir()
+    subprocess.run([require("apt-get"), "-qq", "download", *packages], cwd=folder, check=True)
+    for archive in folder.glob("*.deb"):
+        subprocess.run(["dpkg-deb", "--extract", archive, folder], check=True)
+        archive.unlink()
+    (folder / "bin").symlink_to("usr/bin")
+
+
 RECIPES = {
     "dbt-engines": (_python, "dbt-core==1.11.16", "dbt-trino==1.11.0", "dbt-spark[session]==1.11.0", "pyspark==4.3.0"),
     "trino-server": (_conda, "trino-server=434"),
@@ -55,6 +65,7 @@ RECIPES = {
     "buf": (_python, "buf-bin==1.75.0"),
     "openlineage": (_python, "openlineage-dbt==1.54.0", "dbt-core==1.11.16", _DUCKDB),
     "airflow": (_python, "apache-airflow==3.3.2"),
+    "prometheus": (_debian, "prometheus", "prometheus-node-exporter"),
     "gx": (_python, "great-expectations[postgresql]==1.25.0"),
     "soda": (_python, "soda-core-postgres==3.5.6", "setuptools"),
     "typescript": (_npm, "typescript@5.9.3"),
@@ -91,4 +102,4 @@ def _build_all_of(installer):
 
 if __name__ == "__main__":
     with ThreadPoolExecutor() as pool:
-        list(pool.map(_build_all_of, (_python, _conda, _npm)))
+        list(pool.map(_build_all_of, (_python, _conda, _npm, _debian)))

@@ -22,6 +22,8 @@ _COMMANDS = (
     "migrate",
     "export",
     "report",
+    "notify",
+    "metrics",
 )
 
 

@@ -23,6 +23,19 @@ _PAST_TENSE = {"create": "Created", "update": "Updated", "remove": "Removed"}
 adapter_option = click.option(
     "--adapter", "adapters", multiple=True, metavar="NAME", help="A warehouse to write for; repeat it for several."
 )
+consumer_option = click.option(
+    "--consumer",
+    "consumers",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A downstream project's manifest.json.",
+)
+target_path_option = click.option(
+    "--target-path",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="DBT_TARGET_PATH",
+    help="dbt's target folder, from the project.",
+)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the difference and write nothing.")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
+from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand, target_path_option
 from dbt_odcs.project.catalog_pages import read_pages
 from dbt_odcs.project.root import PROJECT_FILE, open_project
 from dbt_odcs.project.site import write_site
@@ -17,14 +17,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
 @click.option("--out", required=True, type=_FOLDER, help="The folder to write the site into.")
-@click.option(
-    "--consumer",
-    "consumers",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="A downstream project's manifest.json.",
-)
-@click.option("--target-path", type=_FOLDER, envvar="DBT_TARGET_PATH", help="dbt's target folder, from the project.")
+@consumer_option
+@target_path_option
 @adapter_option
 def report(
     run: Invocation,

@@ -53,6 +53,7 @@ def read_standings(
         now=now,
         contracts=assess(contracts, [_subject(node, project.name, own) for node in plan.nodes], plan.clauses, evidence),
         target=results.target,
+        steady_target=results.target if results.has_history else results.given_target,
         has_history=results.has_history,
         window=results.window,
         as_of=results.as_of,

@@ -53,7 +53,7 @@ def read_if_present(file: Path) -> bytes | None:
 
 def apply_changes(root: Path, changes: Sequence[FileChange], swept: Iterable[Path] = ()) -> None:
     """Also clears what a killed run left beside these files, or anywhere under the `swept` folders."""
-    with _alone(root), _signals_held():
+    with alone(root), _signals_held():
         folders = {(root / change.path).resolve().parent for change in changes}
         leftovers = [file for folder in folders for file in folder.glob(_STAGED)]
         for file in (*leftovers, *(file for folder in swept for file in folder.rglob(_STAGED))):
@@ -62,9 +62,14 @@ def apply_changes(root: Path, changes: Sequence[FileChange], swept: Iterable[Pat
         _replace_files(root, changes)
 
 
+def write_file(file: Path, text: str) -> None:
+    """In one step, so that no reader sees half of it."""
+    apply_changes(file.parent, plan_changes(file.parent, {file.name: text}))
+
+
 @contextmanager
-def _alone(root: Path) -> Iterator[None]:
-    """Runs in one folder take turns, or one would clear the files that another has staged."""
+def alone(root: Path) -> Iterator[None]:
+    """Runs take turns on a file or folder. In a folder, one would clear the files that another has staged."""
     with ExitStack() as stack:
         if sys.platform != "win32":
             import fcntl

@@ -54,7 +54,8 @@ def read_run(
         earlier = [each for each in _left_earlier(manifest, files_of, outcomes) if each[2]["run"]["id"] != invocation]
         if is_retry and earlier and not targets:
             targets = [max(earlier, key=lambda each: each[1])[2]["run"]["target"]]
-        results.target = targets[0][0] if targets else run["args"].get("target")
+        results.given_target = run["args"].get("target")
+        results.target = targets[0][0] if targets else results.given_target
         # Only a retry vouches for what passed: after any other command, an unseen run may have changed the table.
         for node, then, record in earlier:
             if record["run"]["target"] in targets[:1] and (is_retry or record["status"] == "fail"):

@@ -112,6 +112,7 @@ class Results:
     summaries: dict[str, dict[str, Summary]] = field(default_factory=dict)
     summarized_at: dict[str, datetime] = field(default_factory=dict)  # by node
     target: str | None = None
+    given_target: str | None = None  # by --target, where history did not record the run
     has_history: bool = False
     window: Window | None = None
 

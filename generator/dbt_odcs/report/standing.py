@@ -12,11 +12,6 @@ from dbt_odcs.model.manifest import Manifest, ManifestNode
 from dbt_odcs.report.history import Budget
 from dbt_odcs.report.results import AGED, BUILD, Incident, Result, Stretch, Verdict, Window
 
-__all__ = [
-    *("BUILD", "Attempt", "Budget", "ClauseStanding", "Incident", "ObjectStanding", "Outcome", "Reader", "Result"),
-    *("Standing", "Standings", "Verdict"),
-]
-
 
 class Outcome(str, Enum):
     """Of an attempt to build a model, from the worst to the best."""
@@ -164,6 +159,8 @@ class Standings:
     now: datetime
     contracts: tuple[Standing, ...]
     target: str | None = None
+    # The same for every run of a pipeline. Without history, a run that reaches no check leaves no name but --target.
+    steady_target: str | None = None
     has_history: bool = False
     window: Window | None = None  # None without history
     as_of: datetime | None = None  # of the newest result

@@ -1,0 +1,156 @@
+"""Decides what each recipient must hear, and words it: one message for each contract in which something changed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from dbt_odcs.alerts.problems import Finder
+from dbt_odcs.alerts.state import Level, Message, Problem, Recipient, Told, Tone
+from dbt_odcs.alerts.text import plain
+from dbt_odcs.model import Settings, Status
+from dbt_odcs.report.results import BUILD, Verdict
+from dbt_odcs.report.standing import Standing, Standings
+from dbt_odcs.report.wording import day, minute
+
+_NOTICE_DAYS = (1, 7, 30)
+_MOST_READERS = 6
+# From the worst: a title's first words, and what readers have.
+_WORDS: dict[Level, tuple[str, str]] = {
+    "breached": ("Breached", "Readers have these rows."),
+    "blocked": ("Build blocked", "The new rows were not published."),
+    "error": ("Error", "What readers have is not checked."),
+    "warning": ("Warning", ""),
+}
+
+
+def catch_up(recipient: Recipient, watched: Sequence[Standing], standings: Standings, settings: Settings) -> None:
+    """Adds to the outbox what began or ended since the recipient was last told."""
+    scope = f"{standings.project}/{standings.steady_target or ''}"
+    before, now, outbox = recipient.told.get(scope, {}), {}, recipient.outbox
+    writer = _Writer(scope, standings, settings)
+    for standing in (each for each in watched if each.contract.status is not Status.RETIRED):
+        key = f"{standing.contract.id}/v{standing.contract.version.major}"
+        now[key], message = writer.news(key, standing, before.get(key))
+        if message:
+            # News goes before the all-clears, but never before an earlier message about its contract.
+            earlier = (place for place, each in enumerate(outbox, 1) if each.is_news or each.subject == message.subject)
+            outbox.insert(max(earlier, default=0), message)
+    outbox += (writer.farewell(key, told) for key, told in before.items() if key not in now and told.problems)
+    recipient.told[scope] = now
+
+
+@dataclass(frozen=True, slots=True)
+class _Writer:
+    scope: str
+    standings: Standings
+    settings: Settings
+
+    def news(self, key: str, standing: Standing, told: Told | None) -> tuple[Told, Message | None]:
+        name = plain(f"{standing.title} {standing.contract.version}", 80)
+        old, checked = told or Told(name), standing.checked_at and standing.checked_at.timestamp()
+        if checked and old.seen and checked < old.seen:  # an older target folder
+            return old, None
+        found = Finder(self.standings.target).problems(standing, old.problems)
+        problems = sorted(found, key=lambda problem: list(_WORDS).index(problem.level))
+        known = {(each.key, each.level) for each in old.problems}
+        began = [each for each in problems if (each.key, each.level) not in known]
+        ended = list(_endings(standing, old.problems, problems))
+        missed = list(self._missed(standing, old))
+        notice = self._notice(standing)
+        announced = [_end_date(standing)] if notice and notice != old.notice else []
+        is_open, was_open = (any(each.level != "warning" for each in some) for some in (problems, old.problems))
+        is_sound = not is_open and standing.status in ("pass", "warn")
+        had_incident = not self.standings.has_history or any(clause.incidents for clause in standing.clauses)
+        ends_unknown_page = is_sound and had_incident and not old.pager_knows
+        new = Told(name, tuple(problems), checked or old.seen, notice, old.pager_knows or is_open or is_sound)
+        if not (began or ended or missed or announced):
+            return new, self._all_clear(key, name) if ends_unknown_page else None
+
+        tone: Tone = "failure" if is_open else "warning" if problems else "success" if ended or missed else "info"
+        heading = _WORDS[problems[0].level][0] if problems else "Recovered" if tone == "success" else "Ends soon"
+        standing_on = [each for each in problems if each not in began]
+        details = [*map(_line, began), *ended, *missed, *announced, *map(_line, standing_on)]
+        message = self._message(key, f"{heading}: {name}", tone, details, list(self._footer(standing)))
+        if is_open and any(each.level != "warning" for each in began):
+            message.incident = "open"
+        elif not is_open and (was_open or missed or ends_unknown_page):
+            message.incident = "closed"
+        return new, message
+
+    def farewell(self, key: str, told: Told) -> Message:
+        why = "It was retired or removed, or its alerts now go elsewhere. What was open is no longer followed here."
+        message = self._message(key, f"No longer watched: {told.name}", "info", [why], [])
+        message.incident = "closed"
+        return message
+
+    def _all_clear(self, key: str, name: str) -> Message:
+        """With the record lost, a page may still be open. A pager ignores the end of one that is not."""
+        message = self._message(key, f"No incident: {name}", "success", ["Nothing is open."], [])
+        message.incident, message.is_news = "closed", False
+        return message
+
+    def _message(self, key: str, title: str, tone: Tone, details: list[str], footer: list[str]) -> Message:
+        place = ", ".join(filter(None, [self.standings.project, self.standings.steady_target]))
+        title = f"{title} ({plain(place, 50)})"
+        return Message(f"{self.scope}/{key}", title, tone, details, footer, minute(self.standings.now))
+
+    def _missed(self, standing: Standing, old: Told) -> Iterator[str]:
+        """Incidents that only history knows of: those between two calls, or with no record, those that just ended."""
+        told_of = {(each.node, each.clause) for each in old.problems}
+        lines = {}
+        for clause in (each for each in standing.clauses if (each.node, each.id) not in told_of):
+            for start, end, reached, *_ in clause.incidents:
+                if end and (start.timestamp() > old.seen if old.seen else end == self.standings.as_of):
+                    readers = "Readers had the rows." if reached else "No bad row is known to have been published."
+                    line = f"{_place(clause.node, clause.id)} failed from {minute(start)} to {minute(end)}. {readers}"
+                    lines[clause.node, clause.id] = line
+        explained = {node for node, id_ in (*lines, *told_of) if id_ != BUILD}
+        yield from (line for (node, id_), line in lines.items() if id_ != BUILD or node not in explained)
+
+    def _notice(self, standing: Standing) -> str | None:
+        end, now = standing.contract.end_date, self.standings.now
+        near = (days for days in _NOTICE_DAYS if end and now < end <= now + timedelta(days=days))
+        return next((f"{end} {days}" for days in near), None)
+
+    def _footer(self, standing: Standing) -> Iterator[str]:
+        if owner := standing.contract.owner:
+            yield f"Owner: {plain(owner.name, 60)}"
+        # Dashboards and other projects first: their owners are those who do not see dbt's log.
+        nodes = [reader.node for reader in standing.readers]
+        nodes.sort(key=lambda node: node.kind != "exposure" and node.package == self.standings.project)
+        names = [plain(f"{node.name} ({node.owner})" if node.owner else node.name, 50) for node in nodes]
+        if names := list(dict.fromkeys(names)):
+            rest = f" and {len(names) - _MOST_READERS} more" if names[_MOST_READERS:] else ""
+            yield f"Read by: {', '.join(names[:_MOST_READERS])}{rest}"
+        if self.settings.site_url:
+            yield f"{self.settings.site_url}/{standing.path}"
+
+
+def _place(node: str, clause: str) -> str:
+    return f"• {plain(node, 80)} [{plain(clause, 80)}]"
+
+
+def _line(problem: Problem) -> str:
+    line = f"{_place(problem.node, problem.clause)}: {problem.text}. Since {problem.since}. {_WORDS[problem.level][1]}"
+    return line.rstrip() + (f"\nSee the rows: {problem.command}" if problem.command else "")
+
+
+def _endings(standing: Standing, before: Sequence[Problem], now: Sequence[Problem]) -> Iterator[str]:
+    """A model that still does not build has not recovered, though another clause may stop it now."""
+    passing = {(clause.node, clause.id) for clause in standing.clauses if clause.status is Verdict.PASS}
+    nodes = {each.name for each in standing.objects}
+    for old in before:
+        if any(new.key == old.key or (old.of_build and new.of_build and new.node == old.node) for new in now):
+            continue
+        if old.of_build and old.node in nodes:
+            outcome = "no longer stops the build, which is published"
+        else:
+            outcome = "passes again" if (old.node, old.clause) in passing else "is no longer checked"
+        yield f"{_place(old.node, old.clause)} {outcome}. It began on {old.since}."
+
+
+def _end_date(standing: Standing) -> str:
+    end, successor = standing.contract.end_date, standing.successor
+    assert end
+    next_step = f"Its readers must move to version {successor.version}." if successor else "No version replaces it."
+    return f"• This version ends on {day(end)}. {next_step}"

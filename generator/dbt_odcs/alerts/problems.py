@@ -1,0 +1,88 @@
+"""What is wrong with a contract now, given what was wrong before: a run that says nothing of a clause ends nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from dbt_odcs.alerts.state import Level, Problem
+from dbt_odcs.alerts.text import argument, plain
+from dbt_odcs.report.results import BUILD, Result, Verdict
+from dbt_odcs.report.standing import ClauseStanding, ObjectStanding, Outcome, Standing
+from dbt_odcs.report.wording import BUILT_IN, minute, quantity
+
+_LEVELS: dict[Verdict, Level] = {Verdict.FAIL: "breached", Verdict.ERROR: "error", Verdict.WARN: "warning"}
+_HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange", "sql", "dbt", "build")
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    target: str | None
+
+    def problems(self, standing: Standing, before: Sequence[Problem]) -> Iterator[Problem]:
+        for subject in standing.objects:
+            known = {problem.key: problem for problem in before if problem.node == subject.name}
+            of_readers = [problem for problem in known.values() if not problem.of_build]
+            of_builds = [problem for problem in known.values() if problem.of_build]
+            for problem in (*self._of_readers(subject, of_readers), *self._of_build(subject, of_builds)):
+                yield _continued(known.get(problem.key), problem)
+
+    def _of_readers(self, subject: ObjectStanding, before: Sequence[Problem]) -> Iterator[Problem]:
+        clauses = {clause.id: clause for clause in subject.clauses if clause.id != BUILD}
+        for clause in clauses.values():
+            if clause.published and clause.status in _LEVELS:
+                yield self._problem(subject, clause, clause.published, _LEVELS[clause.status], of_build=False)
+        # A built-in or hand-written check is absent both when it was removed and when its test did not run.
+        unknown = {id_ for id_, clause in clauses.items() if clause.status is Verdict.UNKNOWN}
+        yield from (each for each in before if each.clause in unknown or (unknown and each.clause not in clauses))
+
+    def _of_build(self, subject: ObjectStanding, before: Sequence[Problem]) -> Iterator[Problem]:
+        outcome = subject.attempt.outcome if subject.attempt else None
+        # Once its clause is edited, a blocked build has no known cause, and is still the same build.
+        is_unexplained = outcome is Outcome.BLOCKED and not any(clause.refused for clause in subject.clauses)
+        if outcome in (None, Outcome.SKIPPED) or (is_unexplained and any(each.level == "blocked" for each in before)):
+            yield from before
+        elif outcome is not Outcome.PUBLISHED:
+            for clause, result in stoppers(subject):
+                level: Level = "error" if outcome is Outcome.ERROR else "blocked"
+                problem = self._problem(subject, clause, result, level, of_build=True)
+                is_partial = outcome is Outcome.PARTLY_BLOCKED
+                yield replace(problem, text=f"{problem.text} (other batches were published)") if is_partial else problem
+
+    def _problem(
+        self, subject: ObjectStanding, clause: ClauseStanding, result: Result, level: Level, *, of_build: bool
+    ) -> Problem:
+        promise = f"the contract promises {result.promised or clause.promise}"
+        measured = quantity(result.measured, result.unit, result.limit)
+        text = result.message or f"{measured or 'it was not kept'}, {promise}"
+        notes = [
+            f"{quantity(result.held, 'rows')} held back, not published" if result.held else "",
+            f"tolerated: {result.tolerated}" if result.tolerated else "",
+        ]
+        incident = clause.incident if level != "warning" else None
+        since = incident and (incident.started_at if of_build else clause.since)
+        text = "; ".join(plain(part) for part in (text, *notes) if part)
+        has_rows = result.verdict is not Verdict.ERROR and (
+            result.kind == "required" or result.kind not in _HAVE_NO_ROWS
+        )
+        command = self._command(subject, clause) if has_rows else None
+        return Problem(subject.name, clause.id, of_build, level, minute(since or result.at), text, command)
+
+    def _command(self, subject: ObjectStanding, clause: ClauseStanding) -> str:
+        values = {"model": subject.name, "clause": None if clause.id in BUILT_IN else clause.id}
+        pairs = [f"{name}: {argument(value)}" for name, value in values.items() if value]
+        pairs += [f"version: {subject.ref.version}"] if subject.ref and subject.ref.version else []
+        on_target = f" --target {plain(self.target)}" if self.target else ""
+        return f"dbt run-operation dbt_odcs.show_rows --args '{{{', '.join(pairs)}}}'{on_target}"
+
+
+def stoppers(subject: ObjectStanding) -> list[tuple[ClauseStanding, Result]]:
+    """The clauses that kept the last build from being published, or `dbt.build` itself where none is known to have."""
+    refused = [(clause, clause.refused) for clause in subject.clauses if clause.refused]
+    failed = ((clause, clause.published) for clause in subject.clauses if clause.id == BUILD and clause.published)
+    return refused or [(clause, result) for clause, result in failed if result.is_breach]
+
+
+def _continued(old: Problem | None, new: Problem) -> Problem:
+    """Without history only the last run is known. A test that cannot run leaves a breach standing."""
+    if old and (old.level, new.level) == ("breached", "error"):
+        return old
+    return replace(new, since=old.since) if old and old.level == new.level else new

@@ -1,0 +1,27 @@
+"""Which contracts each variable's addresses hear of."""
+
+from dbt_odcs.diagnostics import Diagnostics, suggest
+from dbt_odcs.model import Settings
+from dbt_odcs.report.standing import Standing, Standings
+
+
+def watched_by_variable(
+    standings: Standings, settings: Settings, diagnostics: Diagnostics
+) -> dict[str, list[Standing]]:
+    """Warns where an alert would reach nobody."""
+    watched: dict[str, list[Standing]] = {route.url_env: [] for route in settings.alerts}
+    for standing in standings.contracts:
+        contract = standing.contract
+        owner = contract.owner.name if contract.owner else None
+        variables = {route.url_env for route in settings.alerts if route.takes(owner)}
+        for variable in variables:
+            watched[variable].append(standing)
+        if not variables and standing.status in ("fail", "blocked", "error"):
+            message = f"`{contract.id}` has an open incident, and no entry of `alerts` takes it"
+            hint = f"Add one {f'with `owner: {owner}`, or one ' if owner else ''}without `owner`."
+            diagnostics.warn(contract.at, "unrouted-alert", message, hint)
+    owners = {each.contract.owner.name for each in standings.contracts if each.contract.owner}
+    for route in (each for each in settings.alerts if each.owner and not any(map(each.takes, owners))):
+        message = f"No contract has the owner `{route.owner}`"
+        diagnostics.warn(route.at, "unrouted-alert", message, suggest(route.owner or "", owners))
+    return watched

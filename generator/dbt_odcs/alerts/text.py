@@ -1,0 +1,33 @@
+"""Keeps a contract's text from mentioning anyone or adding markup.
+
+Apprise escapes for a service that declares Markdown or HTML, but not in titles, and Discord, Mattermost and Slack
+render what it sends as plain text. So the text is made inert for all of them at once.
+"""
+
+import re
+
+_BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+_TWINS = str.maketrans("<>*`~|", "\u2039\u203a\u2217\u02cb\u223c\u2223")
+# One underscore inside a word is emphasis nowhere.
+_LOOSE_UNDERSCORE = r"(?<![^\W_])_|_(?![^\W_])"
+# What starts a mention, a link, an entity or an emoji only if the next character touches it.
+_OPENERS = re.compile(r"@|\](?=[(\[])|:(?=//|[a-z_+-]+:)|&(?=#?\w+;)")
+
+
+def plain(text: str, most: int = 300) -> str:
+    """One line, with a look-alike for each sign of markup, and a zero-width space after each opener."""
+    text = _BREAKS.sub(" ", text).strip()
+    text = text if len(text) <= most else f"{text[: most - 1]}…"
+    return _OPENERS.sub("\\g<0>\u200b", re.sub(_LOOSE_UNDERSCORE, "\uff3f", text.translate(_TWINS)))
+
+
+def argument(text: str) -> str:
+    """The same value for dbt's `--args`, as YAML that is inert in a message and in a shell's single quotes."""
+    escaped = re.sub(rf"[^\w., -]|{_LOOSE_UNDERSCORE}", _escape, text)
+    is_word = re.fullmatch(r"(?i)(?!(?:true|false|null|yes|no|on|off)$)[a-z][\w.]*", escaped)
+    return text if is_word else f'"{escaped}"'
+
+
+def _escape(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return f"\\x{code:02x}" if code < 256 else f"\\U{code:08x}"

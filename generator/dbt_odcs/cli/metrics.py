@@ -1,0 +1,30 @@
+"""`dbt-odcs metrics`: the latest results as Prometheus text."""
+
+from pathlib import Path
+
+import click
+
+from dbt_odcs.alerts.metrics import metrics_text
+from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand, target_path_option
+from dbt_odcs.cli.output import inert
+from dbt_odcs.diagnostics import NOWHERE
+from dbt_odcs.project.standings import read_standings
+from dbt_odcs.project.writing import write_file
+
+
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The file to write, in place of printing.")
+@target_path_option
+@adapter_option
+def metrics(run: Invocation, out: Path | None, target_path: Path | None, adapters: tuple[str, ...]) -> None:
+    """Print or write the latest results and the error budgets as Prometheus text."""
+    standings = read_standings(run.project(), run.diagnostics, adapters=adapters, target_path=target_path)
+    if standings.as_of and not standings.has_history:
+        message = "History is off, so there are no error budgets, and what the last run left out is unknown"
+        run.diagnostics.note(NOWHERE, "no-history", message, "Set `history: true` under `vars: dbt_odcs:`.")
+    text = run.data["metrics"] = metrics_text(standings, inert)
+    if out:
+        write_file(out, text)
+    run.say(f"Wrote the metrics to {out}" if out else text.removesuffix("\n"))
+
+
+command = subcommand("metrics")(metrics)
