@@ -8,6 +8,7 @@
   {% set zoned = 'regexp_replace(' ~ clock ~ ", r'([-+][0-9][0-9])([0-9][0-9])$', r'\\1:\\2')" %}
   {% do return(dict(
     standard,
+    digest='farm_fingerprint(to_json_string(struct({0})))',
     quote='`',
     table_hides_column=true,
     longest_decimal=38,

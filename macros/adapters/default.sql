@@ -115,7 +115,9 @@
 
 {% macro default___create_side_table(table, select, header, is_stage, options='') %}
   {% set kind = dbt_odcs._warehouse().stage if is_stage else 'table' %}
-  {% do dbt_odcs._execute(header ~ '\ncreate ' ~ kind ~ ' ' ~ table ~ ' ' ~ options ~ ' as (\n' ~ select ~ '\n)') %}
+  {% set sql = header ~ '\ncreate ' ~ kind ~ ' ' ~ table ~ ' ' ~ options ~ ' as (\n' ~ select ~ '\n)' %}
+  {% set is_quiet = target.type == 'postgres' and odcs_job is defined and dbt_odcs._has_sensitive(odcs_job.node) %}
+  {% do dbt_odcs._execute(dbt_odcs._quietly(sql, false) if is_quiet else sql) %}
 {% endmacro %}
 
 

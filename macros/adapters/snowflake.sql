@@ -2,6 +2,7 @@
   {% set standard = dbt_odcs._standard_templates() %}
   {% do return(dict(
     standard,
+    digest='hash({0})',
     escapes=[('\\', '\\\\'), ("'", "''")],
     folds_to='upper',
     keeps_selected_digits=true,

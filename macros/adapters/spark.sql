@@ -4,6 +4,7 @@
   {% set members, kind = 'try_cast({0} as map<string, variant>)', 'schema_of_variant({0})' %}
   {% do return(dict(
     standard,
+    digest='xxhash64(to_json(struct({0})))',
     quote='`',
     keeps_selected_types=true,
     keeps_selected_digits=true,

@@ -56,8 +56,8 @@
   {% set exact = dbt_odcs._exact(value) if dbt_odcs._number_in(value) is not none else none %}
   {% if exact and exact[1] and warehouse.widens_floats
      and dbt_odcs.default___describe(plan.query).values() | first | lower == 'float' %}
-    {% set text = warehouse.text.format("cast('" ~ value ~ "' as float)") %}
-    {% do return([[run_query('select ' ~ text ~ ' as shortest').rows[0][0] | float]]) %}
+    {% set shortest = 'select ' ~ warehouse.text.format('result') ~ ' from (' ~ plan.query ~ ') as again(result)' %}
+    {% do return([[run_query(shortest).rows[0][0] | float]]) %}
   {% endif %}
   {% do return(rows) %}
 {% endmacro %}

@@ -2,6 +2,7 @@
 {% macro _judge(plan, values) %}
   {% set scan = plan.scan %}
   {% set verdict = plan.verdict or plan['judge'](plan, values) %}
+  {% set verdict = dbt_odcs._without_value(plan, verdict) if plan.check.check in ('freshness', 'sql') else verdict %}
   {% set only_warns = verdict.status == 'fail' and (
     plan.check.severity == 'warn'
     or scan.spec.only_warns

@@ -42,7 +42,7 @@
     'completeness': ('aggregate', '_plan_completeness', ['min_percent']),
     'rowCount': ('table', '_plan_row_count', operators),
     'rowCountChange': ('table', '_plan_row_count_change', ['value']),
-    'sql': ('table', '_plan_sql', operators + ['query', 'tables']),
+    'sql': ('table', '_plan_sql', operators + ['query', 'tables', 'sensitive']),
     'arrived': ('table', '_plan_arrived', ['columns', 'to', 'to_columns', 'min_percent']),
     'freshness': ('table', '_plan_freshness', ['error_after', 'warn_after', 'timezone']),
     'retention': ('table', '_plan_retention', ['value', 'timezone']),

@@ -13,10 +13,16 @@
 {% endmacro %}
 
 
+{% macro _has_sensitive(node) %}
+  {% for column in node.columns.values() if dbt_odcs._is_sensitive(column, or_unlisted=false) %}{% do return(true) %}{% endfor %}
+  {% do return(false) %}
+{% endmacro %}
+
+
 {#- The generator decides, and writes `masked`. The labels are read for YAML that it did not write. -#}
-{% macro _is_sensitive(column) %}
+{% macro _is_sensitive(column, or_unlisted=true) %}
   {% set facts = dbt_odcs._column_facts(column) %}
-  {% if facts.masked %}{% do return(true) %}{% endif %}
+  {% if facts.masked and (or_unlisted or not facts.unlisted) %}{% do return(true) %}{% endif %}
   {% set labels = [facts.classification] + (column.get('tags') or []) + ((column.get('config') or {}).get('tags') or []) %}
   {% for label in labels | select %}
     {% set words = modules.re.sub(' (no|non|not) [^ ]+', ' -', dbt_odcs._words(label)) %}
@@ -29,4 +35,15 @@
 
 {% macro _words(text) %}
   {% do return(' ' ~ modules.re.findall('[^\\W\\d_]+|\\d+', text | string | lower) | join(' ') ~ ' ') %}
+{% endmacro %}
+
+
+{#- Counts tell no value. The age of a sensitive column does, and so may the result of a SQL rule that reads one. -#}
+{% macro _without_value(plan, verdict) %}
+  {% set check, node = plan.check, plan.scan.subject.node %}
+  {% set tells = check.get('sensitive') if check.check == 'sql' else (not node.columns or dbt_odcs._has_sensitive(node))
+    and dbt_odcs._sensitive_columns(node, [check.column] if check.column is string else check.column[:1]) %}
+  {% if not tells or verdict.get('measured') is none %}{% do return(verdict) %}{% endif %}
+  {% set found = 'the query returned a sensitive value' if check.check == 'sql' else plan.label ~ ' is too old' %}
+  {% do return(dict(verdict, measured=none, message=found ~ verdict.message[verdict.message.rfind(', the contract promises'):])) %}
 {% endmacro %}

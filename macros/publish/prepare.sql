@@ -1,4 +1,4 @@
-{#- The pre-hook that the generator writes for a model that is incremental or has constraints.
+{#- The pre-hook that the generator writes for a model that is incremental, or has constraints or sensitive columns.
     A staged build takes these steps itself, and changes the table only after its audit. -#}
 {% macro _prepare() %}
   {% if execute and odcs_job is not defined %}
@@ -10,6 +10,7 @@
       {% do dbt_odcs._add_columns(new_columns) %}
     {% endif %}
     {% do dbt_odcs._follow_tolerances(node) %}
+    {% do dbt_odcs._quiet_errors(node) if dbt_odcs._has_sensitive(node) %}
   {% endif %}
   {% do return('') %}
 {% endmacro %}

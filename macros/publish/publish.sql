@@ -80,6 +80,7 @@
   {% do dbt_odcs._drop_old_stages(job) %}
   {% do dbt_odcs._add_columns(job.new_columns) %}
   {% do dbt_odcs._follow_tolerances(job.node) %}
+  {% do dbt_odcs._quiet_errors(job.node) if dbt_odcs._has_sensitive(job.node) %}
 
   {#- A hook that fails after the commit must not hide from history that readers have the rows. #}
   {% set clean_up = {'sql': '{{ dbt_odcs._clean_up() }}', 'transaction': true} %}

@@ -24,6 +24,7 @@
   {% set step = local_md5(job.node.unique_id ~ model.get('batch') ~ job.stages | length)[:8] %}
   {% set stage = dbt_odcs._side_table(job, '__odcs_' ~ invocation_id[:8] ~ step) %}
   {% do dbt_odcs._create(stage, select, header, is_stage=true) %}
+  {% do dbt_odcs._protect_side_table(job, stage) %}
   {% do job.stages.append(stage) %}
   {% do return(stage) %}
 {% endmacro %}
@@ -104,4 +105,12 @@
     {#- Another thread may have made it meanwhile; if not, this gives the cause. #}
     {% do adapter.create_schema(side) %}
   {% endif %}
+  {% do dbt_odcs._ensure_transaction() %}
+{% endmacro %}
+
+
+{#- After a commit, dbt-postgres begins no new transaction. -#}
+{% macro _ensure_transaction() %}
+  {% set begin = dbt_odcs._warehouse().get('begin_again') %}
+  {% do dbt_odcs._execute(begin) if begin and not dbt_odcs._in_transaction() %}
 {% endmacro %}

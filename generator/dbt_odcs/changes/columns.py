@@ -14,6 +14,7 @@ from dbt_odcs.clauses import Clause, by_column, kinds
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Check, Column, ColumnPath, Table
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
+from dbt_odcs.model.privacy import config_without_masks
 
 Renames = dict[ColumnPath, ColumnPath]  # the old path of every column that is in both versions, by its new one
 _OF_COLUMNS = (kinds.PRIMARY_KEY, kinds.RELATIONSHIP)
@@ -84,7 +85,7 @@ class _Walker:
         if self.is_same_view and canonical(expressions[0]) != canonical(expressions[1]):
             site.add(rulebook.MEANING_CHANGED, new.where("customProperties"), "expression", *expressions)
         compare_column_guards(site, old, new, self.terms)
-        compare_config(site, old.options.config, new.options.config, new.where("customProperties"))
+        compare_config(site, config_without_masks(old), config_without_masks(new), new.where("customProperties"))
         _compare_documentation(site, old, new, retyped)
         old_parts, new_parts = _parts(old), _parts(new)
         if not retyped or (old_parts and new_parts):

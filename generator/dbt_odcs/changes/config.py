@@ -31,7 +31,7 @@ def compare_config(site: Site, old: Mapping[str, Any], new: Mapping[str, Any], a
     was, is_now = (config.get("access", "public") for config in (old, new))
     if was != is_now != "public" and (was, is_now) != _ACCESS[:2]:
         site.add(rulebook.ACCESS_NARROWED, at, "", was, is_now)
-    if _grants(old) - _grants(new):
+    if grants_of(old) - grants_of(new):
         site.add(rulebook.ACCESS_NARROWED, at, "grants", old.get("grants"), new.get("grants"))
     olds, news = _guards(old), _guards(new)
     for key in dict.fromkeys([*olds, *news]):
@@ -39,7 +39,7 @@ def compare_config(site: Site, old: Mapping[str, Any], new: Mapping[str, Any], a
             site.add(rulebook.GUARD_WEAKENED, at, key, olds.get(key), news.get(key))
 
 
-def _grants(config: Mapping[str, Any]) -> set[tuple[str, str]]:
+def grants_of(config: Mapping[str, Any]) -> set[tuple[str, str]]:
     return {
         (str(privilege).lstrip("+"), str(grantee))
         for privilege, grantees in _mapping(config.get("grants")).items()

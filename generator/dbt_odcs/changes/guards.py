@@ -1,6 +1,5 @@
 """Compares options and settings by the class of change that each declares. What no rule recognises is a loosening."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from decimal import Decimal
@@ -9,12 +8,13 @@ from typing import Any
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Change, Site, shown
 from dbt_odcs.changes.metadata import canonical
+from dbt_odcs.changes.privacy import compare_roles, compare_secrecy
 from dbt_odcs.changes.rulebook import PROTECTED, ChangeRule
 from dbt_odcs.changes.terms import Side, Terms
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
 from dbt_odcs.model.options import CHANGE_CLASSES, ChangeClass, Window, options_in
-from dbt_odcs.model.privacy import any_sensitive, holds, is_sensitive
+from dbt_odcs.model.privacy import holds
 from dbt_odcs.model.settings import SETTING_CLASSES
 
 GATES = ("fail", "quarantine", "block")  # softest first
@@ -31,7 +31,6 @@ _COMPARED_ELSEWHERE = (
     "internal",
     "severity",
 )
-_SECRECY = ("public", "internal", "confidential sensitive private personal pii phi", "restricted", "secret")
 
 
 def _lower(before: Any, after: Any) -> bool:
@@ -71,6 +70,12 @@ _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
     ),
     "deprecation_window_days": _lower,
     "expectation_paths": lambda before, after: not set(before) <= set(after),
+    "grant_roles": lambda _, after: not after,
+    "masking": lambda before, after: (
+        any(after.get(label, {}).get(key) != mask for label, masks in before.items() for key, mask in masks.items())
+        or list(after)[: len(before)] != list(before)
+    ),
+    "hash_key_table": lambda before, _: before is not None,
     "sensitive": lambda before, after: not all(any(holds(old, new) for new in after) for old in before),
 }
 _OF_THE_GATE = ("compatibility", "deprecation_window_days", "expectation_paths")
@@ -146,6 +151,10 @@ def _rules_for(name: str, before: Any, after: Any, terms: Terms) -> Iterator[Cha
         olds, news = (set(map(canonical, each)) for each in (before, after))
         yield from [rulebook.CONSTRAINT_LOOSENED] * bool(olds - news)
         yield from [rulebook.CONSTRAINT_TIGHTENED] * bool(news - olds)
+    elif name == "masked_view":
+        yield from [rulebook.OBJECT_REMOVED] * bool(before and not after)
+    elif name == "mask":  # a hash tells more than a null, and readers may join on it
+        yield rulebook.GUARD_WEAKENED if after else rulebook.UNRECOGNIZED_CHANGE
     elif name != "max_row_change":
         yield rulebook.UNRECOGNIZED_CHANGE
     elif before is None or after is None:
@@ -162,24 +171,9 @@ def compare_contract_guards(site: Site, old: Contract, new: Contract, terms: Ter
     compare_options(site, old, new, terms)
     if old.owner and not new.owner:
         site.add(rulebook.OWNER_REMOVED, new.where("team"), "", old.owner.name, None)
+    compare_roles(site, old, new, terms)
 
 
 def compare_column_guards(site: Site, old: Column, new: Column, terms: Terms) -> None:
     compare_options(site, old, new, terms)
-    before, after = ((each.classification or "public").lower() for each in (old, new))
-    was, is_now = _secrecy(before), _secrecy(after)
-    settings = terms.old.settings  # a change to `sensitive` itself is reported once, for the project
-    is_exposed = is_sensitive(old, settings) and not is_sensitive(new, settings)
-    is_lower = was is None or is_now is None or is_now < was or (is_exposed and any_sensitive([before], settings))
-    if before not in (after, "public") and is_lower:
-        site.add(
-            rulebook.CLASSIFICATION_LOWERED, new.where("classification"), "", old.classification, new.classification
-        )
-    if is_exposed and (tags := [tag for tag in old.tags if any_sensitive([tag], settings)]):
-        site.add(rulebook.CLASSIFICATION_LOWERED, new.where("tags"), "tags", ", ".join(tags), None)
-
-
-def _secrecy(label: str) -> int | None:
-    words = set(re.findall("[a-z]+", label))
-    ranks = [rank for rank, names in enumerate(_SECRECY) if words & set(names.split())]
-    return None if words & {"non", "not", "no"} else max(ranks, default=None)
+    compare_secrecy(site, old, new, terms)

@@ -44,7 +44,7 @@ class _Follower:
         uncompiled = []
         for node in map(nodes.__getitem__, TopologicalSorter(parents).static_order()):
             inputs = [nodes[key] for key in dict.fromkeys(parents[node.unique_id])]
-            is_masked = "masks" in (_meta(node.raw).get("odcs") or ())
+            is_masked = "odcs_masks" in _meta(node.raw)
             is_fed = not is_masked and any(any(self.paths[each.unique_id].values()) for each in inputs)
             is_python = node.raw.get("language") == "python"
             classified = {} if is_masked else self._classified(node)

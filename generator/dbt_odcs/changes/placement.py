@@ -9,6 +9,7 @@ from dbt_odcs.changes.change import Site, dbt_name
 from dbt_odcs.changes.config import compare_config
 from dbt_odcs.changes.guards import PROJECT_FILE, may_be_gated
 from dbt_odcs.changes.metadata import compare_fields
+from dbt_odcs.changes.privacy import compare_exposure
 from dbt_odcs.changes.terms import Terms
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Table
@@ -59,6 +60,7 @@ def _compare_build(site: Site, old: Table, new: Table, major: int | None, terms:
     if major is not None:
         _compare_place(own, (old, before), (new, after), major)
     compare_config(own, before, after, at)
+    compare_exposure(own, old, before, after, at, terms)
     was, is_now = (config.get("materialized") for config in (before, after))
     is_served = new.options.served_from is not None
     could_stop_rows = was in _GATED and may_be_gated(old, terms.old.settings) and not is_served

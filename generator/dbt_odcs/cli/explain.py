@@ -8,6 +8,7 @@ from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.cli.generate import report_counts
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.cli.output import from_here
+from dbt_odcs.cli.protections import list_protections
 from dbt_odcs.cli.tolerances import list_tolerances
 from dbt_odcs.dbt.overrides import describe
 from dbt_odcs.dbt.plan import Plan
@@ -49,6 +50,7 @@ def command(run: Invocation, models: tuple[str, ...], adapters: tuple[str, ...])
         _say_table(run, list(listed))
     shown = {clause.node for clause in clauses}
     names = {name for node in (*plan.nodes, *plan.expected) if str(node.ref) in shown for name in names_of(node)}
+    list_protections(run, [each for each in plan.protections if str(each.node.ref) in shown])
     list_tolerances(run, project.settings, names if models else None)
     report_counts(run, len({(clause.contract, clause.version) for clause in clauses}), clauses)
 

@@ -55,7 +55,9 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
             yield outcome(bound, _NOT_ENFORCED, reason)
 
 
-def contract_outcomes(contract: Contract, has_models: bool, diagnostics: Diagnostics) -> Iterator[Outcome]:
+def contract_outcomes(
+    contract: Contract, has_models: bool, has_grants: bool, diagnostics: Diagnostics
+) -> Iterator[Outcome]:
     """Of the clauses that belong to no one object."""
 
     def outcome(clause: Clause, status: ClauseStatus, detail: str) -> Outcome:
@@ -74,6 +76,8 @@ def contract_outcomes(contract: Contract, has_models: bool, diagnostics: Diagnos
     for clause in contract_clauses(contract):
         if clause.problem:
             yield outcome(clause, _NOT_ENFORCED, clause.problem)
+        elif clause.id == "roles" and has_grants:
+            yield outcome(clause, _ENFORCED, "dbt grants")
         elif clause.informative is None:
             yield outcome(clause, _ENFORCED, "deprecation_date, and a warning from contract_drift")
         else:

@@ -13,6 +13,7 @@ from dbt_odcs.dbt.support import is_vouched_for, may_be_json, pattern_spellings,
 from dbt_odcs.dbt.text import call_of, without_empty
 from dbt_odcs.model import ClauseKind, Column, ColumnPath, Kind, NodeRef, Operator, Relationship, Rule, ServiceLevel
 from dbt_odcs.model.checks import KEYS, REPEATED_STEPS
+from dbt_odcs.model.privacy import has_sensitive
 
 _RANGES = (Operator.BETWEEN.value, Operator.NOT_BETWEEN.value)
 
@@ -124,7 +125,8 @@ def _custom(clause: Clause, node: BoundNode, context: Context) -> BoundClause | 
         return reason
     if node.contract.options.expects:
         return "dbt's own tests cannot be attached to another project's table; use a SQL rule"
-    tests = custom_tests(clause.origin, clause.id, context.diagnostics)
+    is_secret = has_sensitive(node.table, context.settings)
+    tests = custom_tests(clause.origin, clause.id, is_secret, context.diagnostics)
     return BoundClause(clause, dbt_tests=tests) if tests else None
 
 
@@ -141,6 +143,7 @@ def _sql(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str
         "query": prepared.query,
         "column": column_argument(clause.columns[0]) if clause.columns else None,
         "tables": {key: call_of(ref) for key, ref in prepared.tables.items()},
+        "sensitive": prepared.returns_secret or None,
     }
     reads = tuple(prepared.tables.values())
     return BoundClause(clause, "quality", without_empty(arguments) | _limits(clause, context), reads)

@@ -6,11 +6,13 @@ from typing import Any
 from dbt_odcs.dbt.adapter_views import in_later_versions
 from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.data_tests import FORMAT
+from dbt_odcs.dbt.grants import granting, grants_config
+from dbt_odcs.dbt.masks import column_keys, masks_of, policy_constraint
 from dbt_odcs.dbt.sql_files import data_type, is_quoted, other_types
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import argument, by_adapter, prose, without_empty
 from dbt_odcs.model import Column, Element
-from dbt_odcs.model.privacy import is_sensitive
+from dbt_odcs.model.privacy import config_without_masks, is_sensitive
 
 
 def description(element: Element, deprecated: bool, fallback: str = "") -> str:
@@ -44,6 +46,7 @@ def tags_and_meta(suite: Suite) -> dict[str, Any]:
         "max_quarantined_percent": argument(table.options.max_quarantined_percent),
         "holding_schema": table.options.holding_schema,
         "tests": table.options.tests,
+        "grant_roles": bool(granting(node, suite.context)) or None,
     }
     meta = {
         "owner": contract.owner and prose(contract.owner.name),
@@ -54,6 +57,19 @@ def tags_and_meta(suite: Suite) -> dict[str, Any]:
     return {"tags": [prose(tag) for tag in dict.fromkeys((*contract.tags, *table.tags))], "meta": without_empty(meta)}
 
 
+def protecting_config(suite: Suite) -> dict[str, Any]:
+    """The grants, and the config under which dbt-bigquery sets policy tags. It also clears those that it was not given,
+    so a table that outlives its build gets its tags from the post-hook alone."""
+    node, context = suite.node, suite.context
+    config = grants_config(node, context)
+    docs = node.own_config.get("persist_docs") or {}
+    is_tagged = any("policy_tags" in masks_of(node, column, context) for column in node.table.columns)
+    if is_tagged and node.materialization == "table" and isinstance(docs, dict) and not docs.get("columns"):
+        is_wanted = "{{ (target.type == 'bigquery') | as_bool }}" if len(context.dialects) > 1 else True
+        config["persist_docs"] = {**docs, "columns": is_wanted}
+    return config
+
+
 def columns(suite: Suite, tests: Mapping[str | None, list[Any]]) -> list[dict[str, Any]]:
     return [_column(suite, column, tests.get(column.physical_name)) for column in suite.node.table.columns]
 
@@ -61,6 +77,7 @@ def columns(suite: Suite, tests: Mapping[str | None, list[Any]]) -> list[dict[st
 def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, Any]:
     node, dialects = suite.node, suite.context.dialects
     quoted = is_quoted(node, column, dialects)
+    masks = masks_of(node, column, suite.context)
     meta = {
         "classification": column.classification and prose(column.classification),
         "critical_data_element": column.critical or None,
@@ -68,6 +85,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
         "odcs": without_empty(
             {
                 "masked": is_sensitive(column, suite.context.settings) or None,
+                "masking_policy": masks.get("masking_policy"),
                 "type_guessed": column.guessed or None,
                 "or_type": other_types(column, dialects),
                 "in_version": argument(in_later_versions(column, node, suite.context.versions_of(node))),
@@ -76,6 +94,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
     }
     config = {"tags": [prose(tag) for tag in column.tags], "meta": without_empty(meta)}
     not_null = constraint("not_null", node, suite.context) if node.table.refuses_null(column) else []
+    policy = policy_constraint(masks, node, suite.context)
     return without_empty(
         {
             # dbt adds the quotes, but does not double those inside the name.
@@ -83,8 +102,9 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
             "quote": quoted or None,
             "data_type": data_type(column, dialects),
             "description": description(column, column.deprecated),
-            "constraints": [*not_null, *column.options.constraints],
-            "config": merge_config(config, column.options.config),
+            "constraints": [*not_null, *column.options.constraints, *policy],
+            **column_keys(masks),
+            "config": merge_config(config, config_without_masks(column)),
             "data_tests": tests,
         }
     )

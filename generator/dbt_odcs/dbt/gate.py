@@ -15,6 +15,7 @@ from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import call_of, jinja_string
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import NodeRef
+from dbt_odcs.model.privacy import has_sensitive
 
 _GATES = ("block", "quarantine")
 _TESTS_STILL_RUN = "Its tests still run after the build."
@@ -80,11 +81,14 @@ def _mode(node: BoundNode, context: Context) -> str | None:
 
 
 def _needs_preparing(node: BoundNode, context: Context) -> bool:
-    """For an incremental table's old types, a constraint that a tolerance lifts, or a type that is one of two."""
+    """For an incremental table's old types, a constraint that a tolerance lifts, a type that is one of two, or an
+    error that would quote a sensitive value."""
     has_not_null = constraints.adapters_with("not_null", node, context)
     is_constrained = has_not_null and any(column.required for column in node.table.columns)
     has_choice = node.takes_dbt_contract and any(other_types(each, context.dialects) for each in node.table.columns)
-    return not node.source and bool(node.materialization in ("incremental", None) or is_constrained or has_choice)
+    is_secret = node.materialization == "table" and has_sensitive(node.table, context.settings)
+    may_merge = node.materialization in ("incremental", None)
+    return not node.source and bool(may_merge or is_constrained or has_choice or is_secret)
 
 
 def _has_rows_to_audit(node: BoundNode, mode: str, context: Context) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dbt_odcs.dbt.gate import Gate
+from dbt_odcs.dbt.grants import protection_hooks
 from dbt_odcs.dbt.sql_files import is_quoted
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import without_empty
@@ -17,10 +18,11 @@ _CARRY_VIEWS = (
 def model_hooks(suites: Sequence[Suite], configs: Sequence[dict[str, Any]], gate: Gate) -> dict[str, Any]:
     """Takes the hooks out of each version's config, where dbt would render them too early to call a macro."""
     on_postgres = any(dialect.name == "postgres" for dialect in suites[0].context.dialects)
+    protecting = protection_hooks([suite.node for suite in suites], suites[0].context)
     hoisted = {}
     for key in ("pre_hook", "post_hook"):
         lists = [
-            [*_as_list(config.pop(key, None)), *_as_list(config.pop(key.replace("_", "-"), None))] for config in configs
+            [*as_list(config.pop(key, None)), *as_list(config.pop(key.replace("_", "-"), None))] for config in configs
         ]
         if on_postgres and key == "post_hook":
             lists = [hooks + _comment_hook(suite) for suite, hooks in zip(suites, lists, strict=True)]
@@ -30,7 +32,7 @@ def model_hooks(suites: Sequence[Suite], configs: Sequence[dict[str, Any]], gate
             hoisted[key] = [
                 _only_for(suite.node.major, hook) for suite, hooks in zip(suites, lists, strict=True) for hook in hooks
             ]
-        hoisted[key] = [*hoisted[key], *gate.config.get(key, ())]
+        hoisted[key] = [*protecting.get(key, ()), *hoisted[key], *gate.config.get(key, ())]
     if on_postgres and any(suite.node.table.options.served_from is not None for suite in suites):
         hoisted["post_hook"] += _CARRY_VIEWS
     return without_empty(hoisted)
@@ -46,7 +48,7 @@ def _comment_hook(suite: Suite) -> list[str]:
     return [hook] if folded and "persist_docs" in node.own_config else []
 
 
-def _as_list(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list) else [value] if value else []
 
 

@@ -66,6 +66,7 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
         "contract": {"enforced": node.takes_dbt_contract} if node.takes_dbt_contract or is_open else None,
         **{key: value for key, value in ours.items() if key not in own},
         **descriptions.tags_and_meta(suite),
+        **descriptions.protecting_config(suite),
     }
     # Remembered so that an adapter view can take the place of the SQL file.
     placed = {key: node.file.config[key] for key in ("schema", "database") if node.file.config.get(key)}

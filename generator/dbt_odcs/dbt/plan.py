@@ -13,13 +13,16 @@ from dbt_odcs.dbt.context import Context, latest_node
 from dbt_odcs.dbt.expectations import bind_expectations, path_of, test_files
 from dbt_odcs.dbt.facts import SUFFIX, ProjectFacts
 from dbt_odcs.dbt.gate import Gate, plan_gate
+from dbt_odcs.dbt.grants import granting
 from dbt_odcs.dbt.groups import group_entries
+from dbt_odcs.dbt.masked_views import masked_view_files
 from dbt_odcs.dbt.materializations import macro_file
 from dbt_odcs.dbt.model_sql import settle_sql
 from dbt_odcs.dbt.models import model_entry
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.overrides import report_overrides
 from dbt_odcs.dbt.producers import left_to_others
+from dbt_odcs.dbt.protection import Protection, protections
 from dbt_odcs.dbt.seeds import seed_entry, settle_seed
 from dbt_odcs.dbt.sources import source_entries
 from dbt_odcs.dbt.suite import Suite, build_suite
@@ -39,6 +42,7 @@ class Plan:
     contracts: Sequence[Contract]  # those that the project produces, in whole or in part
     foreign: Sequence[BoundNode]  # the objects that other projects produce
     expected: Sequence[BoundNode]  # the objects of its expectations
+    protections: Sequence[Protection]
 
 
 def plan(
@@ -71,7 +75,9 @@ def plan(
         suite = build_suite(node, context, set() if node.unchecked else test_names)
         files |= test_files(suite)
         outcomes += _outcomes(suite, None, path_of("", context))
-    return Plan(files, obsolete, outcomes, context.nodes, contracts, context.foreign, expected)
+    return Plan(
+        files, obsolete, outcomes, context.nodes, contracts, context.foreign, expected, list(protections(context))
+    )
 
 
 def bind_project(
@@ -122,8 +128,9 @@ def _account(
         for suite in suites:
             yield from _outcomes(suite, gate.tests.get(suite.node), _path_of(suites, context))
     with_models = {id(node.contract) for node in context.nodes if node.file}
+    granted = {id(node.contract) for node in context.nodes if not node.unchecked and granting(node, context)}
     for contract in contracts:
-        outcomes = list(contract_outcomes(contract, id(contract) in with_models, diagnostics))
+        outcomes = list(contract_outcomes(contract, id(contract) in with_models, id(contract) in granted, diagnostics))
         warn_of_unenforced(outcomes, diagnostics)
         yield from outcomes
 
@@ -158,6 +165,8 @@ def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: C
             files[_path_of(suites, context)] = yaml_file(
                 [seed.node.contract.path], {seed.node.section: [seed_entry(seed)]}
             )
+    for node in context.nodes:
+        files |= masked_view_files(node, context)
     if any(gate.config["post_hook"] for gate in gates):
         files |= macro_file(context.dialects, facts)
     sources = [suite for suites in groups for suite in suites if suite.node.source and not suite.node.unchecked]

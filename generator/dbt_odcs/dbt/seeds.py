@@ -7,6 +7,8 @@ from dbt_odcs.dbt import descriptions
 from dbt_odcs.dbt.companions import with_companion
 from dbt_odcs.dbt.data_tests import data_tests
 from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.grants import protection_hooks
+from dbt_odcs.dbt.hooks import as_list
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import without_empty
@@ -34,10 +36,14 @@ def settle_seed(node: BoundNode, facts: ProjectFacts, diagnostics: Diagnostics) 
 def seed_entry(suite: Suite) -> dict[str, Any]:
     node, tests = suite.node, data_tests(suite)
     table = node.table
+    config = descriptions.tags_and_meta(suite) | descriptions.protecting_config(suite)
+    config = descriptions.merge_config(config, table.options.config)
+    for key, hooks in protection_hooks([node], suite.context).items():
+        config[key] = [*hooks, *as_list(config.get(key)), *as_list(config.pop(key.replace("_", "-"), None))]
     entry = {
         "name": node.name,
         "description": descriptions.description(table, table.deprecated, node.contract.description),
-        "config": descriptions.merge_config(descriptions.tags_and_meta(suite), table.options.config),
+        "config": config,
         "columns": descriptions.columns(suite, tests),
         "data_tests": tests.get(None),
     }

@@ -13,6 +13,7 @@ from dbt_odcs.dbt.sql_files import is_quoted
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import OneLine, by_adapter, jinja_string, prose, without_empty
 from dbt_odcs.model import Duration, Kind, Server, ServiceLevelKind
+from dbt_odcs.model.privacy import is_sensitive
 
 
 def source_entries(suites: Sequence[Suite], context: Context) -> list[dict[str, Any]]:
@@ -138,6 +139,8 @@ def _freshness(suite: Suite) -> dict[str, Any]:
         if not is_timed or level.problem or level.informative or not isinstance(level.duration, Duration):
             continue
         if column is None or column.type.kind not in (Kind.DATE, Kind.TIMESTAMP):
+            continue
+        if is_sensitive(column, suite.context.settings):  # dbt would write its newest value to sources.json
             continue
         fields = {}
         for dialect in dialects:

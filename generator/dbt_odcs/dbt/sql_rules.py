@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from sqlglot import exp
 
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.sql_secrets import converted_secrets, returns_secret
 from dbt_odcs.dbt.text import call_of
 from dbt_odcs.dialects.reserved import RESERVED
-from dbt_odcs.model import NodeRef, Rule
+from dbt_odcs.model import Kind, NodeRef, Rule
 from dbt_odcs.model.names import slug
+from dbt_odcs.model.privacy import is_sensitive
 from dbt_odcs.odcs.options import parse_node_call
 
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
@@ -44,12 +47,14 @@ _FUNCTIONS_THAT_WRITE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_QUERY = 200_000
+_TEXTS = (Kind.STRING, Kind.JSON)
 _THIS = "object"
 
 
 class Prepared(NamedTuple):
     query: str  # with `{object}`, `{property}`, and each key of `tables` in braces
     tables: dict[str, NodeRef]
+    returns_secret: bool
 
 
 class _Refused(Exception):
@@ -96,7 +101,29 @@ class _Rewriter:
             if start >= position:
                 pieces += [self.query[position:start], replacement]
                 position = end
-        return Prepared(("".join(pieces) + self.query[position:]).strip(), self.tables)
+        return Prepared(("".join(pieces) + self.query[position:]).strip(), self.tables, self._check_secrets(tree))
+
+    def _check_secrets(self, tree: exp.Query) -> bool:
+        """Whether the result may be a sensitive value."""
+        read = [node for node in self.context.nodes if node is self.node or _is_among(node, self.tables.values())]
+        harmless: set[str] = set()
+        secret: set[str] = set()
+        for node in read:
+            for column in node.table.columns:
+                names = secret if is_sensitive(column, self.context.settings) else harmless
+                names.update(part.physical_name.lower() for part in column.walk())
+        if not secret:
+            return False
+        for name in tree.find_all(exp.Identifier):
+            start = name.meta.get("start")
+            if start in self.edits and self.edits[start][1] == "{property}":
+                name.set("this", self.rule.columns[0][-1])
+        texts = {part.physical_name.lower() for node in read for part in node.table.walk() if part.type.kind in _TEXTS}
+        for column_name in converted_secrets(tree, secret & texts):
+            message = f"The query converts the sensitive `{column_name}`, and a warehouse quotes a value that it cannot"
+            hint = "Use `try_cast`, or test the value in a `case` first."
+            self.context.diagnostics.warn(self.rule.where("query"), "sensitive-exposed", message, hint)
+        return returns_secret(tree, harmless, secret)
 
     def _mask(self, piece: re.Match[str]) -> str:
         """Hides what is not SQL behind text of the same length, so that positions stay true."""
@@ -176,6 +203,10 @@ class _Rewriter:
         if key != _THIS:
             self.tables[key] = found
         self.edits[first["start"]] = (end, f"{{{key}}}" if table.alias else f"{{{key}}} as {alias}")
+
+
+def _is_among(node: BoundNode, refs: Iterable[NodeRef]) -> bool:
+    return any((ref.source, ref.name) == (node.source, node.name) for ref in refs)
 
 
 def _alias(ref: NodeRef) -> str:

@@ -1,11 +1,14 @@
-"""The one definition of sensitive: a classification or tag that holds an entry of the setting `sensitive`."""
+"""The one definition of sensitive: a classification or tag that holds an entry of `sensitive` or `masking`."""
 
 import re
 from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-from dbt_odcs.model.contract import Column
-from dbt_odcs.model.settings import Settings
+from dbt_odcs.model.contract import Column, Contract, Table
+from dbt_odcs.model.settings import MASK_KEYS, Settings
 
+ACCESS = ("masked", "read", "write")  # of a role, least first
+TABLE_MASKS = ("policy_tags", "column_mask")  # a view cannot have these
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
@@ -15,18 +18,36 @@ def is_sensitive(column: Column, settings: Settings) -> bool:
     return any_sensitive(labels_of(column), settings)
 
 
+def has_sensitive(table: Table, settings: Settings) -> bool:
+    return any(is_sensitive(column, settings) for column in table.columns)
+
+
 def any_sensitive(labels: Iterable[str], settings: Settings) -> bool:
     """For classifications and tags, from a contract or from dbt's own YAML."""
-    return any(holds(label, entry) for label in labels for entry in settings.sensitive)
+    return any(holds(label, entry) for label in labels for entry in (*settings.sensitive, *settings.masking))
 
 
 def labels_of(column: Column) -> list[str]:
     """The classifications and tags of a column and of its fields, its own classification first."""
-    labels = []
-    for part in column.walk():
-        dbt_tags = part.options.config.get("tags") or []
-        labels += [part.classification, *part.tags, *(dbt_tags if isinstance(dbt_tags, list) else [dbt_tags])]
-    return [str(label) for label in labels if label]
+    return [label for part in column.walk() for label in (part.classification, *tags_of(part)) if label]
+
+
+def tags_of(column: Column) -> list[str]:
+    return [*column.tags, *map(str, _listed(column.options.config.get("tags")))]
+
+
+def config_without_masks(column: Column) -> dict[str, Any]:
+    return {key: value for key, value in column.options.config.items() if key not in MASK_KEYS}
+
+
+def masks_for(column: Column, settings: Settings) -> dict[str, Any]:
+    """The first entry of `masking` that matches and has a key gives it. The column's own `config` wins."""
+    labels, found = labels_of(column), dict[str, Any]()
+    for entry, masks in settings.masking.items():
+        if any(holds(label, entry) for label in labels):
+            found = {**masks, **found}
+    found |= {key: value for key, value in column.options.config.items() if key in MASK_KEYS}
+    return {key: value for key, value in found.items() if value}
 
 
 def holds(label: str, entry: str) -> bool:
@@ -40,3 +61,20 @@ def holds(label: str, entry: str) -> bool:
 
 def _words(text: str) -> str:
     return f" {' '.join(_WORD.findall(text.lower()))} "
+
+
+class Role(NamedTuple):
+    name: str
+    access: str  # in lower case
+
+
+def roles_of(contract: Contract) -> list[Role]:
+    written = contract.attributes["roles"].value if "roles" in contract.attributes else []
+    entries = (each if isinstance(each, dict) else {"role": each} for each in _listed(written))
+    return [
+        Role(str(each.get("role") or "").strip(), str(each.get("access") or "").strip().lower()) for each in entries
+    ]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []

@@ -10,6 +10,13 @@ from dbt_odcs.diagnostics import Location
 from dbt_odcs.model.options import ChangeClass
 
 SENSITIVE = ("confidential", "personal", "phi", "pii", "private", "restricted", "secret", "sensitive")
+# The keys of a column that mask it, and the warehouse of each.
+MASK_KEYS = {
+    "policy_tags": "bigquery",
+    "masking_policy": "snowflake",
+    "column_mask": "databricks",
+    "databricks_tags": "databricks",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,11 +79,13 @@ class Settings:
     alerts: tuple[Route, ...] = ()
     site_url: str | None = None
     sensitive: tuple[str, ...] = SENSITIVE
+    masking: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by label, then by MASK_KEYS
     # The macros read these when dbt runs, so they can differ by target.
     service_levels: str = "error"
     on_violation: str = "fail"
     max_quarantined_percent: Decimal = Decimal(5)
     holding_schema: str | None = None
+    hash_key_table: str | None = None
     quarantine_retention_days: int = 0
     tolerances: tuple[Tolerance, ...] = ()
     history: bool = False

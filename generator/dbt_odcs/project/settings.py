@@ -12,12 +12,14 @@ from dbt_odcs.odcs.document import Map
 from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.fields import Fields
 from dbt_odcs.odcs.options import COMPATIBILITY, ON_VIOLATION, read_schema_name, read_share
+from dbt_odcs.project.masking import read_masking, read_table_name
 
 _RUN_TIME = (
     "service_levels",
     "on_violation",
     "max_quarantined_percent",
     "holding_schema",
+    "hash_key_table",
     "quarantine_retention_days",
     "tolerances",
     "history",
@@ -161,6 +163,8 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "alerts": _alerts,
     "site_url": _site_url,
     "sensitive": Fields.names,
+    "masking": read_masking,
+    "hash_key_table": read_table_name,
     "service_levels": lambda fields, key: fields.choice(key, ("error", "warn")),
     "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),
     "max_quarantined_percent": read_share,

@@ -130,7 +130,7 @@ def test_the_setting_says_what_is_sensitive(root):
 
 def test_a_masked_view_is_clean(root):
     masked = model("people_masked", "select md5(email) as email from people", [PEOPLE], {"email": "restricted"})
-    masked["config"] = {"meta": {"odcs": {"masks": "people"}}}
+    masked["config"] = {"meta": {"odcs_masks": "people"}}
     assert lint(root, masked, model("out", "select * from people_masked", [masked], **PUBLIC)) == []
 
 

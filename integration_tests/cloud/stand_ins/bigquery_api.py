@@ -11,6 +11,7 @@ from serving import PORT, raise_loopback, serve
 from zetasql_values import cell, field, kind_of
 
 _JOBS, _DATASETS, _ONE_AT_A_TIME = {}, set(), threading.Lock()
+_TAGGED = set()  # each table and leaf column that was given a policy tag, and the tag
 
 
 def _job(request):
@@ -48,6 +49,12 @@ def _table(dataset, name):
     }
 
 
+def _note_tags(path, holder):
+    _TAGGED.update((path, tag) for tag in holder.get("policyTags", {}).get("names", ()))
+    for each in holder.get("fields", ()):
+        _note_tags(f"{path}.{each['name']}", each)
+
+
 def _dataset(name):
     _DATASETS.add(name)
     return {"datasetReference": {"projectId": "lake", "datasetId": name}, "location": "US"}
@@ -68,6 +75,7 @@ def _answer(verb, path, request):
         case ["datasets", dataset, "tables"]:
             return {"tables": [_table(*key) for key in TABLES if key[0] == dataset]}
         case ["datasets", dataset, "tables", name]:
+            _note_tags(name, request.get("schema", {}))
             return TABLES.pop((dataset, name)) and {} if verb == "DELETE" else _table(dataset, name)
     raise KeyError(path)
 
@@ -94,6 +102,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _rows_of(statement):
     with _ONE_AT_A_TIME:
+        if statement == "show policy tags":
+            return sorted(_TAGGED)
         if listed := re.search(r"information_schema.tables where .* = '(\w+)'", statement):
             return [[name] for dataset, name in TABLES if dataset == listed[1]]
         columns, rows = execute(statement)

@@ -13,6 +13,7 @@ from serving import PORT, raise_loopback, serve
 _DIFFERENCES = {
     r"\busing delta": "using parquet",
     r"(?s)^insert into table (\S+) as t\s+replace on .*?\((select.*)\) as s": r"insert overwrite table \1 \2",
+    r"(?s)^alter table \S+\s+alter column \S+\s+set (mask|tags) .*": "select 1",  # Unity Catalog's alone
     r"^show schemas in \S+": "show schemas",
     r"(?<=rename to )`spark_catalog`\.": "",  # Unity Catalog takes three parts there
     r"(?s)^merge\s+into\s+(\S+`odcs_results`).*": r"select 1 from \1 where false",  # that model adds no rows

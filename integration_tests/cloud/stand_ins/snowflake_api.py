@@ -45,6 +45,10 @@ def _transform_variants(cursor, statement, parameters):
 
 def _execute_or_refuse(cursor, sql, *arguments, **keywords):
     """fakesnow answers what it does not expect with HTTP 500, which the connector would try again for ever."""
+    # It has no masking policies. One named `hide_from_all` changes the values, as it would seem to dbt.
+    hiding = r"alter table (\S+) modify column (\S+) set masking policy hide_from_all force"
+    sql = re.sub(hiding, r"update \1 set \2 = '***'", sql)
+    sql = re.sub(r"with masking policy \S+?(?=,|\s)", "", re.sub(r"alter .* set masking policy .*", "select 1", sql))
     try:
         return _execute(cursor, _CALL.sub(r"imitated_\1(", sql), *arguments, **keywords)
     except ProgrammingError:

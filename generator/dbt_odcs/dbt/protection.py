@@ -1,0 +1,76 @@
+"""Says what protects each classified column, and warns of what was asked for and cannot be had."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dbt_odcs.dbt.constraints import adapters_with
+from dbt_odcs.dbt.context import Context
+from dbt_odcs.dbt.gate import may_be_gated
+from dbt_odcs.dbt.grants import check_roles, granting, holders
+from dbt_odcs.dbt.masked_views import HASHING, view_name
+from dbt_odcs.dbt.masks import described_masks
+from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.model import Column
+from dbt_odcs.model.privacy import any_sensitive, has_sensitive, is_sensitive, labels_of
+
+_QUOTING = {"check": ("databricks",), **dict.fromkeys(("unique", "primary_key", "foreign_key"), ("duckdb",))}
+
+
+class Protection(NamedTuple):
+    node: BoundNode
+    column: Column
+    label: str
+    is_sensitive: bool
+    means: tuple[str, ...]
+    open_on: tuple[str, ...]  # the warehouses on which nothing of ours keeps the table's readers from it
+
+
+def protections(context: Context) -> Iterator[Protection]:
+    for node in (node for node in context.nodes if not node.retired):
+        if not node.unchecked:
+            check_roles(node, context)
+            if has_sensitive(node.table, context.settings):
+                _check_errors(node, context)
+        for column in node.table.columns:
+            marks = (label for label in labels_of(column) if any_sensitive([label], context.settings))
+            classes = (part.classification for part in column.walk() if part.classification)
+            means = [] if node.unchecked else list(_means(node, column, context))
+            if label := next(marks, None) or next(classes, None):
+                covered = {adapter for adapters, _ in means for adapter in adapters}
+                open_on = tuple(dialect.name for dialect in context.dialects if dialect.name not in covered)
+                is_secret = is_sensitive(column, context.settings)
+                yield Protection(node, column, label, is_secret, tuple(text for _, text in means), open_on)
+
+
+def _means(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[list[str], str]]:
+    """Each with the warehouses on which it guards the table itself."""
+    for adapter, mask, obstacle in described_masks(node, column, context):
+        if obstacle is None:
+            yield [adapter], f"{mask} on {adapter}"
+        elif not node.source:
+            message = f"`{column.physical_name}` of `{node.ref}` gets no {mask} on {adapter}: {obstacle}"
+            context.diagnostics.warn(column.at, "sensitive-exposed", message, "Build it as a table.")
+    if adapters := [dialect.name for dialect in granting(node, context)]:
+        readers = ", ".join(holders(node, "read", "write")) or "no role"
+        yield adapters, f"grants to {readers} on {', '.join(adapters)}"
+    if (view := view_name(node)) and is_sensitive(column, context.settings):
+        shown = f"a keyed hash on {HASHING}" if column.options.mask == "hash" else "null"
+        yield [], f"the masked view {view} ({shown})"
+
+
+def _check_errors(node: BoundNode, context: Context) -> None:
+    """Warns of the errors that macros/privacy/quiet_errors.sql cannot keep a value out of."""
+    adapters, table = {dialect.name for dialect in context.dialects}, node.table
+    is_in_batches = node.own_config.get("incremental_strategy") == "microbatch" and not may_be_gated(node, context)
+    has_secret_key = any(each.in_primary_key and is_sensitive(each, context.settings) for each in table.columns)
+    keyed = adapters_with("primary_key", node, context) if has_secret_key else []
+    if is_in_batches and ("postgres" in adapters or "duckdb" in keyed):
+        message = f"A batch of `{node.ref}` that the database refuses can be printed with its sensitive values"
+        hint = "dbt runs pre-hooks for the first batch alone. Set `on_violation: block`, which covers each."
+        context.diagnostics.warn(table.at, "sensitive-exposed", message, hint)
+    for part in (table, *(each for each in table.columns if is_sensitive(each, context.settings))):
+        for kind in (str(constraint.get("type")) for constraint in part.options.constraints):
+            if quoting := adapters.intersection(_QUOTING.get(kind, ())):
+                message = f"On {', '.join(sorted(quoting))}, this {kind} constraint's error can quote a sensitive value"
+                hint = "Write it as a clause of the contract, or as a SQL rule that counts."
+                context.diagnostics.warn(part.where("customProperties"), "sensitive-exposed", message, hint)

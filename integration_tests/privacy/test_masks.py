@@ -1,0 +1,72 @@
+"""What each cloud warehouse's real adapter sends for `masking`. No stand-in enforces a mask."""
+
+import re
+
+import pytest
+
+from harness.loads import tables_of
+from harness.project import contract, options
+from harness.systems import on
+
+TAG = "projects/lake/locations/us/taxonomies/1/policyTags/2"
+MASKS = {
+    "policy_tag": TAG,
+    "masking_policy": "governance.mask_{type}",
+    "column_mask": "main.governance.mask_{type}",
+    "column_tags": {"class": "restricted"},
+}
+AGE = {"name": "age", "physicalType": "bigint", "logicalTypeOptions": {"minimum": 0}}
+EMAIL = {"name": "email", "physicalType": "string", "classification": "restricted"}
+HOME = {"name": "home", "logicalType": "object", "properties": [{**EMAIL, "name": "street"}]}
+SETTINGS = {"max_quarantined_percent": 100, "masking": {"restricted": MASKS}}
+
+
+def build(new_project, system, names, expect=0):
+    project = new_project(system, settings={**SETTINGS, "adapters": [system, "duckdb"]})
+    number = {"bigquery": "int64", "snowflake": "number(38,0)"}.get(system, "bigint")
+    nested = ", struct('s' as street) as home" * (system == "bigquery")
+    rows = "(select 1 as n union all select -1) as t"
+    select = f"select cast(n as {number}) as age, cast('a' as string) as email{nested} from {rows}"
+    for name in names:
+        chosen = options(on_violation="quarantine") if name != "plain" else options(masked_view=True)
+        own = {"customProperties": options(config={"masking_policy": "hide_from_all"})} if name == "blinded" else {}
+        project.write(f"models/{name}.sql", select)
+        project.write(
+            f"contracts/{name}.yaml",
+            contract(name, [AGE, EMAIL | own, *[HOME] * bool(nested)], customProperties=chosen),
+        )
+    project.generate()
+    project.ran = project.dbt("run", "--exclude", "package:dbt_odcs", expect=expect)
+    project.sent = " ".join(re.sub(r'[`"]', "", project.read("logs/dbt.log")).lower().split())
+    return project
+
+
+@pytest.mark.parametrize("system", on("bigquery"))
+def test_policy_tags_reach_the_table_its_struct_and_its_side_tables(new_project, system):
+    project = build(new_project, system, ["plain", "sifted"])
+    tagged = {
+        re.sub("__odcs_\\w+", "__stage", path) for path, tag in project.warehouse.sql("show policy tags") if tag == TAG
+    }
+    tables = ("plain", "sifted", "sifted__stage", "sifted__quarantine_next")
+    assert tagged == {f"{table}.{column}" for table in tables for column in ("email", "home.street")}
+    assert project.manifest["nodes"]["model.shop.plain.v1"]["columns"]["email"]["policy_tags"] == [TAG]
+    assert "plain_masked" in tables_of(project)
+
+
+@pytest.mark.parametrize("system", on("snowflake"))
+def test_a_masking_policy_is_in_the_tables_definition_and_on_its_side_tables(new_project, system):
+    project = build(new_project, system, ["plain", "sifted", "blinded"], expect=1)
+    assert re.search(r"table \S+\.plain \([^;]*? email \w+ with masking policy governance.mask_string", project.sent)
+    for table in (r"sifted__odcs_\w+", "sifted__quarantine_next"):
+        assert re.search(rf"{table} modify column email set masking policy governance.mask_string force", project.sent)
+    # A stage that dbt itself sees masked is never published.
+    assert "dbt's own role sees EMAIL of blinded masked" in project.ran.output
+    assert not [name for name in tables_of(project) if name.startswith("blinded")]
+
+
+@pytest.mark.parametrize("system", on("databricks"))
+def test_column_masks_and_tags_reach_the_table_and_its_side_tables(new_project, system):
+    project = build(new_project, system, ["sifted"])
+    for table in ("sifted", r"sifted__odcs_\w+", "sifted__quarantine_next"):
+        assert re.search(rf"{table} alter column email set mask main.governance.mask_string", project.sent)
+        assert re.search(rf"{table} alter column email set tags \('class' = 'restricted'\)", project.sent)
