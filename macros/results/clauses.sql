@@ -39,15 +39,20 @@
 {% endmacro %}
 
 
-{#- A row for each checked node, with its clause ids as `|a|b|`. -#}
+{#- A row for each checked node, with its clause ids as `|a|b|`, and their hashes. -#}
 {% macro _current_clauses() %}
   {% set memory = dbt_odcs._memory() %}
   {% if 'clauses' not in memory %}
     {% set by_node, rows = {}, [] %}
     {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._is_our_test(test) %}
-      {% do by_node.setdefault(dbt_odcs._tested_node(test).unique_id, ['dbt.build']).extend(dbt_odcs._clauses_of_test(test)) %}
+      {% do by_node.setdefault(dbt_odcs._tested_node(test).unique_id, []).append(test) %}
     {% endfor %}
-    {% for id, clauses in by_node | dictsort %}{% do rows.append({'node_id': id, 'clauses': '|' ~ clauses | join('|') ~ '|'}) %}{% endfor %}
+    {% for id, tests in by_node | dictsort %}
+      {% set clauses = ['dbt.build'] %}
+      {% for test in tests %}{% do clauses.extend(dbt_odcs._clauses_of_test(test)) %}{% endfor %}
+      {% set terms = dbt_odcs._terms_by_clause(dbt_odcs._tests_of(graph.nodes.get(id) or graph.sources[id])) %}
+      {% do rows.append({'node_id': id, 'clauses': '|' ~ clauses | join('|') ~ '|', 'terms': terms.values() | select('ne', 'hand-written') | join(' ')}) %}
+    {% endfor %}
     {% do memory.update(clauses=rows) %}
   {% endif %}
   {{ return(memory.clauses) }}

@@ -4,19 +4,25 @@
   {% if execute %}
     {% set current = dbt_odcs._current_clauses() %}
     {% set is_current = dbt.position(dbt.concat(["'|'", 'known.clause', "'|'"]), 'checked.clauses') ~ ' > 0' %}
-    select known.*
-    from ({{ dbt_odcs._results_of(table.render(), '1 = 1', dbt_odcs._aging_clauses(current | map(attribute='node_id'))) }}) as known
-    left join ({{ dbt_odcs._literal_rows({'node_id': 'text', 'clauses': 'text'}, current) }}) as checked on checked.node_id = known.node_id
-    where {{ is_current }} or checked_at >= {{ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) }}
+    {% set aging = dbt_odcs._aging_clauses(current | map(attribute='node_id')) %}
+    {% set is_newer = 'checked_at >= ' ~ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) %}
+    select known.*,
+      checked.terms <> '' and terms_hash <> 'hand-written' and {{ dbt.position('terms_hash', 'checked.terms') }} = 0
+        and not {{ is_newer }} as is_edited
+    from ({{ dbt_odcs._results_of(table.render(), '1 = 1', aging, until_now=true) }}) as known
+    left join ({{ dbt_odcs._literal_rows({'node_id': 'text', 'clauses': 'text', 'terms': 'text'}, current) }}) as checked
+      on checked.node_id = known.node_id
+    where {{ is_current }} or {{ is_newer }}
   {% endif %}
 {% endmacro %}
 
 
 {#- This target's `wanted` results. A build that publishes nothing has no freshness test, though its table ages: each such
-    build gets a row of stage `aged`, from the last measurement. `began_at` is when the table passed its limit. -#}
-{% macro _results_of(table, wanted, aging) %}
+    build gets a row of stage `aged`, from the last measurement. `began_at` is when the table passed its limit.
+    With `until_now`, so does the present, where no run has tried the model for a whole promised period. -#}
+{% macro _results_of(table, wanted, aging, until_now=false) %}
   {% set types = dbt_odcs._history_templates() %}
-  {% set columns = dbt_odcs._history_columns() | reject('in', ('terms_hash', 'failed_parents')) | list %}
+  {% set columns = dbt_odcs._history_columns() | reject('eq', 'failed_parents') | list %}
   {% set own -%}
     from {{ table }} as recorded where format_version = {{ dbt_odcs._history_format() }} and {{ dbt_odcs._of_this_target() }}
   {%- endset %}
@@ -38,16 +44,24 @@
   select {% for name in columns %}{{ carried.get(name, 'fresh.' ~ name) }}, {% endfor %}
     case when fresh.measured <= fresh.limit_value then cast({{ due }} as {{ types.timestamp }}) else builds.checked_at end
   from (
-    select node_id, clause, invocation_id, checked_at,
+    select node_id, clause, stage, invocation_id, checked_at, lag(checked_at) over (partition by node_id order by checked_at) as tried_at,
       max(case when {{ is_measured }} then checked_at end) {{ so_far }} as measured_at,
       max(case when clause = 'dbt.build' and (status = 'pass' or (status = 'fail' and stage <> 'blocked')) then checked_at end) {{ so_far }} as published_at
-    {{ of_aging }} and (check_type = 'freshness' or clause = 'dbt.build')
+    from (
+      select node_id, clause, check_type, stage, status, measured, invocation_id, checked_at
+      {{ of_aging }} and (check_type = 'freshness' or clause = 'dbt.build')
+      {%- if until_now %}
+      union all
+      select node_id, 'dbt.build', 'build', 'now', 'skipped', null, null, {{ types.utc_now }} {{ of_aging }} group by node_id
+      {%- endif %}
+    ) as events
   ) as builds
   join (select * {{ of_aging }} and {{ is_measured }}) as fresh on fresh.node_id = builds.node_id and fresh.checked_at = builds.measured_at
   join ({{ dbt_odcs._literal_rows({'node_id': 'text', 'clause': 'text', 'overdue': 'text'}, aging) }}) as aging
     on aging.node_id = fresh.node_id and aging.clause = fresh.clause
   where builds.clause = 'dbt.build' and builds.checked_at > builds.measured_at
     and (builds.published_at is null or builds.published_at <= builds.measured_at)
+    and (builds.stage <> 'now' or {{ dbt.datediff('builds.tried_at', 'builds.checked_at', 'second') }} > fresh.limit_value)
   {% endif %}
 {% endmacro %}
 
