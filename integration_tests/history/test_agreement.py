@@ -1,4 +1,4 @@
-"""On random histories, the views, the hooks' summary and the report's own rules give the same incidents and budgets."""
+"""On random histories, the views, the hooks' summary and the report's own rules give the same answers."""
 
 import json
 import random
@@ -11,8 +11,10 @@ from dbt_odcs.project.standings import read_standings
 from harness.history import table
 from harness.project import contract
 
-MODELS, RUNS, HOUR = ["a", "b", "c"], 110, 3_600
-NAMES = "node_id, checked_at, clause, check_type, stage, status, measured, limit_value"
+HOUR = 3_600
+# Each model's runs, and the hours since its last. The short ones are there for how they end.
+MODELS = {"a": (110, 0), "b": (110, 9), **{f"m{n}": (6, n % 2 * 9) for n in range(10)}}
+NAMES = "node_id, checked_at, clause, check_type, stage, status, measured, limit_value, message"
 
 
 def run_of(chance):
@@ -59,14 +61,19 @@ def of_views(project):
         for row in table(project, "odcs_incidents")
     }
     names = ("node_id", "clause", "checks", "breaches", "blocked_builds")
-    return incidents, {tuple(map(row.get, names)) for row in table(project, "odcs_service_levels")}
+    states = {
+        (row["node_id"], row["clause"], row["published_status"] or "unknown", bool(row["blocked_message"]))
+        for row in table(project, "odcs_clause_status where clause <> 'dbt.build'")
+    }
+    return incidents, {tuple(map(row.get, names)) for row in table(project, "odcs_service_levels")}, states
 
 
 def of_report(project):
     standings = read_standings(open_project(project.root), Diagnostics())
     clauses = [(found.node_id, c) for each in standings.contracts for found in each.objects for c in found.clauses]
     incidents = {(node, clause.id, *each) for node, clause in clauses for each in clause.incidents}
-    return incidents, {(node, clause.id, *clause.budget[2:]) for node, clause in clauses if clause.budget}
+    states = {(node, c.id, c.status.value, bool(c.refused)) for node, c in clauses if c.results and c.id != "dbt.build"}
+    return incidents, {(node, clause.id, *clause.budget[2:]) for node, clause in clauses if clause.budget}, states
 
 
 def test_views_and_report_agree(new_project, adapter):
@@ -80,24 +87,25 @@ def test_views_and_report_agree(new_project, adapter):
         project.write(f"contracts/{name}.yaml", contract(name, columns, slaProperties=levels))
         project.write(f"models/{name}.sql", 'select 1 as id, now() as "at"')
     project.generate()
-    project.dbt("run", "--select", "package:dbt_odcs")
-    start = datetime.now(timezone.utc).replace(tzinfo=None, microsecond=0) - timedelta(hours=RUNS)
+    project.dbt("run", "--select", "odcs_results")
+    now = datetime.now(timezone.utc).replace(tzinfo=None, microsecond=0)
     rows = [
-        (f"model.shop.{name}.v1", start + timedelta(hours=run), *row)
-        for name in MODELS
-        for run in range(RUNS)
+        (f"model.shop.{name}.v1", now - timedelta(hours=idle + runs - run), *row, "why")
+        for name, (runs, idle) in MODELS.items()
+        for run in range(runs)
         for row in run_of(chance)
     ]
     insert(project, rows)
-    project.dbt("run", "--select", "odcs_results")
+    project.dbt("run", "--select", "package:dbt_odcs")
     expected = of_views(project)
     assert len(expected[0]) > 100
-    assert len(expected[1]) == 2 * len(MODELS)
+    assert len(expected[1]) > len(MODELS)
+    assert {each[2:] for each in expected[2]} >= {("pass", False), ("fail", False), ("unknown", False), ("fail", True)}
     assert of_report(project) == expected
 
     # With every result and no summary, the report works them out itself.
     copy = json.loads(project.read(f"target/{WHOLE_HISTORY_FILE}")) | {"summarized": [], "clauses": []}
-    for node, at, clause, kind, *cells in rows:
+    for node, at, clause, kind, *cells, _ in rows:
         points = "|".join("" if cell is None else str(cell) for cell in (at, *cells))
         copy["clauses"].append({"node_id": node, "clause": clause, "check_type": kind, "unit": None, "points": points})
     project.write(f"target/{HISTORY_FILE}", json.dumps(copy))

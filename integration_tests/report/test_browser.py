@@ -8,6 +8,16 @@ from harness.project import contract
 
 pytestmark = pytest.mark.extended
 MARKUP = "</title></script>\"'><img src=x onerror=document.title=1>{{ 7 * 7 }}"
+HEBREW = "הזמנות של 2020!"
+# Where a text's first occurrence in an element is drawn.
+LEFT_OF = """(element, text) => {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = document.createRange();
+  while (texts.nextNode() && !texts.currentNode.data.includes(text));
+  const start = texts.currentNode.data.indexOf(text);
+  range.setStart(texts.currentNode, start);
+  range.setEnd(texts.currentNode, start + text.length);
+  return range.getBoundingClientRect().left;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +39,12 @@ def site(new_project):
     )
     project.write("contracts/marked.yaml", {**marked, "name": MARKUP})
     project.write("models/marked.sql", "select 'a' as id")
+    column = {"name": "סכום", "physicalName": "total_7", "businessName": "Gross takings", "description": "ללא מע״מ."}
+    hebrew = contract("sums", [column], id="hebrew", team={"name": "כספים"}, description={"purpose": HEBREW})
+    hebrew["slaProperties"] = [{"property": "completeness", "value": 90, "unit": "percent", "element": "sums.סכום"}]
+    hebrew["schema"][0]["properties"].append({"name": "מצב", "enum": [{"value": "חדש"}, {"value": "סגור"}]})
+    project.write("contracts/sums.yaml", hebrew)
+    project.write("models/sums.sql", "select 1 as total_7")
     project.odcs("report", "--out", "site")
     return project.root / "site"
 
@@ -57,7 +73,12 @@ def page(site, browser):
 
 @pytest.mark.parametrize(
     ("words", "found"),
-    [("PLACED_AT", ["orders"]), ("blocked checkout", ["customers", "products"]), ("nowhere", [])],
+    [
+        ("PLACED_AT", ["orders"]),
+        ("blocked checkout", ["customers", "products"]),
+        *((words, ["sums"]) for words in ("סכום", "total_7", "gross takings", "ללא")),
+        ("nowhere", []),
+    ],
 )
 def test_search(page, words, found):
     page.fill("#search", words)
@@ -65,9 +86,27 @@ def test_search(page, words, found):
     assert page.is_visible("#nothing") == (not found)
 
 
+def test_a_search_survives_back(page):
+    page.fill("#search", "gross takings")
+    page.get_by_role("link", name="sums").click()
+    page.go_back()
+    assert page.input_value("#search") == "gross takings"
+    assert page.locator("#contracts tbody tr:visible a").all_inner_texts() == ["sums"]
+
+
+def test_right_to_left_text_reads_in_order(page):
+    page.get_by_role("link", name="sums").click()
+
+    def from_the_left(selector, *texts):
+        return sorted(texts, key=lambda text: page.locator(selector).evaluate(LEFT_OF, text))
+
+    assert from_the_left(".lead", "הזמנות", "2020", "!") == ["!", "2020", "הזמנות"]
+    assert from_the_left("[data-clause='מצב.enum'] .grows", "enum", "מצב") == ["מצב", "enum"]
+
+
 def test_a_contract_shows_its_breach_against_the_limit(page):
     page.get_by_role("link", name="orders", exact=True).click()
-    assert "was not published" in page.inner_text(".notice")
+    assert "was not published" in page.inner_text(".attempt")
     assert "{{ ref('shop', 'orders', v=1) }}" in page.inner_text(".use")
     assert "0%" in page.inner_text("[data-clause='email.completeness'] .number")
     plot = page.locator(".plot", has_text="email.completeness")
@@ -96,3 +135,7 @@ def test_every_page_fits_a_phone(page, site):
     for file in site.rglob("*.html"):
         page.goto(file.as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, file.name
+    for file, selector in (("index", ".owner"), ("contracts/orders-v1", "[data-clause='email.completeness'] .number")):
+        page.goto((site / f"{file}.html").as_uri())
+        box = page.locator(selector).first.bounding_box()
+        assert 0 < box["x"] < box["x"] + box["width"] <= 390, selector

@@ -44,7 +44,7 @@ def nulls(*names):
 @pytest.fixture(scope="module")
 def story(new_project, adapter):
     project = new_project(adapter, settings={"history": True})
-    for name in ("gated_late", "long", "past", "tightened", "removed", "untested"):
+    for name in ("gated_late", "long", "past", "tightened", "removed", "untested", "forgotten"):
         promise(project, name)
     for name in ("tested", "stale"):
         promise(project, name, mode="block")
@@ -56,7 +56,7 @@ def story(new_project, adapter):
     def change(assignments, where):
         project.warehouse.sql(f"update main.odcs_results set {assignments} where {where}")
 
-    change("checked_at = checked_at - interval '5 days'", "node_name = 'stale'")
+    change("checked_at = checked_at - interval '5 days'", "node_name in ('stale', 'forgotten')")
     add_past_runs(project, 99, "node_name = 'long'", "1 hour")
     add_past_runs(project, 25 * 24, "node_name = 'past'", "1 hour")
     change(
@@ -66,12 +66,14 @@ def story(new_project, adapter):
     )
     promise(project, "gated_late", mode="block")
     project.generate()
-    project.dbt("build", env=nulls("gated_late", "long", "removed", "tested", "stale"), expect=1)
+    bad = nulls("gated_late", "long", "removed", "tested", "stale")
+    project.dbt("build", "--exclude", "forgotten", "package:dbt_odcs", env=bad, expect=1)
     project.dbt("run", "--select", "untested", env=nulls("untested"))
     project.dbt("test", "--select", "tested")
     promise(project, "tightened", percent=99.5)
     promise(project, "removed", percent=None)
     project.generate()
+    project.dbt("run", "--select", "package:dbt_odcs")
     return SimpleNamespace(project=project, **pages_of(project))
 
 
@@ -94,21 +96,24 @@ def test_a_test_of_the_old_rows_does_not_hide_what_blocked_the_new(story):
     assert (page.data["status"], page.data["published"]) == ("blocked", "pass")
     assert f"{CLAUSE}: amount is 60% complete, the contract promises 90%" in page.attempt
     assert "Every clause is kept" in page.readers
+    status = view(story, "odcs_clause_status", "tested")
+    assert (status["published_status"], status["blocked_message"][:22]) == ("pass", "amount is 60% complete")
     incident = view(story, "odcs_incidents", "tested")
     assert (incident["is_open"], incident["reached_readers_at"]) == (True, None)
     assert re.search(f"{CLAUSE} [^|]*? Open [^|]*? 1 Never published", page.part('class="incidents', "</table>"))
 
 
-def test_a_table_behind_blocked_builds_is_overdue(story):
-    page, clause = story.stale, "placed_at.freshness"
+@pytest.mark.parametrize("name", ["stale", "forgotten"])
+def test_a_table_whose_builds_are_blocked_or_have_stopped_is_overdue(story, name):
+    page, clause = getattr(story, name), "placed_at.freshness"
     assert (page.badge, page.data["status"], page.data["overdue"]) == ("Overdue", "fail", True)
     assert "the newest row is 5 d old, the contract promises at most 1d" in page.readers
     assert "for 4 d" in page.readers
-    assert view(story, "odcs_service_levels", "stale", clause)["compliance_percent"] == 50
+    assert view(story, "odcs_service_levels", name, clause)["compliance_percent"] == 50
     assert f"{clause} 50% " in page.part('class="levels', "</table>")
-    status = view(story, "odcs_clause_status", "stale", clause)
+    status = view(story, "odcs_clause_status", name, clause)
     assert (status["status"], status["stage"], round(status["measured"] / 86_400)) == ("fail", "aged", 5)
-    assert f"Since {minute(view(story, 'odcs_incidents', 'stale', clause)['started_at'])}" in page.readers
+    assert f"Since {minute(view(story, 'odcs_incidents', name, clause)['started_at'])}" in page.readers
 
 
 def test_a_breach_older_than_the_recent_results_has_its_start(story):
@@ -140,16 +145,44 @@ def test_an_edited_clause_is_not_checked_and_a_removed_one_is_gone(story):
     assert story.tightened.clause("amount.minimum").startswith("Kept"), "a hand-written check stays"
     assert story.removed.data["status"] == "pass"
     assert CLAUSE not in story.removed.text
+    assert view(story, "odcs_clause_status", "tightened")["published_status"] is None
+    assert view(story, "odcs_clause_status", "tightened", "amount.minimum")["published_status"] == "pass"
+    assert table(story.project, "odcs_incidents where node_name = 'removed'") == []
 
 
 def test_a_pass_does_not_vouch_for_a_later_build(story):
     assert (story.untested.data["status"], story.untested.data["last_attempt"]) == ("unknown", "published")
+    assert view(story, "odcs_clause_status", "untested")["published_status"] is None
 
 
 def test_a_skipped_model_names_the_parent_that_failed(story):
     assert (story.child.badge, story.child.data["published"]) == ("Build skipped", "pass")
     assert "dbt skipped the model, as tested failed" in story.child.attempt
     assert view(story, "odcs_clause_status", "child", "dbt.build")["message"].endswith("as tested failed")
+
+
+@pytest.mark.parametrize("history", [True, False])
+def test_an_expectation_is_judged_apart_from_the_contract_of_its_table(new_project, history):
+    project = new_project("duckdb", settings={"history": history})
+    project.warehouse.sql("create table main.orders as select unnest([1, 2, 3, null, null]) as amount")
+    project.write("models/revenue.sql", "select sum(amount) as total from {{ source('raw', 'orders') }}")
+    for id_, percent, own in (
+        ("orders", 50, {"source": {"name": "raw", "schema": "main"}}),
+        ("needs", 90, {"source": "raw", "expects": {"id": "orders", "version": 1}}),
+    ):
+        level = {"property": "completeness", "value": percent, "unit": "percent", "element": "orders.amount"}
+        written = contract("orders", COLUMNS[:1], id=id_, slaProperties=[level], customProperties=options(**own))
+        project.write(f"contracts/{id_}.yaml", {**written, "name": "shop"})
+    project.generate()
+    project.dbt("build", expect=1)
+    pages = pages_of(project)
+    assert (pages["orders"].badge, pages["needs"].badge) == ("Kept", "Breached")
+    assert "amount is 60% complete, the contract promises 90%" in pages["needs"].readers
+    assert "revenue model shop" in pages["needs"].text
+    assert "shop Not all Breached checkout amount" in pages["orders"].part('id="expectations"', "</table>")
+    if history:
+        rows = table(project, f"odcs_clause_status where clause = '{CLAUSE}'")
+        assert {row["contract_id"]: row["published_status"] for row in rows} == {"orders": "pass", "needs": "fail"}
 
 
 def test_without_history_a_retry_keeps_the_earlier_results(new_project):

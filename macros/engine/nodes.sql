@@ -2,11 +2,16 @@
 {% macro _tested_node(test=none) %}
   {% set test = test or model %}
   {% if test.attached_node %}{% do return(graph.nodes[test.attached_node]) %}{% endif %}
-  {#- An expectation's test is a singular one, whose meta names the table and lists its columns. #}
+  {#- An expectation's test is a singular one, whose meta names the table and lists its columns. Its results are
+      recorded apart from those of the table's own contract, which may have clauses of the same ids. #}
   {% set facts = dbt_odcs._facts(test) %}
   {% for id in test.depends_on.nodes if facts.test %}
     {% set node = graph.sources.get(id) or graph.nodes[id] %}
-    {% if facts.table in dbt_odcs._names_of(node) %}{% do return(dict(node, columns=facts.columns or node.columns)) %}{% endif %}
+    {% if facts.table in dbt_odcs._names_of(node) %}
+      {% set expectation = facts.test.kwargs.contract %}
+      {% set recorded_as = 'expectation.' ~ expectation.id ~ '.' ~ facts.table %}
+      {% do return(dict(node, columns=facts.columns or node.columns, expectation=expectation, recorded_as=recorded_as)) %}
+    {% endif %}
   {% endfor %}
   {% for id in test.depends_on.nodes if id in graph.sources %}
     {% set table = graph.sources[id] %}
@@ -25,6 +30,7 @@
   {% set meta = node.config.get('meta') or node.get('meta') or {} %}
   {% do return({
     'node': node,
+    'id': node.get('recorded_as') or node.unique_id,
     'name': node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name,
     'contract': contract.get('id'),
     'version': contract.get('version') or dbt_odcs._facts(node).get('version') or ('v' ~ node.version if node.get('version') is not none else none),
@@ -45,7 +51,9 @@
   {% if 'tests' not in memory %}
     {% set tests = {} %}
     {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._metadata(test).namespace == 'dbt_odcs' %}
-      {% do tests.setdefault(test.attached_node or dbt_odcs._tested_node(test).unique_id, []).append(dict(test, test_metadata=dbt_odcs._metadata(test))) %}
+      {% set tested = {'unique_id': test.attached_node} if test.attached_node else dbt_odcs._tested_node(test) %}
+      {% set known = dict(test, test_metadata=dbt_odcs._metadata(test), recorded_as=tested.get('recorded_as') or tested.unique_id) %}
+      {% do tests.setdefault(tested.unique_id, []).append(known) %}
     {% endfor %}
     {% do memory.update(tests=tests) %}
   {% endif %}

@@ -45,12 +45,11 @@
   {% if 'clauses' not in memory %}
     {% set by_node, rows = {}, [] %}
     {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._is_our_test(test) %}
-      {% do by_node.setdefault(dbt_odcs._tested_node(test).unique_id, []).append(test) %}
+      {% set node = dbt_odcs._tested_node(test) %}
+      {% do by_node.setdefault(node.get('recorded_as') or node.unique_id, (node, ['dbt.build']))[1].extend(dbt_odcs._clauses_of_test(test)) %}
     {% endfor %}
-    {% for id, tests in by_node | dictsort %}
-      {% set clauses = ['dbt.build'] %}
-      {% for test in tests %}{% do clauses.extend(dbt_odcs._clauses_of_test(test)) %}{% endfor %}
-      {% set terms = dbt_odcs._terms_by_clause(dbt_odcs._tests_of(graph.nodes.get(id) or graph.sources[id])) %}
+    {% for id, (node, clauses) in by_node | dictsort %}
+      {% set terms = dbt_odcs._terms_by_clause(dbt_odcs._tests_of(node) | selectattr('recorded_as', 'eq', id)) %}
       {% do rows.append({'node_id': id, 'clauses': '|' ~ clauses | join('|') ~ '|', 'terms': terms.values() | select('ne', 'hand-written') | join(' ')}) %}
     {% endfor %}
     {% do memory.update(clauses=rows) %}
@@ -87,7 +86,7 @@
 {% macro _aging_clauses(ids) %}
   {% set rows, all_warn = [], dbt_odcs._setting('service_levels') == 'warn' %}
   {% for id in ids if id in graph.nodes and graph.nodes[id].config.materialized in ('table', 'incremental', 'seed', 'snapshot') %}
-    {% for test in dbt_odcs._tests_of(graph.nodes[id]) if test.test_metadata.name == 'freshness' %}
+    {% for test in dbt_odcs._tests_of(graph.nodes[id]) if test.test_metadata.name == 'freshness' and test.recorded_as == id %}
       {% set given = test.test_metadata.kwargs.get('arguments') or test.test_metadata.kwargs %}
       {% set warns = all_warn or not given.error_after or test.config.severity | lower == 'warn' %}
       {% do rows.append({'node_id': id, 'clause': dbt_odcs._clauses_of_test(test) | first, 'overdue': 'warn' if warns else 'fail'}) %}

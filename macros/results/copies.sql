@@ -40,10 +40,14 @@
 
 {% macro _contracted_nodes() %}
   {% set ids = [] %}
-  {% for id, node in dict(graph.nodes, **graph.sources).items() if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
-    {% if dbt_odcs._facts(node) %}{% do ids.append(id) %}{% endif %}
+  {% for id, node in dict(graph.nodes, **graph.sources).items() %}
+    {% if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
+      {% do ids.append(id) if dbt_odcs._facts(node) %}
+    {% elif node.resource_type == 'test' and not node.get('test_metadata') and dbt_odcs._facts(node).get('test') %}
+      {% do ids.append(dbt_odcs._tested_node(node).recorded_as) %}
+    {% endif %}
   {% endfor %}
-  {{ return(ids) }}
+  {{ return(ids | unique(true) | list) }}
 {% endmacro %}
 
 

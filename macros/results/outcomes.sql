@@ -132,5 +132,5 @@ refusals:
 
 
 {% macro _outcome(node, results, stage) %}
-  {{ return({'subject': dbt_odcs._subject(node, dbt_odcs._facts(node)), 'results': results, 'stage': stage}) }}
+  {{ return({'subject': dbt_odcs._subject(node, node.get('expectation') or dbt_odcs._facts(node)), 'results': results, 'stage': stage}) }}
 {% endmacro %}

@@ -3,8 +3,8 @@
   {% set outcomes, builds, terms, candidates, rows = fromyaml(dbt_odcs._outcomes()), {}, {}, {}, [] %}
   {% for result in results %}{% do builds.update({result.node.unique_id: result.status | string}) %}{% endfor %}
   {% for entry in dbt_odcs._outcomes_of_run(results, outcomes) + dbt_odcs._memory().remembered %}
-    {% set id = entry.subject.node.unique_id %}
-    {% do terms.update({id: dbt_odcs._terms_by_clause(dbt_odcs._tests_of(entry.subject.node))}) if id not in terms %}
+    {% set id = entry.subject.id %}
+    {% do terms.update({id: dbt_odcs._terms_by_clause(dbt_odcs._tests_of(entry.subject.node) | selectattr('recorded_as', 'eq', id))}) if id not in terms %}
     {% for row in dbt_odcs._rows_of_entry(entry, builds.get(id), shared, terms[id], outcomes.precedence) %}
       {% do candidates.setdefault((row.node_id, row.clause), []).append(row) %}
     {% endfor %}
@@ -48,12 +48,12 @@
   {% set is_batch = dbt_odcs._facts(subject.node).get('scope') == 'batch' %}
   {% for result in entry.results %}
     {% set status = 'warn' if entry.only_warns and result.status == 'fail' else result.status %}
-    {% set counts = dbt_odcs._memory().row_counts.get(subject.node.unique_id ~ ' ' ~ result.clause, {}) %}
+    {% set counts = dbt_odcs._memory().row_counts.get(subject.id ~ ' ' ~ result.clause, {}) %}
     {% set held = result.get('held') if stage == 'gate' else none %}
     {% set is_excused = by_gate and (held or result.get('tolerated')) %}
     {% do rows.append(dict(
       shared,
-      node_id=subject.node.unique_id, node_name=subject.name,
+      node_id=subject.id, node_name=subject.name,
       contract_id=subject.contract, contract_version=subject.version, owner=subject.owner,
       clause=result.clause, check_type=result.check, column_name=result.get('column'),
       stage=stage, status=status, message=result.get('message'),

@@ -5,7 +5,7 @@
     {% set current = dbt_odcs._current_clauses() %}
     {% set is_current = dbt.position(dbt.concat(["'|'", 'known.clause', "'|'"]), 'checked.clauses') ~ ' > 0' %}
     {% set aging = dbt_odcs._aging_clauses(current | map(attribute='node_id')) %}
-    {% set is_newer = 'checked_at >= ' ~ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) %}
+    {% set is_newer = 'measured_at >= ' ~ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) %}
     select known.*,
       checked.terms <> '' and terms_hash <> 'hand-written' and {{ dbt.position('terms_hash', 'checked.terms') }} = 0
         and not {{ is_newer }} as is_edited
@@ -26,7 +26,7 @@
   {% set own -%}
     from {{ table }} as recorded where format_version = {{ dbt_odcs._history_format() }} and {{ dbt_odcs._of_this_target() }}
   {%- endset %}
-  select {{ columns | join(', ') }}, checked_at as began_at {{ own }} and ({{ wanted }})
+  select {{ columns | join(', ') }}, checked_at as measured_at, checked_at as began_at {{ own }} and ({{ wanted }})
   {% if aging %}
     {% set age = 'fresh.measured + ' ~ dbt.datediff('fresh.checked_at', 'builds.checked_at', 'second') %}
     {% set is_late = age ~ ' > fresh.limit_value and fresh.tolerated is null' %}
@@ -41,7 +41,7 @@
     {% set is_measured = "check_type = 'freshness' and measured is not null" %}
     {% set so_far = "over (partition by node_id order by checked_at, case when clause = 'dbt.build' then 1 else 0 end rows unbounded preceding)" %}
   union all
-  select {% for name in columns %}{{ carried.get(name, 'fresh.' ~ name) }}, {% endfor %}
+  select {% for name in columns %}{{ carried.get(name, 'fresh.' ~ name) }}, {% endfor %}fresh.checked_at,
     case when fresh.measured <= fresh.limit_value then cast({{ due }} as {{ types.timestamp }}) else builds.checked_at end
   from (
     select node_id, clause, stage, invocation_id, checked_at, lag(checked_at) over (partition by node_id order by checked_at) as tried_at,

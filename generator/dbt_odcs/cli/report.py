@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand, target_path_option
-from dbt_odcs.project.catalog_pages import read_pages
-from dbt_odcs.project.root import PROJECT_FILE, open_project
+from dbt_odcs.project.catalog_pages import open_listed, read_pages
+from dbt_odcs.project.root import PROJECT_FILE
 from dbt_odcs.project.site import write_site
 from dbt_odcs.report.pages import Page
 from dbt_odcs.report.site import render_site
@@ -33,7 +33,8 @@ def report(
     Each PATH is a dbt project, or a file or folder of contracts. Without one, the site is of this project.
     """
     folders = [path for path in paths if (path / PROJECT_FILE).is_file()]
-    given = [*([run.project()] if run.project_dir or not paths else []), *map(open_project, folders)]
+    given = [run.project()] if run.project_dir or not paths else []
+    given += (open_listed(folder, run.base) for folder in folders)
     projects, loose = [*{each.root: each for each in given}.values()], [path for path in paths if path not in folders]
     sources, pages = read_pages(
         projects, loose, run.diagnostics, base=run.base, adapters=adapters, target_path=target_path, consumers=consumers
@@ -45,13 +46,14 @@ def report(
 
 
 def _as_data(page: Page) -> dict[str, Any]:
-    standing = page.standing
+    standing, expects = page.standing, page.contract.options.expects
     return {
         "id": page.contract.id,
         "version": str(page.contract.version),
         "status": standing.status,
         "page": page.path,
         "project": page.of.project,
+        "expects": expects and {"id": expects.id, "version": expects.version},
         "published": standing.published,
         "overdue": any(clause.is_overdue for clause in standing.clauses),
         "last_attempt": standing.attempt and standing.attempt.value,

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -14,10 +16,10 @@ from dbt_odcs.dbt.text import call_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.references import Catalog
-from dbt_odcs.project.contracts import contract_files, load_files
+from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files, read_bounded, relative
 from dbt_odcs.project.expectations import expectation_paths, load_expectations
 from dbt_odcs.project.manifests import read_manifest
-from dbt_odcs.project.root import Project
+from dbt_odcs.project.root import Project, open_project
 from dbt_odcs.project.standings import manifest_in, read_standings, target_folder
 from dbt_odcs.report.addresses import addresses
 from dbt_odcs.report.assess import unbuilt
@@ -31,6 +33,23 @@ _DIFFERENCES = {
     rulebook.TYPE_CHANGED: "retyped",
     rulebook.TYPE_NARROWED: "retyped",
 }
+
+
+def open_listed(folder: Path, base: Path) -> Project:
+    with _located(folder, base):
+        return open_project(folder)
+
+
+@contextmanager
+def _located(root: Path, base: Path) -> Iterator[None]:
+    """A project names its files from its own folder, which would not say which of several is at fault."""
+    try:
+        yield
+    except CannotProceed as error:
+        raise CannotProceed(
+            replace(each, at=each.at._replace(path=relative(root / each.at.path, base)) if each.at.path else each.at)
+            for each in error.diagnostics
+        ) from None
 
 
 def read_pages(
@@ -49,14 +68,15 @@ def read_pages(
     found: list[tuple[Standings, Settings]] = []
     for project, own in zip(projects, manifests, strict=True):
         others = [each for each in (*manifests, *given) if each and each is not own]
-        standings = read_standings(
-            project, diagnostics, adapters=adapters, target_path=target_path, consumers=others, now=now, own=own
-        )
+        with _located(project.root, base):
+            standings = read_standings(
+                project, diagnostics, adapters=adapters, target_path=target_path, consumers=others, now=now, own=own
+            )
         found.append((standings, project.settings))
     folders = [folder for project in projects for folder in expectation_paths(project)]
-    if projects[1:]:
-        folders += (each.root / name for each in projects for name in each.settings.contract_paths)
-    expectations = load_expectations([*filter(Path.exists, folders), *paths], base, diagnostics)
+    beside = (file for project in projects for file in project_contract_files(project, Diagnostics()))
+    files = [file for file in beside if b"expects" in read_bounded(file)]  # the others need no second parse
+    expectations = load_expectations([*filter(Path.exists, folders), *files, *paths], base, diagnostics)
     if paths:
         built = {(each.contract.id, each.contract.version.major) for of, _ in found for each in of.contracts}
         loose = [each for each in _contracts_in(paths, base) if (each.id, each.version.major) not in built]
@@ -65,11 +85,24 @@ def read_pages(
 
     places = iter(addresses([(of.project, each.contract) for of, _ in found for each in of.contracts]))
     pages = [page for of, settings in found for page in _pages(of, settings, expectations, places)]
-    versions: dict[str, list[Page]] = defaultdict(list)
-    for page in sorted(pages, key=lambda page: page.contract.version):
-        page.versions = versions[page.contract.id]
-        page.versions.append(page)
+    _link(pages)
     return [of for of, _ in found], pages
+
+
+def _link(pages: Sequence[Page]) -> None:
+    by_id, by_expected = defaultdict(list), defaultdict(list)
+    for page in sorted(pages, key=lambda page: page.contract.version):
+        by_id[page.contract.id].append(page)
+        if expects := page.contract.options.expects:
+            by_expected[expects.id, expects.version].append(page)
+    for page in pages:
+        # Two projects may each have a contract of one id.
+        named, project = by_id[page.contract.id], page.of.project
+        page.versions = [each for each in named if each.of.project == project or not (project and each.of.project)]
+        checked = {each.contract.id: each for each in by_expected[page.contract.id, page.contract.version.major]}
+        page.expectations = [each._replace(page=checked.get(each.contract.id)) for each in page.expectations]
+        for each in checked.values():
+            each.expected = page
 
 
 def _contracts_in(paths: Sequence[Path], base: Path) -> list[Contract]:
@@ -84,7 +117,7 @@ def _contracts_in(paths: Sequence[Path], base: Path) -> list[Contract]:
 
 
 def _pages(of: Standings, settings: Settings, expected: Sequence[Contract], places: Iterator[str]) -> Iterator[Page]:
-    contracts, side = [each.contract for each in of.contracts], Side(settings)
+    contracts, side = [each.contract for each in of.contracts if not each.contract.options.expects], Side(settings)
     terms, catalog = Terms(side, side, expectations=expected), Catalog(contracts)
     unmet = defaultdict(list)
     for each in shortfalls(contracts, contracts, [], terms):

@@ -36,7 +36,7 @@ def read_results(
             if run["metadata"]["invocation_id"] != recorded_run and checked_data(run):
                 read_run(run, manifest, by_test, partial(_files_of, target), results)
     if not results.by_node:
-        message = f"There are no results of a build or a test in {_label(target)}, so the report has no verdicts"
+        message = f"There are no results of a build or a test in {_label(target)}, so no clause has a verdict"
         hint = (
             "Run `dbt build` first, with the dbt package of this version. "
             "Without `history: true`, other dbt commands overwrite its results."
@@ -73,7 +73,8 @@ def _label(target: Path) -> str:
 
 def _files_of(target: Path, node: ManifestNode) -> list[str]:
     if node.kind == "test":
-        files = [target / "compiled" / node.package / node.path / node.raw["path"]]
+        file = target / "compiled" / node.package / node.path
+        files = [file / node.raw["path"] if node.raw.get("test_metadata") else file]
     else:
         file = target / "run" / node.package / node.path
         files = [file, *file.with_suffix("").glob(f"*{file.suffix}")]  # microbatches have a folder of the model's name

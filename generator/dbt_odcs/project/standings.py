@@ -40,8 +40,11 @@ def read_standings(
     target = target_folder(project, target_path)
     own = own or manifest_in(target)
     # What is not enforced is part of the standing; the other warnings are for `generate` to give.
-    contracts, plan, _ = plan_generation(project, adapters, Diagnostics())
-    results = read_results(target, own, plan.clauses, diagnostics)
+    plan = plan_generation(project, adapters, Diagnostics()).plan
+    contracts = [*plan.contracts, *{id(node.contract): node.contract for node in plan.expected}.values()]
+    subjects = [_subject(node, project.name, own) for node in plan.nodes]
+    subjects += (_expected(node, project.name) for node in plan.expected)
+    results = read_results(target, own, plan.clauses, diagnostics if contracts else Diagnostics())
     others = (each if isinstance(each, Manifest) else read_manifest(each) for each in consumers)
     manifests = (*filter(None, [own]), *others)
     now = max(filter(None, [now or datetime.now(timezone.utc), results.as_of]))
@@ -51,7 +54,7 @@ def read_standings(
     return Standings(
         project=project.name,
         now=now,
-        contracts=assess(contracts, [_subject(node, project.name, own) for node in plan.nodes], plan.clauses, evidence),
+        contracts=assess(contracts, subjects, plan.clauses, evidence),
         target=results.target,
         steady_target=results.target if results.has_history else results.given_target,
         has_history=results.has_history,
@@ -59,6 +62,12 @@ def read_standings(
         as_of=results.as_of,
         manifests=manifests,
     )
+
+
+def _expected(node: BoundNode, project: str) -> Subject:
+    ref = node.ref
+    node_id = f"{node.kind}.{ref.project or project}.{ref}{'' if ref.source else f'.v{node.major}'}"
+    return Subject(node.contract, node.table, ref, node_id, None, not node.unchecked, ages=False)
 
 
 def _subject(node: BoundNode, project: str, manifest: Manifest | None) -> Subject:

@@ -13,7 +13,7 @@ from dbt_odcs.model.contract import latest
 from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.report import history
 from dbt_odcs.report.addresses import addresses
-from dbt_odcs.report.results import BUILD, Result, Results, Verdict, counted_once
+from dbt_odcs.report.results import BUILD, Result, Results, Verdict, counted_once, expectation_id
 from dbt_odcs.report.standing import Attempt, ClauseStanding, ObjectStanding, Outcome, Reader, Standing
 from dbt_odcs.report.wording import BUILT_IN
 
@@ -28,6 +28,10 @@ class Subject(NamedTuple):
     access: str | None
     is_in_dbt: bool
     ages: bool  # its rows change only when dbt builds it, unlike those of a view or a source
+
+    @property
+    def recorded_as(self) -> str:
+        return expectation_id(self.contract.id, str(self.ref)) if self.contract.options.expects else self.node_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +99,7 @@ class _Object:
     def __init__(self, subject: Subject, outcomes: Sequence[generated.Outcome], evidence: Evidence) -> None:
         self.subject, self.evidence, self.name = subject, evidence, str(subject.ref)
         self.outcomes = {outcome.id: outcome for outcome in outcomes}
-        self.found = evidence.results.by_node.get(subject.node_id, {}) if outcomes else {}
+        self.found = evidence.results.by_node.get(subject.recorded_as, {}) if outcomes else {}
         self.builds = self.found.get(BUILD, ())
 
     def standing(self) -> ObjectStanding:
@@ -147,16 +151,14 @@ class _Object:
             return not (outcome and outcome.terms and result.terms) or outcome.terms == result.terms
 
         overdue = self._overdue(outcome) if outcome else None
-        carried = history.aged(recorded, self.builds, overdue) if overdue else ()
+        carried = history.aged(recorded, self.builds, overdue, evidence.now) if overdue else ()
         results = tuple(sorted((*recorded, *carried), key=lambda result: result.at))
-        summary, window = evidence.results.summary(self.subject.node_id, id_), evidence.results.window
+        summary, window = evidence.results.summary(self.subject.recorded_as, id_), evidence.results.window
         has_budget = window and results[-1].kind in history.SERVICE_LEVELS
         budget = history.budget(summary, results, window, evidence.now) if window and has_budget else None
 
         published = next((each for each in reversed(results) if id_ == BUILD or not each.blocked), None)
         published = published if published and is_current(published) and self._still_holds(published) else None
-        if overdue and published and (forgotten := self._forgotten(recorded[-1], published, overdue)):
-            published, results = forgotten, (*results, forgotten)
         refused = next((each for each in reversed(results) if each.blocked and id_ != BUILD), None)
         is_of_last_attempt = refused and (not self.builds or refused.at >= self.builds[-1].at)
         return replace(
@@ -184,25 +186,18 @@ class _Object:
         warns = self.evidence.service_levels_warn or str(outcome.project_config.get("severity")).lower() == "warn"
         return Verdict.WARN if warns or not clause.limits.get("error_after") else Verdict.FAIL
 
-    def _forgotten(self, measured: Result, published: Result, overdue: Verdict) -> Result | None:
-        """Its age now, where no run has so much as tried the model for a whole promised period."""
-        now = self.evidence.now
-        is_rebuilt = any(build.at > measured.at and history.publishes(build) for build in self.builds)
-        if measured.measured is None or measured.limit is None or is_rebuilt:
-            return None
-        return history.age_at(measured, now, overdue) if (now - published.at).total_seconds() > measured.limit else None
-
 
 def _readers(node_id: str, name: str, children: Mapping[str, Sequence[ManifestNode]]) -> tuple[Reader, ...]:
-    """Whatever reads the node itself, and the exposures anywhere below it."""
+    """Whatever reads the node itself or its masked view, and the exposures anywhere below it."""
     readers, seen = [], {node_id}
-    waiting: list[tuple[ManifestNode, str | None]] = [(child, None) for child in children.get(node_id, ())]
-    for node, through in waiting:
+    waiting: list[tuple[ManifestNode, str | None, bool]] = [(child, None, True) for child in children.get(node_id, ())]
+    for node, through, is_near in waiting:
         if node.unique_id in seen:
             continue
         seen.add(node.unique_id)
-        if through is None or node.kind == "exposure":
+        is_mask = "odcs_masks" in (node.raw.get("config", {}).get("meta") or {})
+        if (is_near and not is_mask) or node.kind == "exposure":
             pin = next((ref.version for ref in node.refs if ref.name == name), None)
             readers.append(Reader(node, through, pin))
-        waiting += [(child, through or node.name) for child in children.get(node.unique_id, ())]
+        waiting += [(child, through or node.name, is_near and is_mask) for child in children.get(node.unique_id, ())]
     return tuple(readers)

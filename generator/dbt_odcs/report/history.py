@@ -34,26 +34,29 @@ class Budget(NamedTuple):
         return 100 - 100 * self.breaches / self.allowed_breaches if self.allowed_breaches else None
 
 
-def publishes(build: Result) -> bool:
+def _publishes(build: Result) -> bool:
     """A build that fails and is not blocked has published some rows."""
     return build.verdict is Verdict.PASS or (build.verdict is Verdict.FAIL and not build.blocked)
 
 
-def aged(results: Sequence[Result], builds: Sequence[Result], overdue: Verdict) -> Iterator[Result]:
-    """The age of a table at each build that left it as it was last measured."""
+def aged(results: Sequence[Result], builds: Sequence[Result], overdue: Verdict, now: datetime) -> Iterator[Result]:
+    """The age of a table at each build that left it as it was, and now if none was tried for a promised period."""
     measured = None
     events = [*((each, False) for each in results if each.measured is not None), *((each, True) for each in builds)]
     for event, is_build in sorted(events, key=lambda each: (each[0].at, each[1])):
         if not is_build:
             measured = event
         elif measured and event.at > measured.at:
-            if publishes(event):
+            if _publishes(event):
                 measured = None
             else:
-                yield age_at(measured, event.at, overdue)
+                yield _age_at(measured, event.at, overdue)
+    idle = now - max(each.at for each in (*results, *builds))
+    if measured and measured.limit is not None and idle.total_seconds() > measured.limit:
+        yield _age_at(measured, now, overdue)
 
 
-def age_at(measured: Result, at: datetime, overdue: Verdict) -> Result:
+def _age_at(measured: Result, at: datetime, overdue: Verdict) -> Result:
     age = (measured.measured or 0) + (at - measured.at).total_seconds()
     result = measured._replace(at=at, measured=age, stage=AGED)
     if not result.is_late or measured.tolerated:

@@ -5,16 +5,24 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.results import BUILD, Result, Results, Verdict, utc
+from dbt_odcs.report.results import BUILD, Result, Results, Verdict, expectation_id, utc
 
 _Record = Mapping[str, Any]  # as the macros write a result
 _Outcomes = Mapping[str, Any]  # the table in macros/results/outcomes.sql
 _FilesOf = Callable[[ManifestNode], list[str]]
+
+
+class _Subject(NamedTuple):
+    """What records are about."""
+
+    id: str
+    contract: str | None
+    version: str | None
 
 
 def checked_data(run: Mapping[str, Any]) -> bool:
@@ -38,13 +46,13 @@ def read_run(
         return
     at, invocation = utc(run["metadata"]["generated_at"]), run["metadata"]["invocation_id"]
     ran = {result["unique_id"]: result for result in run["results"]}
-    found: list[tuple[ManifestNode, datetime, _Record]] = []
+    found: list[tuple[_Subject, datetime, _Record]] = []
     for node_id, result in ran.items():
         node = manifest.nodes.get(node_id)
         if node and node.kind in ("model", "seed", "snapshot") and _facts(node):
             audits = [audit for audit in _audits(node, files_of) if audit["invocation_id"] == invocation]
             parents = _failed_parents(node, ran, manifest) if result["status"] == "skipped" else ""
-            found += ((node, at, each) for each in _of_build(node, result, audits, outcomes, parents))
+            found += ((_subject(node), at, each) for each in _of_build(node, result, audits, outcomes, parents))
         elif node and node.kind == "test" and result["status"] != "skipped" and (tested := _tested(node, manifest)):
             records = _of_test(node, result, clauses_by_test.get(node.name, ()), outcomes)
             found += ((tested, at, each) for each in records)
@@ -57,35 +65,34 @@ def read_run(
         results.given_target = run["args"].get("target")
         results.target = targets[0][0] if targets else results.given_target
         # Only a retry vouches for what passed: after any other command, an unseen run may have changed the table.
-        for node, then, record in earlier:
+        for subject, then, record in earlier:
             if record["run"]["target"] in targets[:1] and (is_retry or record["status"] == "fail"):
-                found.append((node, then, record))
+                found.append((subject, then, record))
     grouped = defaultdict(list)
-    for node, then, record in found:
-        grouped[node.unique_id, record["clause"], then].append(record)
-    for (node_id, clause, then), several in grouped.items():
-        results.add(node_id, clause, [_result(several, then, _facts(manifest.nodes[node_id]), outcomes)])
+    for subject, then, record in found:
+        grouped[subject, record["clause"], then].append(record)
+    for (subject, clause, then), several in grouped.items():
+        results.add(subject.id, clause, [_result(several, then, subject, outcomes)])
 
 
 def _left_earlier(
     manifest: Manifest, files_of: _FilesOf, outcomes: _Outcomes
-) -> Iterator[tuple[ManifestNode, datetime, _Record]]:
+) -> Iterator[tuple[_Subject, datetime, _Record]]:
     """A test's file, and a blocked model's, keep their records until dbt comes to that node again."""
     for node in manifest.nodes.values():
-        subject: ManifestNode | None = node
-        if node.kind == "test" and (node.raw.get("test_metadata") or {}).get("namespace") == "dbt_odcs":
+        if node.kind == "test" and _metadata(node).get("namespace") == "dbt_odcs":
             subject, records = _tested(node, manifest), [each for sql in files_of(node) for each in _records(node, sql)]
         elif node.kind == "model" and _facts(node):
             blocked = [audit for audit in _audits(node, files_of) if audit["stage"] == "blocked" and audit.get("run")]
             last = max(blocked, key=lambda audit: audit["run"]["at"], default=None)
             built = _of_build(node, {"status": "error"}, [last], outcomes) if last else []
-            records = [{**record, "run": last["run"]} for record in built] if last else []
+            subject, records = _subject(node), [{**record, "run": last["run"]} for record in built] if last else []
         else:
             continue
         yield from ((subject, utc(each["run"]["at"]), each) for each in records if subject and each.get("run"))
 
 
-def _result(records: Sequence[_Record], at: datetime, facts: Mapping[str, Any], outcomes: _Outcomes) -> Result:
+def _result(records: Sequence[_Record], at: datetime, subject: _Subject, outcomes: _Outcomes) -> Result:
     """Of one clause, from its test and from the gate for each batch."""
 
     def rank(record: _Record) -> int:
@@ -106,8 +113,8 @@ def _result(records: Sequence[_Record], at: datetime, facts: Mapping[str, Any], 
         promised=last.get("limit"),
         message=last.get("message"),
         tolerated=last.get("tolerated"),
-        version=facts.get("version"),
-        contract=facts.get("id"),
+        version=subject.version,
+        contract=subject.contract,
         terms=(last.get("run") or {}).get("terms", {}).get(last["clause"]),
         failed_parents=last.get("failed_parents"),
     )
@@ -126,12 +133,23 @@ def _facts(node: ManifestNode) -> Mapping[str, Any]:
     return (node.raw["config"].get("meta") or node.raw.get("meta") or {}).get("odcs") or {}
 
 
-def _tested(test: ManifestNode, manifest: Manifest) -> ManifestNode | None:
-    if attached := test.raw.get("attached_node"):
-        return manifest.nodes.get(attached)
-    call = str((test.raw.get("test_metadata") or {}).get("kwargs", {}).get("model"))
-    parents = filter(None, map(manifest.nodes.get, test.depends_on))
-    return next((node for node in parents if f"source('{node.raw.get('source_name')}', '{node.name}')" in call), None)
+def _metadata(test: ManifestNode) -> Mapping[str, Any]:
+    """An expectation's test is a singular one, which has it in its meta."""
+    return test.raw.get("test_metadata") or _facts(test).get("test") or {}
+
+
+def _subject(node: ManifestNode) -> _Subject:
+    return _Subject(node.unique_id, _facts(node).get("id"), _facts(node).get("version"))
+
+
+def _tested(test: ManifestNode, manifest: Manifest) -> _Subject | None:
+    arguments = _metadata(test).get("kwargs", {})
+    if table := _facts(test).get("table"):
+        return _Subject(expectation_id(arguments["contract"]["id"], table), arguments["contract"]["id"], None)
+    call, parents = str(arguments.get("model")), filter(None, map(manifest.nodes.get, test.depends_on))
+    sources = (node for node in parents if f"source('{node.raw.get('source_name')}', '{node.name}')" in call)
+    node = manifest.nodes.get(test.raw.get("attached_node", "")) or next(sources, None)
+    return _subject(node) if node else None
 
 
 def _records(test: ManifestNode, sql: str) -> Iterator[_Record]:

@@ -23,6 +23,7 @@ class Difference(NamedTuple):
 class Expectation(NamedTuple):
     contract: Contract
     unmet: Sequence[str]
+    page: "Page | None" = None  # where its consumer's results are in the site
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Page:
     expectations: Sequence[Expectation] = ()
     tolerances: Sequence[Tolerance] = ()  # of the project, on the target of its results
     versions: "list[Page]" = field(default_factory=list, repr=False)
+    expected: "Page | None" = field(default=None, repr=False)  # of an expectation: the contract that it names
 
     @property
     def contract(self) -> Contract:

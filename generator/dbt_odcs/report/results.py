@@ -130,6 +130,11 @@ class Results:
         return self.summaries.get(node, {}).get(clause, Summary())._replace(until=self.summarized_at.get(node))
 
 
+def expectation_id(contract: str, table: str) -> str:
+    """What the macro `_tested_node` records an expectation's results under, in place of the table's own id."""
+    return f"expectation.{contract}.{table}"
+
+
 def counted_once(results: tuple[Result, ...]) -> tuple[Result, ...]:
     """`dbt run` and a later `dbt test` judge one build twice, so the gate's result gives way to a test that agrees."""
     return (*(first for first, then in pairwise(results) if not is_repeat(first, then)), *results[-1:])

@@ -104,6 +104,8 @@ class Standing:
     @property
     def title(self) -> str:
         tables = self.contract.tables
+        if expects := self.contract.options.expects:
+            return f"What {self.contract.name or self.contract.id} expects of {expects.id} v{expects.version}"
         return self.contract.name or (tables[0].name if len(tables) == 1 else self.contract.id)
 
     @property

@@ -100,12 +100,17 @@ def test_consumers_of_another_project_are_listed(root):
 
     nodes = node("model", "revenue", NODE, refs=[{"name": "orders", "package": "shop", "version": 1}])
     nodes |= node("model", "unrelated", "model.shop.orders.v2")
+    nodes |= node("model", "the_mask", NODE, config={"meta": {"odcs_masks": "orders"}})
+    nodes |= node("model", "audience", "model.finance.the_mask")
     exposures = node("exposure", "board", "model.finance.revenue", owner={"name": "treasury"})
     write(root, "finance.json", {"metadata": {"project_name": "finance"}, "nodes": nodes, "exposures": exposures})
     report(root, "--consumer", str(root / "finance.json"))
     page = (root / "site/contracts/orders-v1.html").read_text()
     assert all(text in page for text in ("revenue", "Pinned to v1", "Through revenue", "treasury"))
     assert "unrelated" not in page
+    assert "Through the_mask" in page
+    assert page.count("the_mask") == 1, "a masked view is no consumer"
+    assert "Manifests read: finance." in page
 
 
 @pytest.mark.extended
