@@ -17,7 +17,7 @@ _HARMLESS = re.compile(
     r"|unique_key|(incremental_)?(strategy|predicates)|merge_\w+|\w*matched_\w+|event_time|begin|batch_size|lookback"
     r"|concurrent_batches|partitions|partition(ed)?_by|\w*cluster\w*|buckets|zorder|indexes|sort(_type)?|dist|bind"
     r"|unlogged|transient|copy_grants|query_tag|snowflake_warehouse|databricks_compute|(file|table)_format"
-    r"|(tbl)?properties|static_analysis|loaded_at_\w+|packages|python_version"
+    r"|(tbl)?properties|location_root|auto_refresh|static_analysis|loaded_at_\w+|packages|python_version"
 )
 
 
@@ -51,7 +51,8 @@ def _guards(config: Mapping[str, Any]) -> dict[str, Any]:
     """The keys that no rule recognises, and those through which the generator reaches dbt."""
     found = {key: value for key, value in config.items() if key not in _OF_THE_PLACE and not _HARMLESS.fullmatch(key)}
     contract = {key: value for key, value in _mapping(config.get("contract")).items() if value is not True}
-    return found | {"contract": contract or None, "meta.odcs": _mapping(config.get("meta")).get("odcs")}
+    meta = _mapping(config.get("meta"))
+    return found | {"contract": contract or None, "meta.odcs": (meta["odcs"] or "emptied") if "odcs" in meta else None}
 
 
 def _mapping(value: Any) -> Mapping[str, Any]:

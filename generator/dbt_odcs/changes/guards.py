@@ -121,6 +121,9 @@ def compare_project(terms: Terms) -> Iterator[Change]:
         before, after = terms.old.wiring.get(name), terms.new.wiring.get(name)
         if canonical(before) != canonical(after):
             yield Change(rulebook.GUARD_WEAKENED, name, PROJECT_FILE, "", shown(before), shown(after), outside=True)
+    for path in terms.new.hand_edited:
+        values, remedy = ("generated", "edited, moved, deleted or stale"), "Run generate-dbt, and commit its files."
+        yield Change(rulebook.GUARD_WEAKENED, path, Location(path), "", *values, remedy=remedy, outside=True)
 
 
 def compare_options(site: Site, old: Element, new: Element, terms: Terms) -> None:

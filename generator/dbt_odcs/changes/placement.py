@@ -10,7 +10,7 @@ from dbt_odcs.changes.config import compare_config
 from dbt_odcs.changes.guards import PROJECT_FILE, may_be_gated
 from dbt_odcs.changes.metadata import compare_fields
 from dbt_odcs.changes.privacy import compare_exposure
-from dbt_odcs.changes.terms import Terms
+from dbt_odcs.changes.terms import Checking, Terms
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Table
 
@@ -54,9 +54,7 @@ def _compare_build(site: Site, old: Table, new: Table, major: int | None, terms:
             site.add(rulebook.OBJECT_REMOVED, new.at, "SQL file", builds[0].config.get("alias"), None)
         if builds[1].unchecked and not builds[0].unchecked:
             own.add(rulebook.GUARD_WEAKENED, at, "tests", "run", builds[1].unchecked)
-        for key, value in builds[1].test_config.items():
-            if value != (was := builds[0].test_config.get(key)):
-                own.add(rulebook.GUARD_WEAKENED, at, f"data_tests {key}", was, value)
+        _compare_checking(own, builds[0].checks, builds[1].checks, at)
     if major is not None:
         _compare_place(own, (old, before), (new, after), major)
     compare_config(own, before, after, at)
@@ -66,9 +64,24 @@ def _compare_build(site: Site, old: Table, new: Table, major: int | None, terms:
     could_stop_rows = was in _GATED and may_be_gated(old, terms.old.settings) and not is_served
     if was != is_now and is_now not in (*_GATED, "ephemeral") and (could_stop_rows or "{" in str(is_now)):
         own.add(rulebook.GUARD_WEAKENED, at, "materialized", was, is_now)
+    loses_gate = builds[0] and builds[1] and builds[0].checks.gated and builds[1].checks.ungated
+    if loses_gate and not (own.changes or is_served):
+        own.add(rulebook.GUARD_WEAKENED, at, "gate", "on", "off; `generate-dbt` says why")
     for change in own.changes:
         place = written_at.get(change.subject or "access", PROJECT_FILE)
         site.changes.append(replace(change, at=place, outside=True) if is_outside else change)
+
+
+def _compare_checking(site: Site, old: Checking, new: Checking, at: Location) -> None:
+    for key, value in new.config.items():
+        if value != old.config.get(key):
+            site.add(rulebook.GUARD_WEAKENED, at, f"data_tests {key}", old.config.get(key), value)
+    for clause, reason in new.unenforced.items():
+        if clause in old.enforced and clause not in old.unenforced:
+            site.add(rulebook.GUARD_WEAKENED, at, clause, "enforced", f"not enforced: {reason}")
+    for name, code in new.code.items():
+        if old.code.get(name, code) != code:
+            site.add(rulebook.GUARD_WEAKENED, at, name, old.code[name], code)
 
 
 def _own_config(table: Table) -> Mapping[str, Any]:

@@ -28,6 +28,6 @@ def check_policy(published: Iterable[Contract], terms: Terms, diagnostics: Diagn
         if GATES.index(softest) < GATES.index(policy.on_violation):
             hint = "Set it in the contract's `dbt` options, or in the project's settings and their `targets`."
             diagnostics.error(table.at, "policy-violated", f"{wanted}, and `{table.name}` has `{softest}`", hint)
-        elif build and build.gated is False:
+        elif build and build.checks.ungated:
             message = f"{wanted}, and nothing can stop bad rows of `{table.name}`"
             diagnostics.error(table.at, "policy-violated", message, "`dbt-odcs generate` says why.")

@@ -170,6 +170,9 @@ def _compare_coverage(site: Site, old: ServiceLevel, new: ServiceLevel, table: K
         # Without an element it covers whatever columns there are.
         before, after = (paths.intersection(table.old_paths.values()) for paths in (before, after))
     looser, stricter = bool(before - after), bool(after - before)
+    if new.warns and not old.warns:  # a guess at the columns only warns
+        rule = rulebook.SEVERITY_LOWERED if "element" in old.locations else rulebook.GUARD_WEAKENED
+        site.add(rule, new.where("element"), new.name, "error", "warning, as it has no `element`")
     if old.problem or new.problem:
         looser, stricter = not old.problem, not new.problem
     values = [

@@ -9,13 +9,23 @@ from dbt_odcs.diagnostics import NOWHERE, Location
 from dbt_odcs.model import Contract, Settings, Table
 
 
+class Checking(NamedTuple):
+    """What the project makes of an object's clauses. Empty where that was not worked out."""
+
+    enforced: frozenset[str] = frozenset()  # by id
+    unenforced: Mapping[str, str] = {}  # why, for the clauses that the contract writes well
+    config: Mapping[str, Any] = {}  # what dbt_project.yml sets for its tests, where that can change a verdict
+    code: Mapping[str, str] = {}  # of the project's own generic tests that its rules call
+    gated: bool = False
+    ungated: bool = False  # it asks for a gate, and has none
+
+
 class Build(NamedTuple):
     """How the project builds an object."""
 
     config: Mapping[str, Any] | None  # from the contract, dbt_project.yml and the SQL; None where it has no SQL
     written_at: Mapping[str, Location] = {}  # the keys that its SQL sets
-    test_config: Mapping[str, Any] = {}  # what dbt_project.yml sets for its tests, where that can change a verdict
-    gated: bool | None = None  # None where that was not worked out
+    checks: Checking = Checking()
     takes_gate: bool = True  # false for a seed or a snapshot
     unchecked: str | None = None  # why a table that is built has no tests
     is_foreign: bool = False  # a shared contract gives it to another project
@@ -30,6 +40,7 @@ class Side:
     # Whatever else reaches every table, such as the macro that names schemas.
     wiring: Mapping[str, Any] = field(default_factory=dict)
     project: str | None = None  # its name
+    hand_edited: Sequence[str] = ()  # the generated files that the change leaves unlike their contracts
 
     def build_of(self, table: Table) -> Build | None:
         return self.builds.get(id(table))

@@ -140,15 +140,9 @@ def _terms(
     former, needs_gates = revisions and revisions.project, policy.on_violation != "fail"
     if project is None or not (former or needs_gates):
         return replace(Terms.of(project.settings if project else Settings()), policy=policy)
-    from dbt_odcs.project.builds import old_side, side_of  # slow to import
+    from dbt_odcs.project.builds import sides_of  # slow to import
 
-    if not (revisions and former):
-        side = side_of(project, new, with_tests=True)
-        return Terms(side, side, policy)
-    before_tests, tests = ([each.config.get(key) for key in ("data_tests", "tests")] for each in (former, project))
-    with_tests = before_tests != tests or "{{" in str(tests)  # a `var` behind it can have changed
-    before = old_side(revisions, project, old, with_tests=with_tests or needs_gates)
-    return Terms(before, side_of(project, new, with_tests=with_tests or needs_gates), policy)
+    return Terms(*sides_of(project, new, revisions, old), policy)
 
 
 def _with_expectations(invocation: Invocation, sides: _Sides, project: Project | None, paths: Sequence[Path]) -> _Sides:

@@ -17,6 +17,7 @@ SUFFIX = ".generated.yml"
 MACRO_FILE = "dbt_odcs.generated.sql"
 # Stands for a config value that is known only when dbt runs.
 DYNAMIC = "{{ ... }}"
+UNKNOWN_KEYS = "config()"  # the key for a whole mapping that is passed to it
 _PLACE_KEYS = ("alias", "schema", "database")
 _CONFIG_KEYS = ("materialized", "access", "group", "on_schema_change", "enabled", "incremental_strategy", *_PLACE_KEYS)
 _BUILD_KEYS = ("pre-hook", "pre_hook", "merge_exclude_columns", "merge_update_columns", "concurrent_batches")
@@ -26,6 +27,7 @@ _REF = re.compile(
     r"""\bref\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?(\w+))?"""
 )
 _SOURCE = re.compile(r"""\bsource\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]+)['"]""")
+CONFIG_CALL = re.compile(r"\bconfig(\.set)?\s*\(")
 _PYTHON_CONFIG = re.compile(r"""(\w+)\s*=\s*['"]([^'"]*)['"]""")
 
 
@@ -62,7 +64,7 @@ class ModelFile:
         if self.is_python:
             calls = re.findall(r"(?s)dbt\.config\((.*?)\)", self.text)
             return {"materialized": "table", **dict(_PYTHON_CONFIG.findall(" ".join(calls)))}
-        return _inline_config(self.text) if re.search(r"\bconfig\s*\(", self.text) else {}
+        return _inline_config(self.text) if CONFIG_CALL.search(self.text) else {}
 
 
 class Materialization(NamedTuple):
@@ -255,14 +257,19 @@ def _inline_config(sql: str) -> dict[str, Any]:
         return {}  # dbt will report it
     config: dict[str, Any] = {}
     for call in template.find_all(nodes.Call):
+        pairs: list[tuple[Any, nodes.Expr]] = []
         if isinstance(call.node, nodes.Name) and call.node.name == "config":
-            pairs = [(keyword.key, keyword.value) for keyword in call.kwargs]
-            for mapping in call.args:
+            pairs += [(keyword.key, keyword.value) for keyword in call.kwargs]
+            for mapping in filter(None, (*call.args, call.dyn_kwargs)):
                 if isinstance(mapping, nodes.Dict):
                     pairs += [(constant(pair.key), pair.value) for pair in mapping.items]
-            for key, node in pairs:
-                value = constant(node)
-                config[key] = value if config.get(key, value) == value else DYNAMIC
+                else:
+                    pairs.append((UNKNOWN_KEYS, mapping))
+        elif call.node == nodes.Getattr(nodes.Name("config", "load"), "set", "load") and len(call.args) == 2:
+            pairs.append((constant(call.args[0]), call.args[1]))
+        for key, node in pairs:
+            value = constant(node)
+            config[key] = value if config.get(key, value) == value else DYNAMIC
     return config
 
 

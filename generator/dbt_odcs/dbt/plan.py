@@ -105,6 +105,14 @@ def bind_project(
     return Context(facts, settings, dialects, Catalog(contracts), groups, diagnostics, foreign)
 
 
+def outcomes_of(versions: Sequence[BoundNode], context: Context) -> list[Outcome]:
+    """What becomes of one model's clauses, for those who need no files."""
+    names: set[str] = set()
+    suites = [build_suite(node, context, names) for node in versions]
+    gate, path = plan_gate(suites, context), _path_of(suites, context)
+    return [outcome for suite in suites for outcome in node_outcomes(suite, gate.tests.get(suite.node), path)]
+
+
 def _lacks_sql(versions: Sequence[BoundNode]) -> bool:
     return not (
         versions[0].kind != "model" or any(node.file for node in versions) or all(node.retired for node in versions)

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dbt_odcs.dbt.facts import DYNAMIC, ModelFile, is_dynamic
+from dbt_odcs.dbt.facts import CONFIG_CALL, DYNAMIC, ModelFile, is_dynamic
 from dbt_odcs.model.names import digest
-from dbt_odcs.project.root import Project
+from dbt_odcs.project.root import VARS_FILE, Project
 
 _VAR = re.compile(r"""\bvar\(\s*['"]([^'"]+)['"]""")
 _SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*(=.*?%\}|[-+]?%\}.*?endset)")
 _BRANCHES = re.compile(r"(?s)\{%[-+]?\s*if\b(.*?)endif")
-_CONFIG_CALL = re.compile(r"\bconfig\s*\(")
+_TAG = re.compile(r"(?s)\{\{.*?\}\}(?!\s*[,)}])|\{%.*?%\}")
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Inputs:
 
     @staticmethod
     def of(project: Project, macros: Mapping[str, str]) -> "Inputs":
-        variables = given if isinstance(given := project.config.get("vars"), dict) else {}
+        given = project.config.get("vars") or project.dbt_file(VARS_FILE).get("vars")
+        variables = given if isinstance(given, dict) else {}
         scoped = variables.get(project.name)
         return Inputs({**variables, **(scoped if isinstance(scoped, dict) else {})}, macros)
 
@@ -59,16 +60,24 @@ class Inputs:
         return found
 
     def config_of(self, file: ModelFile) -> dict[str, Any]:
-        """The keys that its SQL computes or sets under a condition, and the macros that call `config()` for it."""
-        found = {}
-        for key in (key for key, value in file.config.items() if value == DYNAMIC):
-            pattern = rf"""(?s)\b{re.escape(key)}['"]?\s*[=:](.*?)(,\s*\w+\s*=[^=]|\)\s*-?\}}\}})"""
-            written = re.search(pattern, file.text)
-            found[key] = f"{{{{ {written[1].strip().rstrip(',')} }}}}" if written else DYNAMIC
-        for block in filter(_CONFIG_CALL.search, _BRANCHES.findall(file.text)):
-            keys = (key for key in file.config if re.search(rf"""\b{re.escape(key)}['"]?\s*[=:]""", block))
-            found |= dict.fromkeys(keys, f"{{% if {' '.join(block.split())} endif %}}")
-        for name, body in self._definitions(" ".join(re.findall(r"(?s)\{[{%].*?[%}]\}", file.text))).items():
-            if _CONFIG_CALL.search(body):
-                found[f"config() in {name}"] = f"{{{{ {name}() }}}}"
-        return found
+        """What its SQL sets, itself or through a macro. A computed or conditional value is its expression."""
+        tags = _TAG.findall(file.text)
+        found: dict[str, Any] = {}
+        for name in self._definitions(" ".join(tags)):
+            if CONFIG_CALL.search(self.macros[name]):
+                calls = " ".join(" ".join(tag.split()) for tag in tags if name in self._definitions(tag))
+                macro = ModelFile("", (), f"{{% macro {name}{self.macros[name]}{{% endmacro %}}")
+                found |= {key: calls if is_dynamic(value) else value for key, value in _as_written(macro).items()}
+        return found | _as_written(file)
+
+
+def _as_written(file: ModelFile) -> dict[str, Any]:
+    found = dict(file.config)
+    for key in (key for key, value in file.config.items() if value == DYNAMIC):
+        written = re.search(rf"""(?s)\b{re.escape(key)}['"]?\s*[=:](.*?)(,\s*\w+\s*=[^=]|\)\s*-?\}}\}})""", file.text)
+        calls = (" ".join(tag.split()) for tag in _TAG.findall(file.text) if CONFIG_CALL.search(tag))
+        found[key] = f"{{{{ {written[1].strip().rstrip(',')} }}}}" if written else " ".join(calls)
+    for block in filter(CONFIG_CALL.search, _BRANCHES.findall(file.text)):
+        keys = (key for key in file.config if re.search(rf"""\b{re.escape(key)}['"]?\s*[=:,]""", block))
+        found |= dict.fromkeys(keys, f"{{% if {' '.join(block.split())} endif %}}")
+    return found

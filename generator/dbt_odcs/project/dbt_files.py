@@ -32,6 +32,7 @@ _OTHER_PATHS = {
     "macro-paths": "macros",
 }
 _MACRO = re.compile(r"(?s)\{%[-+]?\s*macro\s+(\w+)(.*?)\{%[-+]?\s*endmacro")
+_GENERIC_TEST = re.compile(r"(?s)\{%[-+]?\s*test\s+(\w+)(.*?)\{%[-+]?\s*endtest")
 _SNAPSHOT = re.compile(r"(?s)\{%[-+]?\s*snapshot\s+(\w+).*?%\}(.*?)\{%[-+]?\s*endsnapshot")
 _MATERIALIZATION = re.compile(r"(?s)\{%[-+]?\s*materialization\s+(\w+)(.*?)%\}(.*?)\{%[-+]?\s*endmaterialization")
 
@@ -46,6 +47,9 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
         for folder in project.paths(key, default):
             for file in files_under(project.root / folder, (".sql", ".csv", ".yml", ".yaml")):
                 found.add_other_file(file, key, project.root / folder)
+    for folder in project.paths("test-paths", "tests"):
+        for file in files_under(project.root / folder / "generic", (".sql",)):
+            found.add_macros(_text(file), relative(file, project.root))
     test_path = posixpath.normpath(project.paths("test-paths", "tests")[0])
     for file in files_under(project.root / test_path / "expectations", (".sql",)):
         if is_generated(text := _text(file)):
@@ -136,18 +140,19 @@ class _Findings:
         elif key == "seed-paths":
             self.others[file.stem] = OtherNode("seed", folders)
         elif key == "macro-paths":
-            self._add_macros(_text(file), relative(file, self.root))
+            self.add_macros(_text(file), relative(file, self.root))
         elif key == "snapshot-paths":
             self.snapshot_calls += calls_in(_text(file))
             for name, sql in _SNAPSHOT.findall(_text(file)):
                 self.others[name] = OtherNode("snapshot", (*folders, file.stem), sql)
 
-    def _add_macros(self, text: str, path: str) -> None:
+    def add_macros(self, text: str, path: str) -> None:
         if path.endswith(MACRO_FILE) and is_generated(text):
             self.generated[path] = text
             return
         code = re.sub(r"(?s)\{#.*?#\}", "", text)
         self.macros.update(_MACRO.findall(code))
+        self.macros.update((f"test_{name}", body) for name, body in _GENERIC_TEST.findall(code))
         for kind, arguments, body in _MATERIALIZATION.findall(code):
             adapter = re.search(r"""adapter\s*=\s*['"](\w+)""", arguments)
             own = Materialization(kind, adapter[1] if adapter else "default", path, "dbt_odcs.publish" in body)

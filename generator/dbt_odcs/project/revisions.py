@@ -24,7 +24,7 @@ from dbt_odcs.project.old_files import (
     top_of,
     untracked_for_good,
 )
-from dbt_odcs.project.root import IGNORE_FILE, PROJECT_FILE, Project, read_dbt_yaml
+from dbt_odcs.project.root import IGNORE_FILE, PROJECT_FILE, SELECTORS_FILE, VARS_FILE, Project, read_dbt_yaml
 from dbt_odcs.project.settings import read_settings
 
 _NODE_PATHS = {"model-paths": "models", "macro-paths": "macros", "snapshot-paths": "snapshots", "seed-paths": "seeds"}
@@ -40,6 +40,7 @@ class Revisions:
         entries = self._find_project_file(project) if project else []
         self.project = next(map(self._project, repository.read(entries)), None)
         self._project_files = [] if paths else [entry.path for entry in entries]
+        self.is_whole_project = not paths
         owner = self.project or project
         # By the old setting, so that a contract that is excluded from now on counts as removed.
         self._excluder = None if paths else self.project
@@ -116,7 +117,8 @@ class Revisions:
         """A copy of the old project's models and macros, for the readers that take files."""
         top = self.repository.top
         folders = [project.root / name for key, usual in _NODE_PATHS.items() for name in project.paths(key, usual)]
-        folders.append(project.root / IGNORE_FILE)
+        folders += (project.root / name / "generic" for name in project.paths("test-paths", "tests"))
+        folders += (project.root / name for name in (IGNORE_FILE, SELECTORS_FILE, VARS_FILE))
         inside = [self.repository.inside(each) for each in folders if each.resolve().is_relative_to(top)]
         entries = [each for each in self.repository.entries(self.commit, inside) if inside and not each.is_submodule]
         texts = [entry for entry in entries if entry.path.endswith((".sql", ".py", ".yml", ".yaml", IGNORE_FILE))]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from dbt_odcs.odcs.document import Map, parse_documents
 from dbt_odcs.project.settings import read_settings
 
 PROJECT_FILE = "dbt_project.yml"
-IGNORE_FILE = ".dbtignore"
+IGNORE_FILE, SELECTORS_FILE, VARS_FILE = ".dbtignore", "selectors.yml", "vars.yml"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,12 @@ class Project:
         """The folders of a key such as `model-paths`."""
         value = self.config.get(key) or [default]
         return tuple(map(str, value if isinstance(value, list) else [value]))
+
+    def dbt_file(self, name: str) -> dict[str, Any]:
+        """Another YAML file of dbt's. Empty where it is missing, or faulty, which dbt will report."""
+        with suppress(FileNotFoundError, CannotProceed):
+            return read_dbt_yaml((self.root / name).read_bytes(), name)
+        return {}
 
 
 def find_project(project_dir: Path | None) -> Project | None:

@@ -202,7 +202,8 @@ column-added:
   - [object, "quality: [{metric: duplicateValues}], properties: [{name: a}]",
      "quality: [{metric: duplicateValues}], properties: [{name: a}, {name: b}]"]
   - [contract, "slaProperties: [{property: completeness, value: 99}], schema: [{name: t, properties: [{name: a}]}]",
-     "slaProperties: [{property: completeness, value: 99}], schema: [{name: t, properties: [{name: a}, {name: b}]}]"]
+     "slaProperties: [{property: completeness, value: 99}], schema: [{name: t, properties: [{name: a}, {name: b}]}]",
+     guard-weakened]  # with two optional columns to guess from, it only warns
 object-added:
   - [contract, "schema: [{name: orders}]", "schema: [{name: orders}, {name: refunds}]"]
 rule-added:

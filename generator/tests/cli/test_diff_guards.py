@@ -3,9 +3,12 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from dbt_odcs.cli import cli
 from diffing import BROKEN, FULL, ORDERS, SHORT, commit, diff, git, outcome, write
 from rule_fixtures import contract_text
 
@@ -132,7 +135,11 @@ def test_the_project_cannot_move_hide_or_unguard_a_table(write):
         ("{% set s = var('v') %}" + configured("schema=s"), "", "", "object-renamed"),
         (configured("schema=place()"), "", "place() %}{{ var('v') }}", "object-renamed"),
         ("{% if var('v') == 'b' %}{{ config(enabled=false) }}{% endif %}", "", "", "object-removed"),
-        ("{{ usual() }}", "", "usual() %}{{ config(alias=var('v')) }}", "guard-weakened"),
+        ("{{ usual() }}", "", "usual() %}{{ config(alias=var('v')) }}", "object-renamed"),
+        ("{{ usual(var('v')) }}", "", "usual(s) %}{{ config(schema=s) }}", "object-renamed"),
+        ("{{ usual(var('v')) }}", "", "usual(s) %}{{ config(tags=s, schema='core') }}", None),
+        ("{% set c = {'alias': var('v')} %}{{ config(**c) }}", "", "", "guard-weakened"),
+        ("{% do config.set('alias', var('v')) %}", "", "", "object-renamed"),
         ("", "models: {+enabled: \"{{ var('v') == 'a' }}\"}", "", "object-removed"),
         ("", "data_tests: {+where: \"{{ var('v') }}\"}", "", "guard-weakened"),
         ("", "", "generate_schema_name(a, b) %}{{ var('v') }}", "guard-weakened"),
@@ -155,9 +162,15 @@ def test_no_file_or_variable_switches_the_tests_off_unseen(write):
     write(SQL, "select 1")
     commit()
     for path, text in [
-        ("shop/.dbtignore", "*.generated.yml"),
+        ("shop/.dbtignore", "**/models/"),
         ("shop/macros/own.sql", "{% macro get_where_subquery(relation) %}(select 1){% endmacro %}"),
         ("shop/macros/own.sql", "{% materialization test, default %}{% endmaterialization %}"),
+        ("shop/macros/own.sql", "{% macro ref() %}other{% endmacro %}"),
+        ("shop/selectors.yml", "selectors: [{name: fast, default: true, definition: 'resource_type:model'}]"),
+        ("shop/vars.yml", "vars: {dbt_odcs: {service_levels: warn}}"),
+        (SQL, configured("meta={'odcs': {}}")),
+        (PROJECT, "name: shop\nflags: {indirect_selection: empty}"),
+        (PROJECT, "name: shop\ndispatch: [{macro_namespace: dbt_odcs, search_order: [own]}]"),
         (PROJECT, "name: shop\nvars: {odcs_accept: {model: orders, clause: id.required, reason: Mine}}"),
         (PROJECT, "name: shop\nvars: {shop: {dbt_odcs: {service_levels: warn}}}"),
     ]:
@@ -166,6 +179,75 @@ def test_no_file_or_variable_switches_the_tests_off_unseen(write):
         git("stash", "-u")
     os.rename("models/orders.sql", "models/orders.py")
     assert strict() == WARNS
+
+
+def test_what_reaches_no_contract_raises_no_alarm(write):
+    grants = "models: {+grants: {select: [bi]}}"
+    write(SQL, "select 1")
+    write(PROJECT, project(more=grants))
+    commit()
+    write(SQL, configured("grants={'+select': 'ml', 'insert': ['etl']}"))
+    write(PROJECT, project(more=f"{grants}\ndispatch: [{{macro_namespace: dbt_utils, search_order: [spark_utils]}}]"))
+    write("shop/.dbtignore", "scratch/\n*.md\n")
+    write("shop/selectors.yml", "selectors: [{name: fast, definition: 'resource_type:model'}]")
+    assert strict() == PASSES
+
+
+def test_a_clause_cannot_lose_its_test_outside_the_contract(write):
+    rule = "{id: own, type: custom, engine: dbt, implementation: positive}"
+    generic, test = "shop/tests/generic/positive.sql", "{%% test positive(model) %%}%s{%% endtest %%}"
+    write(ORDERS, contract_text("property", f"relationships: [{{to: shops.id}}], quality: [{rule}]"))
+    write(PROJECT, project(more="data_tests: {shop: {lax: {+severity: warn}}}"))
+    write(generic, test % "select 1")
+    write(SQL, "select 1")
+    write("shop/models/shops.sql", "select 1 as id")
+    commit()
+    for change in (
+        lambda: os.renames("models/orders.sql", "models/lax/orders.sql"),
+        lambda: os.remove("models/shops.sql"),
+        lambda: write(generic, test % "select 1 where false"),
+    ):
+        change()
+        assert strict() == WARNS
+        git("stash", "-u")
+    os.renames("models/orders.sql", "models/core/orders.sql")
+    write(generic, test % "select\n  1")
+    assert strict() == PASSES
+    write("shop/contracts/orders.dbt.yml", "models: [{name: orders, config: {enabled: false}}]")
+    assert strict() == (1, {"object-removed"})
+
+
+def test_a_generated_file_cannot_be_changed_by_hand(write):
+    generated, macros = Path("models/orders.generated.yml"), Path("macros/dbt_odcs.generated.sql")
+    write(PROJECT, project("on_violation: block"))
+    write(SQL, configured("materialized='table'"))
+    write(ORDERS, contract_text("object", FULL.replace("id}", "id, unique: true}")))
+    assert CliRunner().invoke(cli, ["generate"]).exit_code == 0
+    commit()
+    for change in (
+        lambda: generated.write_text(generated.read_text().replace("enforced: true", "enforced: false")),
+        lambda: os.renames(generated, "models/lax/orders.generated.yml"),
+        generated.unlink,
+        macros.unlink,
+    ):
+        change()
+        assert strict() == WARNS
+        git("stash", "-u")
+    generated.write_bytes(generated.read_bytes().replace(b"\n", b"\r\n") + b"# formatted")
+    assert strict() == PASSES
+    git("stash", "-u")
+    write(ORDERS, contract_text("object", FULL.replace("id}", "id, unique: true, description: Key}"), "1.0.1"))
+    assert strict() == PASSES  # that it is stale is for `generate --check` to say
+    assert CliRunner().invoke(cli, ["generate"]).exit_code == 0
+    assert strict() == strict("contracts/orders.yaml") == PASSES
+
+
+def test_a_completeness_cannot_be_made_a_warning_by_dropping_its_element(write):
+    level = "slaProperties: [{property: completeness, value: 99, unit: percent, %s}]"
+    write(ORDERS, contract_text("object", FULL, extra=level % "element: orders.note"))
+    commit()
+    write(ORDERS, contract_text("object", FULL, "1.1.0", level % ""))
+    assert strict() == (1, {"severity-lowered", "service-level-tightened"})
 
 
 def test_a_snapshot_cannot_be_moved_and_is_asked_for_no_gate(write):
