@@ -17,7 +17,6 @@ from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
 from dbt_odcs.model.privacy import config_without_masks
 
 Renames = dict[ColumnPath, ColumnPath]  # the old path of every column that is in both versions, by its new one
-_OF_COLUMNS = (kinds.PRIMARY_KEY, kinds.RELATIONSHIP)
 _OF_THE_TYPE = ("format", "elementType", "timezone")
 
 
@@ -26,8 +25,8 @@ def compare_columns(site: Site, old: Table, new: Table, clauses: Sequence[Sequen
     walker = _Walker(site, old, new, clauses, terms)
     walker.compare_level(old.columns, new.columns, new.where("properties"))
     _compare_key(site, old, new, walker.old_paths)
-    composite_keys = ([each for each in side if each.columns[1:] and each.kind in _OF_COLUMNS] for side in clauses)
-    compare_severities(site, next(composite_keys), next(composite_keys), new.at)
+    olds, news = ([each for each in side if each.columns[1:]] for side in clauses)
+    compare_severities(site, olds, news, new.at)
     return walker.old_paths
 
 
@@ -43,7 +42,6 @@ class _Walker:
         # Expressions over two different tables cannot be compared.
         self.is_same_view = old.options.served_from == new.options.served_from is not None
         self.old_clauses, self.new_clauses = map(by_column, clauses)
-        self.old_key, self.new_key = (() if each.key_warns else each.primary_key for each in (old, new))
         self.quoted = (old.forces_quotes, new.forces_quotes)
         self.old_paths: Renames = {}
 
@@ -72,7 +70,7 @@ class _Walker:
         if old.required != new.required:
             rule = rulebook.REQUIRED_ADDED if new.required else rulebook.REQUIRED_REMOVED
             site.add(rule, new.where("required"), "required", old.required, new.required)
-        was_unique, is_unique = _is_unique(old, self.old_key), _is_unique(new, self.new_key)
+        was_unique, is_unique = _is_unique(olds), _is_unique(news)
         if was_unique != is_unique and (old.check(kinds.UNIQUE) or new.check(kinds.UNIQUE)):
             rule = rulebook.UNIQUE_ADDED if is_unique else rulebook.UNIQUE_REMOVED
             site.add(rule, new.where("unique"), "unique", was_unique, is_unique)
@@ -135,8 +133,8 @@ def _type_text(column: Column) -> str:
     return column.physical_type or column.logical_type or str(column.type)
 
 
-def _is_unique(column: Column, key: tuple[str, ...]) -> bool:
-    return column.check(kinds.UNIQUE) is not None or (len(key) == 1 and column.path == key)
+def _is_unique(clauses: Sequence[Clause]) -> bool:
+    return any(each.kind is kinds.UNIQUE or (each.kind is kinds.PRIMARY_KEY and not each.warns) for each in clauses)
 
 
 def _compare_key(site: Site, old: Table, new: Table, old_paths: Renames) -> None:
