@@ -19,7 +19,7 @@ from dbt_odcs.changes.review import Comparison, Review
 from dbt_odcs.changes.terms import Policy, Terms
 from dbt_odcs.changes.waivers import AVRO_RULES, Waivers
 from dbt_odcs.cli import output
-from dbt_odcs.cli.invocation import FORMATS, Invocation, subcommand
+from dbt_odcs.cli.invocation import FORMATS, Invocation, consumer_option, subcommand
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.model import Contract, Settings, Table
@@ -47,7 +47,7 @@ class _Sides(NamedTuple):
 @click.option("--against", metavar="GIT_REF", help="Compare the work tree with where it branched from this ref.")
 @click.option("--transitive", is_flag=True, help="Also compare with every earlier version in git history.")
 @click.option("--manifest", type=_PATH, help="The project's manifest.json, if it is not the one in target/.")
-@click.option("--consumer", "consumers", multiple=True, type=_PATH, help="A downstream project's manifest.json.")
+@consumer_option
 @click.option("--expectations", "expected", multiple=True, type=_PATH, help="A file or folder of consumers' needs.")
 @click.option("--policy", "policy_file", type=_PATH, help="A file of the least rules that the project must keep to.")
 @click.option("--avro", type=_AVRO_MODES, help="Also apply a Schema Registry mode to the exported Avro schemas.")

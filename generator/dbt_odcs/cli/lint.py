@@ -8,7 +8,7 @@ import click
 
 from dbt_odcs.changes.impact import Graph
 from dbt_odcs.changes.leaks import check_leaks
-from dbt_odcs.cli.invocation import Invocation, subcommand
+from dbt_odcs.cli.invocation import Invocation, consumer_option, subcommand
 from dbt_odcs.cli.tolerances import lint_tolerances
 from dbt_odcs.diagnostic_ids import READER_WARNINGS
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity, suggest
@@ -28,13 +28,7 @@ _UNREADABLE = ("unreadable-file", "file-encoding", "yaml-syntax", "repeated-key"
 
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
 @click.option("--manifest", type=click.Path(path_type=Path), help="The manifest.json, if it is not the one in target/.")
-@click.option(
-    "--consumer",
-    "consumers",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="A downstream project's manifest.json.",
-)
+@consumer_option
 @click.option("--disable", "disabled", multiple=True, metavar="RULE", help="Turn a rule off; repeat it for several.")
 def lint(
     invocation: Invocation,

@@ -3,14 +3,14 @@ from pathlib import Path
 
 import click
 
-from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
+from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, dry_run_option, subcommand
 from dbt_odcs.project.manifests import read_manifest
 from dbt_odcs.project.versioning.promote import promote
 from dbt_odcs.project.versioning.revision import Revision
 
 
 @click.argument("model")
-@click.option("--consumer", "consumers", multiple=True, type=click.Path(path_type=Path), help="A downstream manifest.")
+@consumer_option
 @dry_run_option
 @adapter_option
 def publish_draft(

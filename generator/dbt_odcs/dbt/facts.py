@@ -1,9 +1,10 @@
 """What the generator knows about the user's dbt project."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -150,15 +151,8 @@ class ProjectFacts:
 
     def config_block(self, *names: str) -> dict[str, Any]:
         """What dbt_project.yml sets at just that path."""
-        block: Any = self.models_config
-        for name in (self.name, *names):
-            block = block.get(name) if isinstance(block, Mapping) else None
-        return {
-            str(key).removeprefix("+"): value
-            for key, value in (block.items() if isinstance(block, Mapping) else ())
-            if value is not None
-            and (str(key).startswith("+") or key in _MAPPING_KEYS or not isinstance(value, Mapping))
-        }
+        block = next(islice(config_levels(self.models_config, (self.name, *names)), len(names) + 1, None), {})
+        return {key: value for key, value in block.items() if value is not None}
 
     def has_node(self, name: str) -> bool:
         return name in self.model_files or name in self.other_nodes
@@ -228,17 +222,22 @@ def _with_meta(version: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]
     return {**version, "config": config, "table": facts.get("table"), "placed_by_sql": facts.get("placed_by_sql", {})}
 
 
-def _configured(level: Any, names: Sequence[str], keys: Sequence[str]) -> dict[str, Any]:
-    """The deepest level wins, and a null there takes a value back."""
-    config: dict[str, Any] = {}
+def config_levels(level: Any, names: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """What a section of dbt_project.yml sets at each level on the way down to a node."""
     for name in (*names, None):
         if not isinstance(level, Mapping):
-            break
-        for written, value in level.items():
-            key = str(written).removeprefix("+").strip()
-            if key in keys and (key != written or key in _MAPPING_KEYS or not isinstance(value, Mapping)):
-                config[key] = value
+            return
+        yield {
+            str(key).removeprefix("+").strip(): value
+            for key, value in level.items()
+            if str(key).startswith("+") or key in _MAPPING_KEYS or not isinstance(value, Mapping)
+        }
         level = level.get(name)
+
+
+def _configured(level: Any, names: Sequence[str], keys: Sequence[str]) -> dict[str, Any]:
+    """The deepest level wins, and a null there takes a value back."""
+    config = {key: value for each in config_levels(level, names) for key, value in each.items() if key in keys}
     return {key: value for key, value in config.items() if value is not None}
 
 

@@ -13,7 +13,7 @@ from dbt_odcs.clauses import kinds
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.custom_tests import custom_tests, name_of
-from dbt_odcs.dbt.facts import ModelFile, ProjectFacts
+from dbt_odcs.dbt.facts import ModelFile, ProjectFacts, config_levels
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.plan import Plan, bind_project, outcomes_of, plan
 from dbt_odcs.dbt.yaml_files import origins_of, says_the_same
@@ -133,7 +133,7 @@ def _other_config(node: BoundNode, project: Project, facts: ProjectFacts, comput
     other = facts.seeds_and_snapshots[node.name]
     file = ModelFile("", (), other.sql)
     config = _merged(
-        _along(project.config.get(node.section), (facts.name, *other.folders, node.name)),
+        *config_levels(project.config.get(node.section), (facts.name, *other.folders, node.name)),
         node.table.options.config,
         _companion_config(node, facts),
         computed.config_of(file),
@@ -149,7 +149,7 @@ def _model_config(node: BoundNode, project: Project, facts: ProjectFacts, comput
     path = (facts.name, *node.file.folders, node.name, f"v{node.major}")
     config = _merged(
         {"alias": node.file.stem, "language": "python" if node.file.is_python else None},
-        _along(facts.models_config, path),
+        *config_levels(facts.models_config, path),
         facts.config_by_file_name(node.file, node.name),
         node.table.options.config,
         _companion_config(node, facts),
@@ -164,31 +164,14 @@ def _source_config(node: BoundNode, project: Project, facts: ProjectFacts, compu
     written, option = facts.described_sources.get(node.source or "", {}), node.table.options.source
     assert option
     place = {key: getattr(option, key) or written.get(key) for key in ("database", "schema")}
-    configured = _along(project.config.get("sources"), (facts.name, option.name, node.name))
-    layers = (configured, written.get("config") or {}, node.table.options.config, _companion_config(node, facts))
+    configured = config_levels(project.config.get("sources"), (facts.name, option.name, node.name))
+    layers = (*configured, written.get("config") or {}, node.table.options.config, _companion_config(node, facts))
     return computed.spelled_out(_merged(*layers, place))
 
 
 def _companion_config(node: BoundNode, facts: ProjectFacts) -> Mapping[str, Any]:
     entry = facts.companions.get(companion_stem(node.contract.path), {}).get((node.section, str(node.ref)))
     return entry.data.get("config", {}) if entry else {}
-
-
-def _along(level: Any, names: Sequence[str]) -> dict[str, Any]:
-    """Every key that dbt_project.yml sets on the way down; the deepest wins."""
-    layers = []
-    for name in (*names, None):
-        if not isinstance(level, Mapping):
-            break
-        layers.append(
-            {
-                str(key).removeprefix("+").strip(): value
-                for key, value in level.items()
-                if str(key).startswith("+") or key in _MAPPINGS or not isinstance(value, Mapping | None)
-            }
-        )
-        level = level.get(name)
-    return _merged(*layers)
 
 
 def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
