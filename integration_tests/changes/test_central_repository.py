@@ -80,12 +80,14 @@ def test_the_whole_story(project, tmp_path):
     names = ("orders_drift", "orders_quality", "staged", "revenue", "refunds_v1_order_id_relationship")
     assert [run.statuses[name] for name in names] == ["pass", "fail", "skipped", "skipped", "fail"]
     assert "(owner: Money) [amount.required]" in run.output
+    assert "show_rows --args '{model: orders}'" in run.output
     recorded = "select count(*) from {}.odcs_results where clause = 'amount.required' and status = 'fail'"
     history = finance.manifest["nodes"]["model.dbt_odcs.odcs_results"]["schema"]
     assert warehouse.sql(recorded.format(history)) == [(1,)]
     run = ads.dbt("build", expect=1)
     names = ("shop_all_drift", "shop_all_quality", "notes", "clicks_v1_order_id_relationship")
     assert [run.statuses[name] for name in names] == ["pass", "fail", "skipped", "fail"]
+    assert "show_rows --args '{model: shop.all}'" in run.output
     shown = ads.dbt("run-operation", "dbt_odcs.show_rows", "--args", "{model: shop.all, clause: id.unique}").output
     assert "2 offending row(s)" in shown
     assert "987654" not in shown
@@ -101,7 +103,9 @@ def test_the_whole_story(project, tmp_path):
 
     publish(central, "orders", ID, AMOUNT, NOTE, by="shop")
     publish(central, "clicks", SPARE, by="ads")
-    assert broken("--strict", expect=0)[0] == []
+    clauses, found = broken("--strict", expect=0)
+    assert clauses == []
+    assert [each["rule"] for each in found["diagnostics"] if "clicks" in each["message"]] == ["other-producer"]
     publish(central, "orders", ID, SPARE, by="shop")
     clauses, found = broken("--consumer", str(ads.root / "target/manifest.json"), expect=1)
     assert clauses == [("ads", "Growth", "orders.note"), ("finance", "Money", "orders.amount")]

@@ -16,9 +16,12 @@
 {% macro _test_summary() %}
   {% set test = model.get('test_metadata') or {'kwargs': {}} %}
   {% set call = modules.re.search("\\((?:ref|source)\\('(\\w+)'(?:, '(\\w+)')?(?:, version='(\\w+)')?\\)", test.kwargs.get('model') or '') %}
+  {#- An expectation's test names its table in its own code. #}
+  {% set code = model.get('raw_code') or '' %}
+  {% set call = call or modules.re.search("'table': '(\\w+)(?:\\.(\\w+))?'()", code) %}
   {% if not call %}{% do return('the data breaches its contract') %}{% endif %}
   {% set name = call.groups()[:2] | select | join('.') %}
-  {% if test.name == 'contract_drift' %}{% do return('the table ' ~ name ~ ' differs from its contract') %}{% endif %}
+  {% if test.name == 'contract_drift' or 'test_contract_drift(' in code %}{% do return('the table ' ~ name ~ ' differs from its contract') %}{% endif %}
   {% set arguments = '{model: ' ~ name ~ (', version: ' ~ call.group(3) if call.group(3)) ~ '}' %}
   {% do return(name ~ " breaches its contract. See how: dbt run-operation dbt_odcs.show_rows --args '" ~ arguments ~ "'") %}
 {% endmacro %}

@@ -89,7 +89,8 @@ def diff(
     failing = {id(review.new) for review in reviews if review.fails}
     dialects = [DIALECTS[name] for name in settings.adapters or DIALECTS]
     for before, after in pair_contracts(sides.old, sides.new):
-        diagnostics.extend(() if id(after) in failing else state_conflicts(before, after, dialects))
+        if not (id(after) in failing or sides.terms.new.is_foreign(after)):
+            diagnostics.extend(state_conflicts(before, after, dialects))
     diagnostics.extend(_refresh_notes(sides, reviews, project) if sides.old != sides.new else ())
     if avro:
         waivers = Waivers(sides.terms, now.date(), diagnostics)
@@ -192,9 +193,10 @@ def _add_consumers(
 
 
 def _successions(sides: _Sides, reviews: Sequence[Review]) -> list[tuple[Contract, Contract]]:
-    """Each new contract with the one whose place it takes, in the same major or not."""
+    """Each of the project's new contracts with the one whose place it takes, in the same major or not."""
     pairs = pair_contracts(sides.old, sides.new)
-    return [*pairs, *((each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new)]
+    replaced = ((each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new)
+    return [(old, new) for old, new in (*pairs, *replaced) if not sides.terms.new.is_foreign(new)]
 
 
 def _refresh_notes(sides: _Sides, reviews: Sequence[Review], project: Project | None) -> Iterator[Diagnostic]:

@@ -14,6 +14,7 @@ from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.custom_tests import custom_tests, name_of
 from dbt_odcs.dbt.facts import ModelFile, ProjectFacts, config_levels
+from dbt_odcs.dbt.masked_views import view_name
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.plan import Plan, bind_project, outcomes_of, plan
 from dbt_odcs.dbt.yaml_files import origins_of, says_the_same
@@ -28,6 +29,7 @@ from dbt_odcs.project.revisions import Revisions
 from dbt_odcs.project.root import Project, choose_dialects
 from dbt_odcs.project.wiring import wiring_of
 
+_WHERE_IT_IS = ("alias", "schema", "database", "enabled", "materialized", "access")
 _MAPPINGS = ("grants", "contract", "meta")
 
 
@@ -147,8 +149,10 @@ def _model_config(node: BoundNode, project: Project, facts: ProjectFacts, comput
     if node.file is None:
         return None
     path = (facts.name, *node.file.folders, node.name, f"v{node.major}")
+    of_view = facts.config_block(*node.file.folders, name) if (name := view_name(node)) else {}
     config = _merged(
         {"alias": node.file.stem, "language": "python" if node.file.is_python else None},
+        {"masked view": {key: of_view[key] for key in _WHERE_IT_IS if key in of_view}},
         *config_levels(facts.models_config, path),
         facts.config_by_file_name(node.file, node.name),
         node.table.options.config,

@@ -242,6 +242,15 @@ def test_a_generated_file_cannot_be_changed_by_hand(write):
     assert strict() == strict("contracts/orders.yaml") == PASSES
 
 
+def test_the_project_cannot_move_a_masked_view(write):
+    write(SQL, "select 1")
+    write(ORDERS, contract_text("property", "classification: pii", extra=options("masked_view: true")))
+    commit()
+    for config, expected in (("+schema: old", WARNS), ("+enabled: false", WARNS), ("+tags: [a]", PASSES)):
+        write(PROJECT, project(more=f"models: {{shop: {{orders_masked: {{{config}}}}}}}"))
+        assert strict() == expected, config
+
+
 def test_a_completeness_cannot_be_made_a_warning_by_dropping_its_element(write):
     level = "slaProperties: [{property: completeness, value: 99, unit: percent, %s}]"
     write(ORDERS, contract_text("object", FULL, extra=level % "element: orders.note"))
