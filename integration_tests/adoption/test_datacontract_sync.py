@@ -6,6 +6,7 @@ import subprocess
 import pytest
 import yaml
 
+from harness.asking import ask
 from harness.environments import program
 from harness.project import contract
 
@@ -39,7 +40,6 @@ def sync_and_build(project, *paths):
     peer = program("datacontract-cli", "datacontract")
     subprocess.run([peer, "dbt", "sync", *paths], cwd=project.root, check=True, capture_output=True)
     project.dbt("build")
-    project.dbt("docs", "generate", "--no-compile")
 
 
 def test_synced_versions_gain_only_their_types(new_project):
@@ -54,7 +54,7 @@ def test_synced_versions_gain_only_their_types(new_project):
         project.write(path, version(major))
         project.write(f"models/orders_v{major}.sql", f"select 1 as id{major}")
     sync_and_build(project, *paths.values())
-    project.odcs("adopt", "orders", "--strict")
+    ask(project, "adopt", "orders", "--strict")
     for major, path in paths.items():
         assert yaml.safe_load(project.read(path)) == version(major, physicalType="integer")
     assert set(project.dbt("build").statuses.values()) == {"success", "pass"}
@@ -74,12 +74,12 @@ def test_a_synced_project_keeps_its_contract_and_its_own_tests(new_project):
     )
     sync_and_build(project, "shop.odcs.yaml")
 
-    assert "error[missing-contract]" in project.odcs("adopt", "orders", expect=2).stderr
+    assert "error[missing-contract]" in ask(project, "adopt", "orders", expect=2)
     (project.root / "contracts").mkdir()
     (project.root / "shop.odcs.yaml").rename(project.root / "contracts/shop.odcs.yaml")
-    done = project.odcs("adopt", "orders", "--strict")
+    done = ask(project, "adopt", "orders", "--strict")
 
-    assert "note[also-adopted] `customers`" in done.stderr and "note[synced-tests]" in done.stderr
+    assert "note[also-adopted] `customers`" in done and "note[synced-tests]" in done
     assert sorted(path.name for path in project.root.glob("models/*.yml")) == [
         "customers.generated.yml",
         "groups.generated.yml",

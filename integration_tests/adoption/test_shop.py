@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from harness.asking import ask
 from harness.tables import describe_tables
 
 RAW = """
@@ -76,7 +77,7 @@ def shop(new_project, adapter):
     project = built_shop(new_project, adapter)
     project.dbt("docs", "generate", "--no-compile")
     before = SimpleNamespace(tables=describe_tables(project.warehouse), manifest=project.manifest)
-    adoption = project.odcs("adopt", "--all")
+    adoption = project.odcs("adopt", "--all", "--manifest", "target/manifest.json")  # so from the catalog
     build = project.dbt("build")
     after = SimpleNamespace(tables=describe_tables(project.warehouse), manifest=project.manifest)
     return SimpleNamespace(project=project, before=before, after=after, adoption=adoption, build=build)
@@ -146,7 +147,7 @@ def test_the_contract_has_clauses_and_jinja_as_written(shop):
 def test_the_result_is_valid_and_settled(shop):
     shop.project.generate("--check", "--strict")
     assert "error[" not in shop.project.odcs("lint").stdout
-    assert "Nothing to change" in shop.project.odcs("adopt", "--all").stdout
+    assert "Nothing to change" in ask(shop.project, "adopt", "--all")
 
 
 @pytest.mark.extended

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.asking import ask
 from harness.tables import describe_tables
 
 pytestmark = pytest.mark.extended
@@ -19,9 +20,8 @@ OWN = {
 
 def adopt_all(project):
     project.dbt("build")
-    project.dbt("docs", "generate", "--no-compile")
     before = describe_tables(project.warehouse)
-    done = project.odcs("adopt", "--all")
+    done = ask(project, "adopt", "--all")
     build = project.dbt("build")
     assert describe_tables(project.warehouse) == before
     return done, build
@@ -37,7 +37,7 @@ def test_no_type_changes(project, adapter):
     project.write("models/stored.sql", "{{ config(materialized='table') }}" + query)
     project.write("models/viewed.sql", query)
     done, build = adopt_all(project)
-    assert done.stderr.startswith("note[now-published]") and len(done.stderr.splitlines()) == 2
+    assert done.startswith("note[now-published]") and done.count("[") == 1
     assert {build.statuses[f"{name}_drift"] for name in ("stored_v1", "viewed_v1", "main_loaded")} == {"pass"}
     assert "error[" not in project.odcs("lint").stdout
 
@@ -63,8 +63,7 @@ def test_a_schema_that_follows_the_folders_is_refused_as_a_version_would_move_it
     project.write("macros/m.sql", macro)
     project.write("models/marts/orders.sql", "select 1 as id")
     project.dbt("run")
-    project.dbt("docs", "generate", "--no-compile")
-    assert "`generate_schema_name` reads `node.fqn`" in project.odcs("adopt", "orders", expect=2).stderr
+    assert "`generate_schema_name` reads `node.fqn`" in ask(project, "adopt", "orders", expect=2)
     project.write("models/schema.yml", "models: [{name: orders, versions: [{v: 1}]}]")
     project.dbt("parse")
     assert project.manifest["nodes"]["model.shop.orders.v1"]["schema"] == "s_marts_orders"

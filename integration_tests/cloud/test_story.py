@@ -9,6 +9,7 @@ import yaml
 
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.odcs.types import parse_type
+from harness.asking import ask
 from harness.loads import rows_of, show_rows
 from harness.project import REPOSITORY, contract, measurements, options
 from harness.systems import CLOUDS, on
@@ -22,9 +23,6 @@ OWN_TYPES = {
     "databricks": {"TIMESTAMP": ["timestamp", "timestamp_ntz"], "FLOAT": ["float", "double"]},
     "redshift": {},
 }
-NO_CATALOG = dict.fromkeys(
-    ("bigquery", "databricks", "redshift"), "the stand-in lacks the views that the catalog reads"
-)
 
 
 def cast(system, value, type_):
@@ -107,18 +105,13 @@ def test_history_names_each_clause_and_says_blocked_only_if_readers_were_spared(
         assert rows_of(story.project, f"odcs_{view}", "count(*)") != [(0,)]
 
 
-@pytest.mark.parametrize("system", on(*CLOUDS))
+@pytest.mark.parametrize("system", on("bigquery", "snowflake"))
 def test_a_model_is_adopted(new_project, system):
-    if system in NO_CATALOG:
-        pytest.skip(f"`dbt docs generate` cannot run: {NO_CATALOG[system]}")
+    """With no size written down, which Snowflake's catalog would lack."""
     project = new_project(system, models={"+materialized": "table"})
     write_orders(project, system)
-    # Snowflake's catalog gives no number's size, so `adopt` asks for these.
-    sizes = [{"name": "order_id", "data_type": "number(38,0)"}, {"name": "revenue_usd", "data_type": "number(12,2)"}]
-    project.write("models/orders.yml", {"models": [{"name": "orders", "columns": sizes}]})
     project.dbt("run")
-    project.dbt("docs", "generate")
-    project.odcs("adopt", "orders")
+    ask(project, "adopt", "orders")
     [table] = yaml.safe_load(project.read("contracts/orders.odcs.yaml"))["schema"]
     assert [column["name"].lower() for column in table["properties"]] == ["order_id", "revenue_usd", "ordered_at"]
     assert project.dbt("build").statuses["orders_v1_drift"] == "pass"

@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from harness.asking import ask
 from harness.loads import AMOUNT, DAY, ID, add_model, load, rows_of, show_rows
 from harness.project import contract, options
 from harness.systems import on
@@ -44,8 +45,7 @@ def shop(new_project):
     project.write("snapshots/older.sql", BLOCK)
     project.write("snapshots/schema.yml", HAND_WRITTEN)
     project.dbt("build", "--exclude", "resource_type:test", "package:dbt_odcs")
-    project.dbt("docs", "generate", "--no-compile")
-    project.adopted = project.odcs("adopt", "spine", "codes", "past", "--strict")
+    project.adopted = ask(project, "adopt", "spine", "codes", "past", "--strict")
 
     short = {"name": "code", "physicalType": "text", "logicalTypeOptions": {"pattern": "7$"}}
     project.write("contracts/older.yaml", contract("older", [short]))
@@ -73,7 +73,7 @@ def test_an_internal_model_is_gated_and_referred_to_without_a_version(shop):
 
 
 def test_what_stands_beside_a_contract_reaches_dbt(shop):
-    assert "note[internal-or-not]" in shop.adopted.stderr
+    assert "note[internal-or-not]" in shop.adopted
     spine = shop.nodes["model.shop.spine"]
     assert spine["time_spine"]["standard_granularity_column"] == "day"
     assert spine["columns"]["day"]["policy_tags"] == ["public"]

@@ -16,7 +16,7 @@ def types(project, path):
 
 
 @pytest.mark.parametrize("system", systems.on("duckdb", "postgres", "trino"))
-def test_adopt_without_a_catalog_then_sync_a_model_and_a_source(new_project, system):
+def test_adopt_from_the_warehouse_then_sync_a_model_and_a_source(new_project, system):
     project = new_project(system)
     schema, sql = project.warehouse.schema, project.warehouse.sql
     sql(f"create table {schema}.people as select cast(1 as bigint) as id")
@@ -27,6 +27,7 @@ def test_adopt_without_a_catalog_then_sync_a_model_and_a_source(new_project, sys
     )
     project.write("models/orders.sql", ORDERS.replace("MORE", ""))
     project.dbt("run")
+    project.write("target/catalog.json", {"stale": True})
     ask(project, "adopt", "orders", "raw.people")
     assert types(project, "orders") == {"id": "bigint", "total": "decimal(12,2)"}
 

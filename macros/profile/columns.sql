@@ -41,15 +41,15 @@
 {% endmacro %}
 
 
-{#- For `adopt`: the columns of each of the project's tables that exists. -#}
-{% macro _built_columns() %}
+{#- For `adopt`: the columns of the project's tables, or of those with these names. One that is not built has none. -#}
+{% macro _built_columns(names=none) %}
   {% set answers = [] %}
   {% for node in graph.sources.values() | list + graph.nodes.values() | list
-       if node.resource_type in ('source', 'model', 'seed', 'snapshot') and node.package_name == project_name %}
+       if node.resource_type in ('source', 'model', 'seed', 'snapshot') and node.package_name == project_name
+       and (names is none or node.name in names) %}
     {% set table = dbt_odcs._table_of(node) %}
-    {% if dbt_odcs._exists(table) %}
-      {% do answers.append([node.database, node.schema, table.identifier, dbt_odcs._live_columns(table).items() | list]) %}
-    {% endif %}
+    {% set columns = dbt_odcs._live_columns(table) if dbt_odcs._exists(table) else {} %}
+    {% do answers.append([node.database, node.schema, table.identifier, columns.items() | list]) %}
   {% endfor %}
   {% do dbt_odcs._answer(answers) %}
 {% endmacro %}

@@ -1,7 +1,7 @@
 """What dbt's manifest and catalog know of the project's tables."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,8 @@ from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import NodeRef
 from dbt_odcs.model.manifest import Manifest, ManifestNode
 
-REBUILD = "Run `dbt build`, then `dbt docs generate`, and try again."
+REBUILD = "Run `dbt build`, and try again."
+RENEW = "Run `dbt docs generate` again; or let `adopt` ask the warehouse, which needs `dbt-odcs init` and `dbt deps`."
 # A test with one of these does not simply fail on one bad row, as a clause does.
 _TUNING = ("severity", "where", "error_if", "warn_if", "fail_calc", "enabled", "limit")
 
@@ -21,6 +22,10 @@ Columns = Mapping[str, str]  # types by name, in the table's order
 
 def relation_of(database: object, schema: object, name: object) -> Relation:
     return str(database or "").lower(), str(schema or "").lower(), str(name or "").lower()
+
+
+def place_of(node: ManifestNode) -> Relation:
+    return relation_of(node.raw.get("database"), node.schema, node.identifier)
 
 
 def key_of(node: ManifestNode) -> Key:
@@ -40,6 +45,7 @@ class Built:
     manifest: Manifest
     tables: Mapping[Relation, Columns]
     dialect: Dialect
+    is_from_file: bool = False  # whether `tables` are those of catalog.json
 
     @cached_property
     def versions(self) -> dict[Key, list[ManifestNode]]:
@@ -68,9 +74,17 @@ class Built:
 
     def columns(self, node: ManifestNode) -> Columns:
         """By the table's name: a node's id changes when it gets a version, and another target has other tables."""
-        listed = self.tables.get(relation_of(node.raw.get("database"), node.schema, node.identifier)) or {}
+        listed = self.tables.get(place_of(node)) or {}
         # BigQuery lists an external table, whose columns it does not know, with one called `<unknown>`.
         return {name: type_ for name, type_ in listed.items() if not self.is_field(name) and name != "<unknown>"}
+
+    def around(self, keys: Collection[Key]) -> list[ManifestNode]:
+        """Those nodes, and the ones that their relationship tests and foreign keys can name."""
+        nodes = [node for key in keys for node in self.versions.get(key, ())]
+        ids = {node.unique_id for node in nodes}
+        tests = [test for test in self.manifest.own("test") if ids.intersection(test.depends_on)]
+        ids.update(*(each.depends_on for each in (*nodes, *tests)))
+        return [node for versions in self.versions.values() for node in versions if node.unique_id in ids]
 
     def is_field(self, name: str) -> bool:
         """dbt-bigquery lists each field of a struct beside the column, whose type has it too."""

@@ -58,11 +58,15 @@ class Adopter:
         own = (node for node in nodes if node.table.options.project in (None, self.facts.name))
         self._bound = [node for versions in bind(own, self.facts, Diagnostics()) for node in versions]
 
-    def adopt(self, names: Sequence[str], verify: Callable[[Adoption, Diagnostics], _Verified]) -> _Verified:
-        """No names means all. `verify` gets each attempt, and raises CannotProceed for what it finds wrong."""
+    def choose(self, names: Sequence[str]) -> dict[Key, bool]:
+        """Each node to adopt, and whether it may be skipped. No names means all."""
         chosen = choose(names, self.built, self.facts, self.diagnostics)
         self.diagnostics.stop_on_errors()
-        keys, skipped = [*chosen, *self._also_described([*chosen])], dict[Key, Diagnostic]()
+        return chosen | dict.fromkeys(self._also_described([*chosen]), False)
+
+    def adopt(self, chosen: Mapping[Key, bool], verify: Callable[[Adoption, Diagnostics], _Verified]) -> _Verified:
+        """`verify` gets each attempt, and raises CannotProceed for what it finds wrong."""
+        keys, skipped = [*chosen], dict[Key, Diagnostic]()
         while True:
             found, late = {key: Diagnostics() for key in keys}, Diagnostics()
             try:

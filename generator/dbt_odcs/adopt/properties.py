@@ -13,7 +13,7 @@ from dbt_odcs.odcs.contracts import guiding_server
 from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.types import parse_type
 
-_BUILD = "or build the model and run `dbt docs generate`."
+_BUILD = "or build the model."
 
 
 def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostics: Diagnostics) -> dict[str, Property]:

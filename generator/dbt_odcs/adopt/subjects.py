@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from dbt_odcs.adopt.built import REBUILD, Built, Columns, label_of
+from dbt_odcs.adopt.built import REBUILD, RENEW, Built, Columns, label_of
 from dbt_odcs.adopt.entries import Entry, Written, read_model, read_source_table, refusal, written_versions
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.synced import drop_copied_descriptions
@@ -137,12 +137,11 @@ def _set_config_aside(node: ManifestNode, entry: Entry, at: Location) -> None:
 def _columns(key: Key, node: ManifestNode, built: Built, at: Location) -> Columns:
     if columns := built.columns(node):
         return columns
-    message = (
-        f"dbt's catalog has no table {node.schema}.{node.identifier}, so the types of `{label_of(key)}` are unknown"
-    )
-    if key[0]:
-        raise refusal(at, message, "Load the table, and run `dbt docs generate`.")
-    raise CannotProceed.because(at, "stale-catalog", message, REBUILD)
+    where = "dbt's catalog" if built.is_from_file else "The warehouse"
+    message = f"{where} has no table {node.schema}.{node.identifier}, so the types of `{label_of(key)}` are unknown"
+    hint = f"{'Load' if key[0] else 'Build'} it. "
+    hint += RENEW if built.is_from_file else "If it is there on another target, pass --target."
+    raise refusal(at, message, hint) if key[0] else CannotProceed.because(at, "stale-catalog", message, hint)
 
 
 def _check_versions(

@@ -1,7 +1,9 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
+from dbt_odcs.cli.dbt_flags import dbt_flags, dbt_options
 from dbt_odcs.cli.generate import report_counts
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
 from dbt_odcs.project.adoption import apply_adoption, plan_adoption
@@ -13,6 +15,7 @@ from dbt_odcs.project.adoption import apply_adoption, plan_adoption
 @click.option("--manifest", type=click.Path(path_type=Path), help="The manifest.json, if it is not the one in target/.")
 @adapter_option
 @dry_run_option
+@dbt_options
 def adopt(
     run: Invocation,
     names: tuple[str, ...],
@@ -21,6 +24,7 @@ def adopt(
     manifest: Path | None,
     adapters: tuple[str, ...],
     dry_run: bool,
+    **for_dbt: Any,
 ) -> None:
     """Put existing dbt models and source tables under contract.
 
@@ -31,7 +35,9 @@ def adopt(
     if bool(names) == everything:
         raise click.UsageError("Name the models to adopt, or pass --all, but not both.")
     project = run.project()
-    planned = plan_adoption(project, names, adapters, manifest, run.diagnostics, internal=internal)
+    planned = plan_adoption(
+        project, names, adapters, manifest, run.diagnostics, internal=internal, dbt_flags=dbt_flags(for_dbt)
+    )
     writes = not (dry_run or run.fails)
     if writes:
         apply_adoption(project, planned)

@@ -2,17 +2,18 @@
 
 import posixpath
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dbt_odcs.adopt.built import REBUILD, Built
+from dbt_odcs.adopt.built import REBUILD, RENEW, Built
 from dbt_odcs.adopt.plan import Adopter, Adoption
 from dbt_odcs.adopt.safeguards import check_added_relationships, check_nodes, check_relationships, note_publishing
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.model.manifest import Manifest
-from dbt_odcs.project.catalogs import ask_for_catalog, read_catalog
+from dbt_odcs.project.catalogs import find_columns
 from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, contracts_after, is_excluded, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.generation import Generation, generation_of
@@ -37,13 +38,12 @@ def plan_adoption(
     diagnostics: Diagnostics,
     *,
     internal: bool = False,
+    dbt_flags: Sequence[str] = (),
 ) -> PlannedAdoption:
     """Writes nothing. No names means every model and source table."""
+    prefers_file = manifest_file is not None and not dbt_flags  # such artifacts may be of any target
     manifest_file = manifest_file or project.root / project.paths("target-path", "target")[0] / "manifest.json"
     manifest = _read_own_manifest(project, manifest_file)
-    catalog_file, warehouse = manifest_file.with_name("catalog.json"), Warehouse(project)
-    asks = warehouse.has_package and not catalog_file.exists()
-    catalog = ask_for_catalog(warehouse) if asks else read_catalog(catalog_file)
     dialects = choose_dialects(project, adapters)
     found = Diagnostics()
     before, facts = load_project_contracts(project, found), read_facts(project, found)
@@ -53,10 +53,15 @@ def plan_adoption(
         return read_if_present(project.root / path)
 
     folder = _contract_folder(project)
-    built = Built(manifest, catalog.tables, choose_dialects(None, [manifest.adapter])[0])
+    built = Built(manifest, {}, choose_dialects(None, [manifest.adapter])[0])
+    adopter = Adopter(before, facts, built, project.config, folder, read, diagnostics, internal)
+    chosen, catalog_file = adopter.choose(names), manifest_file.with_name("catalog.json")
+    catalog = find_columns(built.around(chosen), Warehouse(project, dbt_flags), catalog_file, prefers_file, diagnostics)
+    adopter.built = replace(built, tables=catalog.tables, is_from_file=catalog.written_at is not None)
 
     def verify(adoption: Adoption, late: Diagnostics) -> tuple[Adoption, Generation]:
-        _check_catalog_age(project, adoption.subjects, catalog.written_at, late)
+        if catalog.written_at is not None:
+            _check_catalog_age(project, adoption.subjects, catalog.written_at, late)
         for path in (path for path in adoption.contracts if is_excluded(path, project.settings.exclude_paths)):
             late.error(Location(path), "cannot-adopt", "The setting `exclude_paths` would hide this file", "Narrow it.")
         late.extend(each for each in found if each.at.path not in adoption.contracts)
@@ -68,8 +73,7 @@ def plan_adoption(
         late.stop_on_errors()
         return adoption, generation
 
-    adopter = Adopter(before, facts, built, project.config, folder, read, diagnostics, internal)
-    adoption, generation = adopter.adopt(names, verify)
+    adoption, generation = adopter.adopt(chosen, verify)
     note_publishing(adoption.subjects, names, internal, diagnostics)
     _note_synced_tests(project, adoption.subjects, manifest, diagnostics)
     changes = plan_edits(project.root, {**adoption.contracts, **adoption.properties_files})
@@ -107,7 +111,7 @@ def _check_catalog_age(project: Project, subjects: Sequence[Subject], written_at
     for node in (subject.node for subject in subjects if subject.node.kind == "model"):
         if min((project.root / node.path).stat().st_mtime, node.raw.get("created_at") or 0) > written_at:
             message = f"This file is newer than dbt's catalog, so the columns of `{node.name}` may differ"
-            found.error(Location(node.path), "stale-catalog", message, REBUILD)
+            found.error(Location(node.path), "stale-catalog", message, f"Build it. {RENEW}")
 
 
 def _note_synced_tests(project: Project, subjects: Sequence[Subject], manifest: Manifest, found: Diagnostics) -> None:

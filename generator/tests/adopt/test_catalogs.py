@@ -6,6 +6,7 @@ import json
 import pytest
 import yaml
 
+from dbt_odcs.project import warehouse
 from generating import Folder
 
 # A type in the catalog: the physicalType that is written, and the data_type that dbt then builds with.
@@ -116,8 +117,8 @@ class Warehouse(Folder):
         head = {"apiVersion": "v3.2.0", "kind": "DataContract", "id": "orders", "version": "1.0.0", "status": "active"}
         self.write("contracts/orders.odcs.yaml", {**head, **keys, "schema": schema})
 
-    def adopt(self, name="orders"):
-        code, output = self.run("adopt", name)
+    def adopt(self, name="orders", *flags):
+        code, output = self.run("adopt", name, *flags)
         assert code == 0, output
         assert self.run("generate", "--check")[0] == 0
         return {each["rule"] for each in output["diagnostics"]}
@@ -200,6 +201,28 @@ def test_a_source_is_adopted_without_the_types_that_are_unknown(tmp_path):
     project = Warehouse(tmp_path, "snowflake", {"A": "NUMBER"}, source=True)
     assert project.adopt("main.orders") == {"unknown-size"}
     assert project.table()["properties"] == [{"name": "A", "logicalType": "number"}]
+
+
+@pytest.mark.parametrize(
+    ("schema", "code", "flags", "type_", "notes"),
+    [
+        ("main", 0, [], "bigint", set()),
+        ("main", 0, ["--manifest", "target/manifest.json", "--target", "prod"], "bigint", set()),
+        ("main", 0, ["--manifest", "target/manifest.json"], "integer", set()),
+        ("main", 1, [], "integer", {"types-from-catalog"}),
+        ("dev", 0, [], "integer", {"types-from-catalog"}),
+    ],
+)
+def test_the_warehouse_is_asked_before_a_catalog_is_read(tmp_path, monkeypatch, schema, code, flags, type_, notes):
+    def run_dbt(arguments, folder):
+        assert json.loads(arguments[3]) == {"names": ["orders"]} and ("--target=prod" in arguments) == ("prod" in flags)
+        return code, f"dbt_odcs_answer: {json.dumps([['db', schema, 'orders', [['a', 'bigint']]]])}"
+
+    monkeypatch.setattr(warehouse, "run_dbt", run_dbt)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "dbt_packages/dbt_odcs").mkdir(parents=True)
+    project = Warehouse(tmp_path, "postgres", {"a": "integer"})
+    assert (project.adopt("orders", *flags), project.built_types()) == (notes, [type_])
 
 
 FIELDS = {
