@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from dbt_odcs.adopt.column_types import RealType, lacks_size, real_type, same_type
+from dbt_odcs.adopt.column_types import lacks_size, real_type, same_type
 from dbt_odcs.adopt.properties import part_at
-from dbt_odcs.clauses.logical_types import implies
+from dbt_odcs.adopt.retyping import Retyper, set_type
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.model import Column, DataType, Kind
+from dbt_odcs.model import ColumnPath, DataType, Kind, path_text
 from dbt_odcs.odcs.contracts import guiding_server
 from dbt_odcs.odcs.editing.parts import Part
 
@@ -19,6 +19,7 @@ class ColumnEdit(NamedTuple):
     column: str
     old_type: str | None  # None for a new column
     new_type: str | None  # None for one that is gone
+    gone: ColumnPath = ()
 
 
 def refresh_properties(
@@ -34,32 +35,38 @@ def refresh_properties(
         found = next((each for each in names if each in left), None)
         if found is None:
             table.remove("properties", part)
-            yield ColumnEdit(name, column.physical_type or promised, None)
+            yield ColumnEdit(name, column.physical_type or promised, None, (name,))
             continue
         real = real_type(left.pop(found), dialect, server)
         if same_type(promised, real.native, dialect) or (real.is_ours and real.parsed == column.type):
             if column.guessed and not (column.physical_type or column.children or column.options.data_type):
-                _set_type(part, real, column)
+                set_type(part, real, column)
                 yield ColumnEdit(name, "guessed", real.physical)
         elif lacks_size(real.native, dialect) or _is_cast_on_build(node, column.type, real.parsed, dialect):
             continue
-        elif column.children:
+        elif column.children and real.parsed is None:
             message = f"`{name}` is now {real.physical}, and its nested properties say {promised}"
             diagnostics.error(column.at, "type-mismatch", message, "Edit them by hand, and run `dbt-odcs sync` again.")
         else:
-            _set_type(part, real, column)
-            yield ColumnEdit(name, column.options.data_type or column.physical_type or promised, real.physical)
+            retyper = Retyper(dialect, server)
+            retyper.retype(part, column, real)
+            written = None if column.children else column.physical_type
+            yield ColumnEdit(name, column.options.data_type or written or promised, real.physical)
+            yield from (
+                ColumnEdit(path_text(each.path), dialect.spell(each.type), None, each.path) for each in retyper.gone
+            )
     for name, type_ in () if node.table.allows_extra_columns else left.items():
         part, real = table.add("properties", {"name": name}), real_type(type_, dialect, server)
-        _set_type(part, real, None)
+        set_type(part, real, None)
         if dialect.fold(name) != name and not (dialect.needs_quotes(name) or node.table.options.quote):
             part.set_option("quote", True)
         yield ColumnEdit(name, None, real.physical)
 
 
-def remove_clauses_on(gone: Collection[str], node: BoundNode, document: Part, table: Part) -> None:
+def remove_clauses_on(gone: Collection[ColumnPath], node: BoundNode, document: Part, table: Part) -> None:
     """Those that stand outside the columns' own properties. A service level that covers other columns too stays."""
-    paths, levels = {(name,) for name in gone}, node.contract.service_levels
+    paths = {each.path for each in node.table.walk() if any(each.path[: len(path)] == path for path in gone)}
+    levels = node.contract.service_levels
     named = [each for each in levels if each.table == node.table.name and each.columns and "element" in each.locations]
     places = {each.at for each in named if paths.issuperset(each.columns)}
     places -= {each.at for each in levels if each.table != node.table.name}
@@ -89,18 +96,3 @@ def _is_cast_on_build(node: BoundNode, promised: DataType, real: DataType | None
 
 def _unsized(type_: DataType) -> DataType:
     return replace(type_, length=None, precision=None, scale=None)
-
-
-def _set_type(part: Part, real: RealType, old: Column | None) -> None:
-    is_json = real.parsed is not None and real.parsed.kind is Kind.JSON  # `object` would refuse its arrays and scalars
-    # A logicalType that the old type did not imply is a promise of its own, as of a date held in text.
-    follows = old is None or (old.logical_type and implies(old.type, old.logical_type))
-    if follows and not is_json:
-        part.set("logicalType", real.logical)
-    elif follows and old:
-        part.remove("logicalType")
-    # Read as a contract's type, DuckDB's `varchar[3]` would be a length.
-    if real.is_ours or not (real.parsed and real.parsed.length):
-        part.set("physicalType", real.physical)
-    if not real.is_ours or (old and old.options.data_type):
-        part.set_option("data_type", real.native)

@@ -25,8 +25,10 @@ def command(run: Invocation, names: tuple[str, ...], adapters: tuple[str, ...], 
     project = run.project()
     release = Release(Revision(project, adapters, run.diagnostics))
     edits = sync(release, Warehouse(project, dbt_flags(for_dbt)), names)
-    run.data["columns"] = [{"node": str(node.ref), "major": node.major, **edit._asdict()} for node, edit in edits]
-    for node, (column, old, new) in edits:
+    run.data["columns"] = []
+    for node, (column, old, new, _) in edits:
+        edit = {"column": column, "old_type": old, "new_type": new}
+        run.data["columns"].append({"node": str(node.ref), "major": node.major, **edit})
         what = f"{old} -> {new}" if old and new else f"new, {new}" if new else "gone, with its clauses"
         run.say(f"{node.ref}.{column}: {what}")
     if run.diagnostics.has(Severity.ERROR):

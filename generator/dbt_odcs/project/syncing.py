@@ -42,7 +42,7 @@ def sync(release: Release, warehouse: Warehouse, names: Sequence[str]) -> list[t
     for node, table, columns in zip(nodes, tables, answer["columns"], strict=True):
         own = list(refresh_properties(node, table, dict(columns), dialect, diagnostics))
         document = release.editor(node.contract).document(node.contract.at)
-        remove_clauses_on([edit.column for edit in own if edit.new_type is None], node, document, table)
+        remove_clauses_on([edit.gone for edit in own if edit.gone], node, document, table)
         edits += [(node, edit) for edit in own]
     incremental = {node.table.name for node in nodes if node.materialization == "incremental"}
     changed = release.finish()

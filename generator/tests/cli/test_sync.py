@@ -6,6 +6,8 @@ import subprocess
 import pytest
 import yaml
 
+from dbt_odcs.adopt.column_types import same_type
+from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.project import warehouse
 from versioned_project import Project, contract, dbt_options
 
@@ -162,3 +164,44 @@ def test_failures_name_the_next_step(shop, monkeypatch):
     monkeypatch.undo()
     monkeypatch.setattr(warehouse.shutil, "which", lambda *_, **__: None)
     assert "PATH" in shop.refuses("sync", "orders")["no-dbt"]
+
+
+ZIP = "{name: zip, physicalType: varchar(5), description: Postcode.}"
+FLOOR = "{name: floor, logicalType: integer, physicalType: int, logicalTypeOptions: {minimum: 0}}"
+NESTED = [
+    f"logicalType: object, properties: [{ZIP}, {FLOOR}], logicalTypeOptions: {{required: [floor]}}",
+    f'physicalType: "struct<zip varchar(5), floor int>", properties: [{FLOOR}]',
+    'physicalType: "struct<zip varchar(5), floor int>"',
+    f"logicalType: array, items: {{physicalType: struct, properties: [{ZIP}, {FLOOR}]}}",
+    f"logicalType: array, properties: [{ZIP}, {FLOOR}]",
+    f"logicalType: map, map: {{key: {{physicalType: text}}, value: {{properties: [{ZIP}, {FLOOR}]}}}}",
+]
+
+
+@pytest.mark.parametrize("written", NESTED)
+@pytest.mark.parametrize(
+    ("fields", "version"),
+    [
+        ("zip VARCHAR, floor INTEGER, town VARCHAR", "1.1.0"),
+        ("zip VARCHAR, geo STRUCT(lat DOUBLE), floor BIGINT", "1.1.0"),
+        ("zip VARCHAR, floor BIGINT", "1.1.0"),
+        ("zip VARCHAR", None),
+        ("zip VARCHAR, floor SMALLINT", None),
+    ],
+)
+def test_nested_properties_follow_their_type(shop, written, fields, version):
+    shape = "{}[]" if "array" in written else "MAP(VARCHAR, {})" if "map" in written else "{}"
+    real = shape.format(f"STRUCT({fields})")
+    shop.said = 0, f"dbt_odcs_answer: {json.dumps({'adapter': 'duckdb', 'columns': [[['home', real]]]})}"
+    shop.write({PATH: orders(properties=f"\n      - {{name: home, {written}}}\n")})
+    if version is None:
+        shop.run("sync", "orders", "--adapter", "duckdb", expect=1)
+        shop.write({PATH: shop.read(PATH).replace("active", "draft")})
+    assert not shop.run("sync", "orders", "--adapter", "duckdb")
+    assert shop.version == (version or "1.0.0")
+    assert same_type(shop.model()["columns"][0]["data_type"], real, DIALECTS["duckdb"])
+    text = shop.read(PATH)
+    assert "varchar(5)" in text and ("Postcode." in text) == (ZIP in written)
+    assert ("minimum: 0" in text) == (FLOOR in written and "floor" in fields)
+    shop.run("sync", "orders", "--adapter", "duckdb")
+    assert shop.result["files"] == []
