@@ -11,13 +11,34 @@ import yaml
 from dbt_odcs.dbt.text import MARK, OneLine
 
 _WIDE = 2**30
+_VERSION_HEAD = ("v", "defined_in", "deprecation_date")
+
+
+class _Syntax(str):
+    """YAML that is written as it stands."""
+
+    __slots__ = ()
 
 
 def yaml_file(sources: list[str], content: Mapping[str, Any]) -> str:
     paths = [" ".join(path.splitlines()) for path in sorted(set(sources))]
     origin = f" {paths[0]}" if len(paths) == 1 else ":" + "".join(f"\n#   {path}" for path in paths)
-    body = "\n".join(_lines({"version": 2, **content}))
+    body = "\n".join(_lines({"version": 2, **_with_anchors(content)}))
     return f"# {MARK} from{origin}\n# Do not edit. Change the contract and run generate-dbt.\n---\n{body}\n"
+
+
+def _with_anchors(content: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Under `anchors`, a version's lines are indented as a lone one's, so that a new major leaves them as they are."""
+    model, *others = content.get("models") or [{}]
+    if others or len(model.get("versions", ())) < 2:
+        return content
+    anchors, heads = [], []
+    for version in model["versions"]:
+        head = {key: version[key] for key in _VERSION_HEAD if key in version}
+        body = _lines({key: value for key, value in version.items() if key not in head})
+        anchors.append(_Syntax("\n".join([f"&v{version['v']}", *(f"  {line}" if line else "" for line in body)])))
+        heads.append({**head, _Syntax("<<"): _Syntax(f"*v{version['v']}")})
+    return {"anchors": anchors, **content, "models": [{**model, "versions": heads}]}
 
 
 def origins_of(text: str) -> list[str]:
@@ -33,9 +54,8 @@ def says_the_same(first: str, second: str) -> bool:
     if first == second:
         return True
     try:
-        meanings = {
-            json.dumps(yaml.load(text, yaml.CSafeLoader), default=repr, sort_keys=True) for text in (first, second)
-        }
+        read = ({**yaml.load(text, yaml.CSafeLoader), "anchors": None} for text in (first, second))
+        meanings = {json.dumps(each, default=repr, sort_keys=True) for each in read}
     except (yaml.YAMLError, ValueError, TypeError):
         return False
     return len(meanings) == 1 and origins_of(first) == origins_of(second)
@@ -65,6 +85,8 @@ def _flow(value: Any) -> str:
 @lru_cache(maxsize=10_000, typed=True)
 def _scalar(value: Any, in_flow: bool) -> str:
     """A block of text comes with its lines indented by two."""
+    if isinstance(value, _Syntax):
+        return value
     if not isinstance(value, str):
         return yaml.safe_dump(value).splitlines()[0]
     # YAML 1.2 reads more spellings as numbers than PyYAML knows to quote.

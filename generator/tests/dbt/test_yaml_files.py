@@ -1,4 +1,5 @@
 import difflib
+import json
 import random
 
 import yaml
@@ -49,3 +50,20 @@ def test_check_compares_meaning_and_a_release_changes_one_line(folder):
     folder.rules()
     changed = [line for line in difflib.ndiff(ours.splitlines(), file.read_text().splitlines()) if line[0] == "+"]
     assert [line[1:].strip() for line in changed] == ["version: '1.0.1'"]
+
+
+def test_a_new_major_leaves_the_lines_of_the_old_one_as_they_are(folder):
+    folder.write("contracts/orders.yaml", ORDERS)
+    folder.rules()
+    file = folder.root / "models/orders.generated.yml"
+    before = file.read_text()
+    assert folder.run("bump", "orders")[0] == 0
+    after = file.read_text()
+    described = before[before.index("    columns:") : before.index("    versions:")]
+    assert described.count("\n") > 10 and described in after
+    assert list(linter.run(after, LINT)) == []
+
+    models = yaml.safe_load(after)["models"]
+    assert [len(each["columns"]) for each in models[0]["versions"]] == [1, 1]
+    file.write_text(after.partition("---")[0] + json.dumps({"version": 2, "models": models}))
+    assert folder.rules("--check") == []
