@@ -23,7 +23,7 @@ seeds:
 snapshots:
   - name: past
     relation: ref('codes')
-    config: {strategy: check, check_cols: all, unique_key: code, alias: past_codes}
+    config: {strategy: check, check_cols: all, unique_key: code}
     columns: [{name: code, data_tests: [not_null]}]
 """
 PRIVATE = """
@@ -38,12 +38,13 @@ snapshot_meta_column_names={'dbt_valid_to': 'ended'}) }} select * from {{ ref('c
 
 @pytest.fixture(scope="module")
 def shop(new_project):
-    project = new_project("duckdb", settings={"history": True, "max_quarantined_percent": 60})
+    by_folder = {"shop": {"finance": {"+alias": "past_codes"}}}
+    project = new_project("duckdb", settings={"history": True, "max_quarantined_percent": 60}, snapshots=by_folder)
     project.write("models/spine.sql", "select cast('2030-01-01' as date) as day")
     project.write("models/docs.md", "{% docs day %}\nA day.\n{% enddocs %}")
     project.write("seeds/codes.csv", "code\n007\n008\n")
     project.write("snapshots/older.sql", BLOCK)
-    project.write("snapshots/schema.yml", HAND_WRITTEN)
+    project.write("snapshots/finance/schema.yml", HAND_WRITTEN)
     project.dbt("build", "--exclude", "resource_type:test", "package:dbt_odcs")
     project.adopted = ask(project, "adopt", "spine", "codes", "past", "--strict")
 
@@ -79,7 +80,9 @@ def test_what_stands_beside_a_contract_reaches_dbt(shop):
     assert spine["columns"]["day"]["policy_tags"] == ["public"]
     assert shop.built.statuses["not_null_staged_day"] == "pass"
     assert rows_of(shop, "past_codes", "code") == [("007",), ("008",)]
-    assert not (shop.root / "snapshots/schema.yml").exists()
+    past = shop.nodes["snapshot.shop.past"]
+    assert (past["alias"], past["fqn"]) == ("past_codes", ["shop", "finance", "past"])
+    assert not (shop.root / "snapshots/finance/schema.yml").exists()
 
 
 def test_a_doc_block_stays_and_the_contract_gets_its_text(shop):

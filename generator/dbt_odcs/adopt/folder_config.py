@@ -12,7 +12,7 @@ def keep_folder_config(subject: Subject, source_header: Mapping[str, Any], proje
     """Writes into the entry what its old folder gave it, and the generated file's folder will not."""
     entry, (source, name) = subject.entry, subject.key
     old = _folders(subject.at.path, project)
-    new = _folders(subject.node.path, project) if subject.node.kind == "model" else ()
+    new = _folders(subject.node.path, project) if subject.node.kind == "model" or "folder" in entry.extras else ()
     tests = _left_behind(project.get("data_tests") or project.get("tests"), project, old, new)
     for holder in (entry, *entry.columns.values(), *entry.fields) if tests else ():
         holder.tests = [_with_config(test, tests) for test in holder.tests]

@@ -43,7 +43,8 @@ def note_publishing(
         if not (wanted_internal or subject.bound):
             key = next(iter(subject.entry.extras))
             message = f"The contract of `{subject.label}` is internal, as dbt ignores `{key}` on a model with versions"
-            diagnostics.note(subject.at, "internal-or-not", message)
+            hint = f"To publish it, move `{key}` to a model that selects from it, and remove the option `internal`."
+            diagnostics.note(subject.at, "internal-or-not", message, hint)
     for subject in (each for each in new if wanted_internal and is_latest(each.node)):
         message = f"`{subject.key[1]}` has versions that refs may pin, so its contract is not internal"
         diagnostics.note(subject.at, "internal-or-not", message)

@@ -96,7 +96,7 @@ def subjects_of(
             _check_model(node, facts, at, is_open=own is not None and own.table.allows_extra_columns)
         entry = Entry() if not written else read_source_table(written) if key[0] else read_model(written, node.version)
         if not (is_model or key[0]):
-            _set_config_aside(node, entry, at)
+            _set_config_aside(node, entry)
         entry.fields = [entry.columns.pop(name) for name in list(entry.columns) if built.is_field(name)]
         rendered = {name.strip('"`').lower(): each for name, each in (node.raw.get("columns") or {}).items()}
         entry.resolved = node.raw.get("description") or ""
@@ -111,7 +111,9 @@ def subjects_of(
         is_internal = bool(own.table.options.internal) if own else (internal or needs_no_version) and not node.version
         if needs_no_version and not is_internal:
             message = f"dbt ignores `{next(iter(entry.extras))}` of `{key[1]}` on a model with versions"
-            raise refusal(at, message, "Remove it, or give the contract the `dbt` option `internal: true`.")
+            raise refusal(
+                at, message, "Move it to a model that selects from this one, or make the contract `internal: true`."
+            )
         if is_model and not (node.version or is_internal):
             _check_naming_macros(key[1], built, at)
         subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), own, internal=is_internal))
@@ -122,13 +124,10 @@ def subjects_of(
     return subjects
 
 
-def _set_config_aside(node: ManifestNode, entry: Entry, at: Location) -> None:
+def _set_config_aside(node: ManifestNode, entry: Entry) -> None:
     """How dbt loads a seed or takes a snapshot is no promise, so it goes beside the contract."""
-    if "relation" in entry.extras and len(node.raw["fqn"]) > 2:
-        message = f"The snapshot `{node.name}` is defined in a subfolder, and would lose that folder's config"
-        raise refusal(
-            at, message, "Move its YAML to the top of the snapshot path, see that its table stays, and build."
-        )
+    if "relation" in entry.extras and (folders := node.raw["fqn"][1:-1]):
+        entry.extras["folder"] = "/".join(folders)
     kept = {key: entry.config.pop(key) for key in ("tags", "meta") if key in entry.config}
     entry.extras |= {"config": entry.config} if entry.config else {}
     entry.config = kept

@@ -1,5 +1,6 @@
 """Adds a contract's companion file, the dbt YAML beside it that is no part of its promise, to the generated entries."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -20,7 +21,7 @@ _OF_THE_CONTRACT = (
     *("versions", "latest_version", "deprecation_date", "access", "group", "contract", "identifier", "quoting"),
     *("freshness", "loaded_at_field", "loaded_at_query", "constraints", "data_type", "quote"),
 )
-_MERGED = ("name", "description", "config", "columns", "tests", "data_tests", *_HARMLESS_CONFIG)
+_MERGED = ("name", "folder", "description", "config", "columns", "tests", "data_tests", *_HARMLESS_CONFIG)
 
 
 def check_companions(contracts: Iterable[Contract], context: Context, diagnostics: Diagnostics) -> None:
@@ -60,9 +61,16 @@ def _check_entry(node: BoundNode, entry: CompanionEntry, diagnostics: Diagnostic
         if not (part is entry.data or name.lower() in listed or node.table.allows_extra_columns or is_dbts):
             message = f"The contract of `{node.ref}` has no column `{name}`"
             diagnostics.error(entry.at, _RULE, message, suggest(name, listed))
+    folder = entry.data.get("folder")
+    is_folder = isinstance(folder, str) and all(re.fullmatch(r"[^.\\:][^\\:]*", name) for name in folder.split("/"))
+    if folder is not None and not (is_folder and node.kind == "snapshot" and "relation" in entry.data):
+        message = "`folder` is for a snapshot that has a `relation`, and is a path such as `finance/daily`"
+        diagnostics.error(entry.at, _RULE, message, "Correct or remove it.")
     if node.versioned and (lost := [key for key in entry.data if key not in (*_MERGED, *_OF_THE_CONTRACT)]):
         message = f"dbt ignores `{lost[0]}` on a model with versions, as `{node.name}` is"
-        hint = "Set the `dbt` option `internal: true` in its contract, or move that to a model that selects from it."
+        hint = f"Move it to an internal or uncontracted model that is `select * from {{{{ ref('{node.name}') }}}}`."
+        if not node.table.options.internal:
+            hint += " Or, if no other team reads this one, set the `dbt` option `internal: true` in its contract."
         diagnostics.error(entry.at, _RULE, message, hint)
 
 

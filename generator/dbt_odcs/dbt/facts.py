@@ -89,6 +89,7 @@ class OtherNode(NamedTuple):
     kind: str  # seed or snapshot
     folders: tuple[str, ...]
     sql: str = ""  # inside a snapshot's block
+    is_in_companion: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,18 +128,22 @@ class ProjectFacts:
 
     def other_config(self, name: str) -> dict[str, Any]:
         """What dbt_project.yml sets for a seed or a snapshot."""
-        kind, folders, _ = self.seeds_and_snapshots[name]
+        kind, folders, *_ = self.seeds_and_snapshots[name]
         return _configured(self.other_configs.get(kind), (self.name, *folders, name), _CONFIG_KEYS)
 
     def with_companions(self, companions: Mapping[str, Companion]) -> "ProjectFacts":
         """A snapshot with a `relation` has no file but its YAML."""
         entries = (each for companion in companions.values() for each in companion.items())
-        names = [name for (section, name), entry in entries if section == "snapshots" and "relation" in entry.data]
+        snapshots = {
+            name: OtherNode("snapshot", tuple(filter(None, str(entry.data.get("folder", "")).split("/"))), "", True)
+            for (section, name), entry in entries
+            if section == "snapshots" and "relation" in entry.data
+        }
         return replace(
             self,
             companions={**self.companions, **companions},
-            other_nodes=self.other_nodes.union(names),
-            seeds_and_snapshots={**self.seeds_and_snapshots, **dict.fromkeys(names, OtherNode("snapshot", ()))},
+            other_nodes=self.other_nodes.union(snapshots),
+            seeds_and_snapshots={**self.seeds_and_snapshots, **snapshots},
         )
 
     def test_config(self, path: str, test: str, keys: Sequence[str]) -> dict[str, Any]:

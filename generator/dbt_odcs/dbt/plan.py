@@ -123,9 +123,11 @@ def _path_of(suites: Sequence[Suite], context: Context) -> str:
     """A model's file lies beside the SQL of its lowest version."""
     if file := next((suite.node.file for suite in suites if suite.node.file), None):
         return posixpath.join(posixpath.dirname(file.path), suites[0].node.name + SUFFIX)
-    return posixpath.join(
-        context.facts.model_path, ("sources" if suites[0].node.source else suites[0].node.name) + SUFFIX
-    )
+    name = "sources" if suites[0].node.source else suites[0].node.name
+    # dbt configures and selects a snapshot that is defined in YAML by the folder of that file.
+    other = None if suites[0].node.source else context.facts.seeds_and_snapshots.get(name)
+    folders = other.folders if other and other.is_in_companion else ()
+    return posixpath.join(context.facts.model_path, *folders, name + SUFFIX)
 
 
 def _account(

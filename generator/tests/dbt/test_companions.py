@@ -50,6 +50,7 @@ def test_a_companion_adds_to_the_entry_and_follows_a_bump(folder):
         ("orders", "models: [{name: orders, tests: unique}]", "must be a list"),
         ("orders", "models: {orders: {}}", "must be a list"),
         ("orders", "models: true", "must be a list"),
+        ("orders", "models: [{name: orders, folder: finance}]", "`folder` is for a snapshot"),
         ("orders", "exposures: []", "takes only"),
     ],
 )
