@@ -2,7 +2,8 @@
 {{ dbt_odcs._keep_history_config('view') }}
 {% if execute %}
   {% set rows = [] %}
-  {% for id, node in graph.nodes | dictsort if node.resource_type == 'model' and node.package_name == project_name and node.access == 'public' %}
+  {% for id, node in graph.nodes | dictsort if node.resource_type == 'model' and node.package_name == project_name and node.access == 'public'
+       and 'odcs_masks' not in node.config.meta %}
     {% set contract = dbt_odcs._facts(node) %}
     {% do rows.append({
       'node_id': id, 'node_name': node.name, 'contract_id': contract.get('id'), 'contract_version': contract.get('version'),

@@ -101,6 +101,7 @@ def levels(name):
 @pytest.fixture(scope="module", params=on("duckdb", "postgres"))
 def shop(new_project, request):
     settings = {"history": True, "max_quarantined_percent": 100, "key_constraints": True}
+    settings["alerts"] = [{"url_env": "ALERT_URL"}]
     project = new_project(request.param, settings=settings)
     project.write(
         "models/cities.sql", "{{ config(materialized='table') }} select max(email) || 'x' as city from main.raw"
@@ -127,13 +128,14 @@ def shop(new_project, request):
     project.built = project.dbt("build", "--store-failures", "--exclude", "package:dbt_odcs", expect=1)
     outputs = [project.first.output, project.built.output, project.read("target/run_results.json")]
     outputs.append(project.odcs("report", "--out", "target/site", expect=None).stdout)
+    project.told = [project.odcs(*each).stdout for each in (["notify", "--dry-run"], ["metrics"])]
     shown = "{% for name in ['all_fail', 'all_block', 'null_merge_quarantine', 'null_table_fail', 'lake.raw'] %}"
     project.write(
         "macros/show.sql",
         f"{{% macro show() %}}{shown}{{% do dbt_odcs.show_rows(name) %}}{{% endfor %}}{{% endmacro %}}",
     )
     project.shown = project.dbt("run-operation", "show").output
-    project.outputs = [*outputs, project.shown]
+    project.outputs = [*outputs, *project.told, project.shown]
     return project
 
 
@@ -165,7 +167,7 @@ def test_no_output_holds_the_marker(shop):
     assert len(tables) > 30
     every = " union all ".join(f'select cast(t as text) from "{schema}"."{name}" as t' for schema, name in tables)
     texts["tables"] = json.dumps(shop.warehouse.sql(every))
-    assert "born is too old" in texts["tables"]
+    assert "born is too old" in texts["tables"] and all("all_fail" in text for text in shop.told)
     leaks = {
         name: text[max(0, found.start() - 200) : found.end()]
         for name, text in texts.items()

@@ -125,6 +125,18 @@ def test_a_role_that_may_read_gets_the_values(shop):
         assert ("marker1",) in as_role(shop, SUPPORT, f"select email from main.{name}")
 
 
+def test_the_view_outlives_a_build_whose_failed_test_skipped_it(shop):
+    assert shop.built.statuses["plain_masked"] == "skipped"
+    assert len(as_role(shop, ANALYST, "select * from main.plain_masked")) == 4
+    assert not shop.warehouse.sql("select 1 from pg_tables where tablename like '%odcs_old'")
+
+
+def test_the_view_is_not_taken_for_a_model_without_a_contract(shop):
+    linted = shop.odcs("lint", expect=None)
+    assert "no-description" in linted.stdout + linted.stderr
+    assert "_masked" not in linted.stdout + linted.stderr
+
+
 def test_the_view_has_a_keyed_hash_and_the_key_is_nowhere(shop):
     ((key,),) = shop.warehouse.sql("select secret from secrets.hash_key")
     hashed = hashlib.sha256(key.encode() + hashlib.sha256(b"marker1").digest()).hexdigest()
@@ -145,3 +157,14 @@ def test_a_key_that_others_can_read_is_refused(shop):
     shop.warehouse.sql(f"grant select (secret) on secrets.hash_key to {ANALYST}")
     refused = shop.dbt("run", "--select", "plain_masked", expect=1).output
     assert f"revoke all on secrets.hash_key from {ANALYST}" in refused
+
+
+def test_a_view_that_no_longer_fits_leaves_no_copy_of_the_old_table(shop):
+    shop.warehouse.sql(f"revoke all on secrets.hash_key from {ANALYST}")
+    shop.write("models/plain.sql", "select id, email from main.raw")
+    chosen = options(grant_roles=True, masked_view=True)
+    shop.write("contracts/plain.yaml", contract("plain", COLUMNS[::2], roles=ROLES, customProperties=chosen))
+    shop.generate()
+    shop.dbt("run", "--select", "plain+1")
+    assert len(as_role(shop, ANALYST, "select * from main.plain_masked")[0]) == 2
+    assert not shop.warehouse.sql("select 1 from pg_tables where tablename like '%odcs_old'")

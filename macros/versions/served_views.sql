@@ -1,5 +1,5 @@
 {#- On Postgres a view follows its table when dbt renames that aside, and is dropped with it. These two post-hooks
-    carry the views of older versions (`served_from`) over to the new table. The generator writes the calls. -#}
+    carry older versions' views (`served_from`) and masked views over to the new table. The generator writes the calls. -#}
 
 {#- Inside the build's transaction: keeps the replaced table from dbt's drop. Moving the views here would deadlock
     with their readers, who hold a view and wait for the table. -#}
@@ -28,13 +28,14 @@
   {% set stuck = dbt_odcs._views_on(kept)[0] %}
   {% if stuck %}
     {% do print(model.name ~ ': ' ~ stuck | join(', ') ~ ' does not fit the new columns, and shows the old rows until '
-      ~ 'it is built: dbt run --select ' ~ model.name) %}
+      ~ 'it is built: dbt run --select ' ~ model.name ~ ('+1' if '_masked' in stuck | join)) %}
   {% elif kept %}
     {% do run_query('drop ' ~ kept.type ~ ' if exists ' ~ kept ~ ' cascade') %}
   {% endif %}
 
   {#- A view that did not fit has now been built, and lets go of what was kept for it. #}
-  {% for parent in graph.nodes.values() if parent.unique_id in model.depends_on.nodes and parent.name == model.name %}
+  {% for parent in graph.nodes.values() if parent.unique_id in model.depends_on.nodes
+       and (parent.name == model.name or 'odcs_masks' in model.config.meta) %}
     {% set left = dbt_odcs._kept_relation(api.Relation.create(parent.database, parent.schema, parent.alias)) %}
     {% if left and not dbt_odcs._views_on(left)[0] %}
       {% do run_query('drop ' ~ left.type ~ ' if exists ' ~ left ~ ' cascade') %}
@@ -64,7 +65,7 @@
 {% endmacro %}
 
 
-{#- The views that read a relation: those of this model's other versions, and the rest. -#}
+{#- The views that read a relation: those of this model's other versions and its masked views, and the rest. -#}
 {% macro _views_on(relation) %}
   {% set served, others = [], [] %}
   {% if not relation %}{% do return([served, others]) %}{% endif %}
@@ -79,6 +80,9 @@
   {% endset %}
   {% set versions = graph.nodes.values() | selectattr('name', 'eq', model.name)
     | selectattr('package_name', 'eq', model.package_name) | selectattr('resource_type', 'eq', 'model') | list %}
+  {% for node in graph.nodes.values() if 'odcs_masks' in (node.config.get('meta') or {}) and model.unique_id in node.depends_on.nodes %}
+    {% do versions.append(node) %}
+  {% endfor %}
   {% for schema, name, kind in run_query(query).rows %}
     {% set view = api.Relation.create(this.database, schema, name, type='view' if kind == 'v' else 'materialized_view') %}
     {% set is_version = versions | selectattr('schema', 'eq', schema) | selectattr('alias', 'eq', name) | list %}

@@ -18,7 +18,7 @@ _TERM = re.compile(r"(?:(?P<up>\d*)\+)?(?:(?P<method>[\w.]+):)?(?P<value>.*?)(?:
 
 def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics: Diagnostics) -> dict[Key, bool]:
     """Each node, and whether it may be skipped: any that was not asked for by name. No names means all."""
-    known = {label_of(key): key for key in built.versions}
+    known = {label_of(key): key for key, nodes in built.versions.items() if not nodes[0].is_masked_view}
     disabled = {label_of((node.get("source_name"), node["name"])) for node in built.disabled}
     paths = {node.path for node in built.manifest.own("model")} | {
         node["original_file_path"] for node in built.disabled
@@ -38,6 +38,9 @@ def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics:
             chosen[known[name]] = False
         elif name in unparsed:
             diagnostics.error(NOWHERE, "stale-manifest", f"`{name}` is newer than dbt's manifest", REBUILD)
+        elif (None, name) in built.versions:
+            message = f"`{name}` is a masked view, which its table's contract covers"
+            diagnostics.error(NOWHERE, "cannot-adopt", message, "Edit that contract.")
         elif name in disabled:
             message = f"`{name}` is disabled, so it has no table"
             diagnostics.error(NOWHERE, "cannot-adopt", message, "Enable and build it.")
@@ -59,7 +62,12 @@ def _select(selector: str, built: Built) -> list[Key]:
     ids: set[str] = set()
     for part in selector.split():
         ids |= set.intersection(*(_matching(term, built.manifest.nodes) for term in part.split(",")))
-    chosen = {key_of(node) for nodes in built.versions.values() for node in nodes if node.unique_id in ids}
+    chosen = {
+        key_of(node)
+        for nodes in built.versions.values()
+        for node in nodes
+        if node.unique_id in ids and not node.is_masked_view
+    }
     return [key for key in built.versions if key in chosen]
 
 

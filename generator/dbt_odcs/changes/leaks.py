@@ -44,10 +44,9 @@ class _Follower:
         uncompiled = []
         for node in map(nodes.__getitem__, TopologicalSorter(parents).static_order()):
             inputs = [nodes[key] for key in dict.fromkeys(parents[node.unique_id])]
-            is_masked = "odcs_masks" in _meta(node.raw)
-            is_fed = not is_masked and any(any(self.paths[each.unique_id].values()) for each in inputs)
+            is_fed = not node.is_masked_view and any(any(self.paths[each.unique_id].values()) for each in inputs)
             is_python = node.raw.get("language") == "python"
-            classified = {} if is_masked else self._classified(node)
+            classified = {} if node.is_masked_view else self._classified(node)
             self.paths[node.unique_id] = dict.fromkeys(self._listed(node), ())
             if _is_enforced(node):
                 self.complete.add(node.unique_id)

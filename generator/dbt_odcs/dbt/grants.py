@@ -28,9 +28,9 @@ _GRANTEE = {
 }
 
 
-def granting(node: BoundNode, context: Context) -> list[Dialect]:
-    """The warehouses on which the contract's roles decide who reads the node."""
-    is_ours = node.table.options.grant_roles and not _obstacle(node)
+def granting(node: BoundNode, context: Context, of_masked_view: bool = False) -> list[Dialect]:
+    """The warehouses on which the contract's roles decide who reads the node, or its masked view."""
+    is_ours = node.table.options.grant_roles and (of_masked_view or not _obstacle(node))
     return [dialect for dialect in context.dialects if is_ours and dialect.name in _PRIVILEGES]
 
 
@@ -50,7 +50,7 @@ def grants_config(node: BoundNode, context: Context, of_masked_view: bool = Fals
     readers = holders(node, *(ACCESS if of_masked_view else ("read", "write")))
     writers = [] if of_masked_view or node.materialization == "view" else holders(node, "write")
     grants: dict[str, dict[str, list[str]]] = {dialect.name: {} for dialect in context.dialects}
-    for dialect in granting(node, context):
+    for dialect in granting(node, context, of_masked_view):
         read, writes = _PRIVILEGES[dialect.name]
         grants[dialect.name] = {read: readers, **dict.fromkeys(writes if writers else (), writers)}
     first, *others = grants.values()
@@ -82,7 +82,7 @@ def check_roles(node: BoundNode, context: Context) -> None:
         if role.access == "masked" and not any(table.options.masked_view for table in node.contract.tables):
             hint = "Set the `dbt` option `masked_view: true`."
             diagnostics.warn(at, "role-not-granted", f"The role `{role.name}` has no masked view to read", hint)
-        for dialect in granting(node, context):
+        for dialect in granting(node, context, bool(node.table.options.masked_view)):
             pattern = _GRANTEE.get(dialect.name, r"[\w@.:+ -]+")
             if not (VARIABLE.fullmatch(role.name) or re.fullmatch(pattern, VARIABLE.sub("x", role.name))):
                 example = "group:analysts@example.com" if dialect.name == "bigquery" else "data_analysts"

@@ -9,10 +9,8 @@ from dbt_odcs.dbt.sql_files import is_quoted
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import without_empty
 
-_CARRY_VIEWS = (
-    "{{ dbt_odcs._keep_served_views() }}",
-    {"sql": "{{ dbt_odcs._move_served_views() }}", "transaction": False},
-)
+MOVE_VIEWS = {"sql": "{{ dbt_odcs._move_served_views() }}", "transaction": False}
+_CARRY_VIEWS = ("{{ dbt_odcs._keep_served_views() }}", MOVE_VIEWS)
 
 
 def model_hooks(suites: Sequence[Suite], configs: Sequence[dict[str, Any]], gate: Gate) -> dict[str, Any]:
@@ -33,7 +31,8 @@ def model_hooks(suites: Sequence[Suite], configs: Sequence[dict[str, Any]], gate
                 _only_for(suite.node.major, hook) for suite, hooks in zip(suites, lists, strict=True) for hook in hooks
             ]
         hoisted[key] = [*protecting.get(key, ()), *hoisted[key], *gate.config.get(key, ())]
-    if on_postgres and any(suite.node.table.options.served_from is not None for suite in suites):
+    chosen = (suite.node.table.options for suite in suites)
+    if on_postgres and any(each.served_from is not None or each.masked_view for each in chosen):
         hoisted["post_hook"] += _CARRY_VIEWS
     return without_empty(hoisted)
 

@@ -9,6 +9,7 @@ from dbt_odcs.dbt.descriptions import description
 from dbt_odcs.dbt.facts import DYNAMIC, SUFFIX
 from dbt_odcs.dbt.grants import HOOKS, grants_config
 from dbt_odcs.dbt.groups import group_of
+from dbt_odcs.dbt.hooks import MOVE_VIEWS
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.sql_files import column_name, config_call, data_type, is_quoted, select_list
 from dbt_odcs.dbt.text import MARK, call_of, jinja_string, literal, without_empty
@@ -66,6 +67,7 @@ def _value(node: BoundNode, column: Column, context: Context) -> str:
 def _entry(name: str, node: BoundNode, context: Context) -> dict[str, Any]:
     own = node.own_config
     grants = grants_config(node, context, of_masked_view=True)
+    is_carried = node.file is not None and any(dialect.name == "postgres" for dialect in context.dialects)
     config = {
         "contract": {"enforced": False},
         "alias": literal(f"{node.table_name}_masked") if node.table_name and "alias" in own else None,
@@ -75,7 +77,8 @@ def _entry(name: str, node: BoundNode, context: Context) -> dict[str, Any]:
         # Not under `odcs`, which marks a node as having a contract of its own.
         "meta": {"odcs_masks": str(node.ref)},
         **grants,
-        **({key: [hook] for key, hook in HOOKS.items()} if grants else {}),
+        "pre_hook": [HOOKS["pre_hook"]] * bool(grants),
+        "post_hook": [HOOKS["post_hook"]] * bool(grants) + [MOVE_VIEWS] * is_carried,
     }
     columns = []
     for column in node.table.columns:
@@ -84,7 +87,9 @@ def _entry(name: str, node: BoundNode, context: Context) -> dict[str, Any]:
         quoted = is_quoted(node, column, context.dialects) or None
         columns.append(without_empty({"name": literal(column.physical_name), "quote": quoted, "description": text}))
     summary = literal(f"{node.ref} without its sensitive values.")
-    return {"name": name, "description": summary, "config": without_empty(config), "columns": columns}
+    end = node.contract.end_date
+    head = {"name": name, "description": summary, "deprecation_date": end and end.isoformat()}
+    return without_empty({**head, "config": without_empty(config), "columns": columns})
 
 
 def _check_hash(node: BoundNode, column: Column, context: Context) -> None:

@@ -33,6 +33,11 @@ class ManifestNode:
     compiled_sql: str | None = None  # there after `dbt compile` or a build, not after `dbt parse`
     raw: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the whole entry
 
+    @property
+    def is_masked_view(self) -> bool:
+        """Generated beside a table, whose contract covers it."""
+        return "odcs_masks" in ((self.raw.get("config") or {}).get("meta") or ())
+
     def stands_for(self, table: Table) -> bool:
         """Whether it is the object's model, seed, snapshot or source table, in any version."""
         source = table.options.source

@@ -1,5 +1,10 @@
-import pytest
+import re
+from pathlib import Path
 
+import pytest
+from click.testing import CliRunner
+
+from dbt_odcs.cli import cli
 from generating import ID
 
 TAG = "projects/lake/locations/us/taxonomies/1/policyTags/2"
@@ -17,6 +22,27 @@ def write(folder, columns=(EMAIL,), roles=(), quality=(), **chosen):
     table = {"name": "orders", "physicalType": "table", "properties": [ID, *columns], "quality": list(quality)}
     head = {"apiVersion": "v3.1.0", "kind": "DataContract", "id": "orders", "version": "1.0.0", "status": "active"}
     folder.write("contracts/orders.yaml", {**head, "roles": list(roles), "schema": [table], **options(**chosen)})
+
+
+def test_the_example_of_the_docs_is_explained_as_they_show(folder):
+    page = (Path(__file__).parents[3] / "docs/privacy.md").read_text(encoding="utf-8")
+    folder.configure(adapters=["postgres"], hash_key_table="secrets.hash_key")
+    folder.write("models/customers.sql", "select 1")
+    folder.write("contracts/customers.yaml", re.search(r"(?s)```yaml\n(.*?)```", page)[1])
+    assert folder.rules("--strict") == [] and folder.run("lint")[0] == 0
+    explained = CliRunner().invoke(cli, ["explain", "customers", "--project-dir", str(folder.root)]).output
+    assert re.search(r"(?s)Classified columns\n[^`]*", page)[0] in explained
+
+
+def test_the_masked_view_of_a_source_has_grants_and_the_contracts_end(folder):
+    folder.configure(adapters=["postgres"])
+    write(folder, roles=ROLES, source="lake", grant_roles=True, masked_view=True)
+    end = "slaProperties: [{property: endOfSupport, value: 2099-01-01}]"
+    folder.write("contracts/orders.yaml", (folder.root / "contracts/orders.yaml").read_text() + end)
+    assert folder.rules() == ["role-not-granted"]
+    view = folder.model("lake_orders_masked")
+    assert view["config"]["grants"] == {"select": ["support", "analyst"]}
+    assert view["deprecation_date"].startswith("2099-01-0")
 
 
 def test_explain_says_what_protects_each_classified_column(folder):

@@ -97,7 +97,7 @@ def _may_be_elsewhere(link: Relationship, contract: Contract, catalog: Catalog, 
 
 
 def check_public_models(manifest: Manifest, contracts: Sequence[Contract]) -> Iterator[Diagnostic]:
-    for node in manifest.own("model"):
+    for node in (node for node in manifest.own("model") if not node.is_masked_view):
         majors = (contract for contract in contracts if node.version in (None, str(contract.version.major)))
         if node.access == "public" and not any(node.stands_for(table) for each in majors for table in each.tables):
             version = f" v{node.version}" if node.version else ""
