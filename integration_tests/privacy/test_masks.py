@@ -18,13 +18,15 @@ MASKS = {
 AGE = {"name": "age", "physicalType": "bigint", "logicalTypeOptions": {"minimum": 0}}
 EMAIL = {"name": "email", "physicalType": "string", "classification": "restricted"}
 HOME = {"name": "home", "logicalType": "object", "properties": [{**EMAIL, "name": "street"}]}
+OWN_TAG = {"name": "Lat", "physicalType": "string", "customProperties": options(config={"policy_tags": [f"{TAG}0"]})}
+SPOT = {"name": "spot", "physicalType": "struct<Lat string, town string>", "properties": [OWN_TAG]}
 SETTINGS = {"max_quarantined_percent": 100, "masking": {"restricted": MASKS}}
 
 
 def build(new_project, system, names, expect=0):
     project = new_project(system, settings={**SETTINGS, "adapters": [system, "duckdb"]})
     number = {"bigquery": "int64", "snowflake": "number(38,0)"}.get(system, "bigint")
-    nested = ", struct('s' as street) as home" * (system == "bigquery")
+    nested = ", struct('s' as street) as home, struct('l' as Lat, 't' as town) as spot" * (system == "bigquery")
     rows = "(select 1 as n union all select -1) as t"
     select = f"select cast(n as {number}) as age, cast('a' as string) as email{nested} from {rows}"
     for name in names:
@@ -33,7 +35,7 @@ def build(new_project, system, names, expect=0):
         project.write(f"models/{name}.sql", select)
         project.write(
             f"contracts/{name}.yaml",
-            contract(name, [AGE, EMAIL | own, *[HOME] * bool(nested)], customProperties=chosen),
+            contract(name, [AGE, EMAIL | own, *[HOME, SPOT] * bool(nested)], customProperties=chosen),
         )
     project.generate()
     project.ran = project.dbt("run", "--exclude", "package:dbt_odcs", expect=expect)
@@ -49,6 +51,8 @@ def test_policy_tags_reach_the_table_its_struct_and_its_side_tables(new_project,
     }
     tables = ("plain", "sifted", "sifted__stage", "sifted__quarantine_next")
     assert tagged == {f"{table}.{column}" for table in tables for column in ("email", "home.street")}
+    own = [path for path, tag in project.warehouse.sql("show policy tags") if tag != TAG]
+    assert {re.sub("__odcs_\\w+", "__stage", path).lower() for path in own} == {f"{table}.spot.lat" for table in tables}
     assert project.manifest["nodes"]["model.shop.plain.v1"]["columns"]["email"]["policy_tags"] == [TAG]
     assert "plain_masked" in tables_of(project)
 

@@ -36,7 +36,13 @@
 {% macro bigquery___apply_masks(table, masks, is_view) %}
   {% set leaves = {} %}
   {% for column in adapter.get_columns_in_relation(table) if column.name in masks and not is_view %}
-    {% for leaf in column.flatten() %}{% do leaves.update({leaf.name: masks[column.name]}) %}{% endfor %}
+    {% set mask = masks[column.name] %}
+    {% for leaf in column.flatten() %}
+      {% do leaves.update({leaf.name: mask}) if mask.policy_tags %}
+      {% for field, tags in mask.get('field_tags', {}).items() if (leaf.name | lower ~ '.').startswith(field ~ '.') %}
+        {% do leaves.update({leaf.name: {'policy_tags': tags} }) %}
+      {% endfor %}
+    {% endfor %}
   {% endfor %}
   {% do adapter.update_columns(table, leaves) %}
 {% endmacro %}

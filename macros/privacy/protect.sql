@@ -55,7 +55,7 @@
 
 {#- By live column, what its YAML says for this warehouse. -#}
 {% macro _masks(node, table) %}
-  {% set keys = {'bigquery': ['policy_tags'], 'snowflake': ['masking_policy'], 'databricks': ['column_mask', 'databricks_tags']} %}
+  {% set keys = {'bigquery': ['policy_tags', 'field_tags'], 'snowflake': ['masking_policy'], 'databricks': ['column_mask', 'databricks_tags']} %}
   {% set wanted, masks = {}, {} %}
   {% for column in node.columns.values() if target.type in keys %}
     {% set given = dict(column, **dbt_odcs._column_facts(column)).items() | selectattr(0, 'in', keys[target.type]) | selectattr(1) | list %}

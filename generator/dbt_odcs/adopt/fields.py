@@ -11,7 +11,7 @@ from dbt_odcs.odcs.editing.parts import Part
 
 
 def write_field(subject: Subject, field: Entry, table: Part, properties: dict[str, Property]) -> None:
-    if key := next(iter(field.extras), None):
+    if key := next((key for key in field.extras if key != "policy_tags"), None):
         message = f"A contract has no place for `{key}` of the field `{field.name}`"
         raise refusal(subject.at, message, "Move it under `config` or `config.meta` if dbt takes it there.")
     root, *steps = field.name.lower().split(".")
@@ -29,7 +29,7 @@ def write_field(subject: Subject, field: Entry, table: Part, properties: dict[st
         present = next((each for each in present.children if each.path[-1].lower() == step), None) if present else None
         part = part_at(part, "properties", present.at) if present else part.named("properties", name)
     add_description(part, field, present, subject.at)
-    add_config(part, field.config, present, subject.at)
+    add_config(part, {**field.config, **field.extras}, present, subject.at)
     for constraint in field.constraints:
         if constraint.get("type") != "not_null":
             message = f"A contract cannot hold the `{constraint.get('type')}` constraint of the field `{field.name}`"

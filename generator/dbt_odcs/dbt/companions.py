@@ -60,7 +60,9 @@ def _check_entry(node: BoundNode, entry: CompanionEntry, diagnostics: Diagnostic
         is_dbts = node.kind == "snapshot" and name.lower().startswith("dbt_")
         if not (part is entry.data or name.lower() in listed or node.table.allows_extra_columns or is_dbts):
             message = f"The contract of `{node.ref}` has no column `{name}`"
-            diagnostics.error(entry.at, _RULE, message, suggest(name, listed))
+            nested = "Describe a field as a nested property there, with `policy_tags` under its `dbt` option `config`."
+            is_field = name.lower().partition(".")[0] in listed
+            diagnostics.error(entry.at, _RULE, message, nested if is_field else suggest(name, listed))
     folder = entry.data.get("folder")
     is_folder = isinstance(folder, str) and all(re.fullmatch(r"[^.\\:][^\\:]*", name) for name in folder.split("/"))
     if folder is not None and not (is_folder and node.kind == "snapshot" and "relation" in entry.data):

@@ -7,7 +7,7 @@ from dbt_odcs.dbt.adapter_views import in_later_versions
 from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.data_tests import FORMAT
 from dbt_odcs.dbt.grants import granting, grants_config
-from dbt_odcs.dbt.masks import column_keys, masks_of, policy_constraint
+from dbt_odcs.dbt.masks import column_keys, field_tags, masks_of, policy_constraint
 from dbt_odcs.dbt.sql_files import data_type, is_quoted, other_types
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import argument, by_adapter, prose, without_empty
@@ -86,6 +86,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
             {
                 "masked": is_sensitive(column, suite.context.settings) or None,
                 "masking_policy": masks.get("masking_policy"),
+                "field_tags": field_tags(node, column, suite.context),
                 "type_guessed": column.guessed or None,
                 "or_type": other_types(column, dialects),
                 "in_version": argument(in_later_versions(column, node, suite.context.versions_of(node))),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dbt_odcs.dbt.context import Context
-from dbt_odcs.dbt.masks import masks_of
+from dbt_odcs.dbt.masks import field_tags, masks_of
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import jinja_string
 from dbt_odcs.dialects import Dialect
@@ -62,7 +62,8 @@ def grants_config(node: BoundNode, context: Context, of_masked_view: bool = Fals
 
 def protection_hooks(nodes: Sequence[BoundNode], context: Context) -> dict[str, list[str]]:
     """For all the versions of a model."""
-    masked = (masks_of(node, column, context) for node in nodes for column in node.table.columns)
+    columns = [(node, column) for node in nodes for column in node.table.columns]
+    masked = (masks_of(*each, context) or field_tags(*each, context) for each in columns)
     is_needed = any(granting(node, context) for node in nodes) or any(masked)
     return {key: [hook] for key, hook in HOOKS.items() if is_needed}
 

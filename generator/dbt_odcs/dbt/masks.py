@@ -6,7 +6,8 @@ from typing import Any
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.text import OneLine, prose
-from dbt_odcs.model import Column, Settings
+from dbt_odcs.model import Column, Settings, path_text
+from dbt_odcs.model.checks import ITEMS
 from dbt_odcs.model.privacy import TABLE_MASKS, masks_for
 from dbt_odcs.model.settings import MASK_KEYS
 
@@ -24,6 +25,24 @@ def masks_of(node: BoundNode, column: Column, context: Context) -> dict[str, Any
     adapters = {dialect.name for dialect in context.dialects}
     wanted = _wanted(column, context.settings)
     return {key: value for key, value in wanted.items() if MASK_KEYS[key] in adapters and not _obstacle(node, key)}
+
+
+def field_tags(node: BoundNode, column: Column, context: Context) -> dict[str, Any]:
+    """The policy tags that fields have in their own `config`, by BigQuery's dotted names in lower case."""
+    if _obstacle(node, "policy_tags") or all(dialect.name != "bigquery" for dialect in context.dialects):
+        return {}
+    parts = (part for child in column.children for part in child.walk())
+    tags = {path_text(part.path).replace(ITEMS, "").lower(): part.options.config.get("policy_tags") for part in parts}
+    return {name: value for name, value in tags.items() if value}
+
+
+def lost_field_masks(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[Column, str, str]]:
+    """Each field whose own mask cannot be applied, with the key and the reason."""
+    adapters = {dialect.name for dialect in context.dialects}
+    for part in (part for child in column.children for part in child.walk()):
+        for key in (key for key in part.options.config if MASK_KEYS.get(key) in adapters):
+            if reason := _obstacle(node, key) if key == "policy_tags" else "only a whole column can have one":
+                yield part, key, reason
 
 
 def described_masks(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[str, str, str | None]]:

@@ -8,9 +8,9 @@ from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.gate import may_be_gated
 from dbt_odcs.dbt.grants import check_roles, granting, holders
 from dbt_odcs.dbt.masked_views import HASHING, view_name
-from dbt_odcs.dbt.masks import described_masks
+from dbt_odcs.dbt.masks import described_masks, field_tags, lost_field_masks
 from dbt_odcs.dbt.nodes import BoundNode
-from dbt_odcs.model import Column
+from dbt_odcs.model import Column, path_text
 from dbt_odcs.model.privacy import any_sensitive, has_sensitive, is_sensitive, labels_of
 
 _QUOTING = {"check": ("databricks",), **dict.fromkeys(("unique", "primary_key", "foreign_key"), ("duckdb",))}
@@ -50,6 +50,11 @@ def _means(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[
         elif not node.source:
             message = f"`{column.physical_name}` of `{node.ref}` gets no {mask} on {adapter}: {obstacle}"
             context.diagnostics.warn(column.at, "sensitive-exposed", message, "Build it as a table.")
+    for field, key, reason in () if node.source else lost_field_masks(node, column, context):
+        message = f"`{key}` of the field `{path_text(field.path)}` is not applied: {reason}"
+        context.diagnostics.warn(field.at, "sensitive-exposed", message, "Put it on the column, in a table.")
+    if tagged := ", ".join(field_tags(node, column, context)):
+        yield [], f"policy tags on bigquery for the fields {tagged}"
     if adapters := [dialect.name for dialect in granting(node, context)]:
         readers = ", ".join(holders(node, "read", "write")) or "no role"
         yield adapters, f"grants to {readers} on {', '.join(adapters)}"

@@ -243,7 +243,7 @@ def test_the_fields_of_a_bigquery_struct_are_no_columns(tmp_path):
         {"name": "address", "data_type": "record"},
         {"name": "address.zip", "description": "Postcode.", "data_tests": ["not_null"]},
         {"name": "address.geo.lat", "constraints": [{"type": "not_null"}]},
-        {"name": "lines.sku", "description": "Article."},
+        {"name": "lines.sku", "description": "Article.", "policy_tags": ["t"]},
         enforced=True,
     )
     assert project.adopt() == set()
@@ -253,7 +253,8 @@ def test_the_fields_of_a_bigquery_struct_are_no_columns(tmp_path):
         {"name": "zip", "description": "Postcode."},
         {"name": "geo", "properties": [{"name": "lat", "required": True}]},
     ]
-    assert lines["items"] == {"properties": [{"name": "sku", "description": "Article."}]}
+    assert lines["items"]["properties"][0]["description"] == "Article."
+    assert project.model()["columns"][1]["config"]["meta"]["odcs"]["field_tags"] == {"lines.sku": ["t"]}
     assert project.table()["quality"][0]["implementation"] == {"not_null": {"column_name": "address.zip"}}
     assert "error" not in {each["severity"] for each in project.run("lint")[1]["diagnostics"]}
 

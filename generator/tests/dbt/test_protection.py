@@ -150,3 +150,18 @@ STORED = {"unique": {"column_name": "email", "config": {"store_failures": True}}
 def test_what_can_still_show_a_value_is_named(folder, keys):
     write(folder, **keys)
     assert folder.rules() == ["sensitive-exposed"]
+
+
+@pytest.mark.parametrize(
+    ("adapter", "config", "rules"),
+    [
+        ("bigquery", {"policy_tags": [TAG]}, []),
+        ("databricks", {"column_mask": {"function": "f"}}, ["sensitive-exposed"]),
+    ],
+)
+def test_a_fields_own_mask_is_applied_or_named(folder, adapter, config, rules):
+    folder.configure(adapters=[adapter])
+    street = {"name": "street", "physicalType": "string", **options(config=config)}
+    write(folder, [{"name": "home", "physicalType": "struct", "properties": [street]}])
+    assert folder.rules() == rules
+    assert ("_protect()" in str(folder.model()["config"].get("post_hook"))) == (not rules)
