@@ -48,7 +48,8 @@ def export(job: Job, contract: Contract) -> dict[str, str]:
     files = {}
     for file, data in ((_CATALOG_FILE, _entity(job, contract, name, title)), ("mkdocs.yml", site)):
         files[f"{name}/{file}"] = yaml_text(job.header(f"{name}/{file}", contract), data)
-    texts = {"index.md": index_page(contract, title, source.path, pages)} | {p: object_page(t) for t, p in pages}
+    texts = {"index.md": index_page(contract, title, source.path, pages)}
+    texts |= {page: object_page(contract, table) for table, page in pages}
     for page, blocks in texts.items():
         path = f"{name}/docs/{page}"
         files[path] = "\n\n".join([*blocks, f"<!-- {job.header(path, contract)} -->"]) + "\n"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from dbt_odcs.clauses import Clause, clauses_of, contract_clauses, kinds, promise_text
 from dbt_odcs.exports.text import one_line
-from dbt_odcs.model import Check, Column, Contract, Rule, Table, path_text
+from dbt_odcs.model import Contract, Rule, ServiceLevel, Table, path_text
 
 # As character references, these mean nothing to Markdown, its extensions or HTML.
 _MEANINGFUL = re.compile(r"[&<>\[\]{}()*`|\\~^=+#!$:\"@]|(?<![^\W_])_|_(?![^\W_])|^-|-(?=-)|(?<=[0-9])\.(?= )|^/")
@@ -28,7 +29,6 @@ def index_page(contract: Contract, title: str, source: str, pages: Sequence[tupl
     prose = (
         {"Usage": written.get("usage"), "Limitations": written.get("limitations")} if isinstance(written, dict) else {}
     )
-    levels = ((level.name, level.text, level.table or "", _paths(level.columns)) for level in contract.service_levels)
     support = ((each.get("channel", ""), each.get("tool", ""), each.get("url", "")) for each in contract.support)
     return [
         f"# {inert(title)}",
@@ -38,54 +38,49 @@ def index_page(contract: Contract, title: str, source: str, pages: Sequence[tupl
         *_section(
             "Objects", ("Object", "Description"), [(f"[{inert(t.name)}]({p})", inert(t.description)) for t, p in pages]
         ),
-        *_section("Service levels", ("Property", "Value", "Object", "Element"), _inert_rows(levels)),
+        *_promises(contract_clauses(contract)),
         *_section("Support", ("Channel", "Tool", "Address"), _inert_rows(support)),
     ]
 
 
-def object_page(table: Table) -> list[str]:
+def object_page(contract: Contract, table: Table) -> list[str]:
     columns = (
         (
             path_text(column.path),
             column.physical_type or column.type,
-            _promises(column),
             column.classification or "",
-            column.description,
+            "Deprecated. " * column.deprecated + column.description,
         )
         for column in table.walk()
     )
-    rules = (
-        (rule.id or rule.name, _paths(rule.columns), _rule_text(rule), rule.description) for rule in table.all_rules()
-    )
-    relationships = ((_paths(each.columns), ", ".join(to.text for to in each.to)) for each in table.relationships)
     return [
         f"# {inert(table.name)}",
         *_paragraphs(table.description),
-        *_section("Columns", ("Column", "Type", "Promises", "Classification", "Description"), _inert_rows(columns)),
-        *_section("Quality rules", ("Rule", "Columns", "Promise", "Description"), _inert_rows(rules)),
-        *_section("Relationships", ("From", "To"), _inert_rows(relationships)),
+        *_section("Columns", ("Column", "Type", "Classification", "Description"), _inert_rows(columns)),
+        *_promises(clauses_of(contract, table)),
     ]
 
 
-def _paths(paths: Iterable[tuple[str, ...]]) -> str:
-    return ", ".join(map(path_text, paths))
+def _promises(clauses: Iterable[Clause]) -> list[str]:
+    """Without those that only repeat the columns, or name a keyword."""
+    rows = (
+        (clause.id, ", ".join(map(path_text, clause.columns)), _promise(clause))
+        for clause in clauses
+        if clause.kind is not kinds.COLUMN and "keyword" not in clause.limits
+    )
+    return _section("Promises", ("Clause", "Columns", "Promise"), _inert_rows(rows))
 
 
-def _promises(column: Column) -> str:
-    flags = ["primary key"] * column.in_primary_key + ["deprecated"] * column.deprecated
-    return "; ".join([*flags, *(_check_text(check) + " (warns)" * check.warns for check in column.checks)])
-
-
-def _check_text(check: Check) -> str:
-    value = ", ".join(check.value) if isinstance(check.value, tuple) else check.value
-    return check.kind.keyword if value is True else f"{check.kind.keyword} {value}"
-
-
-def _rule_text(rule: Rule) -> str:
-    unit = "%" * rule.percent
-    conditions = (f"{each.operator.value} {' and '.join(map(str, each.limits))}{unit}" for each in rule.conditions)
-    details = (rule.engine, ", ".join(rule.values or ()), rule.pattern, rule.format, rule.query)
-    return "; ".join(filter(None, [rule.kind.value, *details, *conditions, "warns" * rule.warns]))
+def _promise(clause: Clause) -> str:
+    origin = clause.origin
+    if isinstance(origin, ServiceLevel) and not clause.limits:
+        return f"{origin.name}: {origin.text}"
+    details = (
+        (origin.engine, *(origin.values or ()), origin.pattern, origin.format, origin.query)
+        if isinstance(origin, Rule)
+        else ()
+    )
+    return "; ".join(filter(None, [promise_text(clause), ", ".join(filter(None, details)), "warns" * clause.warns]))
 
 
 def _paragraphs(text: str) -> list[str]:

@@ -1,11 +1,12 @@
 """What every kind of clause must have. A new kind fails here until it has all of it."""
 
+import html
 import re
 
 import pytest
 import yaml
 
-from dbt_odcs.clauses import clauses_of, kinds, promise_text
+from dbt_odcs.clauses import clauses_of, contract_clauses, kinds, promise_text
 from dbt_odcs.exports.formats import FORMATS
 from dbt_odcs.model.kinds import Sees, Tighter
 from exporting import export, write_contract
@@ -60,6 +61,16 @@ def test_it_has_a_direction_and_diff_sees_it_go(kind):
     assert isinstance(kind.tighter, Tighter) and by_sign in (None, kind.tighter)
     old, new = (read(yaml.safe_dump(each)) for each in (document(kind), document(kind, False, "1.0.1")))
     assert EXAMPLES[kind.keyword]["removal"] in {finding.change.rule.id for finding in findings([old], [new])}
+
+
+@each_kind
+def test_the_techdocs_pages_list_it(kind, tmp_path):
+    write_contract(tmp_path, document(kind))
+    pages = "".join(page.read_text() for page in export(tmp_path, "backstage").out.glob("*/docs/*.md"))
+    promised = read(yaml.safe_dump(document(kind)))
+    clauses = [*clauses_of(promised, promised.tables[0]), *contract_clauses(promised)]
+    names = [each.columns[0][0] if kind is kinds.COLUMN else each.id for each in clauses if each.kind is kind]
+    assert names and all(f"| {name} |" in html.unescape(pages) for name in names) and "None" not in pages
 
 
 @each_kind
