@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.project import contract
+from harness.project import contract, options
 
 COLUMNS = [{"name": "id", "physicalType": "integer"}, {"name": "amount", "physicalType": "integer"}]
 PINNED = "{{ ref('orders', v=1) }}"
@@ -93,8 +93,8 @@ def test_a_column_change_lists_only_those_who_may_read_it(shop, finance):
 
 
 def test_a_change_to_the_whole_object_lists_everyone(shop):
-    keyed = contract("orders", [{**COLUMNS[0], "primaryKey": True}, COLUMNS[1]])
-    assert set(consumers(shop, keyed)) >= {"model.shop.ids", "model.shop.counts", "exposure.shop.tally"}
+    filtered = contract("orders", COLUMNS, customProperties=options(filter="amount > 0"))
+    assert set(consumers(shop, filtered)) >= {"model.shop.ids", "model.shop.counts", "exposure.shop.tally"}
 
 
 def test_a_safe_change_lists_nobody(shop):

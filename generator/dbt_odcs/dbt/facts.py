@@ -214,9 +214,13 @@ class ProjectFacts:
             return {}  # there is none, or it was edited by hand and is about to be replaced
 
 
+def without_comments(jinja: str) -> str:
+    return re.sub(r"(?s)\{#.*?#\}", "", jinja)
+
+
 def calls_in(sql: str) -> list[NodeRef]:
     """Its `ref()` and `source()` calls, as far as their arguments are literal."""
-    code = re.sub(r"(?s)\{#.*?#\}", "", sql)
+    code = without_comments(sql)
     refs = [NodeRef(two or one, v or None, None, one if two else None) for one, two, v in _REF.findall(code)]
     return refs + [NodeRef(table, None, source) for source, table in _SOURCE.findall(code)]
 

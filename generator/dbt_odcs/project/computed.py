@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dbt_odcs.dbt.facts import CONFIG_CALL, DYNAMIC, ModelFile, is_dynamic
+from dbt_odcs.dbt.facts import CONFIG_CALL, DYNAMIC, ModelFile, is_dynamic, without_comments
 from dbt_odcs.model.names import digest
 from dbt_odcs.project.root import VARS_FILE, Project
 
 _VAR = re.compile(r"""\bvar\(\s*['"]([^'"]+)['"]""")
 _SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*(=.*?%\}|[-+]?%\}.*?endset)")
 _BRANCHES = re.compile(r"(?s)\{%[-+]?\s*if\b(.*?)endif")
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\{[{%]|[%}]\}|[=!<>]=|\w+|\S""")
 _TAG = re.compile(r"(?s)\{\{.*?\}\}(?!\s*[,)}])|\{%.*?%\}")
 
 
@@ -38,10 +39,11 @@ class Inputs:
             return [self._value(item, sql) for item in value]
         if not is_dynamic(value):
             return value
+        value = _TAG.sub(lambda tag: _formatted(tag[0]), value)
         definitions = self._definitions(value, sql)
         names = sorted({*_VAR.findall(" ".join([value, *definitions.values()]))} & self.variables.keys())
         known = [f"{name} = {self.variables[name]}" for name in names]
-        known += (f"{name} = #{digest(' '.join(text.split()))}" for name, text in sorted(definitions.items()))
+        known += (f"{name} = #{digest(_formatted(text))}" for name, text in sorted(definitions.items()))
         return f"{value} with {', '.join(known)}" if known else value
 
     def _definitions(self, text: str, sql: str = "") -> dict[str, str]:
@@ -61,23 +63,33 @@ class Inputs:
 
     def config_of(self, file: ModelFile) -> dict[str, Any]:
         """What its SQL sets, itself or through a macro. A computed or conditional value is its expression."""
-        tags = _TAG.findall(file.text)
+        tags = _TAG.findall(without_comments(file.text))
         found: dict[str, Any] = {}
         for name in self._definitions(" ".join(tags)):
             if CONFIG_CALL.search(self.macros[name]):
-                calls = " ".join(" ".join(tag.split()) for tag in tags if name in self._definitions(tag))
+                calls = " ".join(tag for tag in tags if name in self._definitions(tag))
                 macro = ModelFile("", (), f"{{% macro {name}{self.macros[name]}{{% endmacro %}}")
                 found |= {key: calls if is_dynamic(value) else value for key, value in _as_written(macro).items()}
         return found | _as_written(file)
 
 
 def _as_written(file: ModelFile) -> dict[str, Any]:
-    found = dict(file.config)
+    found, text = dict(file.config), without_comments(file.text)
+    calls = " ".join(filter(CONFIG_CALL.search, _TAG.findall(text)))
     for key in (key for key, value in file.config.items() if value == DYNAMIC):
-        written = re.search(rf"""(?s)\b{re.escape(key)}['"]?\s*[=:](.*?)(,\s*\w+\s*=[^=]|\)\s*-?\}}\}})""", file.text)
-        calls = (" ".join(tag.split()) for tag in _TAG.findall(file.text) if CONFIG_CALL.search(tag))
-        found[key] = f"{{{{ {written[1].strip().rstrip(',')} }}}}" if written else " ".join(calls)
-    for block in filter(CONFIG_CALL.search, _BRANCHES.findall(file.text)):
+        written = re.search(rf"""(?s)\b{re.escape(key)}['"]?\s*[=:](.*?)(,\s*\w+\s*=[^=]|\)\s*-?\}}\}})""", calls)
+        found[key] = f"{{{{ {written[1].strip().rstrip(',')} }}}}" if written else calls
+    for block in filter(CONFIG_CALL.search, _BRANCHES.findall(text)):
         keys = (key for key in file.config if re.search(rf"""\b{re.escape(key)}['"]?\s*[=:,]""", block))
         found |= dict.fromkeys(keys, f"{{% if {' '.join(block.split())} endif %}}")
     return found
+
+
+def _formatted(code: str) -> str:
+    """The same whichever spaces, quotes and last commas a formatter chose."""
+    text = ""
+    for token in _TOKEN.findall(code):
+        text = text.removesuffix(",") if token in (")", "]", "}") else text
+        is_tight = token in (",", ".", "(", ")", "]") or text.endswith(("(", "[", ".")) or not text
+        text += " " * (not is_tight) + (f"'{token[1:-1]}'" if token[0] == '"' and token[1:] else token)
+    return text

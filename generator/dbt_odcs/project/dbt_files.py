@@ -15,6 +15,7 @@ from dbt_odcs.dbt.facts import (
     OtherNode,
     ProjectFacts,
     calls_in,
+    without_comments,
 )
 from dbt_odcs.dbt.properties_files import as_dbt_reads, named, read_companion
 from dbt_odcs.dbt.text import is_generated
@@ -150,7 +151,7 @@ class _Findings:
         if path.endswith(MACRO_FILE) and is_generated(text):
             self.generated[path] = text
             return
-        code = re.sub(r"(?s)\{#.*?#\}", "", text)
+        code = without_comments(text)
         self.macros.update(_MACRO.findall(code))
         self.macros.update((f"test_{name}", body) for name, body in _GENERIC_TEST.findall(code))
         for kind, arguments, body in _MATERIALIZATION.findall(code):

@@ -158,6 +158,17 @@ def test_a_computed_config_changes_with_its_variable(write, sql, more, macro, ex
     assert strict() == ((1, {expected}) if expected else PASSES)
 
 
+def test_a_formatter_does_not_change_a_computed_config(write):
+    write(SQL, configured("schema=var('s','core')"))
+    write("shop/macros/own.sql", "{% macro generate_alias_name(a,b) %}{{a or 'x'}}{% endmacro %}")
+    commit()
+    write(SQL, '{# config(schema=old) #}\n{{\n  config(\n    schema = var("s", "core",),\n  )\n}} select 1')
+    write("shop/macros/own.sql", '{% macro generate_alias_name(a, b) %}\n  {{ a or "x" }}\n{% endmacro %}')
+    assert strict() == PASSES
+    write(SQL, configured("schema=var('s','co re')"))
+    assert strict() == (1, {"object-renamed"})
+
+
 def test_no_file_or_variable_switches_the_tests_off_unseen(write):
     write(SQL, "select 1")
     commit()
