@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -115,6 +116,11 @@ def shop(new_project, request):
     if request.param == "postgres":
         for mode in MODES[:2]:
             add(project, f"cast_table_{mode}", [{**AGE, "name": "id"}, AGE, EMAIL], CAST, on_violation=mode)
+        begin = str(datetime.now(timezone.utc).date() - timedelta(days=1))
+        batches = incremental("microbatch", "id", event_time="born", batch_size="day", begin=begin)
+        today = "select id, city, email, born from main.raw where id = 1 or '{{ model.batch and model.batch.id }}' >"
+        select = f"{today} '{begin.replace('-', '')}'"  # the bad row is not in the first batch
+        add(project, "batches_fail", [ID, CITY, EMAIL, COLUMNS[-2]], select, batches)
         index = {"indexes": [{"columns": ["email"], "unique": True}]}
         add(project, "index_fail", [EMAIL], "select email from main.raw", index)
     source = options(source={"name": "lake", "schema": "main"})
@@ -205,6 +211,7 @@ def test_the_constraints_still_refuse_the_rows(shop):
     } <= set(refused)
     if shop.warehouse.name == "postgres":
         assert shop.built.output.count("invalid input syntax for type integer: ***") >= 2
+        assert shop.built.statuses["batches_fail.v1"] == "partial success"
         assert "could not create unique index" in shop.built.output
         responses = [each["adapter_response"] for each in shop.first.results if "_table_" in each["unique_id"]]
         assert {(each["_message"], each["rows_affected"]) for each in responses} == {("INSERT 0 1", 1)}

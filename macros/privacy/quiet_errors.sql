@@ -5,7 +5,7 @@
     {% do return(none) %}
   {% elif target.type == 'postgres' %}
     {% do dbt_odcs._postgres_wrap_writes(node) %}
-  {% elif target.type == 'duckdb' and (odcs_job is defined or not model.get('batch')) %}
+  {% elif target.type == 'duckdb' %}
     {% do dbt_odcs._duckdb_take_over_key(node) %}
   {% endif %}
 {% endmacro %}

@@ -10,7 +10,7 @@
       {% do dbt_odcs._add_columns(new_columns) %}
     {% endif %}
     {% do dbt_odcs._follow_tolerances(node) %}
-    {% do dbt_odcs._quiet_errors(node) if dbt_odcs._has_sensitive(node) %}
+    {% do dbt_odcs._quiet_errors(node) if not model.get('batch') and dbt_odcs._has_sensitive(node) %}
   {% endif %}
   {% do return('') %}
 {% endmacro %}

@@ -1,7 +1,11 @@
 {#- Wraps one of dbt's materializations; the macro file that the generator writes calls it. A gated model's rows are
     staged and audited first, and then dbt's own materialization publishes them from the stage. -#}
 {% macro publish(materialization) %}
-  {% if not dbt_odcs.needs_stage() %}{% do return(materialization()) %}{% endif %}
+  {% if not dbt_odcs.needs_stage() %}
+    {#- Only a model's first microbatch runs the pre-hook that does this. #}
+    {% do dbt_odcs._quiet_errors(graph.nodes[model.unique_id]) if model.get('batch') and dbt_odcs._has_sensitive(model) %}
+    {% do return(materialization()) %}
+  {% endif %}
   {% set job = dbt_odcs._begin_build() %}
   {% do dbt_odcs._stage(job, compiled_code) %}
   {% if job.batches and dbt_odcs._waits_for_last_batch(job) %}{% do return({'relations': []}) %}{% endif %}

@@ -22,7 +22,7 @@ from dbt_odcs.dbt.models import model_entry
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.overrides import report_overrides
 from dbt_odcs.dbt.producers import left_to_others
-from dbt_odcs.dbt.protection import Protection, protections
+from dbt_odcs.dbt.protection import Protection, needs_materialization, protections
 from dbt_odcs.dbt.seeds import seed_entry, settle_seed
 from dbt_odcs.dbt.sources import source_entries
 from dbt_odcs.dbt.suite import Suite, build_suite
@@ -177,7 +177,8 @@ def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: C
             )
     for node in context.nodes:
         files |= masked_view_files(node, context)
-    if any(gate.config["post_hook"] for gate in gates):
+    is_gated = any(gate.config["post_hook"] for gate in gates)
+    if is_gated or any(needs_materialization(node, context) for node in context.nodes):
         files |= macro_file(context.dialects, facts)
     sources = [suite for suites in groups for suite in suites if suite.node.source and not suite.node.unchecked]
     for key, entries, origins in (

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dbt_odcs.dbt.constraints import adapters_with
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.gate import may_be_gated
 from dbt_odcs.dbt.grants import check_roles, granting, holders
 from dbt_odcs.dbt.masked_views import HASHING, view_name
 from dbt_odcs.dbt.masks import described_masks, field_tags, lost_field_masks
+from dbt_odcs.dbt.materializations import line_to_add
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.model import Column, path_text
 from dbt_odcs.model.privacy import any_sensitive, has_sensitive, is_sensitive, labels_of
@@ -63,15 +63,20 @@ def _means(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[
         yield [], f"the masked view {view} ({shown})"
 
 
+def needs_materialization(node: BoundNode, context: Context) -> bool:
+    """Only a materialization reaches each microbatch, to keep values out of its errors."""
+    is_in_batches = not node.unchecked and node.own_config.get("incremental_strategy") == "microbatch"
+    can_be_quiet = any(dialect.name in ("postgres", "duckdb") for dialect in context.dialects)
+    return is_in_batches and can_be_quiet and has_sensitive(node.table, context.settings)
+
+
 def _check_errors(node: BoundNode, context: Context) -> None:
     """Warns of the errors that macros/privacy/quiet_errors.sql cannot keep a value out of."""
     adapters, table = {dialect.name for dialect in context.dialects}, node.table
-    is_in_batches = node.own_config.get("incremental_strategy") == "microbatch" and not may_be_gated(node, context)
-    has_secret_key = any(each.in_primary_key and is_sensitive(each, context.settings) for each in table.columns)
-    keyed = adapters_with("primary_key", node, context) if has_secret_key else []
-    if is_in_batches and ("postgres" in adapters or "duckdb" in keyed):
+    own = (each for each in context.dialects if line_to_add("incremental", each, context.facts))
+    if needs_materialization(node, context) and not may_be_gated(node, context) and any(own):
         message = f"A batch of `{node.ref}` that the database refuses can be printed with its sensitive values"
-        hint = "dbt runs pre-hooks for the first batch alone. Set `on_violation: block`, which covers each."
+        hint = "The project overrides the materialization `incremental`. Set `on_violation: block`, which covers each."
         context.diagnostics.warn(table.at, "sensitive-exposed", message, hint)
     for part in (table, *(each for each in table.columns if is_sensitive(each, context.settings))):
         for kind in (str(constraint.get("type")) for constraint in part.options.constraints):

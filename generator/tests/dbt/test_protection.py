@@ -148,6 +148,7 @@ STORED = {"unique": {"column_name": "email", "config": {"store_failures": True}}
     ],
 )
 def test_what_can_still_show_a_value_is_named(folder, keys):
+    folder.write("macros/own.sql", "{% materialization incremental, default %}{% endmaterialization %}")
     write(folder, **keys)
     assert folder.rules() == ["sensitive-exposed"]
 
@@ -165,3 +166,10 @@ def test_a_fields_own_mask_is_applied_or_named(folder, adapter, config, rules):
     write(folder, [{"name": "home", "physicalType": "struct", "properties": [street]}])
     assert folder.rules() == rules
     assert ("_protect()" in str(folder.model()["config"].get("post_hook"))) == (not rules)
+
+
+def test_a_sensitive_microbatch_model_gets_the_materializations(folder):
+    for columns in ([], [EMAIL]):
+        write(folder, columns, config={"materialized": "incremental", "incremental_strategy": "microbatch"})
+        assert folder.rules() == []
+        assert (folder.root / "macros/dbt_odcs.generated.sql").exists() == bool(columns)
