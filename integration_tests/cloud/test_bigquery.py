@@ -39,7 +39,9 @@ def lake(new_project):
     add_partitioned(project, "whole", 1)
     add_partitioned(project, "windowed", 1, window={"column": "seen", "last": "3d"})
     add_partitioned(project, "stale", 24 * 40)
-    add_partitioned(project, "gated", 1, {"materialized": "incremental"}, on_violation="block")
+    add_partitioned(
+        project, "gated", 1, {"materialized": "incremental", "kms_key_name": "keys/ours"}, on_violation="block"
+    )
 
     for day in (1, 2):
         project.warehouse.sql(f"create table {project.warehouse.schema}.events_{day} as select 1 as id")
@@ -105,3 +107,8 @@ def test_drift_reads_records_as_they_are_written_by_hand(lake):
 def test_the_gate_reads_the_old_rows_of_such_a_table(lake):
     assert "id is repeated in 1 row" in lake.dbt("run", "--select", "gated", expect=1).output
     assert rows_of(lake, "gated where seen is not null", "id") == [(1,)]
+
+
+def test_a_stage_has_its_models_encryption_key(lake):
+    heads = re.findall(r"create table \S+gated__odcs_\S+ (.*?) as \(", lake.log)
+    assert set(heads) == {"options (kms_key_name = 'keys/ours')"}

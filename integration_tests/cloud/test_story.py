@@ -23,6 +23,14 @@ OWN_TYPES = {
     "databricks": {"TIMESTAMP": ["timestamp", "timestamp_ntz"], "FLOAT": ["float", "double"]},
     "redshift": {},
 }
+# The types of a model that is there before any contract.
+REFUNDS = {"id": "bigint", "amount": "numeric(12,2)", "paid_at": "timestamptz", "note": "varchar"}
+ADOPTED = {
+    "bigquery": "int64 decimal(38,9) timestamptz string struct<zip string>",
+    "snowflake": "number(38,0) number(12,2) timestamp_tz text",
+    "databricks": "bigint decimal(12,2) timestamptz string",
+    "redshift": "bigint decimal(12,2) timestamptz varchar(65535)",
+}
 
 
 def cast(system, value, type_):
@@ -37,6 +45,17 @@ def write_orders(project, system):
     columns = f"{cast(system, 'n', 'bigint')} as order_id, {revenue} as revenue_usd"
     select = f"select {columns}, {cast(system, hour_ago, 'timestamptz')} as ordered_at from ({numbers}) as numbers"
     project.write("models/orders.sql", select)
+
+
+def adopt_refunds(project, system):
+    columns = [f"{cast(system, 'null', type_)} as {name}" for name, type_ in REFUNDS.items()]
+    columns += ["struct('1' as zip) as address"] * (system == "bigquery")
+    kind = "view" if system == "redshift" else "table"
+    project.write("models/refunds.sql", f"{{{{ config(materialized='{kind}') }}}} select {', '.join(columns)}")
+    project.dbt("run")
+    if system != "snowflake":  # its catalog gives no number's size, so there `adopt` asks the warehouse
+        project.dbt("docs", "generate")
+    ask(project, "adopt", "refunds")
 
 
 def write_others(project, system):
@@ -60,9 +79,11 @@ def replace_sums(project, select):
 
 @pytest.fixture(scope="module", params=on(*CLOUDS))
 def story(new_project, request):
-    """A good build; then one with a null spike, a null in a required column, and a source that has drifted."""
+    """An adoption and a good build; then one with a null spike, a null in a required column, and drift."""
     system = request.param
-    project = new_project(system, settings={"history": True})
+    project = new_project(system)
+    adopt_refunds(project, system)
+    project.configure(history=True)
     project.write("contracts/orders.odcs.yaml", ORDERS)
     write_orders(project, system)
     write_others(project, system)
@@ -105,16 +126,10 @@ def test_history_names_each_clause_and_says_blocked_only_if_readers_were_spared(
         assert rows_of(story.project, f"odcs_{view}", "count(*)") != [(0,)]
 
 
-@pytest.mark.parametrize("system", on("bigquery", "snowflake"))
-def test_a_model_is_adopted(new_project, system):
-    """With no size written down, which Snowflake's catalog would lack."""
-    project = new_project(system, models={"+materialized": "table"})
-    write_orders(project, system)
-    project.dbt("run")
-    ask(project, "adopt", "orders")
-    [table] = yaml.safe_load(project.read("contracts/orders.odcs.yaml"))["schema"]
-    assert [column["name"].lower() for column in table["properties"]] == ["order_id", "revenue_usd", "ordered_at"]
-    assert project.dbt("build").statuses["orders_v1_drift"] == "pass"
+def test_the_adopted_model_keeps_its_types(story):
+    [table] = yaml.safe_load(story.project.read("contracts/refunds.odcs.yaml"))["schema"]
+    assert " ".join(column["physicalType"].lower() for column in table["properties"]) == ADOPTED[story.system]
+    assert story.good.statuses["refunds_v1_drift"] == "pass"
 
 
 def test_each_vendors_wording_of_a_refused_null_is_read(new_project):

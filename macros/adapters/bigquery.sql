@@ -95,11 +95,14 @@
 {#- Sizes are left out, as a cast cannot have them. -#}
 {% macro _bigquery_columns(place, name) %}
   {% set sql %}
-    select column_name, data_type from {{ place }}.INFORMATION_SCHEMA.COLUMNS
+    select column_name, data_type, collation_name from {{ place }}.INFORMATION_SCHEMA.COLUMNS
     where table_name = {{ dbt_odcs._literal(dbt_odcs._warehouse(), name.strip('`')) }} and is_hidden = 'NO' order by ordinal_position
   {% endset %}
   {% set columns = {} %}
-  {% for row in run_query(sql).rows %}{% do columns.update({row[0]: modules.re.sub("\\([\\d, ]+\\)| NOT NULL| COLLATE '.*?'", '', row[1])}) %}{% endfor %}
+  {% for column, type, collation in run_query(sql).rows %}
+    {% do dbt_odcs._drop_collations('') if collation not in (none, '', 'NULL') or ' COLLATE ' in type %}
+    {% do columns.update({column: modules.re.sub("\\([\\d, ]+\\)| NOT NULL| COLLATE '.*?'", '', type)}) %}
+  {% endfor %}
   {% do return(columns) %}
 {% endmacro %}
 
@@ -112,7 +115,9 @@
 {% macro bigquery___create_side_table(table, select, header, is_stage) %}
   {% set partition = adapter.parse_partition_by(config.get('partition_by')) if '_dbt_max_partition' in select %}
   {% set declaration = declare_dbt_max_partition(this, partition, select) if partition %}
-  {% do dbt_odcs.default___create_side_table(table, select, declaration ~ header, is_stage) %}
+  {% set key = model.config.get('kms_key_name') if model.config %}
+  {% set options = 'options (kms_key_name = ' ~ dbt_odcs._literal(dbt_odcs._warehouse(), key) ~ ')' if key else '' %}
+  {% do dbt_odcs.default___create_side_table(table, select, declaration ~ header, is_stage, options) %}
 {% endmacro %}
 
 

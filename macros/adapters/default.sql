@@ -4,7 +4,8 @@
   {% set memory = dbt_odcs._memory() %}
   {% if 'warehouse' not in memory %}
     {% set on_v2 = {} if dbt_version.startswith('1.') else {'transactions': false, 'transactional_ddl': false} %}
-    {% do memory.setdefault('warehouse', dict(adapter.dispatch('_templates', 'dbt_odcs')(), **on_v2)) %}
+    {% set own = dict(adapter.dispatch('_templates', 'dbt_odcs')(), **on_v2) %}
+    {% do memory.setdefault('warehouse', dict(own, rolls_back=own.transactions and not own.skips_begin)) %}
   {% endif %}
   {% do return(memory.warehouse) %}
 {% endmacro %}
@@ -73,6 +74,7 @@
     'json': none,
 
     'transactions': false,
+    'skips_begin': false,
     'transactional_ddl': false,
     'strategies': {'default': 'merge', 'microbatch': 'by_time'},
     'batch_time': "timestamp '{0}'",
@@ -88,6 +90,13 @@
   {% set columns = {} %}
   {% for row in run_query('describe ' ~ table).rows %}{% do columns.update({row[0]: row[1]}) %}{% endfor %}
   {% do return(columns) %}
+{% endmacro %}
+
+
+{#- Under a column's collation an enum may ignore case, and a pattern be refused. Called once one has been seen, as older
+    engines lack the function. -#}
+{% macro _drop_collations(plain) %}
+  {% do dbt_odcs._warehouse().text_of.update(text="collate({0}, '" ~ plain ~ "')") %}
 {% endmacro %}
 
 
@@ -121,9 +130,13 @@
 {% endmacro %}
 
 
-{#- True for an old row that the strategy insert_overwrite removes: one in a partition or cluster that has new rows, or else any. -#}
+{#- True for an old row that the strategy insert_overwrite removes: one in a partition or cluster that has new rows, or else any.
+    Without `replace on`, a Databricks cluster knows only partitions, and a SQL warehouse replaces the whole table. -#}
 {% macro default___overwritten(config, arriving) %}
-  {% set columns = config.get('partition_by') or config.get('liquid_clustered_by') %}
+  {% set is_cluster = adapter.has_dbr_capability is undefined or adapter.is_cluster() %}
+  {% set replaces_on = adapter.has_dbr_capability is defined and (
+    adapter.has_dbr_capability('replace_on') if is_cluster else adapter.get_behavior_flag_no_warn('use_replace_on_for_insert_overwrite')) %}
+  {% set columns = ((is_cluster or replaces_on) and config.get('partition_by')) or (replaces_on and config.get('liquid_clustered_by')) %}
   {% do return(dbt_odcs._is_among([columns] if columns is string else columns, arriving, nulls_match=true) if columns else 'true') %}
 {% endmacro %}
 

@@ -7,12 +7,16 @@
     folds_to='lower',
     keeps_selected_digits=true,
     transactions=true,
+    skips_begin=dbt_version.startswith('1.') and target.autocommit
+      and adapter.config.flags.get('redshift_skip_autocommit_transaction_statements'),
+    ignores_trailing_blanks=true,
     strategies={'default': 'delete+insert', 'microbatch': 'by_time'},
     rename='alter table {0} rename to {2}',
     row_text={'other': 'json_serialize({0})'},
     max_aggregates=1600,
     type_aliases=[
-      ('character varying', 'varchar'), ('character', 'char'), ('varchar\\((?:65535|max)\\)', 'varchar'), ('numeric', 'decimal'),
+      ('int4?', 'integer'), ('int2', 'smallint'), ('int8', 'bigint'), ('float4', 'real'), ('float8?|double(?! precision)', 'double precision'),
+      ('bool', 'boolean'), ('character varying|string', 'varchar'), ('character', 'char'), ('varchar\\((?:65535|max)\\)', 'varchar'), ('numeric', 'decimal'),
       ('(?:binary varying|varbinary|varbyte)(?:\\(\\d+\\))?', 'varbyte'), ('(time\\w*) without time zone', '\\1'), ('(time\\w*) with time zone', '\\1tz'),
     ],
     text=text,
@@ -28,21 +32,24 @@
 {% endmacro %}
 
 
-{#- This view also has late-binding views, external tables and other databases. -#}
+{#- The first view also has other databases, and the second is the one that is documented to have late-binding views.
+    An external table's types have Hive's names. -#}
 {% macro redshift___describe(table) %}
   {% set names = [] %}
   {% for part in ([target.database] + modules.re.findall('"[^"]*"|[^.]+', table))[-3:] %}
     {% do names.append(dbt_odcs._literal(dbt_odcs._warehouse(), part.strip('"') | lower)) %}
   {% endfor %}
-  {% set sql %}
-    select column_name, data_type, character_maximum_length, numeric_precision, numeric_scale from svv_all_columns
-    where lower(database_name) = {{ names[0] }} and lower(schema_name) = {{ names[1] }} and lower(table_name) = {{ names[2] }}
-    order by ordinal_position
-  {% endset %}
   {% set columns = {} %}
-  {% for name, type, length, precision, scale in run_query(sql).rows %}
-    {% set sizes = [precision, scale] if type == 'numeric' and precision else [length] if type in ('character', 'character varying') and length else [] %}
-    {% do columns.update({name: type ~ ('(' ~ sizes | map('int') | join(',') ~ ')' if sizes else '')}) %}
+  {% for view, database, schema in [('svv_all_columns', 'database_name', 'schema_name'), ('svv_columns', 'table_catalog', 'table_schema')] if not columns %}
+    {% set sql %}
+      select column_name, data_type, character_maximum_length, numeric_precision, numeric_scale from {{ view }}
+      where lower({{ database }}) = {{ names[0] }} and lower({{ schema }}) = {{ names[1] }} and lower(table_name) = {{ names[2] }}
+      order by ordinal_position
+    {% endset %}
+    {% for name, type, length, precision, scale in run_query(sql).rows %}
+      {% set sizes = [precision, scale] if type == 'numeric' and precision else [length] if type in ('character', 'character varying') and length else [] %}
+      {% do columns.update({name: type ~ ('(' ~ sizes | map('int') | join(',') ~ ')' if sizes else '')}) %}
+    {% endfor %}
   {% endfor %}
   {% do return(columns) %}
 {% endmacro %}

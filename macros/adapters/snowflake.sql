@@ -53,7 +53,10 @@
 
 {% macro snowflake___describe(table) %}
   {% set columns = {} %}
-  {% for name, type in dbt_odcs.default___describe('table ' ~ table).items() %}{% do columns.update({name: type.partition(' COLLATE ')[0]}) %}{% endfor %}
+  {% for name, type in dbt_odcs.default___describe('table ' ~ table).items() %}
+    {% do dbt_odcs._drop_collations('') if ' COLLATE ' in type %}
+    {% do columns.update({name: type.partition(' COLLATE ')[0]}) %}
+  {% endfor %}
   {% do return(columns) %}
 {% endmacro %}
 

@@ -66,6 +66,7 @@
     {% set sql = 'select typeof(first(`' ~ name | replace('`', '``') ~ '`)) as type from ' ~ table ~ ' where 1 = 0' %}
     {% do columns.update({name: run_query(sql).rows[0][0]}) %}
   {% endfor %}
+  {% do dbt_odcs._drop_collations('UTF8_BINARY') if 'string collate ' in columns.values() | join(' ') %}
   {% do return(columns) %}
 {% endmacro %}
 

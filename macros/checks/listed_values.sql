@@ -14,12 +14,19 @@
   {% if listed is string or listed is not iterable %}{% do exceptions.raise_compiler_error('dbt_odcs needs a list of values, not `' ~ listed ~ '`') %}{% endif %}
   {% set texts, matches = listed | reject('none') | list, [] %}
   {% if value.type.family != 'text' %}{% set texts, matches = dbt_odcs._typed_matches(warehouse, value, texts, zone) %}{% endif %}
-  {% set literals = [] %}
-  {#- A char(n) loses its padding when it becomes text. #}
+  {#- A char(n) loses its padding when it becomes text. Where 'a ' equals 'a', a last character keeps them apart. #}
   {% set is_padded = value.type.name in ('character', 'bpchar') %}
-  {% for text in texts %}{% do literals.append(dbt_odcs._literal(warehouse, text.rstrip(' ') if is_padded and text is string else text)) %}{% endfor %}
+  {% set literals, end = [], " || '.'" if warehouse.ignores_trailing_blanks else '' %}
+  {% for text in texts %}{% do literals.append(dbt_odcs._literal(warehouse, text.rstrip(' ') if is_padded and text is string else text) ~ end) %}{% endfor %}
+  {#- Whole numbers make a list too: thousands of `or` nest too deep for some planners. #}
+  {% set equals, numbers, others = value.sql ~ ' = ', [], [] %}
+  {% for match in matches %}
+    {% do numbers.append(match[equals | length:]) if value.type.family == 'integer' and match.startswith(equals) else others.append(match) %}
+  {% endfor %}
+  {% set matches = others %}
   {#- Snowflake limits the length of a list. #}
-  {% for some in literals | batch(16000) %}{% do matches.append(dbt_odcs._as_text(warehouse, value) ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
+  {% for some in numbers | batch(16000) %}{% do matches.append(value.sql ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
+  {% for some in literals | batch(16000) %}{% do matches.append(dbt_odcs._as_text(warehouse, value) ~ end ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
   {% do return('(' ~ matches | join(' or ') ~ ')' if matches else '(case when ' ~ value.sql ~ ' is not null then false end)') %}
 {% endmacro %}
 

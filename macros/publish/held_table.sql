@@ -106,7 +106,7 @@
   {% do dbt_odcs._create(next, select) %}
   {% do dbt_odcs._protect_side_table(job, next) %}
   {#- The table itself stays where it can, with the grants and views that users gave it. #}
-  {% if job.warehouse.transactions and dbt_odcs._exists(table)
+  {% if job.warehouse.rolls_back and dbt_odcs._exists(table)
      and dbt_odcs._live_columns(table).items() | list == dbt_odcs._live_columns(next).items() | list %}
     {% do dbt_odcs._execute('delete from ' ~ table ~ '; insert into ' ~ table ~ ' select * from ' ~ next) %}
     {% do dbt_odcs._drop(next) %}

@@ -54,7 +54,7 @@
 {#- Whether a pre-hook changes the table for good, before the audit. -#}
 {% macro _committed_change(node) %}
   {% set hooks = dbt_odcs._hooks_of(node, 'pre') %}
-  {% set can_undo = dbt_odcs._warehouse().transactions and not dbt_odcs._commits(hooks) %}
+  {% set can_undo = dbt_odcs._warehouse().rolls_back and not dbt_odcs._commits(hooks) %}
   {% do return(dbt_odcs._changes_rows(node, hooks | rejectattr('transaction') | list if can_undo else hooks)) %}
 {% endmacro %}
 

@@ -79,7 +79,7 @@
 {#- Points dbt at the stage. A macro reads the context when it starts, so the materialization sees the change. -#}
 {% macro _prepare_publishing(job) %}
   {% set select = dbt_odcs._published_select(job) %}
-  {% if job.quarantine %}{% do dbt_odcs._write_quarantine(job, keeps_replayed=not job.warehouse.transactions) %}{% endif %}
+  {% if job.quarantine %}{% do dbt_odcs._write_quarantine(job, keeps_replayed=not job.warehouse.rolls_back) %}{% endif %}
   {% do dbt_odcs._drop(dbt_odcs._side_table(job, '__rejected')) %}
   {% do dbt_odcs._drop_old_stages(job) %}
   {% do dbt_odcs._add_columns(job.new_columns) %}
@@ -106,7 +106,7 @@
 {#- The first post-hook, so that where there is a transaction, no stage is ever committed. -#}
 {% macro _clean_up() %}
   {% set job = odcs_job %}
-  {% if job.replays and not job.warehouse.transactions %}{% do dbt_odcs._write_quarantine(job) %}{% endif %}
+  {% if job.replays and not job.warehouse.rolls_back %}{% do dbt_odcs._write_quarantine(job) %}{% endif %}
   {% for stage in job.stages %}{% do dbt_odcs._drop(stage) %}{% endfor %}
   {% do return('') %}
 {% endmacro %}

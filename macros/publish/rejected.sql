@@ -3,9 +3,9 @@
 {% macro _keep_rejected(job) %}
   {% set rejected = dbt_odcs._side_table(job, '__rejected') %}
   {% set has_hooks = dbt_odcs._users_hooks(pre_hooks) | selectattr('transaction') | list %}
-  {% if job.warehouse.transactions and not dbt_odcs._in_transaction() %}
+  {% if job.warehouse.rolls_back and not dbt_odcs._in_transaction() %}
     {% do dbt_odcs._execute('begin') %}
-  {% elif job.warehouse.transactions and has_hooks %}
+  {% elif job.warehouse.rolls_back and has_hooks %}
     {% do dbt_odcs._execute('rollback; begin') %}
     {% for stage in job.stages %}{% do dbt_odcs._forget(stage) %}{% endfor %}
     {% if not dbt_odcs._succeeds(dbt_odcs._stage_again, job) %}

@@ -48,12 +48,13 @@
     'checked_at': dbt_odcs._utc_text(run.now), 'target_name': target.name, 'target_schema': target.schema,
   }) %}
   {% do dbt_odcs._prepare_history(table) %}
-  {% for batch in rows | batch(dbt_odcs._history_templates().batch_rows) %}
+  {% set limits = dbt_odcs._history_templates() %}
+  {% for batch in rows | batch(limits.batch_rows) recursive %}
     {% set sql %}
       insert into {{ table }} ({{ columns | join(', ') }})
       {{ dbt_odcs._literal_rows(columns, batch) }}
     {% endset %}
-    {% do dbt_odcs._committed(sql) %}
+    {% do loop(batch | slice(2) | list) if sql | length > limits.longest_insert and batch[1:] else dbt_odcs._committed(sql) %}
   {% endfor %}
   {% do run.update(table=table, rows=rows) %}
 {% endmacro %}

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
-from zetasql_values import evaluate, spell
+from zetasql_values import evaluate, kind_of, spell
 
 _TABLE = r"(?:`?lake`?\.)?`?\b(?P<table_set>test_\w+)`?\.`?(?P<table>[\w*]+)`?"
 
@@ -70,21 +70,46 @@ def _query(sql):
         tables[found["table"]] = parts[-1][0], [row for _, rows in parts for row in rows]
         return f"`{found['table']}`"
 
-    sql = re.sub(r"`?lake`?\.`?(\w+)`?\.INFORMATION_SCHEMA\.(\w+)", lambda found: _catalog(found, sql), sql)
+    sql = re.sub(
+        r"`?lake`?\.`?(\w+)`?\.(?:INFORMATION_SCHEMA\.|(?=__TABLES__))(\w+)", lambda found: _catalog(found, sql), sql
+    )
     sql = re.sub(r"(?i) as (bigint|integer|int|smallint)\)", " as int64)", re.sub(_TABLE, known, sql))
     return evaluate(sql, tables)
 
 
 def _catalog(found, sql):
-    assert found[2] == "COLUMNS", f"The stand-in has no {found[0]}"
-    rows = [
-        repr((name, column, spell(type_), "NO", position))
-        for (dataset, name), table in TABLES.items()
-        if dataset == found[1] and f"'{name}'" in sql
-        for position, (column, type_) in enumerate(table.columns)
-    ]
-    row = "table_name string, column_name string, data_type string, is_hidden string, ordinal_position int64"
-    return f"unnest(array<struct<{row}>>[{', '.join(rows)}])"
+    row, rows_of = _VIEWS[found[2]]
+    names = [name for dataset, name in TABLES if dataset == found[1] and (f"'{name}'" in sql or "__TABLES__" in sql)]
+    rows = [repr(("lake", found[1], name, *each)) for name in names for each in rows_of(TABLES[found[1], name])]
+    place = ("project_id", "dataset_id", "table_id") if found[2] == "__TABLES__" else _PLACE
+    row = ", ".join([*(f"{name} string" for name in place), row])
+    return f"(select * from unnest(array<struct<{row}>>[{', '.join(rows).replace('None', 'null')}]))"
+
+
+def _paths(path, type_):
+    yield path, spell(type_)
+    inner = type_.array_type.element_type if kind_of(type_) == "ARRAY" else type_
+    for field in inner.struct_type.field:
+        yield from _paths(f"{path}.{field.field_name}", field.field_type)
+
+
+_PLACE = ("table_catalog", "table_schema", "table_name")
+_VIEWS = {
+    "__TABLES__": ("type int64, size_bytes int64, row_count int64", lambda table: [(2 if table.view else 1, 0, 0)]),
+    "MATERIALIZED_VIEWS": ("refresh_watermark string", lambda _: []),
+    "TABLE_OPTIONS": ("option_name string, option_value string", lambda _: []),
+    "COLUMNS": (
+        "column_name string, data_type string, is_hidden string, ordinal_position int64,"
+        " is_partitioning_column string, clustering_ordinal_position int64, collation_name string",
+        lambda table: [
+            (name, spell(type_), "NO", n, "NO", None, None) for n, (name, type_) in enumerate(table.columns, 1)
+        ],
+    ),
+    "COLUMN_FIELD_PATHS": (
+        "column_name string, field_path string, data_type string, description string",
+        lambda table: [(name, *path, None) for name, type_ in table.columns for path in _paths(name, type_)],
+    ),
+}
 
 
 def _create(key, found):

@@ -1,12 +1,22 @@
 -- What dbt-redshift and the package need of Redshift, imitated on PostgreSQL.
 create domain super as jsonb;
 
-create view svv_all_columns as
+create view svv_columns as
 select
-  table_catalog::text as database_name, table_schema::text as schema_name, table_name::text, column_name::text,
+  table_catalog::text, table_schema::text, table_name::text, column_name::text,
   ordinal_position::int, coalesce(domain_name::text, data_type::text) as data_type,
   character_maximum_length::int, numeric_precision::int, numeric_scale::int
 from information_schema.columns;
+
+-- Redshift's manual does not promise that this one lists a late-binding view, so here it lists no view.
+create view svv_all_columns as
+select table_catalog as database_name, table_schema as schema_name, svv_columns.*
+from svv_columns join information_schema.tables using (table_catalog, table_schema, table_name)
+where table_type = 'BASE TABLE';
+
+create table svv_table_info (
+  "schema" text, "table" text, encoded text, diststyle text, sortkey1 text, max_varchar int, sortkey1_enc text, sortkey_num int,
+  size int, pct_used int, unsorted int, stats_off int, tbl_rows int, skew_sortkey1 int, skew_rows int);
 
 create function getdate() returns timestamp return date_trunc('second', localtimestamp);
 
