@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from dbt_odcs.alerts.state import Message
+from dbt_odcs.alerts.text import for_discord
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed
 
 PATIENCE = 10  # seconds for one message, however slowly a server answers
@@ -108,9 +109,12 @@ def _send(service: Any, message: Message) -> bool:
     if _is_pager(service):
         service.action, service.dedup = "map", hashlib.sha256(message.subject.encode()).hexdigest()[:32]
         tone = "failure" if message.incident == "open" else "success"
-    line_break = "\n\n" if service.resolve_format("text") == "markdown" else "\n"
-    body = message.body(min(service.body_maxlen - len(message.title) - 2, 4000), line_break)
-    return bool(service.notify(body=body, title=message.title, notify_type=tone, body_format="text"))
+    is_markdown = service.resolve_format("text") == "markdown"
+    title = message.title
+    body = message.body(min(service.body_maxlen - len(title) - 2, 4000), "\n\n" if is_markdown else "\n")
+    if service.service_name == "Discord":  # Apprise escapes the body of an embed, and nothing else
+        title, body = for_discord(title), body if is_markdown else for_discord(body)
+    return bool(service.notify(body=body, title=title, notify_type=tone, body_format="text"))
 
 
 @contextmanager

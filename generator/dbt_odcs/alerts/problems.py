@@ -53,13 +53,10 @@ class Finder:
         promise = f"the contract promises {result.promised or clause.promise}"
         measured = quantity(result.measured, result.unit, result.limit)
         text = result.message or f"{measured or 'it was not kept'}, {promise}"
-        notes = [
-            f"{quantity(result.held, 'rows')} held back, not published" if result.held else "",
-            f"tolerated: {result.tolerated}" if result.tolerated else "",
-        ]
+        excuse = result.tolerated and f"tolerated: {result.tolerated}"
         incident = clause.incident if level != "warning" else None
         since = incident and (incident.started_at if of_build else clause.since)
-        text = "; ".join(plain(part) for part in (text, *notes) if part)
+        text = "; ".join(plain(part) for part in (text, excuse) if part)
         has_rows = result.verdict is not Verdict.ERROR and (
             result.kind == "required" or result.kind not in _HAVE_NO_ROWS
         )

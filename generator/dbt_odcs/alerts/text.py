@@ -8,8 +8,8 @@ import re
 
 _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _TWINS = str.maketrans("<>*`~|", "\u2039\u203a\u2217\u02cb\u223c\u2223")
-# One underscore inside a word is emphasis nowhere.
-_LOOSE_UNDERSCORE = r"(?<![^\W_])_|_(?![^\W_])"
+# Inside a word, as in `stg_shop__orders`, underscores are emphasis only to Discord, which gets them escaped.
+_LOOSE_UNDERSCORE = r"(?<!\w)_+|_+(?!\w)"
 # What starts a mention, a link, an entity or an emoji only if the next character touches it.
 _OPENERS = re.compile(r"@|\](?=[(\[])|:(?=//|[a-z_+-]+:)|&(?=#?\w+;)")
 
@@ -18,7 +18,13 @@ def plain(text: str, most: int = 300) -> str:
     """One line, with a look-alike for each sign of markup, and a zero-width space after each opener."""
     text = _BREAKS.sub(" ", text).strip()
     text = text if len(text) <= most else f"{text[: most - 1]}…"
-    return _OPENERS.sub("\\g<0>\u200b", re.sub(_LOOSE_UNDERSCORE, "\uff3f", text.translate(_TWINS)))
+    text = re.sub(_LOOSE_UNDERSCORE, lambda found: "\uff3f" * len(found[0]), text.translate(_TWINS))
+    return _OPENERS.sub("\\g<0>\u200b", text)
+
+
+def for_discord(text: str) -> str:
+    """The line with the link is left alone."""
+    return re.sub(r"(?m)^https?://.*|(_{2,})", lambda found: r"\_" * len(found[1]) if found[1] else found[0], text)
 
 
 def argument(text: str) -> str:
@@ -29,5 +35,4 @@ def argument(text: str) -> str:
 
 
 def _escape(found: re.Match[str]) -> str:
-    code = ord(found[0])
-    return f"\\x{code:02x}" if code < 256 else f"\\U{code:08x}"
+    return "".join(f"\\x{code:02x}" if code < 256 else f"\\U{code:08x}" for code in map(ord, found[0]))

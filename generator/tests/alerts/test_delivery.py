@@ -69,8 +69,16 @@ def test_mail_gets_no_tag_and_no_header_from_a_contract(format_):
     assert format_ or "--args '{model: orders}'" in body
 
 
+@pytest.mark.parametrize("service", ["discord", "discord embeds"])
+def test_discord_underlines_nothing_between_two_of_dbts_names(hook, service):
+    names = plain("Bcc stg_shop__orders stg_shop__items")
+    deliver([message(names, details=[names])], SERVICES[service])
+    shown = "".join(texts(hook.take()))
+    assert ("__" in shown, shown.replace("\\_", "_").count(names)) == (False, 2)
+
+
 def test_ordinary_text_is_left_alone():
-    text = "order_id,line_no.unique: 12.5% at 06:00, the contract promises at most 5% (R&D) [items[].qty] 注文"
+    text = "order_id,line_no.unique: 12.5% at 06:00, it promises at most 5% (R&D) a__b [items[].qty] 注文"
     assert plain(text) == text
 
 
