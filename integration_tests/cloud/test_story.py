@@ -27,7 +27,7 @@ OWN_TYPES = {
 REFUNDS = {"id": "bigint", "amount": "numeric(12,2)", "paid_at": "timestamptz", "note": "varchar"}
 ADOPTED = {
     "bigquery": "int64 decimal(38,9) timestamptz string struct<zip string>",
-    "snowflake": "number(38,0) number(12,2) timestamp_tz text",
+    "snowflake": "number(38,0) number(12,2) timestamp_tz(9) varchar(16777216)",
     "databricks": "bigint decimal(12,2) timestamptz string",
     "redshift": "bigint decimal(12,2) timestamptz varchar(65535)",
 }

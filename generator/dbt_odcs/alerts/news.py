@@ -46,7 +46,8 @@ class _Writer:
     settings: Settings
 
     def news(self, key: str, standing: Standing, told: Told | None) -> tuple[Told, Message | None]:
-        name = plain(f"{standing.title} {standing.contract.version}", 80)
+        contract = standing.contract
+        name = plain(standing.title if contract.options.expects else f"{standing.title} {contract.version}", 80)
         old, checked = told or Told(name), standing.checked_at and standing.checked_at.timestamp()
         if checked and old.seen and checked < old.seen:  # an older target folder
             return old, None
