@@ -29,7 +29,9 @@ def add_description(part: Part, entry: Entry, present: Element | None, at: Locat
         part.set("description", text.strip())
 
 
-def add_config(part: Part, written: Mapping[str, Any], present: Element | None, at: Location) -> None:
+def add_config(
+    part: Part, written: Mapping[str, Any], present: Element | None, at: Location, is_column: bool = False
+) -> None:
     config = config_without_marks(written)
     tags = [str(tag) for tag in as_list(config.pop("tags", None))]
     for tag in tags:
@@ -38,6 +40,10 @@ def add_config(part: Part, written: Mapping[str, Any], present: Element | None, 
     if any(map(_is_code, tags)):
         config["tags"] = [tag for tag in tags if _is_code(tag)]
     options = present.options.config if present else {}
+    label = (config.get("meta") or {}).get("classification") if is_column else None
+    if isinstance(label, str) and not _is_code(label) and part.node.get("classification", label) == label:
+        part.set("classification", label)
+        config["meta"] = {key: value for key, value in config["meta"].items() if key != "classification"}
     for key, value in config.items():
         if key not in options:
             if value != {}:

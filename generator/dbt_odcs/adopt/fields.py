@@ -29,7 +29,7 @@ def write_field(subject: Subject, field: Entry, table: Part, properties: dict[st
         present = next((each for each in present.children if each.path[-1].lower() == step), None) if present else None
         part = part_at(part, "properties", present.at) if present else part.named("properties", name)
     add_description(part, field, present, subject.at)
-    add_config(part, {**field.config, **field.extras}, present, subject.at)
+    add_config(part, {**field.config, **field.extras}, present, subject.at, is_column=True)
     for constraint in field.constraints:
         if constraint.get("type") != "not_null":
             message = f"A contract cannot hold the `{constraint.get('type')}` constraint of the field `{field.name}`"

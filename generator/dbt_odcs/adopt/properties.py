@@ -43,7 +43,7 @@ def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostic
         else:
             _add_type(subject, own, entry, dialect, diagnostics)
         add_description(part, entry, column, subject.at)
-        add_config(part, entry.config, column, subject.at)
+        add_config(part, entry.config, column, subject.at, is_column=True)
     return properties
 
 

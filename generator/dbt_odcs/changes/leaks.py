@@ -100,7 +100,6 @@ class _Follower:
             for name, column in (node.raw.get("columns") or {}).items()
         ]
         if table := self.tables.get(node.unique_id):
-            said = [each for each in said if each[0].lower() not in {c.physical_name.lower() for c in table.columns}]
             said += [(column.physical_name, column.classification, labels_of(column)) for column in table.columns]
         judged = ((name, own, any_sensitive(map(str, [own, *tags]), self.settings)) for name, own, tags in said)
         return {name.lower(): is_sensitive for name, own, is_sensitive in judged if own or is_sensitive}

@@ -29,7 +29,13 @@ def any_sensitive(labels: Iterable[str], settings: Settings) -> bool:
 
 def labels_of(column: Column) -> list[str]:
     """The classifications and tags of a column and of its fields, its own classification first."""
-    return [label for part in column.walk() for label in (part.classification, *tags_of(part)) if label]
+    labels = ((part.classification, _class_in_meta(part), *tags_of(part)) for part in column.walk())
+    return [label for own in labels for label in own if label]
+
+
+def _class_in_meta(column: Column) -> str:
+    meta = column.options.config.get("meta")
+    return str(meta.get("classification") or "") if isinstance(meta, dict) else ""
 
 
 def tags_of(column: Column) -> list[str]:

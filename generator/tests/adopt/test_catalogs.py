@@ -225,6 +225,17 @@ def test_the_warehouse_is_asked_before_a_catalog_is_read(tmp_path, monkeypatch, 
     assert (project.adopt("orders", *flags), project.built_types()) == (notes, [type_])
 
 
+def test_a_classification_in_meta_becomes_the_contracts(tmp_path):
+    project = Warehouse(tmp_path, "postgres", {"a": "text"}, {"name": "a", "meta": {"classification": "pii", "b": 1}})
+    project.adopt()
+    assert project.table()["properties"][0]["classification"] == "pii"
+    assert project.model()["columns"][0]["config"]["meta"] == {
+        "classification": "pii",
+        "b": 1,
+        "odcs": {"masked": True},
+    }
+
+
 FIELDS = {
     "address": "STRUCT<zip STRING, geo STRUCT<lat FLOAT64>>",
     "address.geo": "STRUCT<lat FLOAT64>",

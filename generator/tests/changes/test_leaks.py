@@ -122,6 +122,12 @@ def test_a_classification_ends_the_path_or_starts_a_new_one(root):
     assert paths(lint(root, said, model("out", "select * from said", [said], **PUBLIC))) == ["said.b -> out.b"]
 
 
+def test_a_label_in_dbts_own_yaml_counts_where_the_contract_has_none(root):
+    write_contract(root, contract("staff", [column("a"), column("b", classification="public")]))
+    staff = model("staff", columns={"a": "restricted", "b": "restricted"})
+    assert paths(lint(root, staff, model("out", "select a, b from staff", [staff], **PUBLIC))) == ["staff.a -> out.a"]
+
+
 def test_the_setting_says_what_is_sensitive(root):
     (root / "dbt_project.yml").write_text("{name: shop, vars: {dbt_odcs: {sensitive: [pii]}}}")
     found = lint(root, model("out", "select * from people", [PEOPLE], **PUBLIC))

@@ -56,6 +56,11 @@ def test_explain_says_what_protects_each_classified_column(folder):
     ]
 
 
+def test_a_classification_in_the_configs_meta_counts(folder):
+    write(folder, [{"name": "email", "physicalType": "text", **options(config={"meta": {"classification": "pii"}})}])
+    assert [each["sensitive"] for each in folder.run("explain")[1]["classified_columns"]] == [True]
+
+
 def test_a_mask_in_a_propertys_config_is_put_where_dbt_reads_it(folder):
     folder.configure(adapters=["bigquery"])
     write(folder, [{**SALARY, **options(config={"policy_tags": [TAG]})}])

@@ -9,7 +9,17 @@ from dbt_odcs.odcs.document import Map, Plain, Seq, entries_of, list_of, mapping
 
 # Of the keys of a contract, an object and a property.
 KEY_ORDER = (
-    *("id", "physicalName", "logicalType", "physicalType", "description", "tags", "primaryKey", "primaryKeyPosition"),
+    *(
+        "id",
+        "physicalName",
+        "logicalType",
+        "physicalType",
+        "description",
+        "classification",
+        "tags",
+        "primaryKey",
+        "primaryKeyPosition",
+    ),
     *("required", "unique", "enum", "team", "slaProperties", "relationships", "quality", "customProperties"),
     *("properties", "schema"),
 )
