@@ -31,7 +31,7 @@
   {% do dbt_odcs._require_unique(new, keys, 'new_sql') %}
   {% set counts = run_query(counting).rows[0] | map('int') | list %}
 
-  {% set lines = ['From ' ~ old.table ~ ' to ' ~ new.table ~ ', by ' ~ keys | join(', ', 'label') ~ ': ' ~ counts[0] ~ ' row(s) in both'] %}
+  {% set lines = ['From ' ~ old.table ~ ' to ' ~ new.table ~ ', by ' ~ keys | map(attribute='label') | join(', ') ~ ': ' ~ counts[0] ~ ' row(s) in both'] %}
   {% set refused = [] %}
   {% for each, count in zip(differences, counts[1:]) if count %}
     {% set is_allowed = dbt_odcs._same_name(each.name, [allow] if allow is string else allow) %}
@@ -39,7 +39,9 @@
     {% do lines.append(each.label ~ ': ' ~ count ~ ' row(s)' ~ (' changed' if each.alias) ~ (', allowed' if is_allowed)) %}
     {% do lines.extend(dbt_odcs._examples_of(each, keys, joined, limit | int)) %}
   {% endfor %}
-  {% for side, paired in ((old, pairs | map(attribute='name') | list), (new, pairs | sum('reads', []))) %}
+  {% set read = [] %}
+  {% for pair in pairs %}{% do read.extend(pair.reads) %}{% endfor %}
+  {% for side, paired in ((old, pairs | map(attribute='name') | list), (new, read)) %}
     {% set alone = side.columns | reject('in', paired) | join(', ') %}
     {% do lines.append('Not compared, as only ' ~ side.table ~ ' has it: ' ~ alone) if alone %}
   {% endfor %}

@@ -44,8 +44,10 @@
 
 
 {% macro _compared_key(old, pairs, given) %}
-  {% set checks = dbt_odcs._specs_of(old.node, old.columns, {}) | sum('checks', []) | selectattr('check', 'eq', 'primaryKey') | list %}
-  {% set names, keys = pairs | map(attribute='name') | list, [] %}
+  {% set names, keys, checks = pairs | map(attribute='name') | list, [], [] %}
+  {% for spec in dbt_odcs._specs_of(old.node, old.columns, {}) %}
+    {% do checks.extend(spec.checks | selectattr('check', 'eq', 'primaryKey') | list) %}
+  {% endfor %}
   {% for part in given or (checks[0].columns if checks else []) %}
     {% set name = dbt_odcs._same_name(part, names) or dbt_odcs._raise_unknown('The two tables do not share the key column', part, names) %}
     {% do keys.append(pairs[names.index(name)]) %}
