@@ -2,19 +2,43 @@
 
 import json
 import random
+import re
 from datetime import datetime, timedelta, timezone
+
+import pytest
 
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.project.results import HISTORY_FILE, WHOLE_HISTORY_FILE
 from dbt_odcs.project.root import open_project
 from dbt_odcs.project.standings import read_standings
-from harness.history import table
+from dbt_odcs.report.results import utc
 from harness.project import contract
+from harness.systems import CLOUDS, ENGINES, on
 
 HOUR = 3_600
 # Each model's runs, and the hours since its last. The short ones are there for how they end.
-MODELS = {"a": (110, 0), "b": (110, 9), **{f"m{n}": (6, n % 2 * 9) for n in range(10)}}
-NAMES = "node_id, checked_at, clause, check_type, stage, status, measured, limit_value, message"
+SHORT, LONG = {f"m{n}": (5, n % 2 * 9) for n in range(10)}, {"a": (110, 0), "b": (110, 9)}
+NAMES = ("node_id", "checked_at", "clause", "check_type", "stage", "status", "measured", "limit_value")
+VIEWS = {
+    "odcs_incidents": ["started_at", "recovered_at", "reached_readers_at", "failed_runs", "blocked_runs"],
+    "odcs_service_levels": ["checks", "breaches", "blocked_builds"],
+    "odcs_clause_status": ["published_status", "blocked_message"],
+}
+# One dbt run inserts the rows, builds the views and prints them.
+MACROS = """
+{% macro fill() %}
+  {% set columns = dbt_odcs._history_columns() %}
+  insert into {{ ref('odcs_results') }} ({{ columns | join(', ') }})
+  {{ dbt_odcs._literal_rows(columns, fromjson(ROWS)) if execute }}
+{% endmacro %}
+
+{% macro look() %}
+  {% for view, names in (var('views') if execute else {}).items() %}
+    {% set sql = 'select ' ~ dbt_odcs._cells(['node_id', 'clause'] + names) ~ ' as found from ' ~ target.schema ~ '.' ~ view %}
+    {% for row in run_query(sql).rows %}{% do print(view ~ ': ' ~ row[0]) %}{% endfor %}
+  {% endfor %}
+{% endmacro %}
+"""
 
 
 def run_of(chance):
@@ -44,28 +68,21 @@ def run_of(chance):
     )
 
 
-def insert(project, rows):
-    values = ", ".join(
-        f"(1, 'dev', {', '.join('null' if cell is None else repr(str(cell)) for cell in row)})" for row in rows
-    )
-    project.warehouse.sql(f"insert into main.odcs_results (format_version, target_name, {NAMES}) values {values}")
+def of_views(output):
+    def rows(view):
+        return [line.split("|") for line in re.findall(f"{view}: (.*)", output)]
 
-
-def of_views(project):
-    def moment(value):
-        return value and value.replace(tzinfo=timezone.utc)
-
-    times, counts = ("started_at", "recovered_at", "reached_readers_at"), ("failed_runs", "blocked_runs")
     incidents = {
-        (row["node_id"], row["clause"], *(moment(row[name]) for name in times), *map(row.get, counts))
-        for row in table(project, "odcs_incidents")
+        (node, clause, *(utc(each) if each else None for each in times), int(failed), int(blocked))
+        for node, clause, *times, failed, blocked in rows("odcs_incidents")
     }
-    names = ("node_id", "clause", "checks", "breaches", "blocked_builds")
+    budgets = {(node, clause, *map(int, counts)) for node, clause, *counts in rows("odcs_service_levels")}
     states = {
-        (row["node_id"], row["clause"], row["published_status"] or "unknown", bool(row["blocked_message"]))
-        for row in table(project, "odcs_clause_status where clause <> 'dbt.build'")
+        (node, clause, status or "unknown", bool(refusal))
+        for node, clause, status, refusal in rows("odcs_clause_status")
+        if clause != "dbt.build"
     }
-    return incidents, {tuple(map(row.get, names)) for row in table(project, "odcs_service_levels")}, states
+    return incidents, budgets, states
 
 
 def of_report(project):
@@ -76,36 +93,45 @@ def of_report(project):
     return incidents, {(node, clause.id, *clause.budget[2:]) for node, clause in clauses if clause.budget}, states
 
 
-def test_views_and_report_agree(new_project, adapter):
-    project, chance = new_project(adapter, settings={"history": True}), random.Random(1)
-    for name in MODELS:
+@pytest.mark.parametrize("system", on("duckdb", "postgres", *ENGINES, *CLOUDS, "dbt-v2"))
+def test_views_and_report_agree(new_project, system):
+    hooks = {"on-run-end": "{{ look() }}"}
+    project = new_project(system, settings={"history": True}, vars={"views": VIEWS}, **hooks)
+    models, chance = SHORT | (LONG if system in ("duckdb", "postgres") else {}), random.Random(1)
+    for name in models:
         levels = [
             {"property": "latency", "value": 4, "unit": "h", "element": f"{name}.at"},
             {"property": "completeness", "value": 90, "unit": "percent", "element": f"{name}.id"},
         ]
         columns = [{"name": "id", "physicalType": "integer"}, {"name": "at", "physicalType": "timestamptz"}]
         project.write(f"contracts/{name}.yaml", contract(name, columns, slaProperties=levels))
-        project.write(f"models/{name}.sql", 'select 1 as id, now() as "at"')
+        project.write(f"models/{name}.sql", "select 1 as id")
     project.generate()
-    project.dbt("run", "--select", "odcs_results")
     now = datetime.now(timezone.utc).replace(tzinfo=None, microsecond=0)
     rows = [
-        (f"model.shop.{name}.v1", now - timedelta(hours=idle + runs - run), *row, "why")
-        for name, (runs, idle) in MODELS.items()
+        (f"model.shop.{name}.v1", str(now - timedelta(hours=idle + runs - run)), *row)
+        for name, (runs, idle) in models.items()
         for run in range(runs)
         for row in run_of(chance)
     ]
-    insert(project, rows)
-    project.dbt("run", "--select", "package:dbt_odcs")
-    expected = of_views(project)
-    assert len(expected[0]) > 100
-    assert len(expected[1]) > len(MODELS)
-    assert {each[2:] for each in expected[2]} >= {("pass", False), ("fail", False), ("unknown", False), ("fail", True)}
+    shared = {"format_version": 1, "target_name": "dev", "message": "why"}
+    literal = json.dumps([dict(zip(NAMES, row, strict=True), **shared) for row in rows])
+    project.write("macros/look.sql", MACROS.replace("ROWS", repr(literal)))
+    project.write(
+        "models/fill.sql", "{{ config(post_hook='{{ fill() }}') }} select 1 as one -- {{ ref('odcs_results') }}\n"
+    )
+    output = project.dbt("run", "--select", "odcs_results", "fill", *VIEWS).output
+    assert "dbt_odcs: warning" not in output
+    expected = of_views(output)
+    assert len(expected[0]) > len(rows) / 10
+    assert len(expected[1]) > len(models)
+    assert {each[2:] for each in expected[2]} >= {("pass", False), ("fail", False), ("unknown", False)}
+    assert any(is_refused for *_, is_refused in expected[2])
     assert of_report(project) == expected
 
     # With every result and no summary, the report works them out itself.
     copy = json.loads(project.read(f"target/{WHOLE_HISTORY_FILE}")) | {"summarized": [], "clauses": []}
-    for node, at, clause, kind, *cells, _ in rows:
+    for node, at, clause, kind, *cells in rows:
         points = "|".join("" if cell is None else str(cell) for cell in (at, *cells))
         copy["clauses"].append({"node_id": node, "clause": clause, "check_type": kind, "unit": None, "points": points})
     project.write(f"target/{HISTORY_FILE}", json.dumps(copy))

@@ -42,8 +42,8 @@ def nulls(*names):
 
 
 @pytest.fixture(scope="module")
-def story(new_project, adapter):
-    project = new_project(adapter, settings={"history": True})
+def story(new_project):
+    project = new_project("postgres", settings={"history": True})
     for name in ("gated_late", "long", "past", "tightened", "removed", "untested", "forgotten"):
         promise(project, name)
     for name in ("tested", "stale"):

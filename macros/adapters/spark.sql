@@ -71,8 +71,11 @@
 {% endmacro %}
 
 
+{#- dbt's `dateadd` would shift a time without a zone by the session's. -#}
 {% macro spark___history_templates() %}
-  {% do return(dict(dbt_odcs.default___history_templates(), timestamp='timestamp_ntz', utc_now="convert_timezone('UTC', localtimestamp())")) %}
+  {% do return(dict(
+    dbt_odcs.default___history_templates(), timestamp='timestamp_ntz', utc_now="convert_timezone('UTC', localtimestamp())",
+    plus_seconds='timestampadd(second, {}, {})')) %}
 {% endmacro %}
 
 

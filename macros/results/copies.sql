@@ -10,7 +10,7 @@
 {#- The history of this run's nodes, and the newest rows of all others: those that the whole copy may lack. -#}
 {% macro _copy_recent(run) %}
   {% set since = dbt_odcs._time_of_row(run, dbt_odcs._copy_limits().newest_rows) %}
-  {% set of_run = [] if dbt_odcs._copies_whole(run) else run.rows | map(attribute='node_id') | unique(true) | list %}
+  {% set of_run = [] if dbt_odcs._copies_whole(run) else run.rows | map(attribute='node_id') | unique(case_sensitive=true) | list %}
   {% do dbt_odcs._write_copy(run, of_run if since else dbt_odcs._contracted_nodes(), since) %}
 {% endmacro %}
 
@@ -47,7 +47,7 @@
       {% do ids.append(dbt_odcs._tested_node(node).recorded_as) %}
     {% endif %}
   {% endfor %}
-  {{ return(ids | unique(true) | list) }}
+  {{ return(ids | unique(case_sensitive=true) | list) }}
 {% endmacro %}
 
 

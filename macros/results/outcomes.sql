@@ -113,7 +113,7 @@ refusals:
       {% do above.extend(parent.get('depends_on', {}).get('nodes', []) | reject('in', above) | list) %}
     {% endif %}
   {% endfor %}
-  {{ return(names | unique(true) | sort(case_sensitive=true) | join(', ')) }}
+  {{ return(names | unique(case_sensitive=true) | sort(case_sensitive=true) | join(', ')) }}
 {% endmacro %}
 
 

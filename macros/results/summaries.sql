@@ -8,7 +8,7 @@
       beyond the window. #}
   {% set troubled = dbt_odcs._committed('select distinct node_id, clause '
     ~ dbt_odcs._from_recent(run, of_nodes ~ " and (status in ('fail', 'error') or (status = 'skipped' and clause = 'dbt.build'))"), true) %}
-  {% set troubled_ids = troubled | map(attribute=0) | unique(true) | list %}
+  {% set troubled_ids = troubled | map(attribute=0) | unique(case_sensitive=true) | list %}
   {% set aging = dbt_odcs._aging_clauses(troubled_ids) %}
   {% set in_window = dbt_odcs._results_of(run.table, of_nodes ~ ' and checked_at >= ' ~ start, aging) %}
 
@@ -19,7 +19,7 @@
   {% set queries = {'counts': counts, 'stretches': dbt_odcs._stretches(in_window, start)} %}
   {% if troubled %}
     {% set clauses = troubled | map(attribute=1) | list + aging | map(attribute='clause') | list + ['dbt.build'] %}
-    {% set wanted = dbt_odcs._equals_any('node_id', troubled_ids) ~ ' and ' ~ dbt_odcs._equals_any('clause', clauses | unique(true)) %}
+    {% set wanted = dbt_odcs._equals_any('node_id', troubled_ids) ~ ' and ' ~ dbt_odcs._equals_any('clause', clauses | unique(case_sensitive=true)) %}
     {% set incidents %}
       select node_id, clause,
         {{ dbt_odcs._packed(['started_at', 'recovered_at', 'reached_readers_at', 'failed_runs', 'blocked_runs']) }} as packed

@@ -30,14 +30,15 @@
   {% if aging %}
     {% set age = 'fresh.measured + ' ~ dbt.datediff('fresh.checked_at', 'builds.checked_at', 'second') %}
     {% set is_late = age ~ ' > fresh.limit_value and fresh.tolerated is null' %}
-    {% set due = dbt.dateadd('second', 'cast(floor(fresh.limit_value - fresh.measured) as ' ~ types.integer ~ ')', 'fresh.checked_at') %}
+    {% set spare = 'cast(floor(fresh.limit_value - fresh.measured) as ' ~ types.integer ~ ')' %}
+    {% set due = types.plus_seconds.format(spare, 'fresh.checked_at') if types.plus_seconds else dbt.dateadd('second', spare, 'fresh.checked_at') %}
     {% set message = dbt.concat(['fresh.column_name', "' is overdue, the contract promises '", 'fresh.promised']) %}
     {% set carried = {
       'invocation_id': 'builds.invocation_id', 'checked_at': 'builds.checked_at', 'stage': "'aged'", 'measured': age,
       'status': 'case when ' ~ is_late ~ ' then aging.overdue else fresh.status end',
       'message': 'case when ' ~ is_late ~ ' then ' ~ message ~ ' else fresh.message end',
     } %}
-    {% set of_aging = own ~ ' and ' ~ dbt_odcs._equals_any('node_id', aging | map(attribute='node_id') | unique(true)) %}
+    {% set of_aging = own ~ ' and ' ~ dbt_odcs._equals_any('node_id', aging | map(attribute='node_id') | unique(case_sensitive=true)) %}
     {% set is_measured = "check_type = 'freshness' and measured is not null" %}
     {% set so_far = "over (partition by node_id order by checked_at, case when clause = 'dbt.build' then 1 else 0 end rows unbounded preceding)" %}
   union all

@@ -38,7 +38,7 @@ def promise_text(clause: Clause) -> str:
 def value_text(value: Any) -> str:
     if not isinstance(value, tuple):
         return str(value)
-    return ", ".join(value[:12]) + (f" and {len(value) - 12} more" if len(value) > 12 else "")
+    return ", ".join(map(str, value[:12])) + (f" and {len(value) - 12} more" if len(value) > 12 else "")
 
 
 def _type(column: Column, clause: Clause) -> str:

@@ -107,6 +107,12 @@ def test_scope_and_tolerances_are_shown(project, write, pages):
     assert "filter" not in page.clause("id.column")
 
 
+def test_a_range_that_the_warehouse_does_not_keep_is_a_clause(project, write, pages):
+    project("shop", "orders", adapters=["bigquery"])
+    write("shop/contracts/orders.yaml", contract("orders", [ID]))
+    assert "Within the range of integer" in pages("shop")[0].clause("id.range")
+
+
 def test_projects_that_share_a_repository_give_one_page_a_contract(project, write, pages):
     for name, model in (("shop", "orders"), ("finance", "refunds"), ("ads", "clicks")):
         project(name, model, contract_paths=["../central"])
