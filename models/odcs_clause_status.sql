@@ -21,7 +21,7 @@ from (
       max(case when stage <> 'blocked' then checked_at end) {{ of_clause }} as published_checked_at,
       max(case when clause = 'dbt.build' then checked_at end) {{ of_node }} as tried_at,
       max(case when clause = 'dbt.build' and stage <> 'blocked' and status <> 'skipped' then checked_at end) {{ of_node }} as built_at
-    from ({{ dbt_odcs._current_results(ref('odcs_results')) }}) as results
+    from ({{ dbt_odcs._current_results(ref('odcs_results'), with_edits=true) }}) as results
   ) as ranked
 ) as latest
 where recency = 1

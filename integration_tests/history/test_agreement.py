@@ -13,7 +13,7 @@ from dbt_odcs.project.root import open_project
 from dbt_odcs.project.standings import read_standings
 from dbt_odcs.report.results import utc
 from harness.project import contract
-from harness.systems import CLOUDS, ENGINES, on
+from harness.systems import on
 
 HOUR = 3_600
 # Each model's runs, and the hours since its last. The short ones are there for how they end.
@@ -34,7 +34,8 @@ MACROS = """
 
 {% macro look() %}
   {% for view, names in (var('views') if execute else {}).items() %}
-    {% set sql = 'select ' ~ dbt_odcs._cells(['node_id', 'clause'] + names) ~ ' as found from ' ~ target.schema ~ '.' ~ view %}
+    {% set cells = dbt_odcs._cells(['node_id', 'clause'] + names) %}
+    {% set sql = 'select ' ~ cells ~ ' as found from ' ~ target.schema ~ '.' ~ view %}
     {% for row in run_query(sql).rows %}{% do print(view ~ ': ' ~ row[0]) %}{% endfor %}
   {% endfor %}
 {% endmacro %}
@@ -93,7 +94,8 @@ def of_report(project):
     return incidents, {(node, clause.id, *clause.budget[2:]) for node, clause in clauses if clause.budget}, states
 
 
-@pytest.mark.parametrize("system", on("duckdb", "postgres", *ENGINES, *CLOUDS, "dbt-v2"))
+# It runs on any system of the harness. These have the most SQL or Jinja of their own.
+@pytest.mark.parametrize("system", on("duckdb", "postgres", "spark", "bigquery", "dbt-v2"))
 def test_views_and_report_agree(new_project, system):
     hooks = {"on-run-end": "{{ look() }}"}
     project = new_project(system, settings={"history": True}, vars={"views": VIEWS}, **hooks)

@@ -50,7 +50,9 @@
     {% endfor %}
     {% for id, (node, clauses) in by_node | dictsort %}
       {% set terms = dbt_odcs._terms_by_clause(dbt_odcs._tests_of(node) | selectattr('recorded_as', 'eq', id)) %}
-      {% do rows.append({'node_id': id, 'clauses': '|' ~ clauses | join('|') ~ '|', 'terms': terms.values() | select('ne', 'hand-written') | join(' ')}) %}
+      {% set hashes = [] %}
+      {% for hash in terms.values() if hash != 'hand-written' %}{% do hashes.append(hash[:6]) %}{% endfor %}
+      {% do rows.append({'node_id': id, 'clauses': '|' ~ clauses | join('|') ~ '|', 'terms': hashes | join(' ')}) %}
     {% endfor %}
     {% do memory.update(clauses=rows) %}
   {% endif %}

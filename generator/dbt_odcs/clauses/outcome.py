@@ -32,3 +32,4 @@ class Outcome:
     # What dbt_project.yml sets for its test, where that can change the verdict.
     project_config: Mapping[str, Any] = field(default_factory=dict, compare=False)
     terms: str | None = field(default=None, compare=False)  # a hash of its test arguments, as results record it
+    types: tuple[str, ...] = field(default=(), compare=False)  # of a column's clause, as results may name it

@@ -8,7 +8,7 @@ from dbt_odcs.dbt.checks import BoundClause
 from dbt_odcs.dbt.custom_tests import name_of
 from dbt_odcs.dbt.overrides import overrides_of
 from dbt_odcs.dbt.suite import Suite
-from dbt_odcs.dbt.terms import terms_of
+from dbt_odcs.dbt.terms import terms_of, types_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Contract, Status
 from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
@@ -39,7 +39,8 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
         elif clause.kind is kinds.COLUMN and node.file:
             detail += "; dbt's model contract is off, as extra columns are allowed"
         is_gated = None if gated is None or status is not _ENFORCED else can_block
-        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config, terms.get(bound))
+        written = terms.get(bound), types_of(clause, suite)
+        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config, *written)
 
     for bound in suite.clauses:
         if bound.clause.informative is not None:

@@ -21,7 +21,11 @@ def column_name(node: BoundNode, column: Column, dialects: Sequence[Dialect]) ->
 
 
 def data_type(column: Column, dialects: Sequence[Dialect]) -> str:
-    return by_adapter({each.name: column.options.data_type or _declared(column, each) for each in dialects})
+    return by_adapter(data_types(column, dialects))
+
+
+def data_types(column: Column, dialects: Sequence[Dialect]) -> dict[str, str]:
+    return {each.name: column.options.data_type or _declared(column, each) for each in dialects}
 
 
 def _declared(column: Column, dialect: Dialect) -> str:

@@ -3,9 +3,19 @@
 import hashlib
 import json
 
+from dbt_odcs.clauses import Clause, kinds
 from dbt_odcs.dbt.checks import BoundClause
-from dbt_odcs.dbt.suite import Test
+from dbt_odcs.dbt.sql_files import data_types
+from dbt_odcs.dbt.suite import Suite, Test
 from dbt_odcs.dbt.text import argument
+from dbt_odcs.model import Column
+
+
+def types_of(clause: Clause, suite: Suite) -> tuple[str, ...]:
+    """The drift test has no arguments to hash, but records the type that it asked for."""
+    if clause.kind is not kinds.COLUMN or not isinstance(clause.origin, Column) or suite.node.read_as:
+        return ()
+    return tuple(data_types(clause.origin, suite.context.dialects).values())
 
 
 def terms_of(test: Test) -> dict[BoundClause, str]:

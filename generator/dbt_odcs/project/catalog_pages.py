@@ -130,7 +130,7 @@ def _pages(of: Standings, settings: Settings, expected: Sequence[Contract], plac
     for standing in of.contracts:
         contract, successor = standing.contract, standing.successor
         changes = Comparer(catalog, catalog, terms).changes(contract, successor) if successor else []
-        refs = [each.ref for each in standing.objects if each.ref]
+        refs = [ref for each in standing.objects for ref in (each.ref, each.masked_view) if ref]
         yield Page(
             standing,
             of,

@@ -7,8 +7,10 @@ from pathlib import Path
 from dbt_odcs.changes.impact import Graph
 from dbt_odcs.dbt.conflicts import access_of
 from dbt_odcs.dbt.facts import is_dynamic
+from dbt_odcs.dbt.masked_views import view_name
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.model import NodeRef
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.project.generation import plan_generation
 from dbt_odcs.project.manifests import read_manifest
@@ -82,4 +84,5 @@ def _subject(node: BoundNode, project: str, manifest: Manifest | None) -> Subjec
         access = "protected"
     ages = materialization in ("table", "incremental", "seed", "snapshot")
     is_model, is_in_dbt = node.kind == "model", not node.unchecked or materialization == "ephemeral"
-    return Subject(node.contract, node.table, node.ref, node_id, access if is_model else None, is_in_dbt, ages)
+    masked = NodeRef(name) if (name := view_name(node)) else None
+    return Subject(node.contract, node.table, node.ref, node_id, access if is_model else None, is_in_dbt, ages, masked)

@@ -28,6 +28,7 @@ class Subject(NamedTuple):
     access: str | None
     is_in_dbt: bool
     ages: bool  # its rows change only when dbt builds it, unlike those of a view or a source
+    masked_view: NodeRef | None = None
 
     @property
     def recorded_as(self) -> str:
@@ -111,6 +112,7 @@ class _Object:
             ref=subject.ref,
             access=subject.access,
             is_in_dbt=subject.is_in_dbt,
+            masked_view=subject.masked_view,
             clauses=tuple(map(self._clause, dict.fromkeys([*self.outcomes, *self._others()]))),
             attempt=self._attempt(),
             readers=_readers(subject.node_id, subject.ref.name, self.evidence.children),
@@ -148,6 +150,8 @@ class _Object:
             return clause
 
         def is_current(result: Result) -> bool:
+            if outcome and outcome.types and result.promised:
+                return result.promised in outcome.types
             return not (outcome and outcome.terms and result.terms) or outcome.terms == result.terms
 
         overdue = self._overdue(outcome) if outcome else None

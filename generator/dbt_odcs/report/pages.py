@@ -96,7 +96,7 @@ class Page:
     def words(self) -> str:
         """What the search finds, besides the text of its row."""
         elements = (each for table in self.contract.tables for each in (table, *table.walk()))
-        names = (self.contract.id, *(each.name for each in self.standing.objects))
+        names = (self.contract.id, *(f"{each.name} {each.masked_view or ''}" for each in self.standing.objects))
         texts = (text for each in (self.contract, *elements) for text in _texts(each))
         return " ".join(dict.fromkeys(" ".join((*names, *texts)).lower().split()))
 

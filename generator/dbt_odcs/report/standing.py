@@ -88,6 +88,7 @@ class ObjectStanding:
     ref: NodeRef | None = None
     access: str | None = None  # a model's
     is_in_dbt: bool = False  # not where its SQL is missing or its model is disabled
+    masked_view: NodeRef | None = None
     clauses: tuple[ClauseStanding, ...] = ()
     attempt: Attempt | None = None
     readers: tuple[Reader, ...] = ()

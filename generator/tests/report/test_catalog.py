@@ -80,6 +80,13 @@ def test_only_a_ref_that_works_is_offered(project, write, pages, more, config, i
     assert outside in other
 
 
+def test_a_masked_view_is_offered(project, write, pages):
+    project("shop", "orders")
+    secret = {**ID, "classification": "pii"}
+    write("shop/contracts/orders.yaml", contract("orders", [secret], customProperties=options(masked_view=True)))
+    assert "Without its sensitive values {{ ref('orders_masked') }}" in pages("shop")[0].text
+
+
 def test_a_deprecated_version_begins_with_its_end(project, write, pages):
     project("shop", "orders", "orders_v2")
     end = [{"property": "endOfSupport", "value": "2099-01-31"}]

@@ -72,6 +72,15 @@ def test_a_contract_is_kept_only_if_every_clause_passed(root, found, status):
     assert report(root, "--target-path", "elsewhere")["contracts"][0]["status"] == status
 
 
+@pytest.mark.parametrize(("checked_as", "status"), [("integer", "pass"), ("bigint", "unknown")])
+def test_a_column_is_not_checked_once_its_type_is_edited(root, checked_as, status):
+    write(root, "contracts/orders.json", contract("orders", [{"name": "id", "physicalType": "integer"}]))
+    copy = history(id_column="test|pass")
+    copy["clauses"][0]["promised"] = checked_as
+    write(root, f"target/{HISTORY_FILE}", copy)
+    assert report(root)["contracts"][0]["status"] == status
+
+
 @pytest.mark.parametrize("content", ['{"format": 1', "[]", {**history(), "format": 2}])
 def test_unreadable_results_are_named(root, content):
     write(root, f"target/{HISTORY_FILE}", content)
