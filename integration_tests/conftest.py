@@ -7,7 +7,7 @@ import pytest
 from cloud.warehouses import stand_in
 from harness import systems
 from harness.dbt_process import NO_TELEMETRY
-from harness.engines import Spark, Trino, spark_server, trino_server
+from harness.engines import Spark, Trino, s3_server, spark_server, trino_server
 from harness.environments import program
 from harness.programs import missing
 from harness.project import DbtProject, V2Project
@@ -32,7 +32,8 @@ def postgres_port():
 
 @pytest.fixture(scope="session")
 def trino_port(tmp_path_factory):
-    with trino_server(tmp_path_factory.mktemp("trino")) as port:
+    folder = tmp_path_factory.mktemp
+    with s3_server(folder("s3")) as s3_port, trino_server(folder("trino"), s3_port) as port:
         yield port
 
 

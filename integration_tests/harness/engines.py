@@ -27,7 +27,8 @@ class Trino:
 
     def __init__(self, port, catalog="lake"):
         self.port, self.catalog, self.schema = port, catalog, f"test_{uuid.uuid4().hex[:12]}"
-        self.sql(f"create schema {self.schema}")
+        location = f" with (location = 's3://delta/{self.schema}')" if catalog == "delta" else ""
+        self.sql(f"create schema {self.schema}{location}")
         self.profile = {
             "type": "trino",
             "method": "none",
@@ -107,7 +108,16 @@ def spark_server(folder):
 
 
 @contextmanager
-def trino_server(folder):
+def s3_server(folder):
+    """Yields the port of moto, with the bucket `delta`. Trino's Delta connector inserts into no local folder."""
+    port = free_port()
+    command = [program("moto", "moto_server"), "--host", "127.0.0.1", "--port", str(port)]
+    with _running(command, folder, lambda: _answer(port, "delta", "PUT") is not None):
+        yield port
+
+
+@contextmanager
+def trino_server(folder, s3_port):
     """Yields the port of a new server on the loopback address, with the catalogs `lake`, of Iceberg, and `delta`."""
     home, port = environment("trino-server") / "opt" / "trino-server", free_port()
     (folder / "etc" / "catalog").mkdir(parents=True)
@@ -140,26 +150,41 @@ def trino_server(folder):
     delta = {
         "connector.name": "delta_lake",
         "hive.metastore": "file",
-        "hive.metastore.catalog.dir": (folder / "delta").as_uri(),
+        "hive.metastore.catalog.dir": (folder / "delta").as_uri(),  # a rename moves a folder, which S3 cannot
+        "hive.metastore.disable-location-checks": "true",
+        "delta.enable-non-concurrent-writes": "true",
+        "fs.native-s3.enabled": "true",
+        "s3.endpoint": f"http://127.0.0.1:{s3_port}",
+        "s3.path-style-access": "true",
+        "s3.region": "us-east-1",
+        "s3.aws-access-key": "dummy",
+        "s3.aws-secret-key": "dummy",
     }
     for path, properties in (("config", server), ("catalog/lake", catalog), ("catalog/delta", delta)):
         (folder / "etc" / f"{path}.properties").write_text("".join(f"{k}={v}\n" for k, v in properties.items()))
     options = [*_JVM_OPTIONS, "-Xmx2G", "-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
     command = [program("trino-server", "java"), *options, "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
+    with _running(command, folder, lambda: b'"starting":false' in (_answer(port, "v1/info") or b"")):
+        yield port
+
+
+@contextmanager
+def _running(command, folder, is_ready):
     with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process:
         try:
             deadline = time.monotonic() + 600
-            while not _has_started(port):
+            while not is_ready():
                 assert process.poll() is None and time.monotonic() < deadline, (folder / "log").read_text()[-4000:]
                 time.sleep(0.2)
-            yield port
+            yield
         finally:
             process.kill()
 
 
-def _has_started(port):
+def _answer(port, path, method="GET"):
+    request = urllib.request.Request(f"http://127.0.0.1:{port}/{path}", method=method)
     try:
-        with _direct.open(f"http://127.0.0.1:{port}/v1/info", timeout=10) as response:
-            return not json.load(response)["starting"]
+        with _direct.open(request, timeout=10) as reply:
+            return reply.read()
     except OSError:
-        return False
+        return None

@@ -52,6 +52,7 @@ def _debian(folder, packages):
 RECIPES = {
     "dbt-engines": (_python, "dbt-core==1.11.16", "dbt-trino==1.11.0", "dbt-spark[session]==1.11.0", "pyspark==4.3.0"),
     "trino-server": (_conda, "trino-server=434"),
+    "moto": (_python, "moto[s3]==5.2.7", "flask-cors==6.0.5"),
     "zetasql": (_python, "zetasql==0.1.5"),
     "dbt-cloud": (_python, "dbt-core==1.11.16", *_CLOUD_ADAPTERS),
     "fakesnow": (_python, "fakesnow[server]==0.12.1", "snowflake-connector-python<5"),
