@@ -105,6 +105,18 @@ def test_a_merge_does_not_mend_a_key_that_the_table_repeats(project):
     assert "id is null or repeated in 1 row" in project.dbt("build", expect=1).result("orders.v1")["message"]
 
 
+def test_a_merge_matches_null_keys_where_dbt_s_flag_says_so(new_project):
+    project = new_project("postgres")
+    project.config["flags"] = {**project.config.get("flags", {}), "enable_truthy_nulls_equals_macro": True}
+    project.configure(on_violation="block")
+    add_model(project, "orders", config=incremental("merge", "day"))
+    project.generate()
+    for amount in (10, 20):
+        load(project, [(1, amount, None)])
+        project.dbt("run")
+    assert rows_of(project, "orders") == [(1, 20, None)]
+
+
 def test_the_gate_takes_the_tests_where_and_no_other_config_hides_a_breach(shop):
     load(shop, [*OLD, *[(n, -1, 1) for n in range(100, 120)]], "narrow")
     softer = "{dbt_odcs: {service_levels: warn}}"

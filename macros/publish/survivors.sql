@@ -27,7 +27,7 @@
   {% if strategy == 'merge' %}
     {% do return('exists (select 1 from ' ~ arriving ~ ' as DBT_INTERNAL_SOURCE where ' ~ dbt_odcs._merge_condition(job) ~ ')') %}
   {% elif strategy == 'delete+insert' %}
-    {% do return(dbt_odcs._is_among(key, arriving, predicates)) %}
+    {% do return(dbt_odcs._is_among(key, arriving, predicates, nulls_match=target.type == 'databricks')) %}
   {% elif strategy == 'insert_overwrite' %}
     {% do return(adapter.dispatch('_overwritten', 'dbt_odcs')(job.node.config, arriving)) %}
   {% elif strategy in ('by_time', 'replace_where') %}
@@ -38,9 +38,15 @@
 {% endmacro %}
 
 
+{#- Nulls match on Databricks, and for a key that is no list under dbt's flag enable_truthy_nulls_equals_macro.
+    BigQuery may refuse a correlated subquery that has no plain `=`. -#}
 {% macro _merge_condition(job) -%}
   {% for part in dbt_odcs._unique_key(job.node) -%}
-    DBT_INTERNAL_SOURCE.{{ part }} = DBT_INTERNAL_DEST.{{ part }}{{ ' and ' if not loop.last }}
+    {%- set new, old = 'DBT_INTERNAL_SOURCE.' ~ part, 'DBT_INTERNAL_DEST.' ~ part -%}
+    {%- if target.type == 'databricks' %}{{ new }} <=> {{ old }}
+    {%- elif job.node.config.unique_key is string and equals is defined and target.type != 'bigquery' %}{{ equals(new, old) }}
+    {%- else %}{{ new }} = {{ old }}
+    {%- endif %}{{ ' and ' if not loop.last }}
   {%- endfor %}
   {%- for predicate in dbt_odcs._incremental_predicates(job) %} and {{ predicate }}{% endfor %}
 {%- endmacro %}
