@@ -17,9 +17,10 @@ def test_a_blocked_merge_is_an_incident_until_the_next_good_one(new_project, sys
     load(project, [(2, -20, 2)])
     project.dbt("run", "-s", "orders", expect=1)
     assert rows_of(project, "orders") == [(1, 10, 1), (2, 20, 1)]
-    assert rows_of(project, "odcs_incidents", "clause, blocked_runs, is_open") == [("amount.minimum", 1, True)]
+    incidents = rows_of(project, "odcs_incidents", "clause, blocked_runs, is_open")
+    assert incidents == [("amount.minimum", 1, True), ("dbt.build", 1, True)]
 
     load(project, [(2, 25, 2)])
     project.dbt("run", "-s", "orders")
     assert rows_of(project, "orders") == [(1, 10, 1), (2, 25, 2)]
-    assert rows_of(project, "odcs_incidents", "clause, is_open") == [("amount.minimum", False)]
+    assert rows_of(project, "odcs_incidents", "clause, is_open") == [("amount.minimum", False), ("dbt.build", False)]
