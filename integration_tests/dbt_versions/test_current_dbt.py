@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from harness.environments import program
+from harness.loads import add_model, load
 from harness.project import contract, options
 from harness.systems import on
 from shop_story import copy_project
@@ -73,3 +74,14 @@ def test_the_v2_parser_accepts_the_project_and_its_manifest_builds(new_project, 
     project.configure()
     project.dbt("run", "--select", "stg_checkouts")
     assert_everything_passed(project.dbt("build", "--use-v2-parser", env={"PATH": path}))
+
+
+@pytest.mark.parametrize("system", on("dbt-1.12"))
+def test_settings_in_vars_yml_gate_a_model(new_project, system):
+    project = new_project(system)
+    project.write("dbt_project.yml", project.config)
+    project.write("vars.yml", {"vars": {"dbt_odcs": {"adapters": ["duckdb"], "on_violation": "block"}}})
+    add_model(project, "orders")
+    project.generate()
+    load(project, [(1, -1, 1)])
+    assert "Not published" in project.dbt("run", expect=1).output

@@ -61,6 +61,7 @@ _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
     "key_constraints": lambda before, after: after is False or before is True,
     "history": _lower,
     "history_retention_days": lambda before, after: 0 < after < (before or after + 1),
+    "quarantine_retention_days": lambda before, after: 0 < after < (before or after + 1),
     "compliance_target_percent": _lower,
     "alerts": lambda before, after: any(
         not any(new.url_env == old.url_env and new.takes(old.owner) for new in after) for old in before

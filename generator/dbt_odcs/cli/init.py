@@ -2,7 +2,6 @@ import click
 
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
 from dbt_odcs.project.automation import pip_url, with_hooks, with_workflow
-from dbt_odcs.project.root import PROJECT_FILE
 from dbt_odcs.project.setup import with_package, with_settings
 from dbt_odcs.project.writing import plan_edits
 
@@ -31,7 +30,7 @@ def command(
         raise click.UsageError("--revision goes with --package URL.")
     project = run.project()
     entry, edited = with_package(project, package, revision)
-    edited[PROJECT_FILE] = with_settings(project, adapters, run.diagnostics)
+    edited[project.vars_file] = with_settings(project, adapters, run.diagnostics)
     edited |= with_hooks(project) if pre_commit else {}
     edited |= with_workflow(project, entry) if github_actions else {}
     changes = plan_edits(project.root, edited)

@@ -40,7 +40,7 @@ def notify(
         hint = (
             "Add `alerts: [{url_env: ALERTS_URL}]` under `vars: dbt_odcs:`, with an Apprise address in that variable."
         )
-        raise CannotProceed.because(Location("dbt_project.yml"), "no-alerts", "The setting `alerts` is empty", hint)
+        raise CannotProceed.because(Location(project.vars_file), "no-alerts", "The setting `alerts` is empty", hint)
     if not dry_run:
         require_apprise()
     file = state or target_folder(project, target_path) / STATE_FILE

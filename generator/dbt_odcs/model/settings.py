@@ -112,7 +112,6 @@ SETTING_CLASSES = dict.fromkeys(
         "disabled_rules",
         "exports",
         "holding_schema",
-        "quarantine_retention_days",
         "site_url",
         "locations",
         # These are judged by what they hold.

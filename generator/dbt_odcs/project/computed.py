@@ -7,7 +7,7 @@ from typing import Any
 
 from dbt_odcs.dbt.facts import CONFIG_CALL, DYNAMIC, ModelFile, is_dynamic, without_comments
 from dbt_odcs.model.names import digest
-from dbt_odcs.project.root import VARS_FILE, Project
+from dbt_odcs.project.root import Project
 
 _VAR = re.compile(r"""\bvar\(\s*['"]([^'"]+)['"]""")
 _SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*(=.*?%\}|[-+]?%\}.*?endset)")
@@ -23,7 +23,7 @@ class Inputs:
 
     @staticmethod
     def of(project: Project, macros: Mapping[str, str]) -> "Inputs":
-        given = project.config.get("vars") or project.dbt_file(VARS_FILE).get("vars")
+        given = project.config.get("vars")
         variables = given if isinstance(given, dict) else {}
         scoped = variables.get(project.name)
         return Inputs({**variables, **(scoped if isinstance(scoped, dict) else {})}, macros)

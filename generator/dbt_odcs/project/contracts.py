@@ -69,7 +69,7 @@ def project_contract_files(project: Project, diagnostics: Diagnostics) -> list[P
         # Git drops a folder with its last file, so only a path that someone wrote down has to exist.
         if at := project.settings.locations.get("contract_paths"):
             diagnostics.error(at, "missing-path", f"The contract path `{name}` does not exist", "Create or remove it.")
-    own = {project.root / PROJECT_FILE, project.root / "profiles.yml"}
+    own = {project.root / name for name in (PROJECT_FILE, project.vars_file, "profiles.yml")}
     files = (file for file in contract_files(folders, diagnostics) if file not in own)
     return [file for file in files if not is_excluded(relative(file, project.root), project.settings.exclude_paths)]
 

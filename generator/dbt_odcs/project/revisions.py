@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,6 @@ from dbt_odcs.dbt.properties_files import read_companion
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
-from dbt_odcs.odcs.document import Map, parse_documents
 from dbt_odcs.odcs.load import load
 from dbt_odcs.project.contracts import is_excluded, relative
 from dbt_odcs.project.expectations import expectation_paths
@@ -24,9 +24,17 @@ from dbt_odcs.project.old_files import (
     top_of,
     untracked_for_good,
 )
-from dbt_odcs.project.root import IGNORE_FILE, PROJECT_FILE, SELECTORS_FILE, VARS_FILE, Project, read_dbt_yaml
-from dbt_odcs.project.settings import read_settings
+from dbt_odcs.project.root import (
+    IGNORE_FILE,
+    PROJECT_FILE,
+    SELECTORS_FILE,
+    VARS_FILE,
+    Project,
+    read_dbt_yaml,
+    read_project,
+)
 
+_PROJECT_FILES = (PROJECT_FILE, VARS_FILE)
 _NODE_PATHS = {"model-paths": "models", "macro-paths": "macros", "snapshot-paths": "snapshots", "seed-paths": "seeds"}
 
 
@@ -38,8 +46,10 @@ class Revisions:
     ) -> None:
         self.repository, self.commit, self.base = repository, commit, base.resolve()
         entries = self._find_project_file(project) if project else []
-        self.project = next(map(self._project, repository.read(entries)), None)
-        self._project_files = [] if paths else [entry.path for entry in entries]
+        files = [posixpath.join(posixpath.dirname(each.path), name) for each in entries for name in _PROJECT_FILES]
+        found = list(repository.read(list(repository.entries(commit, files)))) if files else []
+        self.project = self._project(*found) if found else None
+        self._project_files = [] if paths else files
         self.is_whole_project = not paths
         owner = self.project or project
         # By the old setting, so that a contract that is excluded from now on counts as removed.
@@ -118,7 +128,7 @@ class Revisions:
         top = self.repository.top
         folders = [project.root / name for key, usual in _NODE_PATHS.items() for name in project.paths(key, usual)]
         folders += (project.root / name / "generic" for name in project.paths("test-paths", "tests"))
-        folders += (project.root / name for name in (IGNORE_FILE, SELECTORS_FILE, VARS_FILE))
+        folders += (project.root / name for name in (IGNORE_FILE, SELECTORS_FILE))
         inside = [self.repository.inside(each) for each in folders if each.resolve().is_relative_to(top)]
         entries = [each for each in self.repository.entries(self.commit, inside) if inside and not each.is_submodule]
         texts = [entry for entry in entries if entry.path.endswith((".sql", ".py", ".yml", ".yaml", IGNORE_FILE))]
@@ -128,7 +138,7 @@ class Revisions:
                 if ".." not in entry.path.split("/"):
                     Path(copy, entry.path).parent.mkdir(parents=True, exist_ok=True)
                     Path(copy, entry.path).write_bytes(content)
-            yield Project(Path(copy) / project.root.relative_to(top), project.config, project.settings)
+            yield replace(project, root=Path(copy) / project.root.relative_to(top))
 
     def _is_linked(self, folder: Path, target: Path) -> bool:
         is_searched = any(map(folder.is_relative_to, self.paths))
@@ -156,14 +166,13 @@ class Revisions:
             if _config(content).get("name") == project.name and not (self.repository.top / entry.path).exists()
         ][:1]
 
-    def _project(self, file: tuple[Entry, bytes]) -> Project:
+    def _project(self, *files: tuple[Entry, bytes]) -> Project:
         """A setting that cannot be read has its default."""
-        entry, content = file
-        settings = Settings()
+        root = self.repository.top / posixpath.dirname(files[0][0].path)
+        contents = {posixpath.basename(entry.path): content for entry, content in files}
         with suppress(CannotProceed):
-            for document in parse_documents(content, PROJECT_FILE, last_key_wins=True)[:1]:
-                settings = read_settings(document, Diagnostics()) if isinstance(document, Map) else settings
-        return Project(self.repository.top / posixpath.dirname(entry.path), _config(content), settings)
+            return read_project(root, contents, Diagnostics())
+        return Project(root, _config(contents.get(PROJECT_FILE, b"")), Settings())
 
 
 def _contract_paths(project: Project) -> list[Path]:

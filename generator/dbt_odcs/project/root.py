@@ -1,7 +1,7 @@
 """Finds the dbt project, and reads what dbt_project.yml and profiles.yml say."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +22,9 @@ IGNORE_FILE, SELECTORS_FILE, VARS_FILE = ".dbtignore", "selectors.yml", "vars.ym
 @dataclass(frozen=True, slots=True)
 class Project:
     root: Path
-    config: dict[str, Any]  # dbt_project.yml as dbt reads it, unrendered
+    config: dict[str, Any]  # dbt_project.yml as dbt reads it, unrendered, with the `vars` of `vars_file`
     settings: Settings
+    vars_file: str = PROJECT_FILE
 
     @property
     def name(self) -> str:
@@ -58,14 +59,22 @@ def find_project(project_dir: Path | None) -> Project | None:
     if root is None:
         return None
     diagnostics = Diagnostics()
-    content = (root / PROJECT_FILE).read_bytes()
-    config = read_dbt_yaml(content, PROJECT_FILE)
+    files = {name: (root / name).read_bytes() for name in (PROJECT_FILE, VARS_FILE) if (root / name).is_file()}
+    project = read_project(root.resolve(), files, diagnostics)
+    diagnostics.stop_on_errors()
+    return project
+
+
+def read_project(root: Path, files: Mapping[str, bytes], diagnostics: Diagnostics) -> Project:
+    """Since 1.12, dbt takes its variables from vars.yml where dbt_project.yml has none."""
+    config, vars_file = read_dbt_yaml(files.get(PROJECT_FILE, b""), PROJECT_FILE), PROJECT_FILE
+    if not config.get("vars") and (variables := read_dbt_yaml(files.get(VARS_FILE, b""), VARS_FILE).get("vars")):
+        config, vars_file = {**config, "vars": variables}, VARS_FILE
     settings = Settings()
     if isinstance(config.get("vars"), dict) and "dbt_odcs" in config["vars"]:
-        document = parse_documents(content, PROJECT_FILE, last_key_wins=True)[0]
+        document = parse_documents(files[vars_file], vars_file, last_key_wins=True)[0]
         settings = read_settings(document if isinstance(document, Map) else Map(NOWHERE), diagnostics)
-    diagnostics.stop_on_errors()
-    return Project(root.resolve(), config, settings)
+    return Project(root, config, settings, vars_file)
 
 
 def open_project(project_dir: Path | None) -> Project:
@@ -93,8 +102,9 @@ def choose_dialects(project: Project | None, requested: Sequence[str] = ()) -> t
     if not names and project:
         names = list(project.settings.adapters) or profile_types(project)
     if not names:
-        hint = f"Pass --adapter, or add this line to {PROJECT_FILE}: vars: {{dbt_odcs: {{adapters: [postgres]}}}}"
-        at = Location(PROJECT_FILE) if project else NOWHERE
+        at = Location(project.vars_file) if project else NOWHERE
+        hint = f"Pass --adapter, or add this line to {at.path or PROJECT_FILE}: "
+        hint += "vars: {dbt_odcs: {adapters: [postgres]}}"
         raise CannotProceed.because(at, "no-adapter", "Column types depend on the warehouse, and none is named", hint)
     for name in names:
         if name not in DIALECTS:

@@ -25,7 +25,7 @@ def with_settings(project: Project, adapters: Sequence[str], diagnostics: Diagno
     own_profiles = Path(os.environ.get("DBT_PROFILES_DIR") or Path.home() / ".dbt", "profiles.yml")
     named = adapters or project.settings.adapters or profile_types(project) or profile_types(project, own_profiles)
     dialects = choose_dialects(project, named)
-    editor = Editor((project.root / PROJECT_FILE).read_bytes(), PROJECT_FILE, last_key_wins=True)
+    editor = Editor((project.root / project.vars_file).read_bytes(), project.vars_file, last_key_wins=True)
     settings = editor.document().inside("vars").inside("dbt_odcs")
     for dialect in dialects:
         if dialect.name not in project.settings.adapters:

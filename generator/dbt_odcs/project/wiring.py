@@ -39,7 +39,7 @@ def wiring_of(project: Project, context: Context, computed: Inputs) -> dict[str,
         f"vars.{project.name}.dbt_odcs": _dig(computed.variables, project.name, "dbt_odcs"),
         IGNORE_FILE: _ignoring(read_if_present(project.root / IGNORE_FILE) or b"", files),
         SELECTORS_FILE: [each.get("definition") for each in selectors if each.get("default")],
-        VARS_FILE: _dig(project.dbt_file(VARS_FILE), "vars", "dbt_odcs"),
+        VARS_FILE: "has the settings" if project.vars_file == VARS_FILE else None,  # dbt before 1.12 would lose them
     }
     return computed.spelled_out(wiring)
 

@@ -67,6 +67,7 @@ def test_settings_that_guard_less_warn(write):
     weaker = (
         *("on_violation: fail", "on_violation: quarantine", "service_levels: warn", "constraints: false"),
         *("key_constraints: null", "history: false", "history_retention_days: 1", "max_quarantined_percent: 100"),
+        "quarantine_retention_days: 1",
         *("between_includes_bounds: true", "sensitive: [pii]", "targets: {prod: {on_violation: fail}}"),
     )
     for setting in weaker:
@@ -178,7 +179,6 @@ def test_no_file_or_variable_switches_the_tests_off_unseen(write):
         ("shop/macros/own.sql", "{% materialization test, default %}{% endmaterialization %}"),
         ("shop/macros/own.sql", "{% macro ref() %}other{% endmacro %}"),
         ("shop/selectors.yml", "selectors: [{name: fast, default: true, definition: 'resource_type:model'}]"),
-        ("shop/vars.yml", "vars: {dbt_odcs: {service_levels: warn}}"),
         (SQL, configured("meta={'odcs': {}}")),
         (PROJECT, "name: shop\nflags: {indirect_selection: empty}"),
         (PROJECT, "name: shop\ndispatch: [{macro_namespace: dbt_odcs, search_order: [own]}]"),
@@ -190,6 +190,18 @@ def test_no_file_or_variable_switches_the_tests_off_unseen(write):
         git("stash", "-u")
     os.rename("models/orders.sql", "models/orders.py")
     assert strict() == WARNS
+
+
+def test_settings_in_vars_yml_are_compared_and_judge_the_change(write):
+    write(PROJECT, "name: shop")
+    write("shop/vars.yml", project("compatibility: forward").removeprefix("name: shop"))
+    assert strict()[1] >= {"guard-weakened"}
+    commit()
+    write("shop/vars.yml", project("compatibility: forward, history: true").removeprefix("name: shop"))
+    assert strict() == PASSES
+    write("shop/vars.yml", project("compatibility: none").removeprefix("name: shop"))
+    write(ORDERS, contract_text("object", SHORT, "1.1.0"))
+    assert strict() == (1, {"column-removed", "change-rules-weakened"})
 
 
 def test_what_reaches_no_contract_raises_no_alarm(write):

@@ -42,6 +42,15 @@ def test_it_only_adds_and_a_second_run_changes_nothing(shop, newline, variables)
     assert shop.result["files"] == []
 
 
+def test_the_settings_join_the_variables_in_vars_yml(shop):
+    shop.write({"vars.yml": "vars:\n  day: 1\n"})
+    shop.run("init", *GIT)
+    assert shop.read("dbt_project.yml") == CONFIG
+    assert yaml.safe_load(shop.read("vars.yml"))["vars"]["dbt_odcs"]["adapters"] == ["duckdb"]
+    shop.run("init", *GIT)
+    assert shop.result["files"] == []
+
+
 @pytest.mark.parametrize("path", ["packages.yml", "dependencies.yml"])
 @pytest.mark.parametrize(
     "listed", ["packages:\n  - package: a/b # pinned\n", "packages: [] # pinned", "packages: # pinned\n"]
