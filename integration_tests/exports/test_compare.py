@@ -104,6 +104,7 @@ def test_what_cannot_be_compared_fails_and_says_why(new_project):
     project.warehouse.sql("create table main.empty as select * from main.orders_v2 limit 0")
     for arguments, reason in (
         ({}, "Both sides are"),
+        ({"columns": ["id"]}, "maps old columns to new ones"),
         ({"old_table": "empty", "allow": "added"}, "No row is in both tables"),
         ({"old_version": 1, "key": "status"}, "null or repeated in 3 row(s)"),
         ({"old_version": 1, "key": ["gone"]}, "do not share the key column `gone`"),

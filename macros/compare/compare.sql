@@ -1,6 +1,9 @@
 {#- dbt run-operation dbt_odcs.compare --args '{model: orders, old_schema: analytics}'
     Counts the rows that were added, removed or changed, by key. It fails for any difference that `allow` does not name. -#}
 {% macro compare(model, version=none, old_version=none, old_database=none, old_schema=none, old_table=none, key=[], columns={}, allow=[], limit=3) %}
+  {% if columns is not mapping %}
+    {% do exceptions.raise_compiler_error('`columns` maps old columns to new ones, as in columns: {status: order_status}') %}
+  {% endif %}
   {% set new_node = dbt_odcs._find_node(model | string, version) %}
   {% set old_node = new_node if old_version is none else dbt_odcs._find_node(model | string, old_version) %}
   {% set new_table, own = dbt_odcs._table_of(new_node), dbt_odcs._table_of(old_node) %}
