@@ -42,7 +42,7 @@ def site(new_project):
     column = {"name": "סכום", "physicalName": "total_7", "businessName": "Gross takings", "description": "ללא מע״מ."}
     hebrew = contract("sums", [column], id="hebrew", team={"name": "כספים"}, description={"purpose": HEBREW})
     hebrew["slaProperties"] = [{"property": "completeness", "value": 90, "unit": "percent", "element": "sums.סכום"}]
-    hebrew["schema"][0]["properties"].append({"name": "מצב", "enum": [{"value": "חדש"}, {"value": "סגור"}]})
+    hebrew["schema"][0]["properties"].append({"name": "מצב", "enum": [{"value": "חדש"}, {"value": "5"}]})
     project.write("contracts/sums.yaml", hebrew)
     project.write("models/sums.sql", "select 1 as total_7")
     project.odcs("report", "--out", "site")
@@ -101,7 +101,7 @@ def test_right_to_left_text_reads_in_order(page):
         return sorted(texts, key=lambda text: page.locator(selector).evaluate(LEFT_OF, text))
 
     assert from_the_left(".lead", "הזמנות", "2020", "!") == ["!", "2020", "הזמנות"]
-    assert from_the_left("[data-clause='מצב.enum'] .grows", "enum", "מצב") == ["מצב", "enum"]
+    assert from_the_left("[data-clause='מצב.enum'] .main", "5", "חדש") == ["חדש", "5"]
 
 
 def test_a_contract_shows_its_breach_against_the_limit(page):
