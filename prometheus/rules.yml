@@ -1,5 +1,6 @@
 # Alert rules for the metrics that `dbt-odcs metrics` writes. See docs/metrics.md.
-# They drop `version`, so that a new minor version does not end an alert and begin another.
+# They drop `version`, so that a new minor version does not end an alert and begin another. `major` stays, or a sound
+# major would hide the trouble of another.
 groups:
   - name: dbt-odcs
     rules:

@@ -18,17 +18,18 @@ tests:
       - {<<: *breached, eval_time: 1h}
       - {eval_time: 2h, alertname: DataContractBreached}
 
-  - name: Two breaches of hourly runs burn fast, and one does not
+  - name: Two breaches of hourly runs burn fast, and one does not, beside a sound major
     interval: 1h
     input_series:
-      - {series: 'dbt_odcs_error_budget_remaining_ratio{version="1.0.0", node="a", clause="c"}', values: 1 0.86 stale}
-      - {series: 'dbt_odcs_error_budget_remaining_ratio{version="1.1.0", node="a", clause="c"}', values: _ _ 0.72x9}
+      - {series: 'dbt_odcs_error_budget_remaining_ratio{major="2", version="2.0.0", node="a", clause="c"}', values: 1x11}
+      - {series: 'dbt_odcs_error_budget_remaining_ratio{major="1", version="1.0.0", node="a", clause="c"}', values: 1 0.86 stale}
+      - {series: 'dbt_odcs_error_budget_remaining_ratio{major="1", version="1.1.0", node="a", clause="c"}', values: _ _ 0.72x9}
     alert_rule_test:
       - {eval_time: 1h, alertname: DataContractBudgetBurningFast}
       - eval_time: 2h
         alertname: DataContractBudgetBurningFast
         exp_alerts:
-          - exp_labels: {node: a, clause: c, severity: critical}
+          - exp_labels: {major: "1", node: a, clause: c, severity: critical}
             exp_annotations: {summary: c of a spent 28% of its error budget in 6 hours}
       - {eval_time: 8h, alertname: DataContractBudgetBurningFast}
 

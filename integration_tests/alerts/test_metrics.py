@@ -41,7 +41,9 @@ def test_each_clause_has_its_status_value_limit_time_and_budget(shop):
     statuses = samples(text, "clause_status", "clause", "status")
     assert [key for key in statuses if key[1] != "pass"] == [(*clause, "fail")]
     assert ("status.enum", "pass") in statuses
-    assert samples(text, "clause_blocking", "clause", "owner", "version") == {("status.enum", "checkout", "1.0.0"): 1}
+    assert samples(text, "clause_blocking", "clause", "owner", "major", "version") == {
+        ("status.enum", "checkout", "1", "1.0.0"): 1
+    }
     assert [samples(text, name, "clause")[clause] for name in ("clause_value", "clause_limit")] == [0, 90]
     assert 0 < time.time() - samples(text, "clause_last_check_timestamp_seconds", "clause")[clause] < 3600
     [(budget,)] = shop.warehouse.sql("select budget_remaining_percent from odcs_service_levels")

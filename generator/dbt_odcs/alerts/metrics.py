@@ -32,7 +32,7 @@ def metrics_text(standings: Standings, inert: Callable[[str], str]) -> str:
     for standing in (each for each in standings.contracts if each.contract.status is not Status.RETIRED):
         contract = standing.contract
         shared = {"project": standings.project or "", "target": standings.steady_target or ""}
-        shared |= {"contract": contract.id, "version": str(contract.version)}
+        shared |= {"contract": contract.id, "major": str(contract.version.major), "version": str(contract.version)}
         shared |= {"owner": contract.owner.name if contract.owner else ""}
         for name, own, value in _of_contract(standing):
             if value is not None:
