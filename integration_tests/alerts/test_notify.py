@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from alerts.shop import SECRET, load, open_shop, write_contracts
 from dbt_odcs.cli import cli
 from harness.inboxes import inbox, stand_in_for_vendors
+from harness.project import contract, options
 
 ROUTES = [{"url_env": "ALL"}, {"url_env": "ALL", "owner": "checkout"}, {"url_env": "CHECKOUT", "owner": "Checkout"}]
 
@@ -122,3 +123,51 @@ def test_with_history_nothing_is_lost_or_repeated(new_project, hooks, tmp_path):
     assert (
         between["message"].count("[status.enum] failed from") == between["message"].count("Readers had the rows") == 1
     )
+
+
+def test_a_run_that_cannot_see_the_rows_ends_nothing(new_project, hooks):
+    everyone, _, pager = hooks
+    project = new_project("duckdb", settings={"alerts": ROUTES})
+    amount = {"name": "amount", "logicalType": "integer", "logicalTypeOptions": {"minimum": 0}}
+    project.write("models/orders.sql", "{{ config(materialized='incremental') }} select * from main.raw")
+    project.write("models/twin.sql", "select 1::bigint as amount")
+    project.write("contracts/twin.yaml", contract("twin", [amount], id="orders"))
+
+    def generate(**given):
+        project.write("contracts/orders.yaml", contract("orders", [amount], customProperties=options(**given)))
+        project.generate()
+
+    def after(*commands, lowest=0):
+        project.warehouse.sql(f"create or replace table main.raw as select range as amount from range({lowest}, 99)")
+        for command in commands:
+            project.dbt(*command.split(), "--exclude", "twin", expect=None)
+        notify(project)
+        return [title.split(":")[0] for title in everyone.titles()]
+
+    # Neither the twin of its id, nor history that is turned on, nor a good batch.
+    generate()
+    assert after("build", lowest=-1) == ["Breached"]
+    assert after() == []
+    project.configure(alerts=ROUTES, history=True)
+    generate(on_violation="quarantine", scope="batch")
+    assert after("build") == []
+    project.warehouse.sql("delete from main.orders where amount < 0")
+    assert after("test") == ["Recovered"]
+    events = pager.take()
+    assert [each["event_action"] for each in events if each["dedup_key"] == events[0]["dedup_key"]] == [
+        "trigger",
+        "resolve",
+    ]
+
+    # A test does not see held rows.
+    assert after("run", "test", lowest=-1) == ["Warning"]
+    project.configure(alerts=ROUTES)
+    assert after("test") == []
+    assert after("run") == ["Recovered"]
+
+    # Nor is it a recovery when the clause goes.
+    generate()
+    assert after("build", lowest=-1) == ["Breached"]
+    del amount["logicalTypeOptions"]
+    generate()
+    assert after("test") == ["No longer watched"]

@@ -1,5 +1,6 @@
 """Decides what each recipient must hear, and words it: one message for each contract in which something changed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -14,6 +15,7 @@ from dbt_odcs.report.wording import day, minute
 
 _NOTICE_DAYS = (1, 7, 30)
 _MOST_READERS = 6
+_UNCHECKED = "is no longer checked"
 # From the worst: a title's first words, and what readers have.
 _WORDS: dict[Level, tuple[str, str]] = {
     "breached": ("Breached", "Readers have these rows."),
@@ -25,11 +27,13 @@ _WORDS: dict[Level, tuple[str, str]] = {
 
 def catch_up(recipient: Recipient, watched: Sequence[Standing], standings: Standings, settings: Settings) -> None:
     """Adds to the outbox what began or ended since the recipient was last told."""
-    scope = f"{standings.project}/{standings.steady_target or ''}"
+    scope, majors = _scope(recipient, standings), Counter(map(_major, standings.contracts))
     before, now, outbox = recipient.told.get(scope, {}), {}, recipient.outbox
     writer = _Writer(scope, standings, settings)
     for standing in (each for each in watched if each.contract.status is not Status.RETIRED):
-        key = f"{standing.contract.id}/v{standing.contract.version.major}"
+        key = _major(standing)
+        if majors[key] > 1:  # files that share an id
+            key += "".join(f"/{each.name}" for each in standing.objects[:1])
         now[key], message = writer.news(key, standing, before.get(key))
         if message:
             # News goes before the all-clears, but never before an earlier message about its contract.
@@ -37,6 +41,20 @@ def catch_up(recipient: Recipient, watched: Sequence[Standing], standings: Stand
             outbox.insert(max(earlier, default=0), message)
     outbox += (writer.farewell(key, told) for key, told in before.items() if key not in now and told.problems)
     recipient.told[scope] = now
+
+
+def _major(standing: Standing) -> str:
+    return f"{standing.contract.id}/v{standing.contract.version.major}"
+
+
+def _scope(recipient: Recipient, standings: Standings) -> str:
+    """A pipeline's record, and its keys at a pager, stay the same when history or --target is turned on or off."""
+    project, defaults = standings.project or "", recipient.default_targets
+    if standings.target and not standings.steady_target:
+        defaults[project] = standings.target
+    target = standings.steady_target or defaults.get(project, "")
+    named = f"{project}/{target}"
+    return named if named in recipient.told or target != defaults.get(project) else f"{project}/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +69,7 @@ class _Writer:
         old, checked = told or Told(name), standing.checked_at and standing.checked_at.timestamp()
         if checked and old.seen and checked < old.seen:  # an older target folder
             return old, None
-        found = Finder(self.standings.target).problems(standing, old.problems)
+        found = Finder(self.standings.target, self.settings).problems(standing, old.problems)
         problems = sorted(found, key=lambda problem: list(_WORDS).index(problem.level))
         known = {(each.key, each.level) for each in old.problems}
         began = [each for each in problems if (each.key, each.level) not in known]
@@ -69,6 +87,8 @@ class _Writer:
 
         tone: Tone = "failure" if is_open else "warning" if problems else "success" if ended or missed else "info"
         heading = _WORDS[problems[0].level][0] if problems else "Recovered" if tone == "success" else "Ends soon"
+        if tone == "success" and not missed and all(_UNCHECKED in line for line in ended):
+            heading, tone = "No longer watched", "info"  # readers may still have the rows
         standing_on = [each for each in problems if each not in began]
         details = [*map(_line, began), *ended, *missed, *announced, *map(_line, standing_on)]
         message = self._message(key, f"{heading}: {name}", tone, details, list(self._footer(standing)))
@@ -139,14 +159,16 @@ def _line(problem: Problem) -> str:
 def _endings(standing: Standing, before: Sequence[Problem], now: Sequence[Problem]) -> Iterator[str]:
     """A model that still does not build has not recovered, though another clause may stop it now."""
     passing = {(clause.node, clause.id) for clause in standing.clauses if clause.status is Verdict.PASS}
-    nodes = {each.name for each in standing.objects}
+    nodes, listed = {each.name for each in standing.objects}, {(each.node, each.id) for each in standing.clauses}
     for old in before:
         if any(new.key == old.key or (old.of_build and new.of_build and new.node == old.node) for new in now):
             continue
         if old.of_build and old.node in nodes:
             outcome = "no longer stops the build, which is published"
+        elif old.is_held and (old.node, old.clause) in listed:
+            outcome = "held back no row of the last build"
         else:
-            outcome = "passes again" if (old.node, old.clause) in passing else "is no longer checked"
+            outcome = "passes again" if (old.node, old.clause) in passing else _UNCHECKED
         yield f"{_place(old.node, old.clause)} {outcome}. It began on {old.since}."
 
 

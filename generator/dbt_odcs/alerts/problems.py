@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from dbt_odcs.alerts.state import Level, Problem
 from dbt_odcs.alerts.text import argument, plain
+from dbt_odcs.model import Settings
 from dbt_odcs.report.results import BUILD, Result, Verdict
 from dbt_odcs.report.standing import ClauseStanding, ObjectStanding, Outcome, Standing
 from dbt_odcs.report.wording import BUILT_IN, minute, quantity
@@ -16,6 +18,7 @@ _HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange",
 @dataclass(frozen=True, slots=True)
 class Finder:
     target: str | None
+    settings: Settings
 
     def problems(self, standing: Standing, before: Sequence[Problem]) -> Iterator[Problem]:
         for subject in standing.objects:
@@ -27,12 +30,35 @@ class Finder:
 
     def _of_readers(self, subject: ObjectStanding, before: Sequence[Problem]) -> Iterator[Problem]:
         clauses = {clause.id: clause for clause in subject.clauses if clause.id != BUILD}
+        attempt = subject.attempt
+        built_at = attempt.at if attempt and attempt.outcome is Outcome.PUBLISHED else None
+        olds = {each.clause: each for each in before if not (each.is_held and built_at)}
         for clause in clauses.values():
-            if clause.published and clause.status in _LEVELS:
+            old, of_last_build = olds.get(clause.id), (r for r in clause.results if built_at and r.at >= built_at)
+            if old and old.level == "breached" and old.command and self._saw_only_batches(subject, clause):
+                yield old
+            elif clause.published and clause.status in _LEVELS:
                 yield self._problem(subject, clause, clause.published, _LEVELS[clause.status], of_build=False)
+            elif clause.status is Verdict.PASS and (held := next((r for r in of_last_build if r.held), None)):
+                message = f"the last build held back {quantity(held.held, 'rows')} in quarantine"
+                yield self._problem(subject, clause, held._replace(message=message), "warning", of_build=False)
+            elif clause.status is Verdict.PASS and old and old.is_held:
+                yield old
         # A built-in or hand-written check is absent both when it was removed and when its test did not run.
         unknown = {id_ for id_, clause in clauses.items() if clause.status is Verdict.UNKNOWN}
-        yield from (each for each in before if each.clause in unknown or (unknown and each.clause not in clauses))
+        yield from (old for id_, old in olds.items() if id_ in unknown or (unknown and id_ not in clauses))
+
+    def _gates_batches(self, subject: ObjectStanding) -> bool:
+        options, of_target = subject.table.options, self.settings.targets.get(self.target or "", {})
+        gate = options.on_violation or of_target.get("on_violation", self.settings.on_violation)
+        return options.scope == "batch" and gate != "fail" and not (subject.ref and subject.ref.source)
+
+    def _saw_only_batches(self, subject: ObjectStanding, clause: ClauseStanding) -> bool:
+        """Since its last failure. The tests of a build repeat the gate's verdict, which left out the old rows."""
+        builds = {result.at for each in subject.clauses if each.id == BUILD for result in each.results}
+        since = [*takewhile(lambda result: result.blocked or not result.is_breach, reversed(clause.results))]
+        is_known = clause.status in (Verdict.PASS, Verdict.WARN)
+        return is_known and self._gates_batches(subject) and all(result.at in builds for result in since)
 
     def _of_build(self, subject: ObjectStanding, before: Sequence[Problem]) -> Iterator[Problem]:
         outcome = subject.attempt.outcome if subject.attempt else None
@@ -61,7 +87,10 @@ class Finder:
             result.kind == "required" or result.kind not in _HAVE_NO_ROWS
         )
         command = self._command(subject, clause) if has_rows else None
-        return Problem(subject.name, clause.id, of_build, level, minute(since or result.at), text, command)
+        if command and level == "breached" and self._gates_batches(subject):
+            text += "; a build checks only its new rows, so run dbt test once these are mended"
+        is_held = level == "warning" and result.held > 0
+        return Problem(subject.name, clause.id, of_build, level, minute(since or result.at), text, command, is_held)
 
     def _command(self, subject: ObjectStanding, clause: ClauseStanding) -> str:
         values = {"model": subject.name, "clause": None if clause.id in BUILT_IN else clause.id}

@@ -18,6 +18,7 @@ class Problem:
     since: str
     text: str
     command: str | None = None
+    is_held: bool = False  # its rows are in quarantine, where a test does not see them
 
     @property
     def key(self) -> tuple[str, str, bool]:
@@ -64,6 +65,7 @@ class Message:
 class Recipient:
     told: dict[str, dict[str, Told]] = field(default_factory=dict)  # by project and target, then by contract
     outbox: list[Message] = field(default_factory=list)
+    default_targets: dict[str, str] = field(default_factory=dict)  # by project, that of the runs without --target
 
 
 def dump_state(recipients: dict[str, Recipient]) -> str:
@@ -77,7 +79,8 @@ def load_state(content: bytes) -> dict[str, Recipient]:
         raise ValueError(f"it has format {data['format']}, and this dbt-odcs reads format {FORMAT}")
     recipients = {}
     for name, each in data["recipients"].items():
-        recipient = recipients[name] = Recipient(outbox=[Message(**message) for message in each["outbox"]])
+        outbox = [Message(**message) for message in each["outbox"]]
+        recipient = recipients[name] = Recipient({}, outbox, dict(each.get("default_targets", {})))
         for scope, contracts in each["told"].items():
             recipient.told[scope] = {
                 key: Told(**{**told, "problems": tuple(Problem(**problem) for problem in told["problems"])})
