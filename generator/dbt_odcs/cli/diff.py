@@ -149,8 +149,10 @@ def _terms(
 def _with_expectations(invocation: Invocation, sides: _Sides, project: Project | None, paths: Sequence[Path]) -> _Sides:
     """Takes them out of the contracts. One that the change edits or removes still holds for it."""
     revisions = sides.revisions
-    # A repository of contracts alone has no settings.
-    usual = [revisions.repository.top / "expectations"] if revisions and not project else []
+    # A repository of contracts alone has no settings, and as a dbt package it has no models.
+    has_models = project and any((project.root / name).is_dir() for name in project.paths("model-paths", "models"))
+    home = revisions and not has_models and (project.root if project else revisions.repository.top)
+    usual = [home / "expectations"] if home else []
     given, listed = (
         load_expectations(each, invocation.base, invocation.diagnostics)
         for each in (paths, [*expectation_paths(project), *filter(Path.is_dir, usual)])

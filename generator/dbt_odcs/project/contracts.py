@@ -68,7 +68,9 @@ def project_contract_files(project: Project, diagnostics: Diagnostics) -> list[P
         require_submodules(project.root / name)
         # Git drops a folder with its last file, so only a path that someone wrote down has to exist.
         if at := project.settings.locations.get("contract_paths"):
-            diagnostics.error(at, "missing-path", f"The contract path `{name}` does not exist", "Create or remove it.")
+            is_package = is_in_package(project, name)
+            hint = "Run `dbt deps`, or correct the path." if is_package else "Create or remove it."
+            diagnostics.error(at, "missing-path", f"The contract path `{name}` does not exist", hint)
     own = {project.root / name for name in (PROJECT_FILE, project.vars_file, "profiles.yml")}
     files = (file for file in contract_files(folders, diagnostics) if file not in own)
     return [file for file in files if not is_excluded(relative(file, project.root), project.settings.exclude_paths)]
@@ -81,14 +83,19 @@ def is_excluded(path: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(place, pattern) for pattern in spellings for place in places)
 
 
+def is_in_package(project: Project, path: str) -> bool:
+    return (project.root / path).is_relative_to(
+        project.root / project.paths("packages-install-path", "dbt_packages")[0]
+    )
+
+
 def sharing_test(project: Project) -> Callable[[str], bool]:
     """Tells whether a file, by its path from the project, lies outside it, in a submodule or in a dbt package."""
-    packages = project.root / project.paths("packages-install-path", "dbt_packages")[0]
 
     @cache
     def is_shared(folder: str) -> bool:
         path = project.root / folder
-        if path.is_relative_to(packages) or not path.resolve().is_relative_to(project.root):
+        if is_in_package(project, folder) or not path.resolve().is_relative_to(project.root):
             return True
         below = (each for each in (path, *path.parents) if project.root in each.parents)
         return any((each / ".git").exists() for each in below)

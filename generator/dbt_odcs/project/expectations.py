@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from dbt_odcs.diagnostics import Diagnostics, Severity
+from dbt_odcs.diagnostics import NOWHERE, Diagnostics, Severity
 from dbt_odcs.model import Contract
 from dbt_odcs.project.contracts import contract_files, is_excluded, load_files, read_bounded, relative, sharing_test
 from dbt_odcs.project.root import Project
@@ -17,7 +17,11 @@ def expectation_paths(project: Project | None) -> list[Path]:
 def load_expectations(paths: Sequence[Path], base: Path, diagnostics: Diagnostics) -> list[Contract]:
     """Only errors are passed on, as the files are not the producer's to tidy."""
     found = Diagnostics()
-    loaded = [each.contract for each in load_files(contract_files(paths, found), base, found, expectations=True)]
+    for path in (each for each in paths if not each.exists()):
+        hint = "Check the path. Git drops an empty folder, so keep a `.gitkeep` in one that has no expectation."
+        found.error(NOWHERE, "missing-path", f"There is no file or folder {path}", hint)
+    files = contract_files([*filter(Path.exists, paths)], found)
+    loaded = [each.contract for each in load_files(files, base, found, expectations=True)]
     diagnostics.extend(problem for problem in found if problem.severity is Severity.ERROR)
     return [contract for contract in loaded if contract.options.expects]
 

@@ -11,12 +11,12 @@ import yaml
 from dbt_odcs.changes.needs import Need, needs_of
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
-from dbt_odcs.model import Column, Contract
+from dbt_odcs.model import Column, Contract, Table
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.model.names import slug
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.odcs.editing.parts import Part
-from dbt_odcs.project.contracts import contract_files, load_files
+from dbt_odcs.project.contracts import contract_files, is_in_package, load_files
 from dbt_odcs.project.root import Project
 from dbt_odcs.project.writing import FileChange, plan_edits
 
@@ -56,6 +56,8 @@ def plan_expectations(
         (project.root / out).resolve().is_relative_to((project.root / each).resolve()) for each in searched
     ):
         hint = f"Add `{out}` to the setting `expectation_paths`, and run generate-dbt."
+        if any(is_in_package(project, each) for each in project.settings.expectation_paths):
+            hint = "Merge them into the package's repository, then run `dbt deps --upgrade` and generate-dbt."
         diagnostics.note(NOWHERE, "not-enforced", "`dbt build` will not check these expectations", hint)
     edited: dict[str, bytes | None] = {}
     for (id_, major), own in needs.items():
@@ -72,7 +74,11 @@ def plan_expectations(
             draft = _draft(project.name, own, owner or _owner(manifest))
             edited[path] = yaml.safe_dump(draft, sort_keys=False, allow_unicode=True).encode()
     diagnostics.stop_on_errors()
-    return plan_edits(project.root, edited)
+    changes = plan_edits(project.root, edited)
+    if changes and is_in_package(project, out):
+        message = f"`{out}` is in an installed package, where the next `dbt deps` undoes every change"
+        diagnostics.warn(NOWHERE, "not-enforced", message, "Give `--out` a clone of that repository, and commit there.")
+    return changes
 
 
 def _owner(manifest: Manifest) -> str:
@@ -99,7 +105,7 @@ def _draft(consumer: str, needs: Sequence[Need], owner: str) -> dict[str, Any]:
 
 def _object(need: Need) -> dict[str, Any]:
     options = {"customProperties": [{"property": "dbt", "value": _place(need)}]} if _place(need) else {}
-    return {"name": need.table.name, **options, "properties": list(map(_property, _read(need)))}
+    return {"name": need.table.name, **options, "properties": [_property(each, need.table) for each in _read(need)]}
 
 
 def _place(need: Need) -> dict[str, str]:
@@ -116,16 +122,18 @@ def _read(need: Need) -> list[Column]:
     return [column for column in need.table.columns if column.physical_name.lower() in need.columns]
 
 
-def _property(column: Column) -> dict[str, Any]:
+def _property(column: Column, table: Table) -> dict[str, Any]:
     """A container's type is left out, as the SQL does not show which parts are needed."""
-    is_plain = not (column.children or column.guessed or column.options.data_type)
+    is_plain = not (column.children or column.options.data_type)
+    is_unique = column.check(kinds.UNIQUE) is not None or table.primary_key == (column.physical_name,)
     keys = {
         "name": column.physical_name,
-        "physicalType": column.physical_type if is_plain else None,
+        "logicalType": column.logical_type if is_plain and column.guessed else None,
+        "physicalType": column.physical_type if is_plain and not column.guessed else None,
         "classification": column.classification,  # these two keep sensitive values out of the consumer's logs
         "tags": [*column.tags],
         "required": column.required and not column.options.severity,
-        "unique": column.check(kinds.UNIQUE) is not None and not column.options.severity,
+        "unique": is_unique and not column.options.severity,
     }
     return {key: value for key, value in keys.items() if value}
 
@@ -150,7 +158,7 @@ def _update(document: Part, needs: Sequence[Need]) -> None:
         }
         for column in _read(need):
             if column.physical_name.lower() not in listed:
-                table.add("properties", _property(column))
+                table.add("properties", _property(column, need.table))
         # One that the contract lacks is a wish, and one that the file names again serves a service level or a rule.
         for name in (column.physical_name.lower() for column in need.table.columns):
             elsewhere = str([document.node.get("slaProperties"), table.node.get("quality")]).lower()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import yaml
@@ -85,6 +86,29 @@ def test_a_draft_follows_the_sql_and_keeps_edits(write):
     consumer(write, "finance", "select *")
     expect("finance")
     assert len(listed()) == 5
+
+
+def test_a_draft_has_a_logical_type_and_a_keys_uniqueness(write):
+    start(write)
+    write(ORDERS, orders("{name: id, logicalType: integer, primaryKey: true}", NOTE))
+    os.remove(f"../{FINANCE}")
+    expect("finance")
+    assert listed() == [{"name": "id", "logicalType": "integer", "required": True, "unique": True}]
+    commit()
+    assert outcome("--against", "main", "--strict") == (0, set())
+    write(ORDERS, orders("{name: id, logicalType: integer, required: true}", NOTE))
+    assert broken() == (1, [("finance", "unique-removed", "orders.id")])
+
+
+def test_a_repository_that_is_a_dbt_package_is_held_to_its_expectations(write):
+    start(write)
+    shutil.rmtree("models")
+    shutil.move("../expectations", ".")
+    write("shop/dbt_project.yml", "name: central")
+    commit()
+    write(ORDERS, orders(NOTE))
+    assert broken() == (1, [("finance", "column-removed", "orders.id")])
+    assert "the next `dbt deps` undoes" in expect("ads", "--out", "../ads/dbt_packages/central").output
 
 
 def test_the_producer_may_break_only_what_nobody_expects(write):
