@@ -38,6 +38,7 @@ def column_flow(sql: str, adapter: str, inputs: Sequence[Input]) -> dict[str, se
         if not isinstance(query, exp.Query):
             raise CannotFollow("its SQL is not one query")
         _keep_only_values(query)
+        _name_functions(query)
         schema = MappingSchema(_name_inputs(query, inputs), dialect=known, normalize=False)
         query = qualify(query, known, schema=schema, allow_partial_qualification=True, validate_qualify_columns=False)
         _require_named_columns(query)
@@ -59,20 +60,53 @@ def _keep_only_values(query: Any) -> None:
             node.args.update(this=node.name.lower(), quoted=True)
         elif isinstance(node, _COUNTS) or (isinstance(node, exp.Is) and isinstance(node.expression, exp.Null)):
             node.replace(exp.Literal.number(0))
-        elif isinstance(node, exp.Sum) and all(each.is_number for each in _results(node.this)):
+        elif isinstance(node, exp.Sum) and all(map(_is_tally, _results(node.this))):
             node.set("this", exp.Literal.number(0))
+        elif isinstance(node, exp.ArgMax | exp.ArgMin):
+            node.set("expression", exp.Null())
         elif isinstance(node, exp.Window):
             node.args.update(partition_by=None, order=None)
-        elif isinstance(node, exp.Filter | exp.Order):
+        elif isinstance(node, exp.Filter | exp.Order) and not _picks_a_value(node.parent):
             node.args.update(expression=None, expressions=[exp.Ordered(this=exp.Null())])
     for node in list(query.find_all(exp.Except))[::-1]:
         node.set("expression", node.this.copy())
+
+
+def _is_tally(value: Any) -> bool:
+    inner = value.this.unnest() if isinstance(value, exp.Cast) else value
+    return inner.is_number or isinstance(inner, exp.Null | exp.Predicate)
+
+
+def _picks_a_value(call: Any) -> bool:
+    """As a median does, of the column that it orders by."""
+    return isinstance(call, exp.WithinGroup) and not isinstance(call.this, exp.GroupConcat | exp.ArrayAgg)
 
 
 def _results(value: Any) -> list[Any]:
     branches = value.args["ifs"] if isinstance(value, exp.Case) else [value] if isinstance(value, exp.If) else []
     results = [each.args.get(key) for each in (value, *branches) for key in ("true", "false", "default")]
     return list(filter(None, results)) if branches else [value]
+
+
+def _name_functions(query: Any) -> None:
+    """A function in `from` is lateral, and its rows go by its alias or, for JSON, by `key` and `value`."""
+    for table in list(query.find_all(exp.Table)):
+        if isinstance(table.this, exp.Func) and table.this.find(exp.Column):
+            table.replace(exp.Lateral(this=table.this, alias=table.args.get("alias")))
+    for index, source in enumerate(list(query.find_all(exp.Lateral, exp.Unnest))):
+        call = source.this if isinstance(source, exp.Lateral) else source
+        if (
+            isinstance(source.parent, exp.From | exp.Join)
+            and isinstance(call, exp.Func)
+            and not source.alias_column_names
+        ):
+            alias = exp.to_identifier(source.alias or f"odcs_function_{index}", quoted=True)
+            source.set("alias", exp.TableAlias(this=alias))
+            names = (alias.name, "key", "value") if call.name.lower().startswith("json") else (alias.name,)
+            for column in source.parent_select.find_all(exp.Column):
+                is_argument = any(column is each for each in call.walk())
+                if column.name in names and not column.table and not is_argument:
+                    column.set("table", alias.copy())
 
 
 def _name_inputs(query: Any, inputs: Sequence[Input]) -> dict[str, object]:

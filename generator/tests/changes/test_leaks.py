@@ -59,6 +59,7 @@ CASES = {
         "select email is not null as a, row_number() over (partition by email order by email) as b from people": "",
         "select lag(email) over (order by id) as a, email like '%.gov' as b from people order by email": "a, b",
         "select id, 'x' as c from orders union all select id, email from people": "c",
+        "select arg_max(id, email) a, min_by(email, id) b from people": "b",
         "select id from orders except select email from people": "",
         "select (select max(email) from people) a, (select id from people where email = o.x) b from orders o": "a",
         "select (select p.email) as a, exists (select email) as b from people p": "a",
@@ -78,6 +79,12 @@ CASES = {
     "postgres": {
         "select l.x from people p cross join lateral (select p.email as x) l": "x",
         "select string_agg(email, ',' order by id) a, email::text b from people": "a, b",
+        "select percentile_cont(0.5) within group (order by email) a, mode() within group (order by id) b from people": "a",
+        "select e.value a, x.b, id from people, jsonb_array_elements(email) e, jsonb_to_record(email) x(b text)": "a, b",
+        "select sum((email like '%x')::int) a, sum(case when email = '' then 1 else null end) b from people": "",
+        "select value, e, id from people, jsonb_each(email), lateral regexp_split_to_table(email, ',') e": "value, e",
+        "select e, g from people, unnest(email) e, generate_series(1, id) g": "e",
+        "select sum(email::int) a from people": "a",
         "select row_to_json(p.*) as a from people p": UNKNOWN,
     },
     "snowflake": {
