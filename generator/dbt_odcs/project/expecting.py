@@ -11,9 +11,10 @@ import yaml
 from dbt_odcs.changes.needs import Need, needs_of
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
-from dbt_odcs.model import Column, Contract, Table
+from dbt_odcs.model import Column, Contract, Settings, Table
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.model.names import slug
+from dbt_odcs.model.privacy import any_sensitive, labels_of
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.project.contracts import contract_files, is_in_package, load_files
@@ -65,7 +66,7 @@ def plan_expectations(
         path = known.path if known else posixpath.join(out, f"{project.name}.{slug(id_)}.v{major}.odcs.yaml")
         if known:
             editor = Editor(edited.get(path) or (project.root / path).read_bytes(), path)
-            _update(editor.document(known.at), own)
+            _update(editor.document(known.at), own, project.settings)
             edited[path] = editor.spliced()
         elif (project.root / path).exists():
             message = f"This file is in the way, and is not an expectation of `{id_}` whose `name` is `{project.name}`"
@@ -131,14 +132,14 @@ def _property(column: Column, table: Table) -> dict[str, Any]:
         "logicalType": column.logical_type if is_plain and column.guessed else None,
         "physicalType": column.physical_type if is_plain and not column.guessed else None,
         "classification": column.classification,  # these two keep sensitive values out of the consumer's logs
-        "tags": [*column.tags],
+        "tags": [label for label in dict.fromkeys(labels_of(column)) if label != column.classification],
         "required": column.required and not column.options.severity,
         "unique": is_unique and not column.options.severity,
     }
     return {key: value for key, value in keys.items() if value}
 
 
-def _update(document: Part, needs: Sequence[Need]) -> None:
+def _update(document: Part, needs: Sequence[Need], settings: Settings) -> None:
     expects = document.options("expects").inside("expects")
     if any(need.unpinned for need in needs):
         expects.set("unpinned", True)
@@ -157,8 +158,12 @@ def _update(document: Part, needs: Sequence[Need]) -> None:
             for part in table.parts("properties")
         }
         for column in _read(need):
-            if column.physical_name.lower() not in listed:
+            if (part := listed.get(column.physical_name.lower())) is None:
                 table.add("properties", _property(column, need.table))
+                continue
+            for label in labels_of(column):  # the producer may have classified it since
+                if label != part.node.get("classification") and any_sensitive([label], settings):
+                    part.include("tags", label)
         # One that the contract lacks is a wish, and one that the file names again serves a service level or a rule.
         for name in (column.physical_name.lower() for column in need.table.columns):
             elsewhere = str([document.node.get("slaProperties"), table.node.get("quality")]).lower()

@@ -111,6 +111,15 @@ def test_a_repository_that_is_a_dbt_package_is_held_to_its_expectations(write):
     assert "the next `dbt deps` undoes" in expect("ads", "--out", "../ads/dbt_packages/central").output
 
 
+def test_a_sensitive_field_or_a_later_classification_reaches_the_expectation(write):
+    start(write)
+    nested = "{name: spare, logicalType: object, properties: [{name: phone, classification: restricted}]}"
+    write(ORDERS, orders("{name: id, required: true, tags: [key, pii]}", nested))
+    consumer(write, "finance", "select id, spare")
+    assert [expect("finance", *more).exit_code for more in (["--check"], [], ["--check"])] == [1, 0, 0]
+    assert [each["tags"] for each in listed()] == [["pii"], ["restricted"]]
+
+
 def test_the_producer_may_break_only_what_nobody_expects(write):
     start(write)
     wishes = f"  - name: wish\n  - {AT}\n{LATENCY % '6h'}\n"
