@@ -12,7 +12,8 @@ from dbt_odcs.dbt.sql_files import column_name, config_call, data_type, free_ste
 from dbt_odcs.dbt.text import MARK, call_of, prose
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
-from dbt_odcs.model import Column, DataType, Kind, path_text
+from dbt_odcs.model import Column, DataType, Kind, Settings, path_text
+from dbt_odcs.model.privacy import is_sensitive
 
 
 def adapter_view(
@@ -114,6 +115,22 @@ def in_later_versions(column: Column, node: BoundNode, versions: Sequence[BoundN
         elif match and match.physical_name != column.physical_name:
             found[str(newer.major)] = match.physical_name
     return found
+
+
+def served_secret(column: Column, node: BoundNode, versions: Sequence[BoundNode], settings: Settings) -> Column | None:
+    """The sensitive column of a later version that this one shows. An `expression` with a classification is trusted."""
+    major, expression = node.table.options.served_from or 0, column.options.expression
+    newer = next((each for each in versions if each.major == major > node.major), None)
+    if newer is None or (expression and column.classification):
+        return None
+    for other in newer.table.columns:
+        if expression:
+            is_read = bool(re.search(rf"(?i)(?<!\w){re.escape(other.physical_name)}(?!\w)", expression))
+        else:
+            is_read = other is _successor(column, node.table.columns, newer.table.columns)
+        if is_read and (is_sensitive(other, settings) or served_secret(other, newer, versions, settings)):
+            return other
+    return None
 
 
 def _successor(column: Column, olds: Sequence[Column], news: Sequence[Column]) -> Column | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dbt_odcs.dbt.adapter_views import in_later_versions
+from dbt_odcs.dbt.adapter_views import in_later_versions, served_secret
 from dbt_odcs.dbt.constraints import constraint
 from dbt_odcs.dbt.data_tests import FORMAT
 from dbt_odcs.dbt.grants import granting, grants_config
@@ -78,18 +78,20 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
     node, dialects = suite.node, suite.context.dialects
     quoted = is_quoted(node, column, dialects)
     masks = masks_of(node, column, suite.context)
+    versions, settings = suite.context.versions_of(node), suite.context.settings
     meta = {
         "classification": column.classification and prose(column.classification),
         "critical_data_element": column.critical or None,
         "deprecated": column.deprecated or None,
         "odcs": without_empty(
             {
-                "masked": is_sensitive(column, suite.context.settings) or None,
+                "masked": bool(is_sensitive(column, settings) or served_secret(column, node, versions, settings))
+                or None,
                 "masking_policy": masks.get("masking_policy"),
                 "field_tags": field_tags(node, column, suite.context),
                 "type_guessed": column.guessed or None,
                 "or_type": other_types(column, dialects),
-                "in_version": argument(in_later_versions(column, node, suite.context.versions_of(node))),
+                "in_version": argument(in_later_versions(column, node, versions)),
             }
         ),
     }

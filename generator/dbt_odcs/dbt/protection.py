@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dbt_odcs.dbt.adapter_views import served_secret
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.gate import may_be_gated
 from dbt_odcs.dbt.grants import check_roles, granting, holders
@@ -29,6 +30,7 @@ def protections(context: Context) -> Iterator[Protection]:
     for node in (node for node in context.nodes if not node.retired):
         if not node.unchecked:
             check_roles(node, context)
+            _check_served(node, context)
             if has_sensitive(node.table, context.settings):
                 _check_errors(node, context)
         for column in node.table.columns:
@@ -68,6 +70,21 @@ def needs_materialization(node: BoundNode, context: Context) -> bool:
     is_in_batches = not node.unchecked and node.own_config.get("incremental_strategy") == "microbatch"
     can_be_quiet = any(dialect.name in ("postgres", "duckdb") for dialect in context.dialects)
     return is_in_batches and can_be_quiet and has_sensitive(node.table, context.settings)
+
+
+def _check_served(node: BoundNode, context: Context) -> None:
+    """An old version's view must not be a way round the protection of the table that it reads."""
+    versions, major, warn = context.versions_of(node), node.table.options.served_from, context.diagnostics.warn
+    served = [(each, served_secret(each, node, versions, context.settings)) for each in node.table.columns]
+    for column, secret in served:
+        if secret and not is_sensitive(column, context.settings):
+            message = f"`{column.physical_name}` shows the sensitive `{secret.physical_name}` of version {major}"
+            warn(column.at, "sensitive-exposed", message, "Give it a `classification` to match, so that it is masked.")
+    is_guarded = any(each.major == major and granting(each, context) for each in versions)
+    has_grants = node.table.options.grant_roles or "grants" in node.own_config
+    if is_guarded and not has_grants and any(secret for _, secret in served):
+        message = f"Version {node.major} of `{node.name}` shows sensitive columns of version {major} without its grants"
+        warn(node.table.at, "sensitive-exposed", message, "Give this contract `roles` and `grant_roles: true` too.")
 
 
 def _check_errors(node: BoundNode, context: Context) -> None:

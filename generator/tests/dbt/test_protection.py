@@ -178,3 +178,23 @@ def test_a_sensitive_microbatch_model_gets_the_materializations(folder):
         write(folder, columns, config={"materialized": "incremental", "incremental_strategy": "microbatch"})
         assert folder.rules() == []
         assert (folder.root / "macros/dbt_odcs.generated.sql").exists() == bool(columns)
+
+
+def test_an_old_versions_view_is_no_way_round_the_new_ones_protection(folder):
+    folder.configure(adapters=["postgres"])
+    write(folder, [{**EMAIL, "id": "who"}], ROLES[:1], grant_roles=True)
+    newer = (folder.root / "contracts/orders.yaml").read_text().replace("1.0.0", "2.0.0")
+    folder.write("contracts/orders_v2.yaml", newer)
+    (folder.root / "models/orders.sql").rename(folder.root / "models/orders_v2.sql")
+    text = {"physicalType": "text"}
+    olds = [
+        {"name": "contact", "id": "who", **text},
+        {"name": "loud", **text, **options(expression="upper(EMAIL)")},
+        {"name": "kind", "classification": "internal", **text, **options(expression="right(email, 3)")},
+        {"name": "plain", **text, **options(expression="'emails'")},
+    ]
+    write(folder, olds, served_from=2)
+    told = [each["message"] for each in folder.run("generate")[1]["diagnostics"] if each["rule"] == "sensitive-exposed"]
+    assert sorted(each.split()[0] for each in told) == ["Version", "`contact`", "`loud`"]
+    columns = folder.model()["versions"][0]["columns"]
+    assert [each["name"] for each in columns if "'masked': True" in str(each)] == ["contact", "loud"]
