@@ -113,7 +113,17 @@ def shop(new_project, request):
         for name, (columns, config) in REFUSING.items() if mode == "fail" else [("null_merge", REFUSING["null_merge"])]:
             add(project, f"{name}_{mode}", columns, "select id, city, email from main.raw", config, on_violation=mode)
     add(project, "all_by_clause", COLUMNS, everything, levels=levels("all_by_clause"), tests="by_clause")
+    add(project, "people", [CITY, EMAIL], "select distinct 'Bergen' as city, email from main.raw")
+    level = {"property": "completeness", "value": 100, "element": "sent.city"}
+    arrived = [
+        {**level, "id": key, "customProperties": options(compare_to={"model": "people", "columns": [key]})}
+        for key in ("email", "city")
+    ]
+    add(project, "sent", [CITY], "select 'Oslo' as city", levels=arrived, tests="by_clause")
     if request.param == "postgres":
+        own = "begin; delete from {{ given.target_relation }}; commit;"
+        project.write("macros/own.sql", f"{{% macro get_incremental_own_sql(given) %}}{own}{{% endmacro %}}")
+        add(project, "own_strategy_fail", [EMAIL], "select email from main.raw", incremental("own"))
         for mode in MODES[:2]:
             add(project, f"cast_table_{mode}", [{**AGE, "name": "id"}, AGE, EMAIL], CAST, on_violation=mode)
         begin = str(datetime.now(timezone.utc).date() - timedelta(days=1))
@@ -123,6 +133,9 @@ def shop(new_project, request):
         add(project, "batches_fail", [ID, CITY, EMAIL, COLUMNS[-2]], select, batches)
         index = {"indexes": [{"columns": ["email"], "unique": True}]}
         add(project, "index_fail", [EMAIL], "select email from main.raw", index)
+    else:
+        again = {"post_hook": "insert into {{ this }} select * from {{ this }}"}
+        add(project, "hooked", KEYED[2:], "select distinct email from main.raw", again)
     source = options(source={"name": "lake", "schema": "main"})
     latency = levels("raw")[:1]
     project.write("contracts/raw.yaml", contract("raw", COLUMNS[-2:-1], slaProperties=latency, customProperties=source))
@@ -154,6 +167,8 @@ def test_every_clause_was_breached(shop):
         *("relationship", "duplicateValues", "invalidValues", "sql", "freshness", "retention", "arrived"),
     }
     assert shop.built.statuses["all_block.v1"] == "error"
+    assert shop.built.statuses["sent_v1_email"] == "fail"
+    assert shop.warehouse.sql("select * from main_dbt_test__audit.sent_v1_city") == [("Bergen", None)]
     assert "| 2 | null | ***" in shop.shown
 
 
@@ -201,6 +216,8 @@ def test_the_constraints_still_refuse_the_rows(shop):
     for name in REFUSING:
         assert shop.built.statuses[f"{name}_fail.v1"] == "error"
         assert rows_of(shop, f"{name}_fail", "id, city") == [(1, "Oslo")]
+    if shop.warehouse.name == "duckdb":
+        assert "email is repeated or null" in shop.built.result("hooked.v1")["message"]
     refused = shop.warehouse.sql(
         "select distinct node_name, clause from main.odcs_results where node_name like '%e_fail' and status = 'fail'"
     )
@@ -212,6 +229,7 @@ def test_the_constraints_still_refuse_the_rows(shop):
     if shop.warehouse.name == "postgres":
         assert shop.built.output.count("invalid input syntax for type integer: ***") >= 2
         assert shop.built.statuses["batches_fail.v1"] == "partial success"
+        assert shop.built.statuses["own_strategy_fail.v1"] == "success"
         assert "could not create unique index" in shop.built.output
         responses = [each["adapter_response"] for each in shop.first.results if "_table_" in each["unique_id"]]
         assert {(each["_message"], each["rows_affected"]) for each in responses} == {("INSERT 0 1", 1)}

@@ -19,7 +19,7 @@
       where {{ plan.offends }}
     {%- endset %}
     {% do return({'sql': sql, 'headings': scan.columns | list}) %}
-  {% elif plan.missing_keys and not modules.re.split('[.,[]', plan.label | lower) | select('in', masked | map('lower') | list) | list %}
+  {% elif plan.missing_keys and not dbt_odcs._has_sensitive_key(plan) %}
     {% do return({'sql': plan.missing_keys, 'headings': plan.label.split(',')}) %}
   {% endif %}
   {% do return(none) %}

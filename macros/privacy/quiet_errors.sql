@@ -32,16 +32,19 @@
 {% macro _quiet_index(table, index) %}{% do return(dbt_odcs._quietly(odcs_writes.plain.get_create_index_sql(table, index), false)) %}{% endmacro %}
 
 
-{#- A constraint's message has no value, only its detail does. History reads that message. -#}
+{#- A constraint's message has no value, only its detail does. History reads that message.
+    No block can hold the `begin` or `commit` of a user's own strategy. -#}
 {% macro _quietly(sql, counts_rows=true) %}
   {%- set header = config.get('sql_header') or '' %}
+  {%- set body = sql | replace(header, '', 1) %}
+  {%- if modules.re.search('(?im)(^|;)\\s*(begin|commit)( work| transaction)?\\s*(;|\\Z)', body) %}{% do return(sql) %}{% endif %}
   {%- set tag = local_md5(sql)[:8] %}
   {{- header if header in sql }}
   do $block_{{ tag }}$
   declare
     written bigint;
   begin
-    execute $sql_{{ tag }}$ {{ sql | replace(header, '', 1) }} $sql_{{ tag }}$;
+    execute $sql_{{ tag }}$ {{ body }} $sql_{{ tag }}$;
     {%- if counts_rows %}
     get diagnostics written = row_count;
     perform set_config('odcs.rows_written', cast(written as text), false);
@@ -68,13 +71,16 @@
 {% endmacro %}
 
 
-{#- DuckDB can catch no error. So a sensitive key is no constraint there, but is checked before the commit. -#}
+{#- DuckDB can catch no error. So a sensitive key is no constraint there, but is checked before the commit,
+    and again after the user's hooks. -#}
 {% macro _duckdb_take_over_key(node) %}
   {% for key in model.constraints | selectattr('type', 'eq', 'primary_key') | list if node.config.contract.enforced %}
     {% if dbt_odcs._sensitive_columns(node, key.columns | map('trim', '"') | list) %}
       {% do model.constraints.remove(key) %}
       {% do context.update(odcs_key=key.columns) %}
-      {% do post_hooks.insert(0, {'sql': '{{ dbt_odcs._duckdb_refuse_bad_key() }}', 'transaction': true}) %}
+      {% set check = {'sql': '{{ dbt_odcs._duckdb_refuse_bad_key() }}', 'transaction': true} %}
+      {% do post_hooks.append(check) if dbt_odcs._may_change_rows(node, post_hooks) %}
+      {% do post_hooks.insert(0, check) %}
     {% endif %}
   {% endfor %}
 {% endmacro %}

@@ -19,6 +19,21 @@
 {% endmacro %}
 
 
+{#- The keys that have not arrived are the other table's values. That is found by name, as `--defer` changes its schema. -#}
+{% macro _has_sensitive_key(plan) %}
+  {% set ours = plan.check.columns or [plan.check.column] %}
+  {% set sides = [(plan.scan.subject.node, ours)] %}
+  {% for node in graph.sources.values() | list + graph.nodes.values() | list
+       if (node.get('identifier') or node.get('alias')) | lower == plan.other | lower and dbt_odcs._has_sensitive(node) %}
+    {% do sides.append((node, plan.check.to_columns or ours)) %}
+  {% endfor %}
+  {% for node, key in sides %}
+    {% for part in key if dbt_odcs._sensitive_columns(node, [part] if part is string else part[:1]) %}{% do return(true) %}{% endfor %}
+  {% endfor %}
+  {% do return(false) %}
+{% endmacro %}
+
+
 {#- The generator decides, and writes `masked`. The labels are read for YAML that it did not write. -#}
 {% macro _is_sensitive(column, or_unlisted=true) %}
   {% set facts = dbt_odcs._column_facts(column) %}
