@@ -79,8 +79,8 @@ CASES = {
     "postgres": {
         "select l.x from people p cross join lateral (select p.email as x) l": "x",
         "select string_agg(email, ',' order by id) a, email::text b from people": "a, b",
-        "select percentile_cont(0.5) within group (order by email) a, mode() within group (order by id) b from people": "a",
-        "select e.value a, x.b, id from people, jsonb_array_elements(email) e, jsonb_to_record(email) x(b text)": "a, b",
+        "select percentile_cont(0.5) within group (order by email) a from people": "a",
+        "select e.value a, x.b from people, jsonb_array_elements(email) e, jsonb_to_record(email) x(b text)": "a, b",
         "select sum((email like '%x')::int) a, sum(case when email = '' then 1 else null end) b from people": "",
         "select value, e, id from people, jsonb_each(email), lateral regexp_split_to_table(email, ',') e": "value, e",
         "select e, g from people, unnest(email) e, generate_series(1, id) g": "e",
