@@ -56,7 +56,10 @@ def _refs(node: BoundNode, all_: Sequence[BoundNode], context: Context) -> list[
     sources = [NodeRef(node.name, None, node.source)] if node.source else []
     if not (refs or sources):
         sources = sources_for(node, facts)
-    hint = "If a `source()` reads it, name that with the `dbt` options `source` and `model`. Else delete it."
+    hint = (
+        "If a `source()` reads it, name that with the `dbt` options `source` and `model`. If Jinja builds its `ref()`, "
+        "write that out in the model, after `-- depends_on:`. Else delete it."
+    )
     if len(sources) > 1:
         problem = f"it could be {' or '.join(f'`{each}`' for each in sources)}"
     elif sources and context.why_missing(sources[0]):
