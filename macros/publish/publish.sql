@@ -117,6 +117,9 @@
   {% set plans = job.pop('plans', none) %}
   {% if plans is none %}{% do return('') %}{% endif %}
   {% set audited = dbt_odcs._gate_results(plans) %}
+  {% if job.is_batch and job.merges and not (job.batches or {}).from_nothing %}
+    {% for result in audited if result.scope %}{% do result.update(skips_old_rows=true) %}{% endfor %}
+  {% endif %}
   {% set results = dbt_odcs._with_held(audited, job.held) if job.held else audited %}
   {#- In a build, the tests tell of each clause that held rows. #}
   {% set held = [] if flags.WHICH == 'build' else results | selectattr('held') | rejectattr('tolerated') | list %}

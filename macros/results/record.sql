@@ -48,6 +48,9 @@
     'checked_at': dbt_odcs._utc_text(run.now), 'target_name': target.name, 'target_schema': target.schema,
   }) %}
   {% do dbt_odcs._prepare_history(table) %}
+  {% do run.update(table=table, rows=rows) %}
+  {% set of_batches = rows | selectattr('skips_old_rows') | selectattr('status', 'in', ('pass', 'warn')) | list %}
+  {% do dbt_odcs._keep_old_breaches(run, of_batches) if of_batches %}
   {% set limits = dbt_odcs._history_templates() %}
   {% for batch in rows | batch(limits.batch_rows) recursive %}
     {% set sql %}
@@ -56,7 +59,6 @@
     {% endset %}
     {% do loop(batch | slice(2) | list) if sql | length > limits.longest_insert and batch[1:] else dbt_odcs._committed(sql) %}
   {% endfor %}
-  {% do run.update(table=table, rows=rows) %}
 {% endmacro %}
 
 

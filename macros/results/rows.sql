@@ -62,6 +62,7 @@
       baseline_rows=counts.get('new' if status == 'pass' and is_published else 'old'),
       tolerated=result.get('tolerated'), held_rows=held,
       terms_hash=terms.get(result.clause), failed_parents=result.get('failed_parents'),
+      skips_old_rows=result.get('skips_old_rows'),
       of_batch=stage == 'gate' and is_batch and result.get('offenders'),
       rank=precedence.index((stage if by_gate else 'test') ~ ' ' ~ ('excused' if is_excused else status)))) %}
   {% endfor %}

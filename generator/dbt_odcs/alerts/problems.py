@@ -13,6 +13,8 @@ from dbt_odcs.report.wording import BUILT_IN, minute, quantity
 
 _LEVELS: dict[Verdict, Level] = {Verdict.FAIL: "breached", Verdict.ERROR: "error", Verdict.WARN: "warning"}
 _HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange", "sql", "dbt", "build")
+# macros/results/old_breaches.sql may have added it already.
+_TEST_ALL_ROWS = "; a build checks only its new rows, so run dbt test once these are mended"
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +90,7 @@ class Finder:
         )
         command = self._command(subject, clause) if has_rows else None
         if command and level == "breached" and self._gates_batches(subject):
-            text += "; a build checks only its new rows, so run dbt test once these are mended"
+            text = text.removesuffix(_TEST_ALL_ROWS) + _TEST_ALL_ROWS
         is_held = level == "warning" and result.held > 0
         return Problem(subject.name, clause.id, of_build, level, minute(since or result.at), text, command, is_held)
 

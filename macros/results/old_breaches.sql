@@ -1,0 +1,21 @@
+{#- Under `scope: batch` a build does not see the old rows, so it cannot end a breach that they had.
+    Each such row of this run takes over the clause's last verdict on published rows, where that was `fail`. -#}
+{% macro _keep_old_breaches(run, rows) %}
+  {% set advice = '; a build checks only its new rows, so run dbt test once these are mended' %}
+  {% set of_nodes = dbt_odcs._equals_any('node_id', rows | map(attribute='node_id') | unique(case_sensitive=true)) %}
+  {% set sql %}
+    select node_id, clause, terms_hash, measured, message
+    from (
+      select recorded.*, row_number() over (partition by node_id, clause order by checked_at desc) as recency
+      {{ dbt_odcs._from_recent(run, of_nodes ~ " and stage <> 'blocked' and status in ('pass', 'warn', 'fail')") }}
+    ) as verdicts
+    where recency = 1 and status = 'fail'
+  {% endset %}
+  {% for node_id, clause, terms, measured, message in dbt_odcs._committed(sql, true) %}
+    {% for row in rows if (row.node_id, row.clause) == (node_id, clause) and terms in (none, row.terms_hash) %}
+      {% do row.update(
+        status='fail', tolerated=none, measured=none if measured is none else measured | float,
+        message=(message or '') | replace(advice, '') ~ advice) %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}
