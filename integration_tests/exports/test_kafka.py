@@ -58,12 +58,19 @@ def registry():
         server.shutdown()
 
 
-@pytest.mark.parametrize(("own", "mode"), [([], "FORWARD"), (options(compatibility="backward"), "BACKWARD")])
-def test_the_recipe_registers_the_schema_with_the_contracts_compatibility(tmp_path, registry, own, mode):
+@pytest.mark.parametrize(
+    ("file", "own", "mode"),
+    [
+        ("dbt_project.yml", [], "FORWARD"),
+        ("vars.yml", [], "FORWARD"),
+        ("dbt_project.yml", options(compatibility="backward"), "BACKWARD"),
+    ],
+)
+def test_the_recipe_registers_the_schema_with_the_contracts_compatibility(tmp_path, registry, file, own, mode):
     write_contract(tmp_path, contract("orders", PROPERTIES, customProperties=own), "orders.odcs.yaml")
     exported = export(tmp_path, "avro")
     shutil.copytree(exported.out, tmp_path / "exports/avro")
-    (tmp_path / "dbt_project.yml").write_text("vars: {dbt_odcs: {compatibility: forward}}")
+    (tmp_path / file).write_text("vars: {dbt_odcs: {compatibility: forward}}")
     (tmp_path / "register.py").write_text(block("recipes.md", "register.py"))
     path = f"{program('kafka', 'python').parent}{os.pathsep}{os.defpath}"
     env = {"PATH": path, "SCHEMA_REGISTRY_URL": f"http://127.0.0.1:{registry.server_port}"}

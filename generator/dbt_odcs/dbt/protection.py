@@ -56,7 +56,9 @@ def _means(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[
         message = f"`{key}` of the field `{path_text(field.path)}` is not applied: {reason}"
         context.diagnostics.warn(field.at, "sensitive-exposed", message, "Put it on the column, in a table.")
     if tagged := ", ".join(field_tags(node, column, context)):
-        yield [], f"policy tags on bigquery for the fields {tagged}"
+        fields = (part for part in column.walk() if not part.children and part.options.config.get("policy_tags"))
+        covers_all = sum(len(labels_of(field)) for field in fields) == len(labels_of(column))
+        yield ["bigquery"] if covers_all else [], f"policy tags on bigquery for the fields {tagged}"
     if adapters := [dialect.name for dialect in granting(node, context)]:
         readers = ", ".join(holders(node, "read", "write")) or "no role"
         yield adapters, f"grants to {readers} on {', '.join(adapters)}"

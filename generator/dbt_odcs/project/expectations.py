@@ -9,6 +9,8 @@ from dbt_odcs.model import Contract
 from dbt_odcs.project.contracts import contract_files, is_excluded, load_files, read_bounded, relative, sharing_test
 from dbt_odcs.project.root import Project
 
+_CHECK_THE_PATH = "Check the path. Git drops an empty folder, so keep a `.gitkeep` in one that has no expectation."
+
 
 def expectation_paths(project: Project | None) -> list[Path]:
     return [project.root / name for name in project.settings.expectation_paths] if project else []
@@ -18,8 +20,7 @@ def load_expectations(paths: Sequence[Path], base: Path, diagnostics: Diagnostic
     """Only errors are passed on, as the files are not the producer's to tidy."""
     found = Diagnostics()
     for path in (each for each in paths if not each.exists()):
-        hint = "Check the path. Git drops an empty folder, so keep a `.gitkeep` in one that has no expectation."
-        found.error(NOWHERE, "missing-path", f"There is no file or folder {path}", hint)
+        found.error(NOWHERE, "missing-path", f"There is no file or folder {path}", _CHECK_THE_PATH)
     files = contract_files([*filter(Path.exists, paths)], found)
     loaded = [each.contract for each in load_files(files, base, found, expectations=True)]
     diagnostics.extend(problem for problem in found if problem.severity is Severity.ERROR)
@@ -31,6 +32,9 @@ def own_expectations(project: Project, diagnostics: Diagnostics) -> list[Contrac
     settings, is_shared = project.settings, sharing_test(project)
     folders = [project.root / name for name in (*settings.contract_paths, *settings.expectation_paths)]
     name = re.compile(rb"""name["']?\s*:\s*["']?%s\b""" % re.escape(project.name.encode()))
+    for path in (each for each in settings.expectation_paths if not (project.root / each).exists()):
+        message = f"The expectation path `{path}` does not exist, so no expectation there is enforced"
+        diagnostics.warn(settings.locations.get("expectation_paths", NOWHERE), "missing-path", message, _CHECK_THE_PATH)
     found = []
     for file in contract_files([folder for folder in folders if folder.exists()], diagnostics):
         path = relative(file, project.root)

@@ -56,6 +56,14 @@ def test_explain_says_what_protects_each_classified_column(folder):
     ]
 
 
+@pytest.mark.parametrize(("other", "open_on"), [(ID, []), (SALARY, ["bigquery"])])
+def test_tags_on_fields_protect_a_struct_if_each_classified_field_has_one(folder, other, open_on):
+    folder.configure(adapters=["bigquery"])
+    fields = [{**EMAIL, **options(config={"policy_tags": [TAG]})}, other]
+    write(folder, [{"name": "buyer", "logicalType": "object", "properties": fields}])
+    assert [each["open_on"] for each in folder.run("explain")[1]["classified_columns"]] == [open_on]
+
+
 def test_a_classification_in_the_configs_meta_counts(folder):
     write(folder, [{"name": "email", "physicalType": "text", **options(config={"meta": {"classification": "pii"}})}])
     assert [each["sensitive"] for each in folder.run("explain")[1]["classified_columns"]] == [True]

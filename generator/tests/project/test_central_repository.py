@@ -136,6 +136,14 @@ def test_an_expectation_whose_folder_is_not_checked_out_keeps_its_tests(tmp_path
     assert written(shop) == ["shop_orders_drift.sql", "shop_orders_quality.sql"]
 
 
+def test_a_misspelt_folder_of_expectations_is_not_passed_over(tmp_path):
+    shop = Folder(tmp_path / "shop")
+    shop.write("models/sources.yml", {"sources": [SOURCE]})
+    shop.write("../central/orders.yaml", expectation())
+    shop.configure(expectation_paths=["../centrel"])
+    assert "missing-path" in shop.rules("--strict", expect=1)
+
+
 def test_lint_reads_the_projects_own_files(shop):
     shop.publish("refunds", contract("refunds", {**ID, "requried": True}, project="ads"))
     shop.publish("ours", expectation({**ID, "requried": True}))
