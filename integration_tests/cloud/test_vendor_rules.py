@@ -34,10 +34,10 @@ def test_a_long_enum_becomes_lists_that_snowflake_takes(new_project):
     assert project.warehouse.sql(rows) == [(2000, 16500)]
 
 
-def test_history_keeps_each_insert_within_the_limits_and_loses_no_row(new_project):
+def test_history_keeps_each_insert_and_view_within_the_limits_and_loses_no_row(new_project):
     dispatch = [{"macro_namespace": "dbt_odcs", "search_order": ["shop", "dbt_odcs"]}]
     project = new_project("duckdb", settings={"history": True}, dispatch=dispatch)
-    limits = "dict(dbt_odcs.default___history_templates(), batch_rows=8, longest_insert=4000)"
+    limits = "dict(dbt_odcs.default___history_templates(), batch_rows=8, longest_insert=4000, longest_view=200)"
     project.write(
         "macros/limits.sql", f"{{% macro duckdb___history_templates() %}}{{{{ return({limits}) }}}}{{% endmacro %}}"
     )
@@ -51,6 +51,9 @@ def test_history_keeps_each_insert_within_the_limits_and_loses_no_row(new_projec
     assert max(each.count("'model.shop.wide") for each in inserts) == 8
     clauses = [clause for test in measurements(run).values() for clause in test]
     assert sorted(clause for (clause,) in rows_of(project, "odcs_results", "clause")) == sorted([*clauses, "dbt.build"])
+    assert "cannot list all of the project's clauses" in project.dbt("run", "--select", "package:dbt_odcs").output
+    assert "c10.enum" not in project.read("target/run/dbt_odcs/models/odcs_clause_status.sql")
+    assert dict(rows_of(project, "odcs_clause_status", "clause, published_status"))["c10.enum"] == "pass"
 
 
 def test_redshift_tells_trailing_blanks_apart_and_reads_an_external_tables_types(new_project):

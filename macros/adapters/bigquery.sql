@@ -108,7 +108,10 @@
 
 
 {% macro bigquery___history_templates() %}
-  {% do return(dict(dbt_odcs.default___history_templates(), timestamp='datetime', utc_now="current_datetime('UTC')", lacks_values=true, batch_rows=200)) %}
+  {% do return(dict(
+    dbt_odcs.default___history_templates(),
+    timestamp='datetime', utc_now="current_datetime('UTC')", lacks_values=true, batch_rows=200, longest_view=240000,
+  )) %}
 {% endmacro %}
 
 

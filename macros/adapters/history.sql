@@ -1,5 +1,5 @@
 {#- What the results table and its views need of a warehouse. `batch_rows` and `longest_insert`, in characters, keep an
-    insert within its limits. -#}
+    insert within its limits, and `longest_view` does so for a view. -#}
 {% macro _history_templates() %}
   {{ return(adapter.dispatch('_history_templates', 'dbt_odcs')()) }}
 {% endmacro %}
@@ -10,18 +10,18 @@
   {% do return({
     'text': dbt.type_string(), 'integer': dbt.type_bigint(), 'number': warehouse.double, 'timestamp': dbt.type_timestamp(),
     'utc_now': "cast(current_timestamp at time zone 'UTC' as timestamp)",
-    'batch_rows': 1000, 'longest_insert': 900000,
+    'batch_rows': 1000, 'longest_insert': 900000, 'longest_view': 900000,
   }) %}
 {% endmacro %}
 
 
 {% macro duckdb___history_templates() %}
-  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000, longest_insert=10 ** 8)) }}
+  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000, longest_insert=10 ** 8, longest_view=10 ** 8)) }}
 {% endmacro %}
 
 
 {% macro postgres___history_templates() %}
-  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000, longest_insert=10 ** 8)) }}
+  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000, longest_insert=10 ** 8, longest_view=10 ** 8)) }}
 {% endmacro %}
 
 

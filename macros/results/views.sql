@@ -1,22 +1,33 @@
 {#- The SQL that the views and the report's copy share. report/history.py applies its rules to later results.
     First, what the views read: the results of the clauses that exist now. `render()` keeps --empty from emptying a view.
-    `with_edits` marks those whose clause has other arguments now. It makes the SQL longer, which warehouses limit. -#}
+    `with_edits` marks those whose clause has other arguments now. A view that would be too long lists only nodes. -#}
 {% macro _current_results(table, with_edits=false) %}
-  {% if execute %}
-    {% set current = dbt_odcs._current_clauses() %}
-    {% set is_current = dbt.position(dbt.concat(["'|'", 'known.clause', "'|'"]), 'checked.clauses') ~ ' > 0' %}
-    {% set aging = dbt_odcs._aging_clauses(current | map(attribute='node_id')) %}
-    {% set is_newer = 'measured_at >= ' ~ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) %}
-    {% set columns = dict.fromkeys(['node_id', 'clauses'] + (['terms'] if with_edits else []), 'text') %}
-    select known.*
-      {%- if with_edits %},
-      checked.terms <> '' and terms_hash <> 'hand-written' and not {{ is_newer }}
-        and {{ dbt.position('substring(terms_hash, 1, 6)', 'checked.terms') }} = 0 as is_edited
-      {%- endif %}
-    from ({{ dbt_odcs._results_of(table.render(), '1 = 1', aging, until_now=true) }}) as known
-    left join ({{ dbt_odcs._literal_rows(columns, current) }}) as checked on checked.node_id = known.node_id
-    where {{ is_current }} or {{ is_newer }}
+  {% if not execute %}{{ return('') }}{% endif %}
+  {% set sql = dbt_odcs._listed_results(table, ['clauses', 'terms'] if with_edits else ['clauses']) %}
+  {% if sql | length <= dbt_odcs._history_templates().longest_view %}{{ return(sql) }}{% endif %}
+  {% if with_edits %}
+    {% do print('dbt_odcs: a view on ' ~ target.type ~ " cannot list all of the project's clauses, so the history views keep "
+      ~ 'removed and edited ones as they last stood. `dbt-odcs report` does not.') %}
   {% endif %}
+  {{ return(dbt_odcs._listed_results(table, [])) }}
+{% endmacro %}
+
+
+{% macro _listed_results(table, listed) %}
+  {% set current = dbt_odcs._current_clauses() %}
+  {% set is_current = dbt.position(dbt.concat(["'|'", 'known.clause', "'|'"]), 'checked.clauses') ~ ' > 0' %}
+  {% set aging = dbt_odcs._aging_clauses(current | map(attribute='node_id')) %}
+  {% set is_newer = 'measured_at >= ' ~ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) %}
+  select known.*,
+    {%- if 'terms' in listed %}
+    checked.terms <> '' and terms_hash <> 'hand-written' and not {{ is_newer }}
+      and {{ dbt.position('substring(terms_hash, 1, 6)', 'checked.terms') }} = 0
+    {%- else %} false
+    {%- endif %} as is_edited
+  from ({{ dbt_odcs._results_of(table.render(), '1 = 1', aging, until_now=true) }}) as known
+  left join ({{ dbt_odcs._literal_rows(dict.fromkeys(['node_id'] + listed, 'text'), current) }}) as checked
+    on checked.node_id = known.node_id
+  where {{ is_current if listed else 'checked.node_id is not null' }} or {{ is_newer }}
 {% endmacro %}
 
 
