@@ -82,6 +82,9 @@ def _compare_checking(site: Site, old: Checking, new: Checking, at: Location) ->
     for name, code in new.code.items():
         if old.code.get(name, code) != code:
             site.add(rulebook.GUARD_WEAKENED, at, name, old.code[name], code)
+    for name, place in old.places.items():
+        if place and new.places.get(name, place).lower() != place.lower():
+            site.add(rulebook.GUARD_WEAKENED, at, name, place, new.places[name])
 
 
 def _own_config(table: Table) -> Mapping[str, Any]:

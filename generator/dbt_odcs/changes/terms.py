@@ -16,6 +16,7 @@ class Checking(NamedTuple):
     unenforced: Mapping[str, str] = {}  # why, for the clauses that the contract writes well
     config: Mapping[str, Any] = {}  # what dbt_project.yml sets for its tests, where that can change a verdict
     code: Mapping[str, str] = {}  # of the project's own generic tests that its rules call
+    places: Mapping[str, str] = {}  # where its contract's `servers` have a source tested
     gated: bool = False
     ungated: bool = False  # it asks for a gate, and has none
 

@@ -9,6 +9,7 @@ from dbt_odcs.dbt import descriptions
 from dbt_odcs.dbt.companions import with_companion
 from dbt_odcs.dbt.context import Context
 from dbt_odcs.dbt.data_tests import data_tests
+from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.sql_files import is_quoted
 from dbt_odcs.dbt.suite import Suite
 from dbt_odcs.dbt.text import OneLine, by_adapter, jinja_string, prose, without_empty
@@ -54,6 +55,20 @@ def _location(suite: Suite, context: Context) -> dict[str, str]:
         else:
             location[part] = _from_servers(suite.node.contract.servers, part, context)
     return without_empty(location)
+
+
+def server_places(node: BoundNode, context: Context) -> dict[str, str]:
+    """Where `servers` put a source: by each server's name, and by the type for targets that match no name."""
+    option = node.table.options.source
+    if option is None or option.name in context.facts.described_sources:
+        return {}
+    parts = (part for part in ("database", "schema") if not (getattr(option, part) or getattr(node.table.place, part)))
+    return {
+        f"{part} on {name}": getattr(server, part) or ""
+        for part in parts
+        for server in reversed(node.contract.servers)
+        for name in (server.type, server.name)
+    }
 
 
 def _from_servers(servers: Sequence[Server], part: str, context: Context) -> str | None:

@@ -17,6 +17,7 @@ from dbt_odcs.dbt.facts import ModelFile, ProjectFacts, config_levels
 from dbt_odcs.dbt.masked_views import view_name
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.dbt.plan import Plan, bind_project, outcomes_of, plan
+from dbt_odcs.dbt.sources import server_places
 from dbt_odcs.dbt.yaml_files import origins_of, says_the_same
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
 from dbt_odcs.dialects import DIALECTS, Dialect
@@ -119,6 +120,7 @@ def _checking(node: BoundNode, outcomes: Sequence[Outcome], context: Context, co
         {each.id: each.detail for each in lapsed if each.status is ClauseStatus.NOT_ENFORCED},
         computed.spelled_out({key: value for each in outcomes for key, value in each.project_config.items()}),
         computed.spelled_out({name: f"{{{{ {name}() }}}}" for name in tests if name in context.facts.macros}),
+        places=server_places(node, context),
         gated=gated,
         ungated=bool(of_rows and node.file and may_be_gated(node.table, context.settings) and not gated),
     )

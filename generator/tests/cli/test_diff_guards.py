@@ -452,3 +452,25 @@ def test_a_linked_folder_is_compared(write):
     commit()
     write("shared/other.yaml", contract_text("object", SHORT).replace("orders", "other"))
     assert outcome("--against", "main") == BROKEN
+
+
+def test_a_source_that_its_servers_move_is_guarded_less(write):
+    def serve(*servers, version="1.0.1", source="raw"):
+        listed = ", ".join(f"{{server: {name}, type: duckdb, schema: {schema}}}" for name, schema in servers)
+        write(ORDERS, contract_text("object", FULL, version, f"servers: [{listed}], {options(f'source: {source}')}"))
+
+    write(PROJECT, project())
+    serve(("prod", "landing"), version="1.0.0")
+    commit()
+    for servers, expected in (
+        ([("prod", "empty")], WARNS),
+        ([("other", "empty")], WARNS),
+        ([("prod", "landing"), ("dev", "scratch")], PASSES),
+        ([("live", "LANDING")], PASSES),
+    ):
+        serve(*servers)
+        assert strict() == expected, servers
+    serve(("prod", "landing"), version="1.0.0", source="{name: raw, schema: landing}")
+    commit()
+    serve(("prod", "unused"), source="{name: raw, schema: landing}")
+    assert strict() == PASSES
