@@ -76,7 +76,7 @@ def read_pages(
     folders = [folder for project in projects for folder in expectation_paths(project)]
     beside = (file for project in projects for file in project_contract_files(project, Diagnostics()))
     files = [file for file in beside if b"expects" in read_bounded(file)]  # the others need no second parse
-    expectations = load_expectations([*filter(Path.exists, folders), *files, *paths], base, diagnostics)
+    expectations = load_expectations([*filter(Path.exists, [*folders, *files, *paths])], base, diagnostics)
     if paths:
         built = {(each.contract.id, each.contract.version.major) for of, _ in found for each in of.contracts}
         loose = [each for each in _contracts_in(paths, base) if (each.id, each.version.major) not in built]
