@@ -1,12 +1,15 @@
 """Profiles a project's tables, and works out what `suggest --write` would change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from dbt_odcs.adopt.properties import part_at
 from dbt_odcs.dbt.nodes import BoundNode
 from dbt_odcs.model import Column, Settings, latest
 from dbt_odcs.model.checks import has_variable
-from dbt_odcs.model.privacy import is_sensitive
+from dbt_odcs.model.names import companion_stem
+from dbt_odcs.model.privacy import any_sensitive, is_sensitive
+from dbt_odcs.model.settings import MASK_KEYS
 from dbt_odcs.odcs.editing.parts import KEY_ORDER
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.syncing import live_versions, object_of
@@ -55,7 +58,7 @@ def suggest_clauses(revision: Revision, warehouse: Warehouse, names: Sequence[st
     others = [node for node in live if node is _newest(revision.versions_beside(node))]
     catalog = Catalog(revision.contracts)
     links = [list(likely_parents(node, others, catalog)) for node in nodes]
-    requests = [_request(node, own, others, revision.project.settings) for node, own in zip(nodes, links, strict=True)]
+    requests = [_request(node, own, others, revision) for node, own in zip(nodes, links, strict=True)]
     answers = warehouse.ask("_profiles", "Build the table first, or pass the --target that has it.", requests=requests)
     suggested = {}
     for node, own, answer in zip(nodes, links, answers, strict=True):
@@ -67,7 +70,8 @@ def suggest_clauses(revision: Revision, warehouse: Warehouse, names: Sequence[st
             if column.physical_name not in profile.columns:
                 message = f"The table of `{node.ref}` has no column `{column.physical_name}`"
                 revision.diagnostics.warn(column.at, "column-mismatch", message, "Build it, or run `dbt-odcs sync`.")
-        suggested[node] = [each for each in suggestions(profile) if is_news(each, node.contract, node.table)]
+        lasting = (each for each in suggestions(profile) if _outlasts_changes(each, node))
+        suggested[node] = [each for each in lasting if is_news(each, node.contract, node.table)]
     return suggested
 
 
@@ -96,14 +100,19 @@ def _newest(versions: Sequence[BoundNode]) -> BoundNode:
 
 
 def _request(
-    node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode], settings: Settings
+    node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode], revision: Revision
 ) -> dict[str, object]:
-    condition = node.table.options.filter
+    condition, settings = node.table.options.filter, revision.project.settings
+    entry = revision.facts.companions.get(companion_stem(node.contract.path), {}).get((node.section, str(node.ref)))
+    beside = {each["name"].lower(): each for each in (entry.data.get("columns", ()) if entry else ())}
     return {
         "place": place_of(node),
         "filter": None if has_variable(condition) else condition,
         "fewest_rows": FEWEST_ROWS,
-        "columns": {column.physical_name: _is_hidden(column, settings) for column in node.table.columns},
+        "columns": {
+            column.physical_name: _is_hidden(column, beside.get(column.physical_name.lower(), {}), settings)
+            for column in node.table.columns
+        },
         "links": [
             {"column": link.column.physical_name, "place": place_of(others[link.parent]), "key": link.key.physical_name}
             for link in links
@@ -111,6 +120,19 @@ def _request(
     }
 
 
-def _is_hidden(column: Column, settings: Settings) -> bool:
-    said = f"{column.physical_name} {column.options.config.get('meta', '')} {column.options.config.get('tags', '')}"
-    return is_sensitive(column, settings) or not (_PERSONAL | {"sensitive"}).isdisjoint(words_of(said))
+def _is_hidden(column: Column, beside: Mapping[str, Any], settings: Settings) -> bool:
+    """`beside` is its entry in the contract's companion file."""
+    configs = (column.options.config, beside, beside.get("config", {}))
+    labels = [str(config.get(key, "")) for config in configs for key in ("meta", "tags")]
+    return (
+        is_sensitive(column, settings)
+        or any_sensitive(labels, settings)
+        or any(config.get(key) for config in configs for key in MASK_KEYS)
+        or not (_PERSONAL | {"sensitive"}).isdisjoint(words_of(" ".join([column.physical_name, *labels])))
+    )
+
+
+def _outlasts_changes(suggestion: Suggestion, node: BoundNode) -> bool:
+    """A snapshot gains a row for each change of a key, and keeps rows whose parent has gone."""
+    keeps_history = node.kind == "snapshot" and not node.table.options.filter
+    return not (keeps_history and suggestion.keyword in ("unique", "relationship"))

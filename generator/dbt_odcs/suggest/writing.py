@@ -1,5 +1,6 @@
 """Adds suggestions to a contract, but none about what it already speaks of."""
 
+import re
 from collections.abc import Mapping
 
 from dbt_odcs.clauses import clauses_of
@@ -8,17 +9,17 @@ from dbt_odcs.model.types import logical_type_of
 from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.suggest.profile import Suggestion
 
-_ON_NULLS = {"required", "primaryKey", "completeness", "nullValues", "missingValues"}
-_ON_VALUES = {"enum", "format", "pattern", "invalidValues"}
+_ON_NULLS = {"required", "primaryKey", "completeness", "nullValues", "missingValues", "not_null"}
+_ON_VALUES = {"enum", "format", "pattern", "invalidValues", "accepted_values"}
 _SETTLED_BY = {
     "required": _ON_NULLS,
     "completeness": _ON_NULLS,
     "unique": {"unique", "primaryKey", "duplicateValues"},
     "enum": _ON_VALUES,
     "format": _ON_VALUES,
-    "minimum": {"minimum", "exclusiveMinimum", *_ON_VALUES},
-    "maximum": {"maximum", "exclusiveMaximum", *_ON_VALUES},
-    "relationship": {"relationship"},
+    "minimum": {"minimum", "exclusiveMinimum", "accepted_range", *_ON_VALUES},
+    "maximum": {"maximum", "exclusiveMaximum", "accepted_range", *_ON_VALUES},
+    "relationship": {"relationship", "relationships"},
     "latency": {"latency", "freshness", "frequency"},
 }
 _LOGICAL_TYPES = {"format": ("string",), "minimum": ("integer", "number"), "maximum": ("integer", "number")}
@@ -29,6 +30,10 @@ def is_news(suggestion: Suggestion, contract: Contract, table: Table) -> bool:
     keyword, paths = suggestion.keyword, {(name,) for name in suggestion.columns}
     column = table.column(suggestion.columns[:1])
     if column is None or _logical_type(column) not in _LOGICAL_TYPES.get(keyword, (_logical_type(column),)):
+        return False
+    # A dbt test that `adopt` kept, as one that only warns or has a `where`, tells that the plain clause would not hold.
+    tests = " ".join(str(rule.implementation) for rule in column.rules if rule.engine == "dbt")
+    if len(paths) == 1 and _SETTLED_BY[keyword].intersection(re.findall(r"\w+", tests)):
         return False
     for clause in clauses_of(contract, table):
         own = {*clause.columns}

@@ -29,6 +29,7 @@ def put(path, value):
     [
         ("é: 😀 # x\na:   old   # why\n", ("a",), "new", "é: 😀 # x\na:   new   # why\n"),
         ("a: 'old'\nb: \"old\"", ("b",), "new", "a: 'old'\nb: \"new\""),
+        ("a: 1\n", ("b",), ["1e3", "-.5"], "a: 1\nb:\n- '1e3'\n- '-.5'\n"),
         ("a:\nb: 1\n", ("a",), "new", "a: new\nb: 1\n"),
         ("a: 1 # one\n\n# end\n", ("b",), "new", "a: 1 # one\nb: new\n\n# end\n"),
         ("\ufeffa: 1\r\n", ("l", 0), ENTRY, "\ufeffa: 1\r\nl:\r\n- p: '2030-01-31'\r\n"),

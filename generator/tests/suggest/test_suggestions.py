@@ -9,7 +9,7 @@ import yaml
 from dbt_odcs.project import warehouse
 from dbt_odcs.suggest import suggestions
 from dbt_odcs.suggest.profile import read_profile
-from versioned_project import Project, contract
+from versioned_project import Project, contract, dbt_options
 
 NOW, DAY = 2_000_000_000, 86400
 
@@ -109,7 +109,7 @@ def shop_that_answers(folder, monkeypatch, properties, given):
 
 
 def test_writing_keeps_values_as_text_warns_under_full_and_is_done_once(tmp_path, monkeypatch):
-    texts = ["007", "it's: {{ x }}", "no", "null"]
+    texts = ["007", "1e3", "it's: {{ x }}", "no", "null"]
     given = answer("kind", "text", values=[(text, 250, 0) for text in texts])
     shop = shop_that_answers(tmp_path, monkeypatch, "{name: kind, physicalType: text}", given)
     before = shop.snapshot()
@@ -144,3 +144,30 @@ def test_labels_and_personal_names_hide_a_column(tmp_path, monkeypatch):
     shop = shop_that_answers(tmp_path, monkeypatch, properties, answer("total", "integer"))
     assert "column-mismatch" in shop.run("suggest", "orders")
     assert [name for name, hidden in shop.request["columns"].items() if not hidden] == ["total"]
+
+
+def test_the_companion_file_can_hide_a_column(tmp_path, monkeypatch):
+    properties = ", ".join(f"{{name: {each}, physicalType: int}}" for each in "abcd")
+    shop = shop_that_answers(tmp_path, monkeypatch, properties, answer("d", "integer"))
+    columns = "{name: A, policy_tags: [x]}, {name: b, config: {meta: {pii: true}}}, {name: c, tags: [restricted]}"
+    shop.write({"contracts/orders.dbt.yml": f"models: [{{name: orders, columns: [{columns}]}}]"})
+    shop.run("suggest", "orders")
+    assert [name for name, hidden in shop.request["columns"].items() if not hidden] == ["d"]
+
+
+def test_a_dbt_test_in_the_contract_is_not_second_guessed(tmp_path, monkeypatch):
+    test = "{accepted_values: {arguments: {values: [a, b, refunded]}, config: {severity: warn}}}"
+    column = f"{{name: kind, physicalType: text, quality: [{{type: custom, engine: dbt, implementation: {test}}}]}}"
+    shop = shop_that_answers(tmp_path, monkeypatch, column, answer("kind", "text", values=[(x, 500, 0) for x in "ab"]))
+    shop.run("suggest", "orders")
+    assert [each["keyword"] for each in shop.result["suggestions"]] == ["required"]
+
+
+@pytest.mark.parametrize("is_filtered", [False, True])
+def test_a_snapshot_has_a_key_only_among_its_current_rows(tmp_path, monkeypatch, is_filtered):
+    shop = shop_that_answers(tmp_path, monkeypatch, "", answer("id", "integer", distinct=1000))
+    table = dbt_options("filter: dbt_valid_to is null") * is_filtered
+    shop.write({"models/orders.sql": None, "snapshots/s.sql": "{% snapshot orders %}select 1{% endsnapshot %}"})
+    shop.write({"contracts/orders.yaml": contract(table=table)})
+    shop.run("suggest", "orders")
+    assert [each["keyword"] for each in shop.result["suggestions"]] == ["unique"] * is_filtered + ["required"]

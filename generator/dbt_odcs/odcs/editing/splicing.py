@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import yaml
 
-from dbt_odcs.odcs.document import Map, Seq, identical, to_data
+from dbt_odcs.odcs.document import Map, Plain, Seq, identical, to_data
 from dbt_odcs.odcs.editing.source import Source, Span
 
 _Cut = tuple[int, int, str]  # from, to, and the text that goes there
@@ -126,6 +126,14 @@ class Splicer:
         return _dump([value], default_flow_style=True)[1:-1]
 
 
+class _Dumper(yaml.SafeDumper):
+    def represent_data(self, data: Any) -> yaml.Node:
+        """PyYAML would leave `1e3` bare, which a contract reads as a number."""
+        if isinstance(data, str) and not isinstance(to_data(Plain(data)), str) and not self.default_style:
+            return self.represent_scalar("tag:yaml.org,2002:str", data, "'")
+        return super().represent_data(data)
+
+
 def _dump(value: Any, **style: Any) -> str:
-    text: str = yaml.safe_dump(to_data(value), sort_keys=False, allow_unicode=True, width=100_000, **style)
+    text: str = yaml.dump(to_data(value), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100_000, **style)
     return text.rstrip("\n")
