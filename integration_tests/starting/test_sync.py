@@ -46,7 +46,8 @@ def test_adopt_from_the_warehouse_then_sync_a_model_and_a_source(new_project, sy
 def test_the_real_program_runs_the_real_dbt_and_keeps_the_last_results(new_project):
     """A model that was never built, in a schema that does not exist yet."""
     project = new_project("duckdb")
-    project.write("models/orders.sql", "{{ config(schema='marts') }} select 1 as id, {{ var('more') }} as \"größe\"")
+    select = "select 1 as {{ config.get('meta', default={}).key }}, {{ var('more') }} as \"größe\""
+    project.write("models/orders.sql", "{{ config(schema='marts', meta={'key': 'id'}) }} " + select)
     listed = [{"name": "orders", "properties": [{"name": "id", "physicalType": "int"}]}]
     project.write(
         "contracts/orders.odcs.yaml",

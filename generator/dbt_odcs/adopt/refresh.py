@@ -27,16 +27,20 @@ def refresh_properties(
 ) -> Iterator[ColumnEdit]:
     """A new column goes last: dbt builds a table in its contract's order, so the others keep their places."""
     server, left = guiding_server(node.contract.servers), dict(columns)
+    listed = {column.physical_name for column in node.table.columns}
     for column in node.table.columns:
         part, name = part_at(table, "properties", column.at), column.physical_name
         promised = column.options.data_type or dialect.spell(column.type)
-        names = [name, dialect.fold(name)] if dialect.fold("aB") != "aB" or not node.source else []
-        names = names or [other for other in left if other.lower() == name.lower()]
-        found = next((each for each in names if each in left), None)
+        names = [name, dialect.fold(name)]
+        alike = [other for other in left if other.lower() == name.lower() and other not in listed]
+        found = next((each for each in (*names, *alike) if each in left), None)
         if found is None:
             table.remove("properties", part)
             yield ColumnEdit(name, column.physical_type or promised, None, (name,))
             continue
+        if found not in names and (dialect.fold("aB") != "aB" or not node.source):
+            part.set("physicalName", found)  # only its case has changed, so it keeps its text and its clauses
+            _quote(part, found, node, dialect)
         real = real_type(left.pop(found), dialect, server)
         if same_type(promised, real.native, dialect) or (real.is_ours and real.parsed == column.type):
             if column.guessed and not (column.physical_type or column.children or column.options.data_type):
@@ -58,9 +62,13 @@ def refresh_properties(
     for name, type_ in () if node.table.allows_extra_columns else left.items():
         part, real = table.add("properties", {"name": name}), real_type(type_, dialect, server)
         set_type(part, real, None)
-        if dialect.fold(name) != name and not (dialect.needs_quotes(name) or node.table.options.quote):
-            part.set_option("quote", True)
+        _quote(part, name, node, dialect)
         yield ColumnEdit(name, None, real.physical)
+
+
+def _quote(part: Part, name: str, node: BoundNode, dialect: Dialect) -> None:
+    if dialect.fold(name) != name and not (dialect.needs_quotes(name) or node.table.options.quote):
+        part.set_option("quote", True)
 
 
 def remove_clauses_on(gone: Collection[ColumnPath], node: BoundNode, document: Part, table: Part) -> None:
@@ -75,6 +83,14 @@ def remove_clauses_on(gone: Collection[ColumnPath], node: BoundNode, document: P
     for holder, key in ((document, "slaProperties"), (table, "quality"), (table, "relationships")):
         for part in (part for part in holder.parts(key) if part.node.at in places):
             holder.remove(key, part if len(holder.node[key]) > 1 and isinstance(holder.node[key], list) else None)
+    # What is left of a key is not unique.
+    if any((name,) in paths for name in node.table.primary_key):
+        for column in node.table.columns:
+            if column.physical_name in node.table.primary_key and column.path not in paths:
+                part = part_at(table, "properties", column.at)
+                for key in part.node.keys() & {"primaryKey", "primaryKeyPosition"}:
+                    part.remove(key)
+                part.set("required", True)
 
 
 def _is_cast_on_build(node: BoundNode, promised: DataType, real: DataType | None, dialect: Dialect) -> bool:

@@ -15,7 +15,10 @@ from dbt_odcs.project.versioning.release import Release
 from dbt_odcs.project.versioning.revision import Revision
 from dbt_odcs.project.warehouse import Warehouse, place_of
 
-_PARENTS = "If a table or column that the SQL reads is missing, build the model's parents: `dbt run --select +MODEL`."
+_PARENTS = (
+    "If a table or column that the SQL reads is missing, build the model's parents: `dbt run --select +MODEL`. "
+    "No hook runs here: if the SQL needs one, edit the contract by hand."
+)
 
 
 def live_versions(revision: Revision, name: str) -> list[BoundNode]:

@@ -205,3 +205,19 @@ def test_nested_properties_follow_their_type(shop, written, fields, version):
     assert ("minimum: 0" in text) == (FLOOR in written and "floor" in fields)
     shop.run("sync", "orders", "--adapter", "duckdb")
     assert shop.result["files"] == []
+
+
+def test_a_column_in_another_case_keeps_its_text(shop):
+    shop.sync(expect=1, code=None, Code="text")
+    shop.write({PATH: orders(status="draft").replace("code,", "code, description: Ours,")})
+    shop.sync(code=None, Code="text")
+    assert [*shop.properties] == ["id", "total", "code"]
+    assert shop.properties["code"].items() >= {"physicalName": "Code", "description": "Ours"}.items()
+    shop.sync(code=None, Code="text")
+    assert shop.result["files"] == []
+
+
+def test_a_key_goes_with_any_of_its_columns(shop):
+    shop.write({PATH: orders(status="draft").replace("{name:", "{primaryKey: true, name:")})
+    shop.sync(code=None)
+    assert shop.properties["total"] == {"logicalType": "number", "physicalType": "numeric(12,2)", "required": True}
