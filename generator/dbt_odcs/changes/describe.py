@@ -111,7 +111,7 @@ def shortfall_diagnostic(shortfall: Shortfall) -> Diagnostic:
         return Diagnostic(shortfall.expectation.at, Severity.NOTE, "expectation-pending", message)
     hint = f"Keep it in this major, or have its owner change {shortfall.expectation.path} first. No waiver covers this."
     severity = Severity.ERROR if shortfall.fails else Severity.NOTE
-    return Diagnostic(shortfall.change.at, severity, "expectation-broken", message, hint)
+    return Diagnostic(shortfall.change.at, severity, "expectation-broken", message, shortfall.change.remedy or hint)
 
 
 def shortfall_data(shortfall: Shortfall, locate: Callable[[Location], Location]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from decimal import Decimal
+from posixpath import normpath
 from typing import Any
 
 from dbt_odcs.changes import rulebook
@@ -70,7 +71,8 @@ _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
         (after == "consumers" and before != "none") or not set(PROTECTED[before]) <= set(PROTECTED[after])
     ),
     "deprecation_window_days": _lower,
-    "expectation_paths": lambda before, after: not set(before) <= set(after),
+    "expectation_paths": lambda before, after: not set(map(normpath, before)) <= set(map(normpath, after)),
+    "adapters": lambda before, after: not set(before) <= set(after),
     "grant_roles": lambda _, after: not after,
     "masking": lambda before, after: (
         any(after.get(label, {}).get(key) != mask for label, masks in before.items() for key, mask in masks.items())

@@ -1,6 +1,7 @@
 """Finds which columns of each contracted object a consumer's project reads."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dbt_odcs.changes.change import dbt_name
@@ -22,6 +23,10 @@ def needs_of(manifest: Manifest, contracts: Sequence[Contract]) -> Iterator[Need
     graph = Graph(None, [manifest])
     live = [(each, table) for each in contracts if each.status is not Status.RETIRED for table in each.tables]
     upstream = [node for node in manifest.nodes.values() if node.kind == "source" or node.package != manifest.project]
+    tests = defaultdict(list)
+    for test in filter(_is_hand_written, manifest.own("test")):
+        for parent in test.depends_on:
+            tests[parent].append(test)
     for contract, table in live:
         nodes = [node for node in upstream if _is_its(node, contract, table, live)]
         readers = [
@@ -34,7 +39,11 @@ def needs_of(manifest: Manifest, contracts: Sequence[Contract]) -> Iterator[Need
             continue
         doubts: dict[str, str] = {}
         every = frozenset(column.physical_name.lower() for column in table.columns)
-        columns = frozenset(name for node, child in readers for name in _read_by(child, node, every, graph, doubts))
+        reading = _Reading(graph, tests, doubts)
+        columns = frozenset().union(
+            *(reading.read_by(child, node, every) for node, child in readers),
+            *(reading.tested(node, every) for node in nodes),
+        )
         unpinned = any(
             ref.name == node.name and ref.version is None
             for node, child in readers
@@ -62,14 +71,31 @@ def _is_its(node: ManifestNode, contract: Contract, table: Table, live: Sequence
     return (node.identifier or "").lower().endswith(f"_v{major}") or not any(rivals)
 
 
-def _read_by(
-    node: ManifestNode, parent: ManifestNode, columns: frozenset[str], graph: Graph, doubts: dict[str, str]
-) -> set[str]:
-    usage = graph.usage(node, parent, columns)
-    if usage.doubt:
-        doubts[node.path] = usage.doubt
-        return set(columns)
-    children = graph.children[node.unique_id] if usage.passed_on else []
-    # What a last model passes on with `*`, anyone may read.
-    below = [_read_by(child, node, usage.passed_on, graph, doubts) for child in children] or [set(usage.passed_on)]
-    return set(usage.named).union(*below)
+def _is_hand_written(test: ManifestNode) -> bool:
+    """The tests of an expectation would keep each of its columns for ever."""
+    return "odcs" not in ((test.raw.get("config") or {}).get("meta") or ()) and not test.path.endswith(".generated.yml")
+
+
+class _Reading(NamedTuple):
+    graph: Graph
+    tests: Mapping[str, Sequence[ManifestNode]]  # by what they read
+    doubts: dict[str, str]
+
+    def read_by(self, node: ManifestNode, parent: ManifestNode, columns: frozenset[str]) -> set[str]:
+        usage = self.graph.usage(node, parent, columns)
+        if usage.doubt:
+            self.doubts[node.path] = usage.doubt
+            return set(columns)
+        if not usage.passed_on:
+            return set(usage.named)
+        children = self.graph.children[node.unique_id]
+        # What a last, public or contracted model passes on with `*`, anyone may read.
+        if not children or node.access == "public" or (node.raw.get("contract") or {}).get("enforced"):
+            return {*usage.named, *usage.passed_on}
+        below = (self.read_by(child, node, usage.passed_on) for child in children)
+        return self.tested(node, usage.passed_on).union(usage.named, *below)
+
+    def tested(self, node: ManifestNode, columns: frozenset[str]) -> set[str]:
+        """A test that names a column fails without it, and `dbt build` then skips the models below."""
+        usages = (self.graph.usage(test, node, columns) for test in self.tests.get(node.unique_id, ()))
+        return {name for usage in usages for name in usage.named}

@@ -65,6 +65,15 @@ def compare_rules(site: Site, old: Table, new: Table, old_paths: Renames, betwee
         site.of_columns(*after.columns).add(rule, after.at, _label(after), None, _text(after))
 
 
+def implies(given: Rule, wanted: Rule, between_includes_bounds: bool) -> bool:
+    """Whether rows that pass the one pass the other."""
+    if _target(given) != _target(wanted):
+        return False
+    site = Site([], "")
+    _RuleComparison(site, wanted, given, between_includes_bounds).run()
+    return all(change.rule in (rulebook.RULE_TIGHTENED, rulebook.SEVERITY_RAISED) for change in site.changes)
+
+
 def _with_operators_together(pairing: Pairing[Rule]) -> list[tuple[Rule, Rule]]:
     """A rule with several operators equals a rule for each. Takes those out of the added and the removed."""
     return [(_joined(old, new, pairing.removed), _joined(new, old, pairing.added)) for old, new in pairing]

@@ -127,7 +127,11 @@ def _from_git(
     old = revisions.contracts(ref, new, diagnostics) if revisions else []
     diagnostics.stop_on_errors()
     history = revisions.history() if revisions and transitive else []
-    return _Sides(old, new, history, _terms(project, new, policy, revisions, old), revisions)
+    terms = _terms(project, new, policy, revisions, old)
+    if revisions and revisions.gains_project:
+        rules = {name: getattr(Settings(), name) for name in ("compatibility", "deprecation_window_days", "waivers")}
+        terms = replace(terms, old=replace(terms.new, settings=replace(terms.new.settings, **rules)))
+    return _Sides(old, new, history, terms, revisions)
 
 
 def _terms(
@@ -149,14 +153,13 @@ def _terms(
 def _with_expectations(invocation: Invocation, sides: _Sides, project: Project | None, paths: Sequence[Path]) -> _Sides:
     """Takes them out of the contracts. One that the change edits or removes still holds for it."""
     revisions = sides.revisions
-    # A repository of contracts alone has no settings, and as a dbt package it has no models.
     has_models = project and any((project.root / name).is_dir() for name in project.paths("model-paths", "models"))
-    home = revisions and not has_models and (project.root if project else revisions.repository.top)
-    usual = [home / "expectations"] if home else []
-    given, listed = (
-        load_expectations(each, invocation.base, invocation.diagnostics)
-        for each in (paths, [*expectation_paths(project), *filter(Path.is_dir, usual)])
-    )
+    usual = [(project.root if project else revisions.repository.top) / "expectations"] if revisions else []
+    folders = expectation_paths(project)
+    given, listed = (load_expectations(each, invocation.base, invocation.diagnostics) for each in (paths, folders))
+    # Beside models, a folder of that name may be another tool's, so its faults stop nothing.
+    unnamed = [each for each in usual if each.is_dir() and each not in folders]
+    listed += load_expectations(unnamed, invocation.base, Diagnostics() if has_models else invocation.diagnostics)
     former = revisions.expectations([*paths, *usual], [*given, *listed]) if revisions else []
     present = [each for each in (*sides.new, *listed) if each.options.expects]
     found = [*former, *sides.old, *present, *given]

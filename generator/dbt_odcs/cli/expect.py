@@ -34,7 +34,8 @@ def expect(
     for change in changes if check else ():
         message = "This expectation does not say what the models read"
         run.diagnostics.error(Location(change.path), "stale-expectation", message, "Run this without `--check`.")
-    run.found_something = check and any(each.rule == "stale-expectation" for each in run.diagnostics)
+    stale = (each for each in run.diagnostics if each.rule == "stale-expectation")
+    run.found_something = check and any(each.severity is not Severity.NOTE for each in stale)
     run.write_or_show(changes, dry_run=check)
     if not changes:
         run.say("No expectation to write.")

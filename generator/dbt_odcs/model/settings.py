@@ -107,7 +107,6 @@ class Settings:
 # `diff` takes any other setting for a guard, and a change to it that no rule recognises for a weakening.
 SETTING_CLASSES = dict.fromkeys(
     (
-        "adapters",
         "compliance_window_days",
         "disabled_rules",
         "exports",

@@ -21,6 +21,9 @@ from dbt_odcs.project.contracts import contract_files, is_in_package, load_files
 from dbt_odcs.project.root import Project
 from dbt_odcs.project.writing import FileChange, plan_edits
 
+_DRAFTED = {"name", "physicalName", "logicalType", "physicalType", "classification", "tags", "required", "unique"}
+_NAMING = ("slaProperties", "slaDefaultElement", "quality", "relationships", "customProperties")
+
 
 def plan_expectations(
     project: Project,
@@ -66,7 +69,8 @@ def plan_expectations(
         path = known.path if known else posixpath.join(out, f"{project.name}.{slug(id_)}.v{major}.odcs.yaml")
         if known:
             editor = Editor(edited.get(path) or (project.root / path).read_bytes(), path)
-            _update(editor.document(known.at), own, project.settings)
+            _update(editor.document(known.at), own, project.settings, diagnostics)
+            _report_unread(known, own, diagnostics)
             edited[path] = editor.spliced()
         elif (project.root / path).exists():
             message = f"This file is in the way, and is not an expectation of `{id_}` whose `name` is `{project.name}`"
@@ -80,6 +84,14 @@ def plan_expectations(
         message = f"`{out}` is in an installed package, where the next `dbt deps` undoes every change"
         diagnostics.warn(NOWHERE, "not-enforced", message, "Give `--out` a clone of that repository, and commit there.")
     return changes
+
+
+def _report_unread(known: Contract, needs: Sequence[Need], diagnostics: Diagnostics) -> None:
+    """An object that the contract lacks is a wish."""
+    unread = {table.name for table in needs[0].contract.tables} - {need.table.name for need in needs}
+    for table in (each for each in known.tables if each.name in unread):
+        message = f"No model reads `{table.name}` any more"
+        diagnostics.warn(table.at, "stale-expectation", message, "Delete this object, so that its producer is free.")
 
 
 def _owner(manifest: Manifest) -> str:
@@ -127,19 +139,20 @@ def _property(column: Column, table: Table) -> dict[str, Any]:
     """A container's type is left out, as the SQL does not show which parts are needed."""
     is_plain = not (column.children or column.options.data_type)
     is_unique = column.check(kinds.UNIQUE) is not None or table.primary_key == (column.physical_name,)
+    is_promised = not (column.options.severity or table.options.filter)  # for every row
     keys = {
         "name": column.physical_name,
         "logicalType": column.logical_type if is_plain and column.guessed else None,
         "physicalType": column.physical_type if is_plain and not column.guessed else None,
         "classification": column.classification,  # these two keep sensitive values out of the consumer's logs
         "tags": [label for label in dict.fromkeys(labels_of(column)) if label != column.classification],
-        "required": column.required and not column.options.severity,
-        "unique": is_unique and not column.options.severity,
+        "required": column.required and is_promised,
+        "unique": is_unique and is_promised,
     }
     return {key: value for key, value in keys.items() if value}
 
 
-def _update(document: Part, needs: Sequence[Need], settings: Settings) -> None:
+def _update(document: Part, needs: Sequence[Need], settings: Settings, diagnostics: Diagnostics) -> None:
     expects = document.options("expects").inside("expects")
     if any(need.unpinned for need in needs):
         expects.set("unpinned", True)
@@ -164,8 +177,29 @@ def _update(document: Part, needs: Sequence[Need], settings: Settings) -> None:
             for label in labels_of(column):  # the producer may have classified it since
                 if label != part.node.get("classification") and any_sensitive([label], settings):
                     part.include("tags", label)
-        # One that the contract lacks is a wish, and one that the file names again serves a service level or a rule.
+        # One that the contract lacks is a wish.
         for name in (column.physical_name.lower() for column in need.table.columns):
-            elsewhere = str([document.node.get("slaProperties"), table.node.get("quality")]).lower()
-            if name in listed and name not in need.columns and not re.search(rf"\b{re.escape(name)}\b", elsewhere):
+            if name not in listed or name in need.columns:
+                continue
+            if not _is_in_use(listed[name], table, document):
                 table.remove("properties", listed[name])
+            elif not _DRAFTED.issuperset(listed[name].node):
+                message = f"No model reads `{name}`, which stays as it has keys of your own"
+                hint = "Delete it if you do not rely on it."
+                diagnostics.note(listed[name].node.at, "stale-expectation", message, hint)
+
+
+def _is_in_use(column: Part, table: Part, document: Part) -> bool:
+    """Whether the consumer wrote more of it than a draft has, or names it in another clause."""
+    holders = (document, *document.parts("schema"), *table.parts("properties"))
+    clauses = [each.node.get(key) for each in holders for key in _NAMING if each.node is not column.node]
+    names = "|".join(re.escape(str(column.node[key])) for key in ("name", "physicalName") if key in column.node)
+    is_named = any(re.search(rf"\b({names})\b", text, re.IGNORECASE) for text in _texts(clauses))
+    return is_named or not _DRAFTED.issuperset(column.node)
+
+
+def _texts(node: Any) -> list[str]:
+    """Without the keys, nor the option `expects`, as a column can be called `id` or `value`."""
+    if isinstance(node, dict):
+        node = [value for key, value in node.items() if key not in ("expects", "property")]
+    return [text for item in node for text in _texts(item)] if isinstance(node, list) else [str(node or "")]

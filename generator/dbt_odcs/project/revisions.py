@@ -55,6 +55,11 @@ class Revisions:
         # By the old setting, so that a contract that is excluded from now on counts as removed.
         self._excluder = None if paths else self.project
         self.paths = [path.resolve() for path in paths] or (_contract_paths(owner) if owner else [])
+        # A repository of contracts alone was judged by the defaults, which its first settings do not undo.
+        is_new = project and not found and project.root.resolve() == repository.top
+        usual = paths or [repository.top / name for name in Settings().contract_paths]
+        self.gains_project = bool(is_new and any(map(self.exists, usual)))
+        self.paths += usual if self.gains_project and not paths else ()
         self.companions: dict[str, Companion] = {}  # found with the contracts
 
     def exists(self, path: Path) -> bool:

@@ -80,6 +80,16 @@ def test_settings_that_guard_less_warn(write):
     assert strict() == PASSES
 
 
+def test_a_list_may_grow_or_be_respelled_but_not_shrink(write):
+    write("shop/needs/.gitkeep", "")
+    write(PROJECT, project("adapters: [duckdb, trino], expectation_paths: [needs]"))
+    commit()
+    write(PROJECT, project("adapters: [postgres, trino, duckdb], expectation_paths: [./needs/]"))
+    assert strict() == PASSES
+    write(PROJECT, project("adapters: [duckdb], expectation_paths: [needs]"))
+    assert strict() == WARNS
+
+
 def test_an_alert_route_may_be_added_or_widened_but_not_removed(write):
     write(PROJECT, project("alerts: [{url_env: ALL}, {url_env: PAGER, owner: checkout}]"))
     commit()

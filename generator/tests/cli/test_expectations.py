@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 import yaml
 from click.testing import CliRunner
 
@@ -108,6 +109,9 @@ def test_a_repository_that_is_a_dbt_package_is_held_to_its_expectations(write):
     commit()
     write(ORDERS, orders(NOTE))
     assert broken() == (1, [("finance", "column-removed", "orders.id")])
+    write("shop/models/first.sql", "select 1")
+    write("shop/expectations/of_another_tool.json", "{")
+    assert broken() == (1, [("finance", "column-removed", "orders.id")])
     assert "the next `dbt deps` undoes" in expect("ads", "--out", "../ads/dbt_packages/central").output
 
 
@@ -206,3 +210,162 @@ def test_promote_stops_for_a_consumer_that_would_break_on_the_day(write):
     expect("finance")
     settings(write, "expectation_paths: [../expectations]")
     assert promote(*manifests) == (0, 0)
+
+
+def expecting(write, properties, levels=""):
+    """Finance is the one consumer, and has written its expectation by hand."""
+    settings(write, "compatibility: consumers, expectation_paths: [../expectations]")
+    options = "customProperties: [{property: dbt, value: {expects: {id: orders, version: 1, unpinned: true}}}]"
+    head = "apiVersion: v3.1.0, kind: DataContract, id: f, name: finance, version: 1.0.0, status: active"
+    schema = f"schema: [{{name: orders, properties: [{properties}]}}]"
+    write(FINANCE, f"{{{head}, {options}, {schema}, slaProperties: [{levels}]}}")
+
+
+def nulls(*limits):
+    rules = (f"{{metric: nullValues, mustBeLessThan: {limit}}}" for limit in limits)
+    return f"{{name: note, quality: [{', '.join(rules)}]}}"
+
+
+def complete(element, percent):
+    return f"{{property: completeness, value: {percent}, unit: percent, element: '{element}'}}"
+
+
+@pytest.mark.parametrize(
+    ("expected", "before", "harmless", "harmful"),
+    [
+        (nulls(10), "{name: note, required: true}", nulls(5), "{name: note}"),
+        (nulls(10), nulls("50, severity: warning", 5), nulls(50, 7), nulls("50, severity: warning")),
+        (nulls("1, unit: percent", 10), nulls(5), nulls(10), nulls(50)),
+        (
+            "{name: note, quality: [{metric: duplicateValues, mustBe: 0}]}",
+            *("{name: note, primaryKey: true}", "{name: note, unique: true}", "{name: note}"),
+        ),
+        (NOTE, *(NOTE.replace("text", type_) for type_ in ("varchar(9)", "varchar(20)", "date"))),
+    ],
+)
+def test_a_need_is_met_by_any_promise_that_implies_it(write, expected, before, harmless, harmful):
+    expecting(write, expected)
+    write(ORDERS, orders(before, version="1.0.0"))
+    commit()
+    write(ORDERS, orders(harmless))
+    assert broken() == (0, [])
+    write(ORDERS, orders(harmful))
+    code, found = broken()
+    assert (code, {element for _, _, element in found}) == (1, {"orders.note"})
+
+
+def test_each_completeness_is_judged_by_itself(write):
+    def promising(first, *levels, version="1.1.0"):
+        write(ORDERS, orders(first, NOTE, SPARE, version=version, extra=f"slaProperties: [{', '.join(levels)}]"))
+
+    levels = (complete(f"orders.{name}", 90) for name in ("id", "note", "spare"))
+    expecting(write, f"{{name: id}}, {NOTE}, {SPARE}", ", ".join(levels))
+    promising(ID, complete("orders.note", 99), version="1.0.0")
+    commit()
+    promising("{name: id}", complete("orders.id, orders.note", 95))
+    assert broken() == (0, [])
+    promising("{name: id}", complete("orders.note", 99))
+    assert broken() == (1, [("finance", "service-level-loosened", "orders")])
+    promising(ID, complete("orders.note", 80))
+    assert broken() == (1, [("finance", "service-level-loosened", "orders")])
+
+
+def test_a_ref_with_no_version_is_protected_in_the_major_that_it_gets(write):
+    second = "shop/contracts/orders.v2.yaml"
+    expecting(write, NOTE)
+    write(ORDERS, orders(ID, NOTE, version="1.0.0"))
+    commit()
+    write(second, orders(ID, version="2.0.0", extra="status: draft"))
+    assert broken() == (0, [])
+    write(second, orders(ID, version="2.0.0"))
+    assert broken() == (1, [("finance", "column-removed", "orders.note")])
+    assert all(words in diff("--against", "main").output for words in ("pin `v=1`", "2.0.0: fails"))
+    write(second, orders(NOTE, version="2.0.0"))
+    assert broken() == (0, [])
+    commit()
+    write(second, orders(ID, version="2.1.0"))
+    assert broken() == (1, [("finance", "column-removed", "orders.note")])
+
+
+def test_a_misspelt_id_is_listed(write):
+    start(write)
+    write(FINANCE, Path("..", FINANCE).read_text(encoding="utf-8").replace("id: orders", "id: ordrs"))
+    commit()
+    assert outcome("--against", "main", "--strict") == (0, {"expectation-pending"})
+
+
+@pytest.mark.parametrize(
+    ("edit", "stays"),
+    [
+        ("  - {name: note, physicalType: text, required: true}", False),
+        ("  - {name: note, description: The board's dashboard reads it}", True),
+        ("  - {name: note, enum: [a]}", True),
+        ("  - {name: note}\n  customProperties: [{property: dbt, value: {filter: note > 0}}]", True),
+        ("  - {name: note}\n  relationships: [{from: orders.note, to: notes.id}]", True),
+        ("  - {name: note}\n  - {name: wish, quality: [{type: sql, query: select max(note) from t, mustBe: 0}]}", True),
+    ],
+)
+def test_an_unread_column_goes_only_if_nothing_written_by_hand_needs_it(write, edit, stays):
+    start(write)
+    write(FINANCE, Path("..", FINANCE).read_text(encoding="utf-8") + edit + "\n")
+    assert (expect("finance", "--check").exit_code, expect("finance").exit_code) == (int(not stays), 0)
+    assert ("note" in [each["name"] for each in listed()]) == stays
+
+
+def test_an_object_that_no_model_reads_is_stale(write):
+    start(write)
+    for path in (ORDERS, FINANCE):
+        document = yaml.safe_load(Path("..", path).read_text(encoding="utf-8"))
+        document["schema"].append({"name": "lines", "properties": [{"name": "id"}]})
+        write(path, yaml.safe_dump(document))
+    result = expect("finance", "--check")
+    assert (result.exit_code, "No model reads `lines`" in result.output) == (1, True)
+
+
+def test_a_draft_asks_for_no_more_than_a_filtered_contract_promises(write):
+    start(write)
+    os.remove(f"../{FINANCE}")
+    write(ORDERS, orders(ID, extra="customProperties: [{property: dbt, value: {filter: id > 0}}]"))
+    expect("finance")
+    assert listed() == [{"name": "id"}]
+
+
+def test_own_tests_and_public_models_are_readers(write):
+    def drafted(**changed):
+        manifest = json.loads(original)
+        manifest["nodes"] |= {f"{each['resource_type']}.finance.{name}": each for name, each in changed.items()}
+        write("finance/target/manifest.json", json.dumps(manifest))
+        expect("finance")
+        return {each["name"] for each in listed()}
+
+    start(write)
+    original, parent = Path("../finance/target/manifest.json").read_text(encoding="utf-8"), "model.shop.orders.v1"
+    test = node("test", "finance", "own", parent, "select * from shop.orders where note is null")
+    below = node("test", "finance", "below", "model.finance.staged", "select spare from finance.staged")
+    assert drafted(own=test, below=below) == {"id", "note", "spare"}
+    assert drafted(own=test | {"config": {"meta": {"odcs": {}}}}) == {"id"}
+    staged = json.loads(original)["nodes"]["model.finance.staged"]
+    for shared in ({"access": "public"}, {"contract": {"enforced": True}}):
+        assert drafted(staged=staged | shared) == {"id", "note", "spare", "at"}
+
+
+def test_the_first_settings_of_a_central_repository_do_not_judge_their_own_change(write):
+    os.chdir("..")
+    shutil.rmtree("shop")
+    write("contracts/orders.yaml", orders(ID, NOTE, version="1.0.0"))
+    commit()
+    write("dbt_project.yml", "name: central")
+    assert outcome("--against", "main", "--strict") == (0, set())
+    write("contracts/orders.yaml", orders(ID))
+    write("elsewhere/.gitkeep", "")
+    for text, rule in [
+        ("compatibility: none", "column-removed"),
+        ("contract_paths: [elsewhere]", "major-removed-early"),
+    ]:
+        write("dbt_project.yml", f"name: central\nvars: {{dbt_odcs: {{{text}}}}}")
+        code, rules = outcome("--against", "main")
+        assert (code, rule in rules) == (1, True)
+    waiver = "{rule: column-removed, element: orders.note, reason: Unread}"
+    write("dbt_project.yml", f"name: central\nvars: {{dbt_odcs: {{waivers: [{waiver}]}}}}")
+    result = diff("--against", "main", "--strict")
+    assert (result.exit_code, "New waivers" in result.output) == (0, True)
