@@ -23,11 +23,18 @@ _PARENTS = (
 
 def live_versions(revision: Revision, name: str) -> list[BoundNode]:
     """All that are built from their own SQL, or the one named as `orders.v2`."""
-    versions = [node for node in revision.nodes if name == f"{node.name}.v{node.major}"] or revision.versions_of(name)
+    versions = [node for node in revision.nodes if name == f"{node.ref}.v{node.major}"]
+    versions = versions or [node for node in revision.nodes if name == f"{node.name}.v{node.major}"]
+    versions = versions or [node for node in revision.versions_of(name) if not _is_superseded(node)]
     if live := [node for node in versions if not node.retired and node.table.options.served_from is None]:
         return live
     message = f"`{name}` is retired, or is a view of another version"
     raise CannotProceed.because(NOWHERE, "unknown-model", message, "Name a version that has SQL of its own.")
+
+
+def _is_superseded(node: BoundNode) -> bool:
+    """A source, a seed or a snapshot has one table, which an earlier version no longer describes."""
+    return bool(node.kind != "model" and node.unchecked and node.table.columns and not node.contract.status.is_draft)
 
 
 def object_of(release: Release, node: BoundNode) -> Part:
@@ -55,8 +62,11 @@ def sync(release: Release, warehouse: Warehouse, names: Sequence[str]) -> list[t
             f"Undo it in the SQL. To go ahead, run `dbt-odcs bump {node.ref}`, "
             "move the change to the new version's SQL, and sync again."
         )
-        if node.source:
-            hint = f"Have it undone at the source, or run `dbt-odcs bump {node.ref}` and sync that version."
+        if node.kind != "model":
+            hint = (
+                f"Have it undone in the {node.kind}. To go ahead, run `dbt-odcs bump {node.ref}`, "
+                f"`dbt-odcs sync {node.ref}.v{node.major + 1}` and `dbt-odcs promote {node.ref}`."
+            )
         diagnostics.append(replace(as_diagnostic(finding), at=Location(contract.path, 0, 0), hint=hint))
     for old, new in () if release.breaking else changed:
         settings = revision.project.settings

@@ -221,3 +221,28 @@ def test_a_key_goes_with_any_of_its_columns(shop):
     shop.write({PATH: orders(status="draft").replace("{name:", "{primaryKey: true, name:")})
     shop.sync(code=None)
     assert shop.properties["total"] == {"logicalType": "number", "physicalType": "numeric(12,2)", "required": True}
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "text"),
+    [
+        ("orders", "seeds/orders.csv", "id"),
+        ("orders", "snapshots/s.sql", "{% snapshot orders %}select 1{% endsnapshot %}"),
+        ("raw.orders", PATH, orders(rest=dbt_options("source: raw"))),
+    ],
+)
+def test_the_hint_leads_through_a_breaking_change_of_what_has_one_table(shop, name, path, text):
+    shop.write({"models/orders.sql": None, path: text})
+    assert f"sync {name}.v2`" in shop.sync(name, expect=1, code=None)["column-removed"]
+    shop.run("bump", name)
+    shop.sync(f"{name}.v2", code=None)
+    shop.run("promote", name)
+    shop.sync(name, code=None)
+    assert shop.result["files"] == [] and "code" in shop.properties
+
+
+def test_a_version_of_a_model_leaves_a_source_table_of_that_name_alone(shop):
+    source = orders(rest=dbt_options("source: raw")).replace("id: orders", "id: raw")
+    shop.write({"contracts/raw.yaml": source})
+    shop.sync("orders.v1", note="text")
+    assert "note" in shop.properties and shop.read("contracts/raw.yaml") == source

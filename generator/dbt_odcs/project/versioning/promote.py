@@ -24,7 +24,7 @@ def promote(revision: Revision, name: str, today: date, consumers: Sequence[Mani
     draft = _draft(revision, name)
     nodes = revision.nodes_of(draft)
     for node in nodes:
-        if not node.source and node.table.columns and node.file is None:
+        if node.kind == "model" and node.table.columns and node.file is None:
             message = f"Version {node.major} of `{node.name}` has no SQL, so consumers could not move to it"
             hint = f"Write {node.name}_v{node.major}.sql, or run `generate-dbt --scaffold`."
             raise CannotProceed.because(node.table.at, "missing-sql", message, hint)
