@@ -38,7 +38,8 @@ def with_settings(project: Project, adapters: Sequence[str], diagnostics: Diagno
 
 
 def _can_keep_history(project: Project, diagnostics: Diagnostics) -> bool:
-    keys = [key for key in project.config.get("models") or () if key.lstrip("+") in ("materialized", "full_refresh")]
+    harmful = ("materialized", "full_refresh", "contract")
+    keys = [key for key in project.config.get("models") or () if key.lstrip("+") in harmful]
     if keys:
         message = f"History stays off: `{keys[0]}` directly under `models:` would also reach the results table"
         hint = f"Move that line below `{project.name}:`, and run `dbt-odcs init` again."
@@ -63,7 +64,7 @@ def with_package(project: Project, source: str | None, revision: str | None) -> 
 
 def with_item(content: bytes, path: str, key: str, item: Mapping[str, object]) -> bytes:
     """Appends to a top-level list, in a file that may be missing or hold only comments."""
-    if not read_dbt_yaml(content, path):
+    if not (read_dbt_yaml(content, path) or re.search(rb"(?m)^\{", content)):
         text = f"{key}:\n" + re.sub("(?m)^(?=.)", "  ", yaml.safe_dump([dict(item)], sort_keys=False))
         return (content.rstrip() + b"\n" + text.encode()).lstrip(b"\n")
     editor = Editor(content, path, last_key_wins=True)

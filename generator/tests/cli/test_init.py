@@ -96,8 +96,15 @@ def test_the_adapter_may_come_from_a_personal_profile(shop):
     assert settings(shop)["adapters"] == ["snowflake"]
 
 
-def test_history_stays_off_where_it_would_stop_the_build(shop):
-    shop.write({"dbt_project.yml": CONFIG + "models: {+materialized: table}"})
+def test_an_empty_mapping_of_packages_stays_one_document(shop):
+    shop.write({"packages.yml": "{}\n"})
+    shop.run("init", *GIT)
+    assert yaml.safe_load(shop.read("packages.yml")) == {"packages": [{"git": URL, "revision": "v1"}]}
+
+
+@pytest.mark.parametrize("config", ["+materialized: table", "+contract: {enforced: true}"])
+def test_history_stays_off_where_it_would_stop_the_build(shop, config):
+    shop.write({"dbt_project.yml": f"{CONFIG}models:\n  {config}"})
     assert "below `shop:`" in shop.run("init", *GIT)["history-left-off"]
     assert "history" not in settings(shop)
 
