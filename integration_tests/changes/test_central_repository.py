@@ -45,6 +45,7 @@ def test_the_whole_story(project, tmp_path):
     publish(central, "orders", ID, AMOUNT, NOTE, SPARE, by="shop", version="1.0.0")
     publish(central, "refunds", ORDER, by="finance")
     publish(central, "clicks", ORDER, by="ads")
+    (central / "expectations").mkdir()
 
     # Each project generates what it produces.
     shop.write("models/orders.sql", "select 1 as id, 2 as amount, 3 as note, 4 as spare")
