@@ -365,6 +365,12 @@ def test_missing_and_stale_artifacts_are_named(copy, path, content, name, cause)
     assert copy.refusal(name).startswith(cause)
 
 
+def test_the_target_folder_is_the_one_that_dbt_takes_from_the_environment(copy, monkeypatch):
+    (copy.root / "target").rename(copy.root / "out")
+    monkeypatch.setenv("DBT_TARGET_PATH", "out")
+    copy.adopt()
+
+
 @pytest.mark.parametrize("change", [{"nodes": {}}, {"metadata": {"generated_at": "2020-01-01T00:00:00.000000Z"}}])
 def test_a_catalog_from_before_the_model_is_stale(copy, change):
     copy.write("target/catalog.json", json.dumps(json.loads((copy.root / "target/catalog.json").read_text()) | change))

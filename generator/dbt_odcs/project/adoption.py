@@ -1,5 +1,6 @@
 """Works out what `adopt` would change in a project."""
 
+import os
 import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,7 +43,8 @@ def plan_adoption(
 ) -> PlannedAdoption:
     """Writes nothing. No names means every model and source table."""
     prefers_file = manifest_file is not None and not dbt_flags  # such artifacts may be of any target
-    manifest_file = manifest_file or project.root / project.paths("target-path", "target")[0] / "manifest.json"
+    target = os.environ.get("DBT_TARGET_PATH") or project.paths("target-path", "target")[0]
+    manifest_file = manifest_file or project.root / target / "manifest.json"
     manifest = _read_own_manifest(project, manifest_file)
     dialects = choose_dialects(project, adapters)
     found = Diagnostics()
