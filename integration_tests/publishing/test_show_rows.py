@@ -36,7 +36,8 @@ def shop(new_project, adapter):
     project.write(
         "models/inner_step.sql", ephemeral + "with r as (select * from {{ source('lake', 'raw') }}) select * from r"
     )
-    project.write("models/outer_step.sql", ephemeral + "select * from {{ ref('inner_step') }}")
+    configured = "{{ config(meta={'list': '*'}) }} select {{ config.get('meta', {}).list }} "
+    project.write("models/outer_step.sql", ephemeral + configured + "from {{ ref('inner_step') }}")
     for major, stem, where in ((1, "orders", ""), (2, "orders_v2", "where amount > 0")):
         project.write(f"models/{stem}.sql", f"select id, amount, day from {schema}.raw {where}")
         document = contract("orders", list(SECRET), version=f"{major}.0.0", table={"physicalType": "view"})

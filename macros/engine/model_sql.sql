@@ -33,9 +33,16 @@
     this=dbt_odcs._table_of(node), model=node, ref=dbt_odcs._ref_by_graph, var=dbt_odcs._var_of_model,
     is_incremental=dbt_odcs._yes if merges else dbt_odcs._no,
   ) %}
-  {% set sql = render(node.raw_code) %}
+  {% set code = modules.re.sub('(?<![\\w.])config\\.(meta_)?(?:get|require)\\(', "dbt_odcs._configured(model, '\\1', ", node.raw_code) %}
+  {% set sql = render(code) %}
   {% do context.update(before) %}
   {% do return(sql) %}
+{% endmacro %}
+
+
+{#- `config.get()` for an operation, whose own knows no model and answers with the default. -#}
+{% macro _configured(node, in_meta, name, default=none, validator=none) %}
+  {% do return((node.config.meta if in_meta else node.config).get(name, default)) %}
 {% endmacro %}
 
 

@@ -33,23 +33,11 @@
   {% set side = dbt_odcs._side_table(job, '') %}
   {% if not adapter.check_schema_exists(side.database, side.schema) %}{% do adapter.create_schema(side) %}{% endif %}
   {% do dbt_odcs._memory().update(ctes={}) %}
-  {% set select = 'select * from (\n' ~ dbt_odcs._model_sql(dbt_odcs._with_own_config(node), false) ~ '\n) as selected where 1 = 0' %}
+  {% set select = 'select * from (\n' ~ dbt_odcs._model_sql(node, false) ~ '\n) as selected where 1 = 0' %}
   {% set empty = dbt_odcs._new_stage(job, select, node.config.get('sql_header')) %}
   {% set columns = dbt_odcs._live_columns(empty) %}
   {% do dbt_odcs._drop(empty) %}
   {% do return(columns) %}
-{% endmacro %}
-
-
-{#- An operation's `config` knows no model and answers with the default, which could drop a column. -#}
-{% macro _with_own_config(node) %}
-  {% set code = modules.re.sub('(?<![\\w.])config\\.(meta_)?(?:get|require)\\(', "dbt_odcs._configured(model, '\\1', ", node.raw_code) %}
-  {% do return(dict(node, raw_code=code)) %}
-{% endmacro %}
-
-
-{% macro _configured(node, in_meta, name, default=none, validator=none) %}
-  {% do return((node.config.meta if in_meta else node.config).get(name, default)) %}
 {% endmacro %}
 
 
