@@ -22,14 +22,14 @@ from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import FORMATS, Invocation, consumer_option, subcommand
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.dialects import DIALECTS
-from dbt_odcs.model import Contract, Settings, Table
+from dbt_odcs.model import Contract, Settings, Status, Table
 from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files
 from dbt_odcs.project.expectations import expectation_paths, load_expectations
 from dbt_odcs.project.git import Repository
 from dbt_odcs.project.manifests import own_manifest, read_manifest
 from dbt_odcs.project.policy import read_policy
 from dbt_odcs.project.revisions import Revisions
-from dbt_odcs.project.root import Project, choose_dialects
+from dbt_odcs.project.root import PROJECT_FILE, Project, choose_dialects
 
 _PATH = click.Path(path_type=Path)
 _AVRO_MODES = click.Choice(["backward", "forward", "full"], case_sensitive=False)
@@ -115,6 +115,8 @@ def _from_git(
     diagnostics = invocation.diagnostics
     repository = Repository.around(project.root if project else Path.cwd())
     commit = repository.base(ref, diagnostics)
+    if commit and not (paths or project) and list(repository.entries(commit, [PROJECT_FILE])):
+        project = Project(repository.top, {}, Settings())  # the change deletes it, and its rules hold until then
     if not (paths or project):
         paths = [repository.top / name for name in Settings().contract_paths]
     revisions = Revisions(repository, commit, project, paths, invocation.base) if commit else None
@@ -162,7 +164,7 @@ def _with_expectations(invocation: Invocation, sides: _Sides, project: Project |
     listed += load_expectations(unnamed, invocation.base, Diagnostics() if has_models else invocation.diagnostics)
     former = revisions.expectations([*paths, *usual], [*given, *listed]) if revisions else []
     present = [each for each in (*sides.new, *listed) if each.options.expects]
-    found = [*former, *sides.old, *present, *given]
+    found = [each for each in (*former, *sides.old, *present, *given) if each.status is not Status.RETIRED]
     distinct: dict[Location, list[Contract]] = {}
     for each in found:
         if each.options.expects and each not in distinct.setdefault(each.at, []):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dbt_odcs.diagnostics import NOWHERE, Diagnostics, Severity
-from dbt_odcs.model import Contract
+from dbt_odcs.model import Contract, Status
 from dbt_odcs.project.contracts import contract_files, is_excluded, load_files, read_bounded, relative, sharing_test
 from dbt_odcs.project.root import Project
 
@@ -24,7 +24,7 @@ def load_expectations(paths: Sequence[Path], base: Path, diagnostics: Diagnostic
     files = contract_files([*filter(Path.exists, paths)], found)
     loaded = [each.contract for each in load_files(files, base, found, expectations=True)]
     diagnostics.extend(problem for problem in found if problem.severity is Severity.ERROR)
-    return [contract for contract in loaded if contract.options.expects]
+    return [contract for contract in loaded if contract.options.expects and contract.status is not Status.RETIRED]
 
 
 def own_expectations(project: Project, diagnostics: Diagnostics) -> list[Contract]:

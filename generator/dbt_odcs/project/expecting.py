@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import yaml
 
+from dbt_odcs.changes.contracts import pair_tables
 from dbt_odcs.changes.needs import Need, needs_of
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
@@ -69,8 +70,9 @@ def plan_expectations(
         path = known.path if known else posixpath.join(out, f"{project.name}.{slug(id_)}.v{major}.odcs.yaml")
         if known:
             editor = Editor(edited.get(path) or (project.root / path).read_bytes(), path)
-            _update(editor.document(known.at), own, project.settings, diagnostics)
-            _report_unread(known, own, diagnostics)
+            objects = {theirs.name: ours for ours, theirs in pair_tables(known.tables, own[0].contract.tables)}
+            _update(editor.document(known.at), objects, own, project.settings, diagnostics)
+            _report_unread(objects, own, diagnostics)
             edited[path] = editor.spliced()
         elif (project.root / path).exists():
             message = f"This file is in the way, and is not an expectation of `{id_}` whose `name` is `{project.name}`"
@@ -86,10 +88,10 @@ def plan_expectations(
     return changes
 
 
-def _report_unread(known: Contract, needs: Sequence[Need], diagnostics: Diagnostics) -> None:
-    """An object that the contract lacks is a wish."""
-    unread = {table.name for table in needs[0].contract.tables} - {need.table.name for need in needs}
-    for table in (each for each in known.tables if each.name in unread):
+def _report_unread(objects: Mapping[str, Table], needs: Sequence[Need], diagnostics: Diagnostics) -> None:
+    """`objects` are the expectation's, by their names in the contract. One that the contract lacks is a wish."""
+    read = {need.table.name for need in needs}
+    for table in (each for name, each in objects.items() if name not in read):
         message = f"No model reads `{table.name}` any more"
         diagnostics.warn(table.at, "stale-expectation", message, "Delete this object, so that its producer is free.")
 
@@ -152,14 +154,16 @@ def _property(column: Column, table: Table) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value}
 
 
-def _update(document: Part, needs: Sequence[Need], settings: Settings, diagnostics: Diagnostics) -> None:
+def _update(
+    document: Part, objects: Mapping[str, Table], needs: Sequence[Need], settings: Settings, diagnostics: Diagnostics
+) -> None:
     expects = document.options("expects").inside("expects")
     if any(need.unpinned for need in needs):
         expects.set("unpinned", True)
     elif "unpinned" in expects.node:
         expects.remove("unpinned")
     for need in needs:
-        table = document.named("schema", need.table.name)
+        table = document.named("schema", objects.get(need.table.name, need.table).name)
         for option, value in _place(need).items():
             if not any(
                 option in (each.node.get("value") or ())

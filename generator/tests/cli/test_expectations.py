@@ -369,3 +369,36 @@ def test_the_first_settings_of_a_central_repository_do_not_judge_their_own_chang
     write("dbt_project.yml", f"name: central\nvars: {{dbt_odcs: {{waivers: [{waiver}]}}}}")
     result = diff("--against", "main", "--strict")
     assert (result.exit_code, "New waivers" in result.output) == (0, True)
+
+
+def test_deleting_the_settings_of_a_central_repository_is_judged_by_them(write):
+    os.chdir("..")
+    shutil.rmtree("shop")
+    write("agreed/orders.yaml", orders(ID, NOTE, version="1.0.0"))
+    write("dbt_project.yml", "name: central\nvars: {dbt_odcs: {contract_paths: [agreed], deprecation_window_days: 90}}")
+    commit()
+    os.remove("dbt_project.yml")
+    assert "major-removed-early" in outcome("--against", "main")[1]
+    os.rename("agreed", "contracts")
+    assert outcome("--against", "main", "--strict") == (1, {"change-rules-weakened", "guard-weakened"})
+
+
+def test_a_retired_expectation_frees_the_producer_once_it_is_merged(write):
+    expecting(write, NOTE)
+    write(ORDERS, orders(ID, NOTE, version="1.0.0"))
+    commit()
+    write(FINANCE, Path("..", FINANCE).read_text(encoding="utf-8").replace("status: active", "status: retired"))
+    write(ORDERS, orders(ID))
+    assert broken() == (1, [("finance", "column-removed", "orders.note")])
+    write(ORDERS, orders(ID, NOTE, version="1.0.0"))
+    commit()
+    write(ORDERS, orders(ID))
+    assert broken() == (1, [])  # with no expectation left, `consumers` is as strict as `forward`
+
+
+def test_an_object_in_another_case_is_the_same_object(write):
+    start(write)
+    document = yaml.safe_load(Path("..", FINANCE).read_text(encoding="utf-8"))
+    document["schema"][0]["name"] = "ORDERS"
+    write(FINANCE, yaml.safe_dump(document))
+    assert expect("finance", "--check").exit_code == 0
