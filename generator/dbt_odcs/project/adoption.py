@@ -18,7 +18,7 @@ from dbt_odcs.project.catalogs import find_columns
 from dbt_odcs.project.contracts import CONTRACT_SUFFIXES, contracts_after, is_excluded, load_project_contracts
 from dbt_odcs.project.dbt_files import read_facts
 from dbt_odcs.project.generation import Generation, generation_of
-from dbt_odcs.project.manifests import read_manifest
+from dbt_odcs.project.manifests import read_manifest, target_folder
 from dbt_odcs.project.root import PROJECT_FILE, Project, choose_dialects
 from dbt_odcs.project.warehouse import Warehouse
 from dbt_odcs.project.writing import FileChange, apply_changes, plan_edits, read_if_present
@@ -43,8 +43,7 @@ def plan_adoption(
 ) -> PlannedAdoption:
     """Writes nothing. No names means every model and source table."""
     prefers_file = manifest_file is not None and not dbt_flags  # such artifacts may be of any target
-    target = os.environ.get("DBT_TARGET_PATH") or project.paths("target-path", "target")[0]
-    manifest_file = manifest_file or project.root / target / "manifest.json"
+    manifest_file = manifest_file or target_folder(project, os.environ.get("DBT_TARGET_PATH")) / "manifest.json"
     manifest = _read_own_manifest(project, manifest_file)
     dialects = choose_dialects(project, adapters)
     found = Diagnostics()

@@ -18,9 +18,9 @@ from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files, read_bounded, relative
 from dbt_odcs.project.expectations import expectation_paths, load_expectations
-from dbt_odcs.project.manifests import read_manifest
+from dbt_odcs.project.manifests import manifest_in, read_manifest, target_folder
 from dbt_odcs.project.root import Project, open_project
-from dbt_odcs.project.standings import manifest_in, read_standings, target_folder
+from dbt_odcs.project.standings import read_standings
 from dbt_odcs.report.addresses import addresses
 from dbt_odcs.report.assess import unbuilt
 from dbt_odcs.report.pages import Difference, Expectation, Page

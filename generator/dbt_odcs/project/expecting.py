@@ -185,21 +185,19 @@ def _update(
         for name in (column.physical_name.lower() for column in need.table.columns):
             if name not in listed or name in need.columns:
                 continue
-            if not _is_in_use(listed[name], table, document):
-                table.remove("properties", listed[name])
-            elif not _DRAFTED.issuperset(listed[name].node):
+            if not _DRAFTED.issuperset(listed[name].node):
                 message = f"No model reads `{name}`, which stays as it has keys of your own"
                 hint = "Delete it if you do not rely on it."
                 diagnostics.note(listed[name].node.at, "stale-expectation", message, hint)
+            elif not _is_named_by_another_clause(listed[name], table, document):
+                table.remove("properties", listed[name])
 
 
-def _is_in_use(column: Part, table: Part, document: Part) -> bool:
-    """Whether the consumer wrote more of it than a draft has, or names it in another clause."""
+def _is_named_by_another_clause(column: Part, table: Part, document: Part) -> bool:
     holders = (document, *document.parts("schema"), *table.parts("properties"))
     clauses = [each.node.get(key) for each in holders for key in _NAMING if each.node is not column.node]
     names = "|".join(re.escape(str(column.node[key])) for key in ("name", "physicalName") if key in column.node)
-    is_named = any(re.search(rf"\b({names})\b", text, re.IGNORECASE) for text in _texts(clauses))
-    return is_named or not _DRAFTED.issuperset(column.node)
+    return any(re.search(rf"\b({names})\b", text, re.IGNORECASE) for text in _texts(clauses))
 
 
 def _texts(node: Any) -> list[str]:

@@ -12,12 +12,19 @@ from dbt_odcs.project.root import Project
 _HINT = "Run `dbt compile` in that project, and name its target/manifest.json."
 
 
+def target_folder(project: Project, target_path: Path | str | None = None) -> Path:
+    return project.root / (target_path or project.paths("target-path", "target")[0])
+
+
+def manifest_in(target: Path) -> Manifest | None:
+    return read_manifest(target / "manifest.json") if (target / "manifest.json").is_file() else None
+
+
 def own_manifest(project: Project | None, named: Path | None = None) -> Manifest | None:
     """The one that the user named, else the one in the project's target folder, if it is there."""
     if named:
         return read_manifest(named)
-    file = project.root / project.paths("target-path", "target")[0] / "manifest.json" if project else None
-    return read_manifest(file) if file and file.is_file() else None
+    return manifest_in(target_folder(project)) if project else None
 
 
 def read_manifest(file: Path) -> Manifest:

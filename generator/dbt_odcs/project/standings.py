@@ -13,19 +13,11 @@ from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import NodeRef
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.project.generation import plan_generation
-from dbt_odcs.project.manifests import read_manifest
+from dbt_odcs.project.manifests import manifest_in, read_manifest, target_folder
 from dbt_odcs.project.results import read_results
 from dbt_odcs.project.root import Project
 from dbt_odcs.report.assess import Evidence, Subject, assess
 from dbt_odcs.report.standing import Standings
-
-
-def target_folder(project: Project, target_path: Path | None) -> Path:
-    return project.root / (target_path or project.paths("target-path", "target")[0])
-
-
-def manifest_in(target: Path) -> Manifest | None:
-    return read_manifest(target / "manifest.json") if (target / "manifest.json").is_file() else None
 
 
 def read_standings(
