@@ -36,6 +36,11 @@ def test_without_history_only_evidence_ends_an_incident(new_project, hooks):
     load(project, "orders", "payments")
     project.dbt("build", expect=1)
     assert "Would send to CHECKOUT: Breached: orders 1.0.0" in notify(project, "--dry-run")
+    board = {"resource_type": "exposure", "package_name": "finance", "name": "board"}
+    exposures = {"exposure.finance.board": board | {"depends_on": {"nodes": ["model.shop.orders.v1"]}}}
+    manifest = {"metadata": {"project_name": "finance"}, "nodes": {}, "exposures": exposures}
+    project.write("finance.json", json.dumps(manifest))
+    assert "Read by: board, revenue" in notify(project, "--dry-run", "--consumer", str(project.root / "finance.json"))
     notify(project)
     assert everyone.titles() == ["Breached: orders 1.0.0 (shop)", "Breached: payments 1.0.0 (shop)"]
     [sent] = checkout.take()
