@@ -1,4 +1,4 @@
-# Alert rules for the metrics that `dbt-odcs metrics` writes. See docs/metrics.md.
+# Alert rules for the metrics that `dbt-odcs metrics` writes. See docs/guides/metrics.md.
 # They drop `version`, so that a new minor version does not end an alert and begin another. `major` stays, or a sound
 # major would hide the trouble of another.
 groups:

@@ -1,4 +1,4 @@
-"""Writes docs/rules.md from the rules and their fixtures: `python generator/tests/rule_reference.py`."""
+"""Writes docs/reference/rules.md from the rules and their fixtures: `python generator/tests/rule_reference.py`."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from dbt_odcs.diagnostic_ids import BY_TOPIC
 from dbt_odcs.odcs.lint import findings as lint_rules
 from rule_fixtures import CHANGE_FIXTURES, LINT_FIXTURES, NOW
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/rules.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs/reference/rules.md"
 PLACES = {
     "contract": "in the contract",
     "object": "in an object",
@@ -27,7 +27,7 @@ INTRODUCTION = """<!-- Written by generator/tests/rule_reference.py from the rul
 
 Every id that a command prints is on this page: [change rules](#change-rules), [lint rules](#lint-rules) and
 [other diagnostics](#other-diagnostics). The ids are permanent.
-[Changes](changes.md) says how to waive a change rule and how to turn off a lint rule.
+[Check pull requests](../guides/pull-requests.md) says how to waive a change rule or turn off a lint rule.
 """
 
 

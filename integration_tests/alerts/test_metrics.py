@@ -54,7 +54,7 @@ def test_each_clause_has_its_status_value_limit_time_and_budget(shop):
 
 
 def test_the_recipe_holds_a_release_only_while_a_budget_is_spent_or_unknown(shop):
-    script = block("metrics.md", "hold_release.sh")
+    script = block("guides/metrics.md", "hold_release.sh")
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
     def run(script, contract):

@@ -16,8 +16,8 @@ pytestmark = pytest.mark.extended
 
 
 def documented(file_name):
-    """The YAML block of docs/changes.md whose first line names that file."""
-    page = (REPOSITORY / "docs/changes.md").read_text(encoding="utf-8")
+    """The YAML block of docs/guides/pull-requests.md whose first line names that file."""
+    page = (REPOSITORY / "docs/guides/pull-requests.md").read_text(encoding="utf-8")
     return re.search(rf"```yaml\n(# \S*{re.escape(file_name)}\n.*?)```", page, re.DOTALL)[1]
 
 

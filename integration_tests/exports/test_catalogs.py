@@ -33,7 +33,7 @@ def shop(new_project):
     project.write("models/orders_v2.sql", "select 'a@example.com' as email, -1 as total")
     project.generate()
     project.dbt("build", expect=1)
-    _, keep_results, write_catalog = map(shlex.split, block("recipes.md", "artifacts.sh").splitlines())
+    _, keep_results, write_catalog = map(shlex.split, block("guides/integrations.md", "artifacts.sh").splitlines())
     subprocess.run(keep_results, cwd=project.root, check=True)
     project.dbt(*write_catalog[1:])
     return project
@@ -50,8 +50,8 @@ def offline(project, tool, *command):
 
 
 def test_datahub_gets_owner_classification_deprecation_and_results(shop):
-    shop.write("datahub.yml", block("recipes.md", "datahub.yml"))
-    offline(shop, "datahub", "sh", "-ec", block("recipes.md", "ingest.sh"))
+    shop.write("datahub.yml", block("guides/integrations.md", "datahub.yml"))
+    offline(shop, "datahub", "sh", "-ec", block("guides/integrations.md", "ingest.sh"))
     aspects = defaultdict(dict)
     for change in json.loads(shop.read("datahub.json")):
         aspects[change["entityUrn"]][change["aspectName"]] = change["aspect"]["json"]
@@ -75,7 +75,7 @@ def test_datahub_gets_owner_classification_deprecation_and_results(shop):
 
 
 def test_openmetadata_parses_the_artifacts_and_the_contracts(shop):
-    shop.write("to_openmetadata.py", block("recipes.md", "to_openmetadata.py"))
+    shop.write("to_openmetadata.py", block("guides/integrations.md", "to_openmetadata.py"))
     contracts = sorted((REPOSITORY / "integration_tests/shop/contracts").iterdir())
     script = Path(__file__).with_name("read_as_openmetadata.py")
     found = json.loads(offline(shop, "openmetadata", "python", script, *contracts))

@@ -71,10 +71,10 @@ def test_the_recipe_registers_the_schema_with_the_contracts_compatibility(tmp_pa
     exported = export(tmp_path, "avro")
     shutil.copytree(exported.out, tmp_path / "exports/avro")
     (tmp_path / file).write_text("vars: {dbt_odcs: {compatibility: forward}}")
-    (tmp_path / "register.py").write_text(block("recipes.md", "register.py"))
+    (tmp_path / "register.py").write_text(block("guides/integrations.md", "register.py"))
     path = f"{program('kafka', 'python').parent}{os.pathsep}{os.defpath}"
     env = {"PATH": path, "SCHEMA_REGISTRY_URL": f"http://127.0.0.1:{registry.server_port}"}
-    subprocess.run(["sh", "-ec", block("recipes.md", "register.sh")], cwd=tmp_path, env=env, check=True)
+    subprocess.run(["sh", "-ec", block("guides/integrations.md", "register.sh")], cwd=tmp_path, env=env, check=True)
     config, (subject, registered) = registry.requests
     assert config == ("/config/orders.v1-value", {"compatibility": mode})
     assert subject.startswith("/subjects/orders.v1-value/versions")

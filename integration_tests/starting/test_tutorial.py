@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md: makes each edit, runs each command, and compares what it shows with the real output."""
+"""Follows the tutorial: makes each edit, runs each command, and compares what it shows with the real output."""
 
 import re
 import shlex
@@ -40,7 +40,7 @@ def test_the_tutorial_runs_as_written(new_project, tmp_path):
     shutil.rmtree(project.root)
     shutil.copytree(REPOSITORY / "docs/tutorial", project.root)
     differences = []
-    page = (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8")
+    page = (REPOSITORY / "docs/getting-started/tutorial.md").read_text(encoding="utf-8")
     for language, block in re.findall(r"(?ms)^```(diff|console)\n(.*?)^```", page):
         if language == "diff":
             edit(project, block)

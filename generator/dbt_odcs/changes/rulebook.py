@@ -1,4 +1,4 @@
-"""Every kind of change. The ids are permanent, and docs/rules.md is written from this table."""
+"""Every kind of change. The ids are permanent, and docs/reference/rules.md is written from this table."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum

@@ -1,5 +1,5 @@
 # By rule: [where the keys go, before, after, other rules that must also be found...].
-# The first case of each rule is its example in docs/rules.md. rule_fixtures.py says what surrounds the keys.
+# The first case of each rule is its example in docs/reference/rules.md. rule_fixtures.py says what surrounds the keys.
 object-removed:
   - [contract, "schema: [{name: orders}, {name: refunds}]", "schema: [{name: orders}]"]
   - [object, "", "customProperties: [{property: dbt, value: {config: {enabled: false}}}]", metadata-changed]

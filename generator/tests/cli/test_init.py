@@ -117,7 +117,7 @@ def test_hooks_and_the_documented_workflow_go_to_the_top_of_the_repository(shop)
     assert theirs["repo"] == "meta"
     assert ours["hooks"][2]["entry"] == "dbt-odcs diff --project-dir shop --against HEAD"
     page = next(
-        text for file in REPOSITORY.glob("docs/*.md") if "# .github/workflows" in (text := file.read_text("utf-8"))
+        text for file in REPOSITORY.glob("docs/*/*.md") if "# .github/workflows" in (text := file.read_text("utf-8"))
     )
     documented = re.search(r"(?s)# \.github/workflows/contracts.yml\n(.*?)```", page)[1]
     written = shop.read("../.github/workflows/contracts.yml").replace(" --project-dir shop", "")

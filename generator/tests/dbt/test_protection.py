@@ -25,7 +25,7 @@ def write(folder, columns=(EMAIL,), roles=(), quality=(), **chosen):
 
 
 def test_the_example_of_the_docs_is_explained_as_they_show(folder):
-    page = (Path(__file__).parents[3] / "docs/privacy.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/guides/privacy.md").read_text(encoding="utf-8")
     folder.configure(adapters=["postgres"], hash_key_table="secrets.hash_key")
     folder.write("models/customers.sql", "select 1")
     folder.write("contracts/customers.yaml", re.search(r"(?s)```yaml\n(.*?)```", page)[1])

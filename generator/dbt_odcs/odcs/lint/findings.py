@@ -1,4 +1,4 @@
-"""What `lint` looks for. The ids are permanent, and docs/rules.md is written from this table."""
+"""What `lint` looks for. The ids are permanent, and docs/reference/rules.md is written from this table."""
 
 from dataclasses import dataclass
 

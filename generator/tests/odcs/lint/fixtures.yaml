@@ -1,5 +1,5 @@
 # By rule: [where the keys go, keys with the fault, keys without it, part of the message].
-# The first case of each rule is its example in docs/rules.md. rule_fixtures.py says what surrounds the keys.
+# The first case of each rule is its example in docs/reference/rules.md. rule_fixtures.py says what surrounds the keys.
 missing-key:
   - [contract, "support: [{tool: slack}]", "support: [{tool: slack, channel: orders}]", "`channel` is missing"]
   - [contract, "team: {members: [{name: a}]}", "team: {members: [{username: a}]}", "`username` is missing"]
