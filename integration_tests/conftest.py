@@ -10,7 +10,7 @@ from harness.dbt_process import NO_TELEMETRY
 from harness.engines import Spark, Trino, s3_server, spark_server, trino_server
 from harness.environments import program
 from harness.programs import missing
-from harness.project import DbtProject, V2Project
+from harness.project import DbtProject, PlatformProject, V2Project
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
 
 os.environ.update(NO_TELEMETRY)
@@ -62,6 +62,8 @@ def new_project(request, stand_ins, tmp_path_factory):
         root = root or tmp_path_factory.mktemp("project")
         if system == "dbt-v2":
             return V2Project(root, DuckDB(root), **keywords)
+        if system == systems.PLATFORM:
+            return PlatformProject(root, DuckDB(root), **keywords)
         if system in systems.CLOUDS:
             warehouse = stand_ins(system)()
             return DbtProject(root, warehouse, dbt_executable=warehouse.dbt, **keywords)

@@ -184,6 +184,8 @@ def run(program, arguments, cwd, env, stdout, stderr):
     try:
         if "PYSPARK_GATEWAY_PORT" in env:
             join_spark()
+        if "PLATFORM_VERSION" in env:
+            sys.modules["dbt.context.base"].dbt_version = env["PLATFORM_VERSION"]
         if "DIE_AT_STEP" in env:
             die_at(int(env["DIE_AT_STEP"]))
         return getattr(importlib.import_module(module), function)()

@@ -117,6 +117,14 @@ class DbtProject:
         return json.loads(self.read("target/manifest.json"))
 
 
+class PlatformProject(DbtProject):
+    """Run by dbt-core, whose macros see a date in `dbt_version`, as they do on the dbt platform's release tracks."""
+
+    def _run_dbt(self, arguments, env, cold):
+        assert not cold, "Only a forked dbt can be given another version"
+        return super()._run_dbt(arguments, {**env, "PLATFORM_VERSION": "2027.1.5+0f3a9c1"}, cold)
+
+
 class V2Project(DbtProject):
     """Run by dbt v2's engine on DuckDB, with no network, where it might look for a driver."""
 

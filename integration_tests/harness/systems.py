@@ -6,6 +6,7 @@ ENGINES = ("trino", "spark")
 DELTA = "trino-delta"  # the same server as `trino`, whose tables are Iceberg's
 CLOUDS = ("bigquery", "snowflake", "databricks", "redshift")  # each a real adapter on a stand-in
 RELEASES = ("dbt-1.9", "dbt-1.12", "dbt-v2")  # each on DuckDB
+PLATFORM = "dbt-platform"  # the tests' own dbt-core on DuckDB, with the version that the dbt platform gives macros
 
 
 def on(*systems):

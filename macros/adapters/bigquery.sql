@@ -83,7 +83,7 @@
 {#- From the live table, which costs no query. The filter is the one with which dbt's own merge reads such a table. -#}
 {% macro _bigquery_partitioning(table) %}
   {% set database, schema, identifier = ([target.database] + modules.re.findall('`[^`]*`|[^.]+', table))[-3:] | map('trim', '`') %}
-  {% set live = adapter.get_bq_table(api.Relation.create(database, schema, identifier)) if dbt_version.startswith('1.') %}
+  {% set live = adapter.get_bq_table(api.Relation.create(database, schema, identifier)) if not dbt_odcs._is_v2() %}
   {% set partitioning = live and (live.time_partitioning or live.range_partitioning) %}
   {% if not partitioning %}{% do return({'partition': none, 'filter': none}) %}{% endif %}
   {% set column = '`' ~ partitioning.field ~ '`' if partitioning.field else '_PARTITIONTIME' %}

@@ -3,7 +3,7 @@
 {% macro _warehouse() %}
   {% set memory = dbt_odcs._memory() %}
   {% if 'warehouse' not in memory %}
-    {% set on_v2 = {} if dbt_version.startswith('1.') else {'transactions': false, 'transactional_ddl': false} %}
+    {% set on_v2 = {'transactions': false, 'transactional_ddl': false} if dbt_odcs._is_v2() else {} %}
     {% set own = dict(adapter.dispatch('_templates', 'dbt_odcs')(), **on_v2) %}
     {% do memory.setdefault('warehouse', dict(own, rolls_back=own.transactions and not own.skips_begin)) %}
   {% endif %}

@@ -49,7 +49,7 @@
 {#- `var()` for an operation of this package, which does not see the vars under the model's own package. -#}
 {% macro _var_of_model(name) %}
   {% set var, default = dbt_odcs._memory().var, varargs | list + kwargs.values() | list %}
-  {% set scoped = adapter.config.vars.to_dict().get(model.package_name) if dbt_version.startswith('1.') %}
+  {% set scoped = adapter.config.vars.to_dict().get(model.package_name) if not dbt_odcs._is_v2() %}
   {% if scoped is mapping and name in scoped and name not in adapter.config.cli_vars %}
     {% do return(render(scoped[name]) if scoped[name] is string else scoped[name]) %}
   {% elif not default and not var.has_var(name) %}

@@ -16,6 +16,6 @@
 
 {#- `--vars` replaces the whole mapping in var(), so the keys that it does not name are read from the project itself. -#}
 {% macro _project_settings() %}
-  {% if not dbt_version.startswith('1.') %}{% do return({}) %}{% endif %}
+  {% if dbt_odcs._is_v2() %}{% do return({}) %}{% endif %}
   {% do return(adapter.config.vars.to_dict().get('dbt_odcs') or {}) %}
 {% endmacro %}

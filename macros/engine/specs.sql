@@ -35,7 +35,7 @@
 {#- The condition that dbt puts on a test's rows. A project may override get_where_subquery, which reads `config`.
     `is_unlike_test` says that it gave more than a condition, so the gate checks all rows and the test runs again. -#}
 {% macro _where_of(test) %}
-  {% if not dbt_version.startswith('1.') %}{% do return({'where': test.config.where}) %}{% endif %}
+  {% if dbt_odcs._is_v2() %}{% do return({'where': test.config.where}) %}{% endif %}
   {% set table = api.Relation.create(identifier='odcs_rows') %}
   {% set own_config = config %}
   {% do context.update(config=test.config) %}

@@ -73,7 +73,7 @@
     {% set clauses = dbt_odcs._clauses_of_test(test) %}
     {% if not given.pop('contract', none) %}
       {% for clause in clauses %}{% do terms.setdefault(clause, 'hand-written') %}{% endfor %}
-    {% elif dbt_version.startswith('1.') %}
+    {% elif not dbt_odcs._is_v2() %}
       {% set checks = given.checks if kind == 'quality' else given.columns if kind == 'completeness' and not given.compare_to else [given] %}
       {% for clause, check in zip(clauses, checks) %}
         {% do terms.update({clause: local_md5(tojson([check, given.get('window'), given.get('filter')], '', true))[:12]}) %}
