@@ -8,13 +8,16 @@ unexport PYTHONDONTWRITEBYTECODE
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo test test-all environments lint bench
+.PHONY: demo test test-unit test-all environments lint bench
 
 demo: .venv/.demo-$(WAREHOUSE)
 	$(BIN)/python integration_tests/demo.py --warehouse $(WAREHOUSE)
 
 test: .venv/.dev
 	$(PYTEST)
+
+test-unit: .venv/.dev
+	$(PYTEST) generator/tests
 
 test-all: environments
 	$(PYTEST) -m "" --durations 20

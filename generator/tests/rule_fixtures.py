@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from dbt_odcs.changes.gate import judge
+from dbt_odcs.changes.policy.releases import judge
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Settings
 from dbt_odcs.odcs.load import load

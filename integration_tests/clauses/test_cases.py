@@ -5,8 +5,8 @@ import re
 import pytest
 
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.project.root import open_project
-from dbt_odcs.project.standings import read_standings
+from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.files.root import open_project
 from harness.audits import wrong_audits
 from harness.cases import CASES, Example, as_model, load_examples, one_of_each_case, wrong_outcomes
 from harness.project import PUBLIC_CONTRACTS

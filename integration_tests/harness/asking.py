@@ -7,7 +7,7 @@ from unittest import mock
 from click.testing import CliRunner
 
 from dbt_odcs.cli import cli
-from dbt_odcs.project import warehouse
+from dbt_odcs.project.dbt_runs import warehouse
 
 
 def ask(project, *arguments, expect=0):

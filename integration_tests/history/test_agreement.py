@@ -8,9 +8,9 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.project.results import HISTORY_FILE, WHOLE_HISTORY_FILE
-from dbt_odcs.project.root import open_project
-from dbt_odcs.project.standings import read_standings
+from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.files.root import open_project
+from dbt_odcs.project.files.run_results import HISTORY_FILE, WHOLE_HISTORY_FILE
 from dbt_odcs.report.results import utc
 from harness.project import contract
 from harness.systems import on

@@ -2,7 +2,7 @@
 
 import json
 
-from dbt_odcs.project.results import HISTORY_FILE, WHOLE_HISTORY_FILE
+from dbt_odcs.project.files.run_results import HISTORY_FILE, WHOLE_HISTORY_FILE
 from harness.history import add_past_runs
 from harness.project import contract
 

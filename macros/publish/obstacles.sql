@@ -1,4 +1,4 @@
-{#- Why the running model's rows cannot be audited in a stage, if so. generator/dbt_odcs/dbt/gate.py says the same. -#}
+{#- Why the running model's rows cannot be audited in a stage, if so. generator/dbt_odcs/dbt/gate/plan.py says the same. -#}
 {% macro _stage_obstacle(node) %}
   {% set config = node.config %}
   {% if config.materialized not in ('table', 'incremental') or node.language != 'sql' %}

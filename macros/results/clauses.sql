@@ -61,7 +61,7 @@
 
 
 {#- A hash of each clause's arguments, by which the report sees that one was edited since its check. It must equal that
-    of generator/dbt_odcs/dbt/terms.py, and only dbt 1 is known to write JSON as Python does. -#}
+    of generator/dbt_odcs/dbt/checks/hashes.py, and only dbt 1 is known to write JSON as Python does. -#}
 {% macro _terms_by_clause(tests) %}
   {% set terms = {} %}
   {% for test in tests if dbt_odcs._metadata(test).name != 'contract_drift' %}

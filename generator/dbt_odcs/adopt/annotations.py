@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_odcs.adopt.entries import Entry, as_list
 from dbt_odcs.adopt.synced import config_without_marks
-from dbt_odcs.dbt.facts import is_dynamic
+from dbt_odcs.dbt.user_project.facts import is_dynamic
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model import Element, has_variable
 from dbt_odcs.odcs.editing.parts import Part

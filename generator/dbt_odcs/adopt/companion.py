@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_odcs.adopt.entries import refusal
 from dbt_odcs.adopt.subjects import Subject
-from dbt_odcs.dbt.properties_files import as_dbt_reads
+from dbt_odcs.dbt.user_project.properties_files import as_dbt_reads
 from dbt_odcs.odcs.editing.parts import Part
 
 NEW_FILE = b"# dbt YAML that is no part of the contract beside it. After an edit, run generate-dbt.\nversion: 2\n"

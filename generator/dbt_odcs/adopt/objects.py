@@ -9,8 +9,8 @@ from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.built import Built, is_latest, label_of
 from dbt_odcs.adopt.entries import as_list, refusal
 from dbt_odcs.adopt.subjects import Subject
-from dbt_odcs.dbt.facts import ProjectFacts
-from dbt_odcs.dbt.text import without_empty
+from dbt_odcs.dbt.syntax.escaping import without_empty
+from dbt_odcs.dbt.user_project.facts import ProjectFacts
 from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.legacy.drafts import API_VERSION
 

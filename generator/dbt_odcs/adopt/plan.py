@@ -19,9 +19,9 @@ from dbt_odcs.adopt.selection import choose
 from dbt_odcs.adopt.subjects import Subject, described_at, subjects_of
 from dbt_odcs.adopt.synced import marks_of
 from dbt_odcs.adopt.targets import Targets
-from dbt_odcs.dbt.binding import bind, nodes_of
-from dbt_odcs.dbt.facts import ProjectFacts
-from dbt_odcs.dbt.properties_files import read_companion
+from dbt_odcs.dbt.binding.objects import bind, nodes_of
+from dbt_odcs.dbt.user_project.facts import ProjectFacts
+from dbt_odcs.dbt.user_project.properties_files import read_companion
 from dbt_odcs.diagnostics import CannotProceed, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.model import Contract
 from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dbt_odcs.adopt.column_types import lacks_size, real_type, same_type
 from dbt_odcs.adopt.properties import part_at
 from dbt_odcs.adopt.retyping import Retyper, set_type
-from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import ColumnPath, DataType, Kind, path_text

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dbt_odcs.adopt.built import is_latest
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.clauses.outcome import ClauseStatus
-from dbt_odcs.dbt.context import latest_node
-from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.binding.context import latest_node
 from dbt_odcs.dbt.plan import Plan
+from dbt_odcs.dbt.user_project.facts import ProjectFacts
 from dbt_odcs.diagnostics import NOWHERE, Diagnostics
 from dbt_odcs.model import Contract
 from dbt_odcs.odcs.references import Catalog, Target

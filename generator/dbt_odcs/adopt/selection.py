@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from dbt_odcs.adopt.built import REBUILD, Built, key_of, label_of
 from dbt_odcs.adopt.removal import Key
-from dbt_odcs.dbt.facts import ProjectFacts
+from dbt_odcs.dbt.user_project.facts import ProjectFacts
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, suggest
 from dbt_odcs.model.manifest import ManifestNode
 

@@ -9,9 +9,9 @@ from dbt_odcs.adopt.built import REBUILD, RENEW, Built, Columns, label_of
 from dbt_odcs.adopt.entries import Entry, Written, read_model, read_source_table, refusal, written_versions
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.synced import drop_copied_descriptions
-from dbt_odcs.dbt.context import latest_node
-from dbt_odcs.dbt.facts import ProjectFacts, is_dynamic
-from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.binding.context import latest_node
+from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.dbt.user_project.facts import ProjectFacts, is_dynamic
 from dbt_odcs.diagnostics import CannotProceed, Location
 from dbt_odcs.model.manifest import ManifestNode
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from dbt_odcs.adopt.built import Built, key_of
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.subjects import Subject
-from dbt_odcs.dbt.nodes import BoundNode
+from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.model import Relationship
 from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.odcs.editing import Editor

@@ -6,7 +6,7 @@ import click
 from dbt_odcs.cli.dbt_flags import dbt_flags, dbt_options
 from dbt_odcs.cli.generate import report_counts
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
-from dbt_odcs.project.adoption import apply_adoption, plan_adoption
+from dbt_odcs.project.commands.adopt import apply_adoption, plan_adoption
 
 
 @click.argument("names", nargs=-1, metavar="[MODEL | SOURCE.TABLE | SELECTOR]...")

@@ -1,8 +1,8 @@
 import click
 
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
-from dbt_odcs.project.versioning.bump import bump
-from dbt_odcs.project.versioning.revision import Revision
+from dbt_odcs.project.commands.versioning.bump import bump
+from dbt_odcs.project.commands.versioning.revision import Revision
 
 
 @click.argument("model")

@@ -10,26 +10,26 @@ from typing import NamedTuple
 
 import click
 
-from dbt_odcs.changes import describe
-from dbt_odcs.changes.dbt_state import full_refreshes, state_conflicts
-from dbt_odcs.changes.gate import earlier_versions, is_promised, judge_project, pair_contracts
-from dbt_odcs.changes.impact import Graph, broken_tables
-from dbt_odcs.changes.markdown import as_markdown
+from dbt_odcs.changes.consumers.dbt_state import full_refreshes, state_conflicts
+from dbt_odcs.changes.consumers.impact import Graph, broken_tables
+from dbt_odcs.changes.criteria import Policy, Terms
+from dbt_odcs.changes.output import describe
+from dbt_odcs.changes.output.markdown import as_markdown
+from dbt_odcs.changes.policy.releases import earlier_versions, is_promised, judge_project, pair_contracts
+from dbt_odcs.changes.policy.waivers import AVRO_RULES, Waivers
 from dbt_odcs.changes.review import Comparison, Review
-from dbt_odcs.changes.terms import Policy, Terms
-from dbt_odcs.changes.waivers import AVRO_RULES, Waivers
 from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import FORMATS, Invocation, consumer_option, subcommand
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.model import Contract, Settings, Status, Table
-from dbt_odcs.project.contracts import contract_files, load_files, project_contract_files
-from dbt_odcs.project.expectations import expectation_paths, load_expectations
-from dbt_odcs.project.git import Repository
-from dbt_odcs.project.manifests import own_manifest, read_manifest
-from dbt_odcs.project.policy import read_policy
-from dbt_odcs.project.revisions import Revisions
-from dbt_odcs.project.root import PROJECT_FILE, Project, choose_dialects
+from dbt_odcs.project.files.contracts import contract_files, load_files, project_contract_files
+from dbt_odcs.project.files.expectations import expectation_paths, load_expectations
+from dbt_odcs.project.files.git import Repository
+from dbt_odcs.project.files.manifests import own_manifest, read_manifest
+from dbt_odcs.project.files.policy import read_policy
+from dbt_odcs.project.files.root import PROJECT_FILE, Project, choose_dialects
+from dbt_odcs.project.revisions.commits import Revisions
 
 _PATH = click.Path(path_type=Path)
 _AVRO_MODES = click.Choice(["backward", "forward", "full"], case_sensitive=False)
@@ -147,7 +147,7 @@ def _terms(
     former, needs_gates = revisions and revisions.project, policy.on_violation != "fail"
     if project is None or not (former or needs_gates):
         return replace(Terms.of(project.settings if project else Settings()), policy=policy)
-    from dbt_odcs.project.builds import sides_of  # slow to import
+    from dbt_odcs.project.revisions.builds import sides_of  # slow to import
 
     return Terms(*sides_of(project, new, revisions, old), policy)
 
@@ -207,7 +207,7 @@ def _successions(sides: _Sides, reviews: Sequence[Review]) -> list[tuple[Contrac
 
 
 def _refresh_notes(sides: _Sides, reviews: Sequence[Review], project: Project | None) -> Iterator[Diagnostic]:
-    from dbt_odcs.project.export_relations import DbtRelations
+    from dbt_odcs.project.commands.export_relations import DbtRelations
 
     dialects = tuple(DIALECTS.values())
     with suppress(CannotProceed):

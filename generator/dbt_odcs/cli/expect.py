@@ -6,9 +6,9 @@ import click
 
 from dbt_odcs.cli.invocation import Invocation, subcommand
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity
-from dbt_odcs.project.contracts import contract_files, load_files, relative
-from dbt_odcs.project.expecting import plan_expectations
-from dbt_odcs.project.manifests import own_manifest
+from dbt_odcs.project.commands.expect import plan_expectations
+from dbt_odcs.project.files.contracts import contract_files, load_files, relative
+from dbt_odcs.project.files.manifests import own_manifest
 
 _PATH = click.Path(path_type=Path)
 

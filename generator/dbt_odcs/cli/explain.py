@@ -10,12 +10,12 @@ from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.cli.output import from_here
 from dbt_odcs.cli.protections import list_protections
 from dbt_odcs.cli.tolerances import list_tolerances
-from dbt_odcs.dbt.overrides import describe
+from dbt_odcs.dbt.checks.tolerances import names_of
+from dbt_odcs.dbt.outcomes.overrides import describe
 from dbt_odcs.dbt.plan import Plan
-from dbt_odcs.dbt.tolerances import names_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, suggest
 from dbt_odcs.model import path_text
-from dbt_odcs.project.generation import plan_generation
+from dbt_odcs.project.commands.generate import plan_generation
 
 _LABELS = {
     ClauseStatus.ENFORCED: "enforced",

@@ -10,10 +10,10 @@ from dbt_odcs.cli.invocation import Invocation, subcommand
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.formats import FORMATS
-from dbt_odcs.project.contracts import contract_files, load_files, load_project_contracts, project_contract_files
-from dbt_odcs.project.exports import Selection, export_dialect, plan_export
-from dbt_odcs.project.root import Project, choose_dialects
-from dbt_odcs.project.writing import apply_changes
+from dbt_odcs.project.commands.export import Selection, export_dialect, plan_export
+from dbt_odcs.project.files.contracts import contract_files, load_files, load_project_contracts, project_contract_files
+from dbt_odcs.project.files.root import Project, choose_dialects
+from dbt_odcs.project.files.writer import apply_changes
 
 
 @click.argument("target", type=click.Choice(list(FORMATS), case_sensitive=False), metavar="FORMAT")

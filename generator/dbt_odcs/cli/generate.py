@@ -6,8 +6,8 @@ import click
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.diagnostics import NOWHERE, Location
-from dbt_odcs.project.generation import plan_generation
-from dbt_odcs.project.writing import apply_changes
+from dbt_odcs.project.commands.generate import plan_generation
+from dbt_odcs.project.files.writer import apply_changes
 
 _STALENESS = {"create": "is missing", "update": "is out of date, or was edited by hand", "remove": "is left over"}
 

@@ -1,9 +1,9 @@
 import click
 
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
-from dbt_odcs.project.automation import pip_url, with_hooks, with_workflow
-from dbt_odcs.project.setup import with_package, with_settings
-from dbt_odcs.project.writing import plan_edits
+from dbt_odcs.project.commands.init import with_package, with_settings
+from dbt_odcs.project.commands.init_ci import pip_url, with_hooks, with_workflow
+from dbt_odcs.project.files.writer import plan_edits
 
 
 @subcommand("init")

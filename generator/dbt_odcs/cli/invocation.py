@@ -13,8 +13,8 @@ import click
 
 from dbt_odcs.cli import output
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Severity
-from dbt_odcs.project.root import Project, find_project, open_project
-from dbt_odcs.project.writing import FileChange, apply_changes
+from dbt_odcs.project.files.root import Project, find_project, open_project
+from dbt_odcs.project.files.writer import FileChange, apply_changes
 
 FORMATS = ("text", "json", "github")
 FINE, FINDINGS, COULD_NOT = 0, 1, 2

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from dbt_odcs.changes.impact import Graph
-from dbt_odcs.changes.leaks import check_leaks
+from dbt_odcs.changes.consumers.impact import Graph
+from dbt_odcs.changes.consumers.leaks import check_leaks
 from dbt_odcs.cli.invocation import Invocation, consumer_option, subcommand
 from dbt_odcs.cli.tolerances import lint_tolerances
 from dbt_odcs.diagnostic_ids import READER_WARNINGS
@@ -19,9 +19,9 @@ from dbt_odcs.odcs.lint import findings, strictly
 from dbt_odcs.odcs.lint.consistency import check_consistency
 from dbt_odcs.odcs.lint.practice import check_practice, check_public_models, check_references
 from dbt_odcs.odcs.references import Catalog
-from dbt_odcs.project.contracts import contract_files, load_files, paths_of_others, project_contract_files
-from dbt_odcs.project.dbt_nodes import node_finder
-from dbt_odcs.project.manifests import own_manifest, read_manifest
+from dbt_odcs.project.files.contracts import contract_files, load_files, paths_of_others, project_contract_files
+from dbt_odcs.project.files.dbt_nodes import node_finder
+from dbt_odcs.project.files.manifests import own_manifest, read_manifest
 
 _UNREADABLE = ("unreadable-file", "file-encoding", "yaml-syntax", "repeated-key", "input-limit", "damaged-contract")
 

@@ -8,8 +8,8 @@ from dbt_odcs.alerts.metrics import metrics_text
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand, target_path_option
 from dbt_odcs.cli.output import inert
 from dbt_odcs.diagnostics import NOWHERE
-from dbt_odcs.project.standings import read_standings
-from dbt_odcs.project.writing import write_file
+from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.files.writer import write_file
 
 
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The file to write, in place of printing.")

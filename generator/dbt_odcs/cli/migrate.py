@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from dbt_odcs.cli.invocation import Invocation, dry_run_option, subcommand
-from dbt_odcs.project.contracts import contract_files, project_contract_files
-from dbt_odcs.project.migration import plan_migration
+from dbt_odcs.project.commands.migrate import plan_migration
+from dbt_odcs.project.files.contracts import contract_files, project_contract_files
 
 
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))

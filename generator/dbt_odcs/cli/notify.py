@@ -13,9 +13,9 @@ from dbt_odcs.alerts.routing import watched_by_variable
 from dbt_odcs.alerts.state import Message, Recipient
 from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand, target_path_option
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Location, Severity
-from dbt_odcs.project.alert_state import STATE_FILE, locked, read_state, write_state
-from dbt_odcs.project.manifests import target_folder
-from dbt_odcs.project.standings import read_standings
+from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.files.alert_state import STATE_FILE, locked, read_state, write_state
+from dbt_odcs.project.files.manifests import target_folder
 
 
 @click.option("--dry-run", is_flag=True, help="Print the messages; send and record nothing.")

@@ -4,9 +4,9 @@ from pathlib import Path
 import click
 
 from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, dry_run_option, subcommand
-from dbt_odcs.project.manifests import read_manifest
-from dbt_odcs.project.versioning.promote import promote
-from dbt_odcs.project.versioning.revision import Revision
+from dbt_odcs.project.commands.versioning.promote import promote
+from dbt_odcs.project.commands.versioning.revision import Revision
+from dbt_odcs.project.files.manifests import read_manifest
 
 
 @click.argument("model")

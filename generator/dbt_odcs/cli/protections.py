@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dbt_odcs.cli.invocation import Invocation
-from dbt_odcs.dbt.protection import Protection
+from dbt_odcs.dbt.outcomes.protections import Protection
 
 
 def list_protections(run: Invocation, protections: Sequence[Protection]) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand, target_path_option
-from dbt_odcs.project.catalog_pages import open_listed, read_pages
-from dbt_odcs.project.root import PROJECT_FILE
-from dbt_odcs.project.site import write_site
+from dbt_odcs.project.commands.report_pages import open_listed, read_pages
+from dbt_odcs.project.commands.report_site import write_site
+from dbt_odcs.project.files.root import PROJECT_FILE
 from dbt_odcs.report.pages import Page
 from dbt_odcs.report.site import render_site
 

@@ -6,10 +6,10 @@ import click
 from dbt_odcs.cli.dbt_flags import dbt_flags, dbt_options
 from dbt_odcs.cli.invocation import Invocation, adapter_option, subcommand
 from dbt_odcs.cli.sync import write_release
-from dbt_odcs.project.suggesting import add_clauses, suggest_clauses
-from dbt_odcs.project.versioning.release import Release
-from dbt_odcs.project.versioning.revision import Revision
-from dbt_odcs.project.warehouse import Warehouse
+from dbt_odcs.project.commands.suggest import add_clauses, suggest_clauses
+from dbt_odcs.project.commands.versioning.release import Release
+from dbt_odcs.project.commands.versioning.revision import Revision
+from dbt_odcs.project.dbt_runs.warehouse import Warehouse
 from dbt_odcs.suggest.profile import Suggestion
 
 _WORDING = {"completeness": "at least {}% complete", "latency": "at most {}d old", "relationship": "points at {}"}

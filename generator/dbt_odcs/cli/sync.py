@@ -5,10 +5,10 @@ import click
 from dbt_odcs.cli.dbt_flags import dbt_flags, dbt_options
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
 from dbt_odcs.diagnostics import Severity
-from dbt_odcs.project.syncing import sync
-from dbt_odcs.project.versioning.release import Release
-from dbt_odcs.project.versioning.revision import Revision
-from dbt_odcs.project.warehouse import Warehouse
+from dbt_odcs.project.commands.sync import sync
+from dbt_odcs.project.commands.versioning.release import Release
+from dbt_odcs.project.commands.versioning.revision import Revision
+from dbt_odcs.project.dbt_runs.warehouse import Warehouse
 
 
 @subcommand("sync")

@@ -7,7 +7,7 @@ from dbt_odcs.cli.invocation import Invocation
 from dbt_odcs.diagnostics import Diagnostic, Diagnostics
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.lint.findings import EXPIRED_TOLERANCE
-from dbt_odcs.project.root import Project
+from dbt_odcs.project.files.root import Project
 
 
 def list_tolerances(run: Invocation, settings: Settings, models: Collection[str] | None) -> None:
@@ -32,7 +32,7 @@ def lint_tolerances(project: Project | None, contracts: Sequence[Contract], erro
     """Gives the warnings. What would stop `generate` goes into `errors`."""
     tolerances = project.settings.all_tolerances() if project else []
     if project and tolerances:
-        from dbt_odcs.project.generation import check_project_tolerances  # slow to import, and seldom needed
+        from dbt_odcs.project.commands.generate import check_project_tolerances  # slow to import, and seldom needed
 
         check_project_tolerances(project, contracts, errors)
     return [

@@ -5,28 +5,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from dbt_odcs.clauses.outcome import Outcome
-from dbt_odcs.dbt import conflicts
-from dbt_odcs.dbt.accounting import contract_outcomes, node_outcomes, warn_of_unenforced
-from dbt_odcs.dbt.binding import bind, nodes_of
-from dbt_odcs.dbt.companions import check_companions
-from dbt_odcs.dbt.context import Context, latest_node
-from dbt_odcs.dbt.expectations import bind_expectations, path_of, test_files
-from dbt_odcs.dbt.facts import SUFFIX, ProjectFacts
-from dbt_odcs.dbt.gate import Gate, plan_gate
-from dbt_odcs.dbt.grants import granting
-from dbt_odcs.dbt.groups import group_entries
-from dbt_odcs.dbt.masked_views import masked_view_files
-from dbt_odcs.dbt.materializations import macro_file
-from dbt_odcs.dbt.model_sql import settle_sql
-from dbt_odcs.dbt.models import model_entry
-from dbt_odcs.dbt.nodes import BoundNode
-from dbt_odcs.dbt.overrides import report_overrides
-from dbt_odcs.dbt.producers import left_to_others
-from dbt_odcs.dbt.protection import Protection, needs_materialization, protections
-from dbt_odcs.dbt.seeds import seed_entry, settle_seed
-from dbt_odcs.dbt.sources import source_entries
-from dbt_odcs.dbt.suite import Suite, build_suite
-from dbt_odcs.dbt.yaml_files import says_the_same, yaml_file
+from dbt_odcs.dbt.binding import conflicts
+from dbt_odcs.dbt.binding.context import Context, latest_node
+from dbt_odcs.dbt.binding.model_sql import settle_sql
+from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.dbt.binding.objects import bind, nodes_of
+from dbt_odcs.dbt.binding.producers import left_to_others
+from dbt_odcs.dbt.checks.suite import Suite, build_suite
+from dbt_odcs.dbt.gate.materializations import macro_file
+from dbt_odcs.dbt.gate.plan import Gate, plan_gate
+from dbt_odcs.dbt.outcomes.clauses import contract_outcomes, node_outcomes, warn_of_unenforced
+from dbt_odcs.dbt.outcomes.overrides import report_overrides
+from dbt_odcs.dbt.outcomes.protections import Protection, needs_materialization, protections
+from dbt_odcs.dbt.privacy.grants import granting
+from dbt_odcs.dbt.render.companions import check_companions
+from dbt_odcs.dbt.render.expectations import bind_expectations, path_of, test_files
+from dbt_odcs.dbt.render.groups import group_entries
+from dbt_odcs.dbt.render.masked_views import masked_view_files
+from dbt_odcs.dbt.render.models import model_entry
+from dbt_odcs.dbt.render.seeds import seed_entry, settle_seed
+from dbt_odcs.dbt.render.sources import source_entries
+from dbt_odcs.dbt.syntax.yaml_files import says_the_same, yaml_file
+from dbt_odcs.dbt.user_project.facts import SUFFIX, ProjectFacts
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Contract, Settings

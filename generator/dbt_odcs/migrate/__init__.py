@@ -1,7 +1,7 @@
 """Rewrites the text of a contract as valid ODCS 3.2 that promises the same."""
 
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Severity
-from dbt_odcs.migrate.fitting import fit_to_standard, report_violations
+from dbt_odcs.migrate.conformance import fit_to_standard, report_violations
 from dbt_odcs.migrate.promises import report_differences
 from dbt_odcs.migrate.restating import restate
 from dbt_odcs.odcs.document import Map

@@ -6,7 +6,7 @@ import json
 import pytest
 import yaml
 
-from dbt_odcs.project import warehouse
+from dbt_odcs.project.dbt_runs import warehouse
 from generating import Folder
 
 # A type in the catalog: the physicalType that is written, and the data_type that dbt then builds with.

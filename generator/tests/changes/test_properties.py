@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.project.contracts import contract_files, load_files
+from dbt_odcs.project.files.contracts import contract_files, load_files
 from harness.project import PUBLIC_CONTRACTS, contract
 from rule_fixtures import findings, read
 

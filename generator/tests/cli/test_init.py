@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from dbt_odcs.project import setup
+from dbt_odcs.project.commands import init as setup
 from versioned_project import Project, contract
 
 REPOSITORY = Path(__file__).parents[3]

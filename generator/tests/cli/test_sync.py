@@ -8,7 +8,7 @@ import yaml
 
 from dbt_odcs.adopt.column_types import same_type
 from dbt_odcs.dialects import DIALECTS
-from dbt_odcs.project import warehouse
+from dbt_odcs.project.dbt_runs import warehouse
 from versioned_project import Project, contract, dbt_options
 
 PROPERTIES = """

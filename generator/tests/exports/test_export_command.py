@@ -11,10 +11,10 @@ from dbt_odcs.cli.export import command
 from dbt_odcs.diagnostics import Diagnostics, Severity
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.exports.formats import FORMATS
-from dbt_odcs.project.contracts import load_project_contracts
-from dbt_odcs.project.exports import Selection, listed_exports
-from dbt_odcs.project.root import open_project
-from dbt_odcs.project.writing import apply_changes
+from dbt_odcs.project.commands.export import Selection, listed_exports
+from dbt_odcs.project.files.contracts import load_project_contracts
+from dbt_odcs.project.files.root import open_project
+from dbt_odcs.project.files.writer import apply_changes
 from exporting import column, export, export_orders, write_contract
 from harness.project import PUBLIC_CONTRACTS, contract, options
 

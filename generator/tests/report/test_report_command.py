@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from dbt_odcs.cli import cli
-from dbt_odcs.project.results import HISTORY_FILE
+from dbt_odcs.project.files.run_results import HISTORY_FILE
 from harness.project import PUBLIC_CONTRACTS, contract
 
 NODE = "model.shop.orders.v1"

@@ -6,7 +6,7 @@ import math
 import pytest
 import yaml
 
-from dbt_odcs.project import warehouse
+from dbt_odcs.project.dbt_runs import warehouse
 from dbt_odcs.suggest import suggestions
 from dbt_odcs.suggest.profile import read_profile
 from versioned_project import Project, contract, dbt_options

@@ -1,0 +1,146 @@
+"""Lists the changes between two versions of one contract."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from dbt_odcs.changes import rulebook
+from dbt_odcs.changes.change import Change, Pairing, Site, dbt_name, pair
+from dbt_odcs.changes.comparison.columns import Renames, compare_columns
+from dbt_odcs.changes.comparison.enforcement import compare_contract_guards, compare_options
+from dbt_odcs.changes.comparison.metadata import compare_common, compare_deprecation, compare_fields
+from dbt_odcs.changes.comparison.placement import compare_placement
+from dbt_odcs.changes.comparison.quality import compare_rules
+from dbt_odcs.changes.comparison.service_levels import KeptTable, compare_end_dates, compare_service_levels
+from dbt_odcs.changes.criteria import Terms
+from dbt_odcs.clauses import clauses_of
+from dbt_odcs.model import Contract, Options, Relationship, Status, Table, path_text
+from dbt_odcs.odcs.references import Catalog
+
+_NAME_THE_FILE = "Name a version of the target that has the column: `to: FILE.yaml#/schema/OBJECT/properties/COLUMN`."
+
+
+@dataclass(frozen=True, slots=True)
+class Comparer:
+    old_catalog: Catalog
+    new_catalog: Catalog
+    terms: Terms
+
+    def changes(self, old: Contract, new: Contract) -> list[Change]:
+        if old == new and not any(map(self._may_differ, old.tables, new.tables)):
+            return []
+        site = Site([], old.id)
+        major = new.version.major if old.version.major == new.version.major else None
+        if major is not None:  # each major has a life of its own
+            _compare_life(site, old, new)
+        compare_fields(site, old, new, name="name")
+        compare_common(site, old, new, "contract")
+        compare_contract_guards(site, old, new, self.terms)
+        tables = pair_tables(old.tables, new.tables)
+        kept = {}
+        for before, after in tables:
+            own = site.of_table(before)
+            _compare_table(own, _with_own_options(before, old), _with_own_options(after, new))
+            compare_options(own, before, after, self.terms)
+            compare_placement(own, before, after, major, self.terms)
+            old_paths = compare_columns(
+                own, before, after, (clauses_of(old, before), clauses_of(new, after)), self.terms
+            )
+            compare_rules(own, before, after, old_paths, self.terms.new.settings.between_includes_bounds)
+            self._compare_relationships(own, (old, before), (new, after), old_paths)
+            kept[after.name] = KeptTable(before, old_paths)
+        for before in tables.removed:
+            site.of_table(before).add(rulebook.OBJECT_REMOVED, new.where("schema"), "", before.name, None)
+        for after in tables.added:
+            site.of_table(after).add(rulebook.OBJECT_ADDED, after.at, "", None, after.name)
+        compare_service_levels(site, old, new, kept)
+        return sorted(_without_echoes(site.changes, old.id), key=lambda change: change.at)
+
+    def _may_differ(self, old: Table, new: Table) -> bool:
+        """With the same text, the project's config or the target of a relationship can have changed."""
+        return bool(new.relationships) or self.terms.old.build_of(old) != self.terms.new.build_of(new)
+
+    def _compare_relationships(
+        self, site: Site, old: tuple[Contract, Table], new: tuple[Contract, Table], old_paths: Renames
+    ) -> None:
+        olds = [(link, _target(link, old[0], self.old_catalog)) for link in old[1].relationships]
+        news = [
+            (replace(link, columns=tuple(old_paths.get(path, path) for path in link.columns)), target)
+            for link in new[1].relationships
+            for target in [_target(link, new[0], self.new_catalog)]
+        ]
+        pairing = pair(
+            olds,
+            news,
+            lambda entry: entry[1] and frozenset(zip(entry[0].columns, entry[1], strict=False)),
+            lambda entry: (entry[0].columns, _to(entry[0]), entry[0].problem),
+        )
+        for (before, had_target), (after, has_target) in pairing:
+            own = site.of_columns(*before.columns)
+            compare_common(own, before, after, "relationship")
+            if had_target and not has_target and self._has_object(after, new[0]):
+                own.add(rulebook.RELATIONSHIP_REMOVED, after.at, _from(before), _to(before), "no target")
+                own.changes[-1] = replace(own.changes[-1], remedy=_NAME_THE_FILE)
+        for before, _ in pairing.removed:
+            site.of_columns(*before.columns).add(rulebook.RELATIONSHIP_REMOVED, new[1].at, _from(before), _to(before))
+        for after, _ in pairing.added:
+            site.of_columns(*after.columns).add(rulebook.RELATIONSHIP_ADDED, after.at, _from(after), None, _to(after))
+
+    def _has_object(self, link: Relationship, origin: Contract) -> bool:
+        """Without a contract, the target can still be a plain dbt model."""
+        return self.new_catalog.find_table(link.to[0].table, origin, link.to[0].by_id) is not None
+
+
+def _without_echoes(changes: Sequence[Change], contract_id: str) -> list[Change]:
+    """An option that a rule has judged is not metadata as well."""
+    judged = {(element, f"dbt option {each.subject}") for each in changes for element in (each.element, contract_id)}
+    return [change for change in dict.fromkeys(changes) if (change.element, change.subject) not in judged]
+
+
+def pair_tables(olds: Sequence[Table], news: Sequence[Table]) -> Pairing[Table]:
+    return pair(
+        olds,
+        news,
+        lambda table: table.id,
+        lambda table: table.name,
+        dbt_name,
+        lambda table: (table.physical_name or table.name).lower(),
+    )
+
+
+def _compare_life(site: Site, old: Contract, new: Contract) -> None:
+    if old.id != new.id:
+        site.add(rulebook.CONTRACT_ID_CHANGED, new.where("id"), "", old.id, new.id)
+    if old.status is not new.status:
+        rule = rulebook.DEPRECATED if new.status is Status.DEPRECATED else rulebook.STATUS_CHANGED
+        rule = rulebook.CONTRACT_WITHDRAWN if new.status.is_draft and not old.status.is_draft else rule
+        site.add(rule, new.where("status"), "", old.status.value, new.status.value)
+    compare_end_dates(site, old, new)
+
+
+def _with_own_options(table: Table, contract: Contract) -> Table:
+    own, inherited = table.options.plain(), contract.options.plain()
+    given = {name: value for name, value in table.options.given().items() if inherited.get(name) != own[name]}
+    return replace(table, options=Options.of(given))
+
+
+def _compare_table(site: Site, old: Table, new: Table) -> None:
+    compare_deprecation(site, old.deprecated, new.deprecated, new)
+    compare_fields(site, old, new, physical_type="physicalType")
+    compare_common(site, old, new, "object", handled=("model",))
+
+
+def _target(link: Relationship, origin: Contract, catalog: Catalog) -> tuple[Hashable, ...] | None:
+    """The same however the reference is spelled, and wherever its file is."""
+    target = catalog.resolve(link, origin)
+    if isinstance(target, str):
+        return None
+    columns = ((path, target.table.column(path)) for path in target.columns)
+    return tuple((dbt_name(target.table), (column and column.id) or path) for path, column in columns)
+
+
+def _from(link: Relationship) -> str:
+    return ", ".join(map(path_text, link.columns)) if len(link.columns) > 1 else ""
+
+
+def _to(link: Relationship) -> str:
+    return ", ".join(reference.text for reference in link.to)

@@ -1,0 +1,185 @@
+"""Compares options and settings by the class of change that each declares. What no rule recognises is a loosening."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from decimal import Decimal
+from posixpath import normpath
+from typing import Any
+
+from dbt_odcs.changes import rulebook
+from dbt_odcs.changes.change import Change, Site, shown
+from dbt_odcs.changes.comparison.metadata import canonical
+from dbt_odcs.changes.comparison.privacy import compare_roles, compare_secrecy
+from dbt_odcs.changes.criteria import Side, Terms
+from dbt_odcs.changes.rulebook import PROTECTED, ChangeRule
+from dbt_odcs.diagnostics import Location
+from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
+from dbt_odcs.model.options import CHANGE_CLASSES, ChangeClass, Window, options_in
+from dbt_odcs.model.privacy import holds
+from dbt_odcs.model.settings import SETTING_CLASSES
+
+GATES = ("fail", "quarantine", "block")  # softest first
+PROJECT_FILE = Location("dbt_project.yml")
+# These are compared with what they decide: the table's place, a column's type, a clause's severity.
+_COMPARED_ELSEWHERE = (
+    "source",
+    "project",
+    "model",
+    "defined_in",
+    "config",
+    "quote",
+    "data_type",
+    "internal",
+    "severity",
+)
+
+
+def _lower(before: Any, after: Any) -> bool:
+    return bool(after < before)
+
+
+def _higher(before: Any, after: Any) -> bool:
+    """A variable can stand for any number."""
+    return not (isinstance(before, Decimal) and isinstance(after, Decimal)) or after > before
+
+
+def _narrower(before: Window | None, after: Window | None) -> bool:
+    if before is None or after is None:
+        return after is not None
+    if before.path != after.path or not (isinstance(before.last, Duration) and isinstance(after.last, Duration)):
+        return (before.path, before.last) != (after.path, after.last)
+    return after.last.approximate_seconds < before.last.approximate_seconds
+
+
+# Whether the second of two different values guards less. For a guard that is not here, any change does.
+_IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
+    "window": _narrower,
+    "on_violation": lambda before, after: GATES.index(after) < GATES.index(before),
+    "max_quarantined_percent": _higher,
+    "extra_columns": lambda _, after: after == "allow",
+    "service_levels": lambda _, after: after == "warn",
+    "constraints": _lower,
+    "key_constraints": lambda before, after: after is False or before is True,
+    "history": _lower,
+    "history_retention_days": lambda before, after: 0 < after < (before or after + 1),
+    "quarantine_retention_days": lambda before, after: 0 < after < (before or after + 1),
+    "compliance_target_percent": _lower,
+    "alerts": lambda before, after: any(
+        not any(new.url_env == old.url_env and new.takes(old.owner) for new in after) for old in before
+    ),
+    "compatibility": lambda before, after: (
+        (after == "consumers" and before != "none") or not set(PROTECTED[before]) <= set(PROTECTED[after])
+    ),
+    "deprecation_window_days": _lower,
+    "expectation_paths": lambda before, after: not set(map(normpath, before)) <= set(map(normpath, after)),
+    "adapters": lambda before, after: not set(before) <= set(after),
+    "grant_roles": lambda _, after: not after,
+    "masking": lambda before, after: (
+        any(after.get(label, {}).get(key) != mask for label, masks in before.items() for key, mask in masks.items())
+        or list(after)[: len(before)] != list(before)
+    ),
+    "hash_key_table": lambda before, _: before is not None,
+    "sensitive": lambda before, after: not all(any(holds(old, new) for new in after) for old in before),
+}
+_OF_THE_GATE = ("compatibility", "deprecation_window_days", "expectation_paths")
+
+
+def _weakening(name: str, before: Any, after: Any) -> ChangeRule | None:
+    if before == after or not _IS_WEAKER.get(name, lambda *_: True)(before, after):
+        return None
+    return rulebook.CHANGE_RULES_WEAKENED if name in _OF_THE_GATE else rulebook.GUARD_WEAKENED
+
+
+def _targets(terms: Terms) -> list[str | None]:
+    return [None, *dict.fromkeys([*terms.old.settings.targets, *terms.new.settings.targets])]
+
+
+def setting_on(settings: Settings, name: str, target: str | None) -> Any:
+    return settings.targets.get(target or "", {}).get(name, getattr(settings, name))
+
+
+def may_be_gated(table: Table, settings: Settings) -> bool:
+    return any(
+        mode != "fail"
+        for mode in (
+            [table.options.on_violation] if table.options.on_violation else settings.on_any_target("on_violation")
+        )
+    )
+
+
+def compare_project(terms: Terms) -> Iterator[Change]:
+    """A waiver names the setting as its element, and a target as its subject."""
+    old, new = terms.old.settings, terms.new.settings
+    for name in (each.name for each in fields(Settings)):
+        if SETTING_CLASSES.get(name) is ChangeClass.HARMLESS:
+            continue
+        for target in _targets(terms):
+            if target and not any(name in each.targets.get(target, ()) for each in (old, new)):
+                continue
+            before, after = setting_on(old, name, target), setting_on(new, name, target)
+            if rule := _weakening(name, before, after):
+                at = new.locations.get("targets" if target else name, PROJECT_FILE)
+                yield Change(rule, name, at, target or "", shown(before), shown(after), outside=True)
+    for name in dict.fromkeys([*terms.old.wiring, *terms.new.wiring]):
+        before, after = terms.old.wiring.get(name), terms.new.wiring.get(name)
+        if canonical(before) != canonical(after):
+            yield Change(rulebook.GUARD_WEAKENED, name, PROJECT_FILE, "", shown(before), shown(after), outside=True)
+    for path in terms.new.hand_edited:
+        values, remedy = ("generated", "edited, moved, deleted or stale"), "Run generate-dbt, and commit its files."
+        yield Change(rulebook.GUARD_WEAKENED, path, Location(path), "", *values, remedy=remedy, outside=True)
+
+
+def compare_options(site: Site, old: Element, new: Element, terms: Terms) -> None:
+    """Those that are not harmless. An option that objects inherit is judged on each, by the value that it has there."""
+    olds, news = old.options.plain(), new.options.plain()
+    for name in dict.fromkeys([*olds, *news]):
+        is_inherited = isinstance(new, Contract) and name in options_in("object")
+        is_its_contracts = isinstance(new, Table) and name not in options_in("object")
+        if is_inherited or is_its_contracts or name in (*_COMPARED_ELSEWHERE, "expression"):
+            continue
+        if CHANGE_CLASSES[name] is ChangeClass.HARMLESS or canonical(olds.get(name)) == canonical(news.get(name)):
+            continue
+        if name == "on_violation" and new.options.served_from is not None:
+            continue  # a view has no gate; that of the version which it reads covers its rows
+        for rule in _rules_for(name, getattr(old.options, name), getattr(new.options, name), terms):
+            site.add(rule, new.where("customProperties"), name, olds.get(name), news.get(name))
+
+
+def _rules_for(name: str, before: Any, after: Any, terms: Terms) -> Iterator[ChangeRule]:
+    declared = CHANGE_CLASSES[name]
+    if declared is ChangeClass.ROWS:
+        yield rulebook.FILTER_CHANGED if after else rulebook.RULE_TIGHTENED
+    elif declared is ChangeClass.GUARD:
+        for target in _targets(terms):
+            values = (_or_setting(name, *pair, target) for pair in ((before, terms.old), (after, terms.new)))
+            yield from filter(None, [_weakening(name, *values)])
+    elif name == "constraints":
+        olds, news = (set(map(canonical, each)) for each in (before, after))
+        yield from [rulebook.CONSTRAINT_LOOSENED] * bool(olds - news)
+        yield from [rulebook.CONSTRAINT_TIGHTENED] * bool(news - olds)
+    elif name == "masked_view":
+        yield from [rulebook.OBJECT_REMOVED] * bool(before and not after)
+    elif name == "mask":  # a hash tells more than a null, and readers may join on it
+        yield rulebook.GUARD_WEAKENED if after else rulebook.UNRECOGNIZED_CHANGE
+    elif name != "max_row_change":
+        yield rulebook.UNRECOGNIZED_CHANGE
+    elif before is None or after is None:
+        yield rulebook.RULE_REMOVED if after is None else rulebook.RULE_ADDED
+    elif before != after:
+        yield rulebook.RULE_LOOSENED if _higher(before, after) else rulebook.RULE_TIGHTENED
+
+
+def _or_setting(name: str, value: Any, side: Side, target: str | None) -> Any:
+    return setting_on(side.settings, name, target) if value is None and hasattr(side.settings, name) else value
+
+
+def compare_contract_guards(site: Site, old: Contract, new: Contract, terms: Terms) -> None:
+    compare_options(site, old, new, terms)
+    if old.owner and not new.owner:
+        site.add(rulebook.OWNER_REMOVED, new.where("team"), "", old.owner.name, None)
+    compare_roles(site, old, new, terms)
+
+
+def compare_column_guards(site: Site, old: Column, new: Column, terms: Terms) -> None:
+    compare_options(site, old, new, terms)
+    compare_secrecy(site, old, new, terms)

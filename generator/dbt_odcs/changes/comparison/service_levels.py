@@ -1,0 +1,185 @@
+"""Compares service levels and end dates."""
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from dbt_odcs.changes import rulebook
+from dbt_odcs.changes.change import Site, pair
+from dbt_odcs.changes.comparison.columns import Renames
+from dbt_odcs.changes.comparison.metadata import canonical, compare_common
+from dbt_odcs.clauses import kinds
+from dbt_odcs.model import Contract, Duration, ServiceLevel, ServiceLevelKind, Table, path_text
+from dbt_odcs.model.kinds import Tighter
+from dbt_odcs.odcs.bounds import Magnitude
+from dbt_odcs.odcs.durations import parse_duration
+from dbt_odcs.odcs.fields import parse_number
+
+_END_DATES = (ServiceLevelKind.END_OF_SUPPORT, ServiceLevelKind.END_OF_LIFE)
+_SYNONYMS = {
+    "latency": "freshness",
+    "av": "availability",
+    "th": "throughput",
+    "er": "errorrate",
+    "td": "timetodetect",
+    "tn": "timetonotify",
+    "tr": "timetorepair",
+    "ga": "generalavailability",
+}
+# Which way is tighter, also for the levels that no clause checks.
+_TIGHTER = {
+    **{kind.keyword: kind.tighter for kind in (kinds.FRESHNESS, kinds.FREQUENCY, kinds.RETENTION, kinds.COMPLETENESS)},
+    **dict.fromkeys(("availability", "throughput"), Tighter.HIGHER),
+    **dict.fromkeys(("errorrate", "timetodetect", "timetonotify", "timetorepair"), Tighter.LOWER),
+}
+
+
+class KeptTable(NamedTuple):
+    old: Table
+    old_paths: Renames
+
+
+def compare_service_levels(site: Site, old: Contract, new: Contract, kept: Mapping[str, KeptTable]) -> None:
+    """`kept` goes by the new names. The levels of an object that was added or removed come and go with it."""
+    tables = {table.old.name: table for table in kept.values()}
+    olds = [level for level in old.service_levels if not level.date and level.table in (None, *tables)]
+    news = [
+        _in_old_names(level, kept) for level in new.service_levels if not level.date and level.table in (None, *kept)
+    ]
+    pairing = pair(
+        olds,
+        news,
+        lambda level: (_place(level), frozenset(level.columns), _amount(level) or level.text, _compared_to(level)),
+        lambda level: level.id and (level.id, _place(level)),
+        lambda level: (_place(level), frozenset(level.columns), _compared_to(level)),
+        lambda level: (_place(level), frozenset(level.columns)),
+        _place,
+    )
+    # A level that named nothing finds its object when its element is corrected.
+    placed = pair([level for level in pairing.removed if level.table is None], pairing.added, _property)
+
+    def site_of(level: ServiceLevel) -> Site:
+        if level.table is None:
+            return site
+        # Everyone who reads an object relies on its freshness, whichever column shows it.
+        paths = level.columns if level.kind is ServiceLevelKind.COMPLETENESS else ()
+        return replace(site.of_table(tables[level.table].old), columns=paths)
+
+    for before, after in pairing:
+        compare_common(site_of(before), before, after, "sla")
+        if bool(_compared_to(before)) != bool(_compared_to(after)):  # it counts records in place of values
+            options = (level.options.plain().get("compare_to") for level in (before, after))
+            site_of(before).add(rulebook.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)
+        _compare_amount(site_of(before), before, after)
+        if before.table:
+            _compare_coverage(site_of(before), before, after, tables[before.table])
+    for before, after in placed:
+        _compare_amount(site_of(after), before, after)
+        site_of(after).add(rulebook.SERVICE_LEVEL_TIGHTENED, after.at, after.name, "not enforced", after.text)
+    for before in placed.removed + [level for level in pairing.removed if level.table]:
+        rule = rulebook.METADATA_CHANGED if _is_a_record(before) else rulebook.SERVICE_LEVEL_REMOVED
+        site_of(before).add(rule, new.where("slaProperties"), before.name, before.text, None)
+    for after in placed.added:
+        rule = rulebook.METADATA_CHANGED if _is_a_record(after) else rulebook.SERVICE_LEVEL_ADDED
+        site_of(after).add(rule, after.at, after.name, None, after.text)
+
+
+def compare_end_dates(site: Site, old: Contract, new: Contract) -> None:
+    for kind in _END_DATES:
+        before, after = (_end(contract, kind) for contract in (old, new))
+        was, is_now = (level.date if level else None for level in (before, after))
+        at = after.where("value") if after else new.where("slaProperties")
+        if was == is_now:
+            if before and after:
+                compare_common(site, before, after, "sla")
+            continue
+        if was is None and is_now == new.end_date:
+            was = old.end_date  # an end of support takes the place of an end of life
+        if was is None or was == is_now:
+            rule = rulebook.END_DATE_ADDED
+        else:
+            rule = rulebook.END_DATE_EARLIER if is_now and is_now < was else rulebook.END_DATE_LATER
+        site.add(rule, at, kind.value, date_text(was), date_text(is_now))
+
+
+def date_text(moment: datetime | None) -> str | None:
+    if moment and moment.time() == time() and moment.utcoffset() == timedelta():
+        return moment.date().isoformat()
+    return moment.isoformat() if moment else None
+
+
+def _end(contract: Contract, kind: ServiceLevelKind) -> ServiceLevel | None:
+    dated = [(level.date, level) for level in contract.service_levels if level.kind is kind and level.date]
+    return min(dated, key=lambda entry: entry[0])[1] if dated else None
+
+
+def _in_old_names(level: ServiceLevel, kept: Mapping[str, KeptTable]) -> ServiceLevel:
+    if level.table is None:
+        return level
+    table, old_paths = kept[level.table]
+    return replace(level, table=table.name, columns=tuple(old_paths.get(path, path) for path in level.columns))
+
+
+def _property(level: ServiceLevel) -> str:
+    name = re.sub(r"[\s_-]", "", level.name.lower()) if level.kind is ServiceLevelKind.OTHER else level.kind.value
+    return _SYNONYMS.get(name, name)
+
+
+def _place(level: ServiceLevel) -> Hashable:
+    return _property(level), level.table
+
+
+def _compared_to(level: ServiceLevel) -> str:
+    return canonical(level.options.plain().get("compare_to"))
+
+
+def _is_a_record(level: ServiceLevel) -> bool:
+    return _property(level) == "generalavailability"
+
+
+def _amount(level: ServiceLevel) -> Magnitude | None:
+    if isinstance(duration := level.duration or parse_duration(level.text), Duration):
+        return Magnitude("seconds", duration.approximate_seconds)
+    if isinstance(level.percent, Decimal):
+        return Magnitude("%", level.percent)
+    value, _, unit = level.text.replace("%", " % ").partition(" ")
+    number = parse_number(value)
+    unit = " ".join(unit.lower().replace("percent", "%").split()) or ("%" if _property(level) == "availability" else "")
+    return None if number is None else Magnitude(unit, number)
+
+
+def _compare_amount(site: Site, old: ServiceLevel, new: ServiceLevel) -> None:
+    before, after = _amount(old), _amount(new)
+    if (before or old.text.split()) == (after or new.text.split()):
+        return
+    rule = rulebook.METADATA_CHANGED if _is_a_record(new) else rulebook.UNRECOGNIZED_CHANGE
+    if before and after and before.scale == after.scale and _property(new) in _TIGHTER:
+        stricter = (after.amount > before.amount) == (_TIGHTER[_property(new)] is Tighter.HIGHER)
+        rule = rulebook.SERVICE_LEVEL_TIGHTENED if stricter else rulebook.SERVICE_LEVEL_LOOSENED
+    site.add(rule, new.where("value"), new.name, old.text, new.text)
+
+
+def _compare_coverage(site: Site, old: ServiceLevel, new: ServiceLevel, table: KeptTable) -> None:
+    if old.informative or new.informative:
+        return
+    before, after = set(old.columns), set(new.columns)
+    if new.kind is ServiceLevelKind.COMPLETENESS and "element" not in new.locations:
+        # Without an element it covers whatever columns there are.
+        before, after = (paths.intersection(table.old_paths.values()) for paths in (before, after))
+    looser, stricter = bool(before - after), bool(after - before)
+    if new.warns and not old.warns:  # a guess at the columns only warns
+        rule = rulebook.SEVERITY_LOWERED if "element" in old.locations else rulebook.GUARD_WEAKENED
+        site.add(rule, new.where("element"), new.name, "error", "warning, as it has no `element`")
+    if old.problem or new.problem:
+        looser, stricter = not old.problem, not new.problem
+    values = [
+        f"not enforced: {level.problem}" if level.problem else f"on {', '.join(map(path_text, level.columns))}"
+        for level in (old, new)
+    ]
+    if looser:
+        site.add(rulebook.SERVICE_LEVEL_LOOSENED, new.where("element"), new.name, *values)
+    if stricter:
+        site.add(rulebook.SERVICE_LEVEL_TIGHTENED, new.where("element"), new.name, *values)

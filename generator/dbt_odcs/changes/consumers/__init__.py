@@ -1,0 +1,1 @@
+"""Finds who is affected by a change."""

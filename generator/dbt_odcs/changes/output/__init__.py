@@ -1,0 +1,1 @@
+"""Writes reviews as text, JSON and Markdown."""

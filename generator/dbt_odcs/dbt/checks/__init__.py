@@ -1,0 +1,1 @@
+"""Turns clauses into checks, and groups the checks into dbt tests."""

@@ -1,0 +1,233 @@
+"""Checks that a SQL rule is one read-only query, and points its tables at dbt's nodes."""
+
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import sqlglot
+from sqlglot import exp
+
+from dbt_odcs.dbt.binding.context import Context
+from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.dbt.checks.sql_secrets import converted_secrets, returns_secret
+from dbt_odcs.dbt.syntax.escaping import call_of
+from dbt_odcs.dialects.reserved import RESERVED
+from dbt_odcs.model import Kind, NodeRef, Rule
+from dbt_odcs.model.names import slug
+from dbt_odcs.model.privacy import is_sensitive
+from dbt_odcs.odcs.options import parse_node_call
+
+logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
+
+_OBJECT = r"\$?\{\s*(?:object|table|model)\s*\}"
+_PROPERTY = r"\$?\{\s*(?:property|column|field)\s*\}"
+_PIECE = re.compile(
+    "|".join(
+        [
+            rf"(?P<object>{_OBJECT}|\"{_OBJECT}\"|`{_OBJECT}`)",
+            rf"(?P<property>{_PROPERTY}|\"{_PROPERTY}\"|`{_PROPERTY}`)",
+            r"(?P<place>[\"`]?\$?\{(?:schema|dataset|database|catalog|project)\}[\"`]?\.)",
+            r"(?P<variable>\$\{\w+(?::-[^}]*)?\})",
+            r"(?P<jinja>\{\{\s*[A-Za-z_].*?\}\}|\{%.*?%\})",
+            r"(?P<comment>--[^\n]*|/\*.*?\*/)",
+            r"(?P<text>(?<!\w)[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|\"[^\"]*\"|\$(?P<tag>\w*)\$.*?\$(?P=tag)\$)",
+            r"(?P<end>;)",
+        ]
+    ),
+    re.DOTALL,
+)
+_ONLY_ENDS = re.compile(r"(?:[\s;]|--[^\n]*(?=\n|\Z)|/\*(?:(?!\*/).)*\*/)*", re.DOTALL)
+_WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock, exp.NextValueFor)
+_FUNCTIONS_THAT_WRITE = re.compile(
+    r"nextval|setval|set_config|dblink\w*|lo_(import|export|unlink|create|put|from_bytea)|(force_)?checkpoint"
+    r"|pg_(terminate_backend|cancel_backend|reload_conf|notify|\w*advisory\w*|stat_reset\w*|(create|drop)_\w+)"
+    r"|query(_to_xml\w*)?|\w+_execute",
+    re.IGNORECASE,
+)
+_LONGEST_QUERY = 200_000
+_TEXTS = (Kind.STRING, Kind.JSON)
+_THIS = "object"
+
+
+class Prepared(NamedTuple):
+    query: str  # with `{object}`, `{property}`, and each key of `tables` in braces
+    tables: dict[str, NodeRef]
+    returns_secret: bool
+
+
+class _Refused(Exception):
+    pass
+
+
+class _Unenforceable(Exception):
+    pass
+
+
+def prepare_query(rule: Rule, node: BoundNode, context: Context) -> Prepared | str | None:
+    """Text says why the rule cannot be enforced. None means that it was refused, with an error."""
+    try:
+        return _Rewriter(rule, node, context, rule.query or "").run()
+    except _Unenforceable as reason:
+        return str(reason)
+    except _Refused as reason:
+        hint = "Write one SELECT that returns one number or boolean."
+        context.diagnostics.error(rule.where("query"), "invalid-query", f"The query is refused: {reason}", hint)
+        return None
+
+
+@dataclass
+class _Rewriter:
+    """Edits the query's own text, as printing it from a syntax tree could change its meaning."""
+
+    rule: Rule
+    node: BoundNode
+    context: Context
+    query: str
+    edits: dict[int, tuple[int, str]] = field(default_factory=dict)  # start: end, replacement
+    placeholders: dict[int, NodeRef] = field(default_factory=dict)  # by start
+    tables: dict[str, NodeRef] = field(default_factory=dict)
+
+    def run(self) -> Prepared:
+        if len(self.query) > _LONGEST_QUERY:
+            raise _Refused(f"it is longer than {_LONGEST_QUERY:,} characters")
+        tree = self._parse(_PIECE.sub(self._mask, self.query))
+        for table in tree.find_all(exp.Table):
+            if isinstance(table.this, exp.Identifier) and not _names_a_cte(table):
+                self._point_at_node(table)
+        pieces, position = [], 0
+        for start, (end, replacement) in sorted(self.edits.items()):
+            if start >= position:
+                pieces += [self.query[position:start], replacement]
+                position = end
+        return Prepared(("".join(pieces) + self.query[position:]).strip(), self.tables, self._check_secrets(tree))
+
+    def _check_secrets(self, tree: exp.Query) -> bool:
+        """Whether the result may be a sensitive value."""
+        read = [node for node in self.context.nodes if node is self.node or _is_among(node, self.tables.values())]
+        harmless: set[str] = set()
+        secret: set[str] = set()
+        for node in read:
+            for column in node.table.columns:
+                names = secret if is_sensitive(column, self.context.settings) else harmless
+                names.update(part.physical_name.lower() for part in column.walk())
+        if not secret:
+            return False
+        for name in tree.find_all(exp.Identifier):
+            start = name.meta.get("start")
+            if start in self.edits and self.edits[start][1] == "{property}":
+                name.set("this", self.rule.columns[0][-1])
+        texts = {part.physical_name.lower() for node in read for part in node.table.walk() if part.type.kind in _TEXTS}
+        for column_name in converted_secrets(tree, secret & texts):
+            message = f"The query converts the sensitive `{column_name}`, and a warehouse quotes a value that it cannot"
+            hint = "Use `try_cast`, or test the value in a `case` first."
+            self.context.diagnostics.warn(self.rule.where("query"), "sensitive-exposed", message, hint)
+        return returns_secret(tree, harmless, secret)
+
+    def _mask(self, piece: re.Match[str]) -> str:
+        """Hides what is not SQL behind text of the same length, so that positions stay true."""
+        kind, text = piece.lastgroup, piece[0]
+        replacement, mask = text, "x" * len(text)
+        if kind in ("object", "jinja"):
+            self.placeholders[piece.start()] = ref = self.node.ref if kind == "object" else self._called(text)
+            replacement = _alias(ref)  # as a column's qualifier; a table reference is edited again later
+        elif kind == "property":
+            replacement = self._property("{property}")
+        elif kind == "text":
+            table = self.node.table
+            table_name = self.node.table_name or (table.physical_name and table.place.table) or self.node.name
+            replacement, mask = re.sub(_OBJECT, lambda _: _within(text, table_name), text), text
+            replacement = re.sub(_PROPERTY, lambda _: _within(text, self._property(None)), replacement)
+        elif kind == "end" and not _ONLY_ENDS.fullmatch(self.query, piece.end()):
+            raise _Refused("it holds more than one statement")
+        elif kind != "variable":
+            replacement, mask = text if kind == "comment" else "", " " * len(text)
+        if replacement != text:
+            self.edits[piece.start()] = (piece.end(), replacement)
+        return mask
+
+    def _property(self, replacement: str | None) -> str:
+        if not self.rule.columns:
+            raise _Unenforceable("its query has a placeholder for a property, but the rule is on the object")
+        return replacement or self.rule.columns[0][-1]
+
+    def _called(self, jinja: str) -> NodeRef:
+        ref = parse_node_call(jinja)
+        if ref is None:
+            raise _Refused(f"`{jinja:.60}` is Jinja; only ref() and source() with literal arguments are understood")
+        if ref._replace(version=self.node.ref.version) == self.node.ref and ref.version is None:
+            return self.node.ref
+        if reason := self.context.why_missing(ref):
+            raise _Unenforceable(reason)
+        return ref
+
+    def _parse(self, masked: str) -> exp.Query:
+        problem = ""
+        for dialect in (*(dialect.sqlglot for dialect in self.context.dialects), None):
+            try:
+                tree = sqlglot.parse_one(masked, read=dialect)
+            except (sqlglot.errors.SqlglotError, RecursionError) as error:
+                details = getattr(error, "errors", None)
+                problem = problem or (f"line {details[0]['line']}, near `{details[0]['highlight']}`" if details else "")
+                continue
+            if not isinstance(tree, exp.Query) or tree.find(*_WRITES):
+                raise _Refused("it is not a read-only SELECT")
+            for function in tree.find_all(exp.Anonymous):
+                if _FUNCTIONS_THAT_WRITE.fullmatch(function.name):
+                    raise _Refused(f"`{function.name}` can change the database")
+            return tree
+        raise _Refused(f"it does not parse as SQL{f' ({problem})' if problem else ''}")
+
+    def _point_at_node(self, table: exp.Table) -> None:
+        first, name = table.parts[0].meta, table.this.meta
+        if "start" not in first or "start" not in name:
+            return
+        start, end = name["start"], name["end"] + 1
+        written = self.query[start:end]
+        ref = self.placeholders.get(start) if set(table.name) == {"x"} else None
+        if ref and self.edits[start][0] != end:
+            ref = None
+        if ref is None and "{" in written:
+            raise _Unenforceable(f"the table `{written}` is not known until dbt runs")
+        alias = _alias(ref) if ref else written
+        schemas = {(server.schema or "").lower() for server in self.node.contract.servers}
+        if ref is None and table.db and table.db.lower() not in schemas:
+            return  # a table outside dbt, by its full name
+        found = ref or self.context.ref_by_name(table.name, self.node.contract)
+        if isinstance(found, str):
+            if table.db or table.name.lower().startswith(("pg_", "duckdb_")):
+                return
+            raise _Unenforceable(found)
+        key = _THIS if found == self.node.ref else slug(call_of(found))
+        if key != _THIS:
+            self.tables[key] = found
+        self.edits[first["start"]] = (end, f"{{{key}}}" if table.alias else f"{{{key}}} as {alias}")
+
+
+def _is_among(node: BoundNode, refs: Iterable[NodeRef]) -> bool:
+    return any((ref.source, ref.name) == (node.source, node.name) for ref in refs)
+
+
+def _alias(ref: NodeRef) -> str:
+    name = slug(ref.name)
+    return name if re.fullmatch(r"[a-z_][a-z0-9_]*", name) and name not in RESERVED else "this_table"
+
+
+def _within(quoted: str, name: str) -> str:
+    return name.replace(quoted[-1], quoted[-1] * 2) if quoted[-1] in "'\"" else name
+
+
+def _names_a_cte(table: exp.Table) -> bool:
+    """A CTE's own body, unless it is recursive, sees only the CTEs before it."""
+    inner: exp.Expr = table
+    inside = None
+    while not table.db and (outer := inner.parent) is not None:
+        inside = inner if isinstance(inner, exp.CTE) else inside
+        for cte in outer.ctes if isinstance(outer, exp.Query) else ():
+            if cte is inside and not (cte.parent and cte.parent.args.get("recursive")):
+                break
+            if cte.alias.lower() == table.name.lower():
+                return True
+        inner = outer
+    return False

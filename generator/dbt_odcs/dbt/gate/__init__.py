@@ -1,0 +1,1 @@
+"""Plans the gate, which audits a model's rows before they are published."""

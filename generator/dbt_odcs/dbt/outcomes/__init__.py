@@ -1,0 +1,1 @@
+"""Reports how each clause is enforced, and what protects each sensitive column."""

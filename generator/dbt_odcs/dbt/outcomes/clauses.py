@@ -1,0 +1,93 @@
+"""Says what became of each clause, once its test and its gate are known."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from dbt_odcs.clauses import Clause, contract_clauses, kinds
+from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
+from dbt_odcs.dbt.checks.bound_clauses import BoundClause
+from dbt_odcs.dbt.checks.custom_tests import name_of
+from dbt_odcs.dbt.checks.hashes import terms_of, types_of
+from dbt_odcs.dbt.checks.suite import Suite
+from dbt_odcs.dbt.outcomes.overrides import overrides_of
+from dbt_odcs.diagnostics import Diagnostics
+from dbt_odcs.model import Contract, Status
+from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
+
+_ENFORCED, _DOCUMENTATION, _NOT_ENFORCED = ClauseStatus
+
+
+def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Iterator[Outcome]:
+    """`gated` names the tests that the node's gate runs, if it has one. `file` holds its tests."""
+    node, contract = suite.node, suite.node.contract
+    owner = (contract.id, str(contract.version), str(node.ref))
+    tests = {bound: test.name for test in suite.tests for bound in test.clauses}
+    terms = {bound: hashed for test in suite.tests for bound, hashed in terms_of(test).items()}
+
+    def outcome(bound: BoundClause, status: ClauseStatus, detail: str) -> Outcome:
+        clause, test = bound.clause, tests.get(bound)
+        if node.unchecked and status is not _DOCUMENTATION:
+            status, detail = _DOCUMENTATION if node.retired else _NOT_ENFORCED, node.unchecked
+        if status is not _ENFORCED:
+            return Outcome(clause, clause.at, *owner, clause.id, status, detail)
+        config = overrides_of(bound, test, node, file, suite.context.facts)
+        if config.get("enabled") is False:
+            status, detail = (status, bound.also) if bound.also else (_NOT_ENFORCED, "its test is disabled")
+            test = None
+        can_block = gated is not None and test in gated and str(config.get("severity")).lower() != "warn"
+        if clause.kind is kinds.COLUMN and not node.table.allows_extra_columns:
+            can_block = True
+        elif clause.kind is kinds.COLUMN and node.file:
+            detail += "; dbt's model contract is off, as extra columns are allowed"
+        is_gated = None if gated is None or status is not _ENFORCED else can_block
+        written = terms.get(bound), types_of(clause, suite)
+        return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config, *written)
+
+    for bound in suite.clauses:
+        if bound.clause.informative is not None:
+            yield outcome(bound, _DOCUMENTATION, bound.clause.informative)
+        yield from (outcome(bound, _NOT_ENFORCED, problem) for problem in bound.problems)
+        if bound.dbt_tests:
+            yield outcome(bound, _ENFORCED, f"dbt test {', '.join(map(name_of, bound.dbt_tests))}")
+        elif bound.macro and (node.unchecked or len(bound.skipped_on) < len(suite.context.dialects)):
+            yield outcome(bound, _ENFORCED, ", ".join(filter(None, [bound.also, f"test {tests[bound]}"])))
+    for bound in suite.clauses:
+        if bound.skipped_on and not node.unchecked:
+            reason = f"nested data is not checked on {' or '.join(bound.skipped_on)}; use a SQL rule"
+            yield outcome(bound, _NOT_ENFORCED, reason)
+
+
+def contract_outcomes(
+    contract: Contract, has_models: bool, has_grants: bool, diagnostics: Diagnostics
+) -> Iterator[Outcome]:
+    """Of the clauses that belong to no one object."""
+
+    def outcome(clause: Clause, status: ClauseStatus, detail: str) -> Outcome:
+        return Outcome(clause, clause.at, contract.id, str(contract.version), None, clause.id, status, detail)
+
+    if contract.status is Status.DEPRECATED and contract.end_date is None:
+        hint = "Add `- {property: endOfSupport, value: YYYY-MM-DD}` to `slaProperties`, so that consumers see a date."
+        diagnostics.warn(contract.where("status"), "no-end-date", "The version is deprecated, with no end date", hint)
+    if not contract.tables:
+        hint = "List its tables under `schema`."
+        diagnostics.warn(contract.at, "no-properties", "The contract describes no object, so it is skipped", hint)
+    for keyword, detail in (("version", "the model's version"), ("status", "the model's access and latest_version")):
+        if keyword in contract.locations:
+            clause = Clause(id=keyword, kind=kinds.OTHER, at=contract.where(keyword), origin=contract)
+            yield outcome(clause, _ENFORCED, detail) if has_models else outcome(clause, _DOCUMENTATION, "")
+    for clause in contract_clauses(contract):
+        if clause.problem:
+            yield outcome(clause, _NOT_ENFORCED, clause.problem)
+        elif clause.id == "roles" and has_grants:
+            yield outcome(clause, _ENFORCED, "dbt grants")
+        elif clause.informative is None:
+            yield outcome(clause, _ENFORCED, "deprecation_date, and a warning from contract_drift")
+        else:
+            yield outcome(clause, _DOCUMENTATION, clause.informative)
+
+
+def warn_of_unenforced(outcomes: Iterable[Outcome], diagnostics: Diagnostics) -> None:
+    for outcome in outcomes:
+        has_own_warning = outcome.detail == UNKNOWN_KEYWORD or outcome.project_config
+        if outcome.status is _NOT_ENFORCED and not has_own_warning:
+            subject = f"`{outcome.id}` of `{outcome.node}`" if outcome.node else f"`{outcome.id}`"
+            diagnostics.warn(outcome.at, "not-enforced", f"{subject} is not enforced: {outcome.detail}")

@@ -1,0 +1,1 @@
+"""Grants and masks for sensitive columns."""

@@ -1,0 +1,1 @@
+"""Renders the generated YAML and SQL."""

@@ -1,0 +1,1 @@
+"""Writes Jinja and YAML that dbt reads as intended."""

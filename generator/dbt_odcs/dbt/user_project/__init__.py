@@ -1,0 +1,1 @@
+"""What the generator knows about the user's dbt project."""

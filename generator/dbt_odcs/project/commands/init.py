@@ -1,0 +1,106 @@
+"""Works out what `init` adds to a project. What is there already stays as it is."""
+
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+import yaml
+
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
+from dbt_odcs.odcs.editing import Editor
+from dbt_odcs.project.files.contracts import relative
+from dbt_odcs.project.files.root import PROJECT_FILE, Project, choose_dialects, profile_types, read_dbt_yaml
+from dbt_odcs.project.files.writer import read_if_present
+
+Package = dict[str, str]  # an entry of packages.yml
+
+
+def with_settings(project: Project, adapters: Sequence[str], diagnostics: Diagnostics) -> bytes:
+    own_profiles = Path(os.environ.get("DBT_PROFILES_DIR") or Path.home() / ".dbt", "profiles.yml")
+    named = adapters or project.settings.adapters or profile_types(project) or profile_types(project, own_profiles)
+    dialects = choose_dialects(project, named)
+    editor = Editor((project.root / project.vars_file).read_bytes(), project.vars_file, last_key_wins=True)
+    settings = editor.document().inside("vars").inside("dbt_odcs")
+    for dialect in dialects:
+        if dialect.name not in project.settings.adapters:
+            settings.include("adapters", dialect.name)
+    if "compatibility" not in settings.node:
+        settings.set("compatibility", "forward")
+    if "history" not in settings.node and _can_keep_history(project, diagnostics):
+        settings.set("history", True)
+    return editor.spliced()
+
+
+def _can_keep_history(project: Project, diagnostics: Diagnostics) -> bool:
+    harmful = ("materialized", "full_refresh", "contract")
+    keys = [key for key in project.config.get("models") or () if key.lstrip("+") in harmful]
+    if keys:
+        message = f"History stays off: `{keys[0]}` directly under `models:` would also reach the results table"
+        hint = f"Move that line below `{project.name}:`, and run `dbt-odcs init` again."
+        diagnostics.warn(Location(PROJECT_FILE), "history-left-off", message, hint)
+    return not keys
+
+
+def with_package(project: Project, source: str | None, revision: str | None) -> tuple[Package, dict[str, bytes]]:
+    """Our entry, and the file that gains it, if any does."""
+    # dbt refuses a project that lists packages in both files.
+    dependencies = read_dbt_yaml(read_if_present(project.root / "dependencies.yml") or b"", "dependencies.yml")
+    path = "dependencies.yml" if "packages" in dependencies else "packages.yml"
+    content = read_if_present(project.root / path) or b""
+    listed = [each for each in read_dbt_yaml(content, path).get("packages") or () if isinstance(each, dict)]
+    if present := next((each for each in listed if _is_ours(each, project.root)), None):
+        return present, {}
+    package = _named(source, revision, project.root) if source else _installed(project.root)
+    if any(package.get("git", "") == each.get("git") for each in listed):
+        return package, {}
+    return package, {path: with_item(content, path, "packages", package)}
+
+
+def with_item(content: bytes, path: str, key: str, item: Mapping[str, object]) -> bytes:
+    """Appends to a top-level list, in a file that may be missing or hold only comments."""
+    if not (read_dbt_yaml(content, path) or re.search(rb"(?m)^\{", content)):
+        text = f"{key}:\n" + re.sub("(?m)^(?=.)", "  ", yaml.safe_dump([dict(item)], sort_keys=False))
+        return (content.rstrip() + b"\n" + text.encode()).lstrip(b"\n")
+    editor = Editor(content, path, last_key_wins=True)
+    editor.document().add(key, item)
+    return editor.spliced()
+
+
+def _is_ours(package: Package, root: Path) -> bool:
+    if "local" in package and _holds_package(root / str(package["local"])):
+        return True
+    return any(re.search(r"dbt[-_]odcs(\.git)?/?$", str(value)) for value in package.values())
+
+
+def _holds_package(folder: Path) -> bool:
+    file = folder / PROJECT_FILE
+    return file.is_file() and read_dbt_yaml(file.read_bytes(), str(file)).get("name") == "dbt_odcs"
+
+
+def _named(source: str, revision: str | None, root: Path) -> Package:
+    if revision:
+        return {"git": source.removeprefix("git+"), "revision": revision}
+    if _holds_package(Path(source)):
+        return {"local": relative(Path(source).resolve(), root)}
+    hint = "Give the folder of a clone, or a git URL with --revision."
+    raise CannotProceed.because(NOWHERE, "no-package", f"{source} is not a folder with the dbt package", hint)
+
+
+def _installed(root: Path) -> Package:
+    """Where pip took this program from, so that the macros are of the same version."""
+    with suppress(metadata.PackageNotFoundError):
+        origin = json.loads(metadata.distribution("dbt-odcs").read_text("direct_url.json") or "{}")
+        if "vcs_info" in origin:
+            return {"git": origin["url"], "revision": origin["vcs_info"]["commit_id"]}
+        if "dir_info" in origin and _holds_package(folder := Path(url2pathname(urlparse(origin["url"]).path))):
+            return {"local": relative(folder, root)}
+    message = "This dbt-odcs was not installed from a clone or from git, so the dbt package's place is unknown"
+    raise CannotProceed.because(
+        NOWHERE, "no-package", message, "Pass --package FOLDER, or --package URL --revision REF."
+    )

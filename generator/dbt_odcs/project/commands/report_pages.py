@@ -1,0 +1,142 @@
+"""Gathers the report's pages from dbt projects, and from contracts that are in none."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime, timezone
+from pathlib import Path
+
+from dbt_odcs.changes import rulebook
+from dbt_odcs.changes.comparison.contracts import Comparer
+from dbt_odcs.changes.consumers.expectations import shortfalls
+from dbt_odcs.changes.criteria import Side, Terms
+from dbt_odcs.changes.output.describe import shortfall_line
+from dbt_odcs.dbt.syntax.escaping import call_of
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
+from dbt_odcs.model import Contract, Settings
+from dbt_odcs.odcs.references import Catalog
+from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.files.contracts import contract_files, load_files, project_contract_files, read_bounded, relative
+from dbt_odcs.project.files.expectations import expectation_paths, load_expectations
+from dbt_odcs.project.files.manifests import manifest_in, read_manifest, target_folder
+from dbt_odcs.project.files.root import Project, open_project
+from dbt_odcs.report.addresses import addresses
+from dbt_odcs.report.assess import unbuilt
+from dbt_odcs.report.pages import Difference, Expectation, Page
+from dbt_odcs.report.standing import Standings
+
+_DIFFERENCES = {
+    rulebook.COLUMN_RENAMED: "renamed",
+    rulebook.COLUMN_REMOVED: "removed",
+    rulebook.OBJECT_REMOVED: "removed",
+    rulebook.TYPE_CHANGED: "retyped",
+    rulebook.TYPE_NARROWED: "retyped",
+}
+
+
+def open_listed(folder: Path, base: Path) -> Project:
+    with _located(folder, base):
+        return open_project(folder)
+
+
+@contextmanager
+def _located(root: Path, base: Path) -> Iterator[None]:
+    """A project names its files from its own folder, which would not say which of several is at fault."""
+    try:
+        yield
+    except CannotProceed as error:
+        raise CannotProceed(
+            replace(each, at=each.at._replace(path=relative(root / each.at.path, base)) if each.at.path else each.at)
+            for each in error.diagnostics
+        ) from None
+
+
+def read_pages(
+    projects: Sequence[Project],
+    paths: Sequence[Path],
+    diagnostics: Diagnostics,
+    *,
+    base: Path,
+    adapters: Sequence[str],
+    target_path: Path | None,
+    consumers: Sequence[Path],
+) -> tuple[list[Standings], list[Page]]:
+    """`paths` are files and folders of contracts. Each project is a consumer of the others."""
+    now, given = datetime.now(timezone.utc), [*map(read_manifest, consumers)]
+    manifests = [manifest_in(target_folder(project, target_path)) for project in projects]
+    found: list[tuple[Standings, Settings]] = []
+    for project, own in zip(projects, manifests, strict=True):
+        others = [each for each in (*manifests, *given) if each and each is not own]
+        with _located(project.root, base):
+            standings = read_standings(
+                project, diagnostics, adapters=adapters, target_path=target_path, consumers=others, now=now, own=own
+            )
+        found.append((standings, project.settings))
+    folders = [folder for project in projects for folder in expectation_paths(project)]
+    beside = (file for project in projects for file in project_contract_files(project, Diagnostics()))
+    files = [file for file in beside if b"expects" in read_bounded(file)]  # the others need no second parse
+    expectations = load_expectations([*filter(Path.exists, [*folders, *files, *paths])], base, diagnostics)
+    if paths:
+        built = {(each.contract.id, each.contract.version.major) for of, _ in found for each in of.contracts}
+        loose = [each for each in _contracts_in(paths, base) if (each.id, each.version.major) not in built]
+        found.append((Standings(project=None, now=now, contracts=unbuilt(loose)), Settings()))
+    diagnostics.stop_on_errors()
+
+    places = iter(addresses([(of.project, each.contract) for of, _ in found for each in of.contracts]))
+    pages = [page for of, settings in found for page in _pages(of, settings, expectations, places)]
+    _link(pages)
+    return [of for of, _ in found], pages
+
+
+def _link(pages: Sequence[Page]) -> None:
+    by_id, by_expected = defaultdict(list), defaultdict(list)
+    for page in sorted(pages, key=lambda page: page.contract.version):
+        by_id[page.contract.id].append(page)
+        if expects := page.contract.options.expects:
+            by_expected[expects.id, expects.version].append(page)
+    for page in pages:
+        # Two projects may each have a contract of one id.
+        named, project = by_id[page.contract.id], page.of.project
+        page.versions = [each for each in named if each.of.project == project or not (project and each.of.project)]
+        checked = {each.contract.id: each for each in by_expected[page.contract.id, page.contract.version.major]}
+        page.expectations = [each._replace(page=checked.get(each.contract.id)) for each in page.expectations]
+        for each in checked.values():
+            each.expected = page
+
+
+def _contracts_in(paths: Sequence[Path], base: Path) -> list[Contract]:
+    """Their warnings are for `lint` to give."""
+    read = Diagnostics()
+    contracts = [each.contract for each in load_files(contract_files(paths, read), base, read)]
+    read.stop_on_errors()
+    if not contracts:
+        message = f"There is no contract in {', '.join(map(str, paths))}"
+        raise CannotProceed.because(NOWHERE, "no-contracts", message, "Name dbt projects, or folders of contracts.")
+    return contracts
+
+
+def _pages(of: Standings, settings: Settings, expected: Sequence[Contract], places: Iterator[str]) -> Iterator[Page]:
+    contracts, side = [each.contract for each in of.contracts if not each.contract.options.expects], Side(settings)
+    terms, catalog = Terms(side, side, expectations=expected), Catalog(contracts)
+    unmet = defaultdict(list)
+    for each in shortfalls(contracts, contracts, [], terms):
+        unmet[id(each.expectation)].append(shortfall_line(each, str))
+    by_version = defaultdict(list)
+    for expectation in expected:
+        if named := expectation.options.expects:
+            by_version[named.id, named.version].append(Expectation(expectation, unmet[id(expectation)]))
+    tolerances = settings.targets.get(of.target or "", {}).get("tolerances", settings.tolerances)
+    for standing in of.contracts:
+        contract, successor = standing.contract, standing.successor
+        changes = Comparer(catalog, catalog, terms).changes(contract, successor) if successor else []
+        refs = [ref for each in standing.objects for ref in (each.ref, each.masked_view) if ref]
+        yield Page(
+            standing,
+            of,
+            next(places),
+            calls={ref: call_of(ref) for own in refs for ref in (own, own._replace(project=of.project))},
+            differences=[Difference(_DIFFERENCES[c.rule], c.element, c.new) for c in changes if c.rule in _DIFFERENCES],
+            expectations=by_version[contract.id, contract.version.major],
+            tolerances=tolerances,
+        )

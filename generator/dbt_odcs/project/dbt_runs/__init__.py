@@ -1,0 +1,1 @@
+"""Reads the warehouse by running the user's own dbt."""

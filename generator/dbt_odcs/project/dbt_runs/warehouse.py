@@ -1,0 +1,65 @@
+"""Asks the warehouse, by running one of the package's operations with the user's own dbt."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed
+from dbt_odcs.project.files.root import Project
+
+_ANSWER = "dbt_odcs_answer: "
+# Without --no-write-json, the results of the last build, which `report` and `dbt retry` read, would be overwritten.
+_FLAGS = ("--quiet", "--no-write-json", "--no-use-colors", "--log-format", "text")
+
+
+@dataclass(frozen=True, slots=True)
+class Warehouse:
+    project: Project
+    flags: Sequence[str] = ()  # dbt's own, such as --target
+
+    @property
+    def has_package(self) -> bool:
+        folder = self.project.root / self.project.paths("packages-install-path", "dbt_packages")[0]
+        return (folder / "dbt_odcs").is_dir()
+
+    def ask(self, operation: str, hint: str, **arguments: object) -> Any:
+        """`hint` is the next step where dbt fails."""
+        command = ["run-operation", f"dbt_odcs.{operation}", "--args", json.dumps(arguments, ensure_ascii=False)]
+        code, output = run_dbt([*command, *_FLAGS, *self.flags], self.project.root)
+        answers = [line.removeprefix(_ANSWER) for line in output.split("\n") if line.startswith(_ANSWER)]
+        if answers and not code:
+            return json.loads(answers[-1])
+        if not self.has_package or "could not find a macro" in output:
+            hint = "Run `dbt-odcs init` and `dbt deps`. The dbt package must be as new as this program."
+        said = " ".join(output.split())[-1500:] or f"nothing, and exited with {code}"
+        raise CannotProceed.because(NOWHERE, "dbt-failed", f"dbt said: {said}", hint)
+
+
+def place_of(node: BoundNode) -> dict[str, object]:
+    """What the macro `_node_at` finds it by."""
+    return {"name": str(node.ref), "version": node.ref.version, "file": node.file and node.file.path}
+
+
+def run_dbt(arguments: Sequence[str], folder: Path) -> tuple[int, str]:
+    """The exit code, and all that it printed."""
+    program = shutil.which("dbt") or shutil.which("dbt", path=Path(sys.executable).parent)
+    if program is None:
+        hint = "Activate the environment in which you run dbt."
+        raise CannotProceed.because(NOWHERE, "no-dbt", "This command runs `dbt`, which is not on the PATH", hint)
+    done = subprocess.run(
+        [os.path.abspath(program), *arguments],
+        cwd=folder,
+        env={**os.environ, "DBT_PROJECT_DIR": str(folder), "DBT_PRINT": "true", "PYTHONIOENCODING": "utf-8"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+    return done.returncode, done.stdout

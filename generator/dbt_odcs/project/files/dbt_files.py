@@ -1,0 +1,186 @@
+"""Reads the models and the hand-written YAML of the user's dbt project."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dbt_odcs.dbt.syntax.escaping import is_generated
+from dbt_odcs.dbt.user_project.facts import (
+    MACRO_FILE,
+    SUFFIX,
+    Companion,
+    Materialization,
+    ModelFile,
+    OtherNode,
+    ProjectFacts,
+    calls_in,
+    without_comments,
+)
+from dbt_odcs.dbt.user_project.properties_files import as_dbt_reads, named, read_companion
+from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
+from dbt_odcs.model import NodeRef
+from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
+from dbt_odcs.odcs.document import Map, parse_documents
+from dbt_odcs.project.files.contracts import files_under, is_excluded, read_bounded, relative, sharing_test
+from dbt_odcs.project.files.root import Project
+
+_OTHER_PATHS = {
+    "seed-paths": "seeds",
+    "snapshot-paths": "snapshots",
+    "analysis-paths": "analyses",
+    "macro-paths": "macros",
+}
+_MACRO = re.compile(r"(?s)\{%[-+]?\s*macro\s+(\w+)(.*?)\{%[-+]?\s*endmacro")
+_GENERIC_TEST = re.compile(r"(?s)\{%[-+]?\s*test\s+(\w+)(.*?)\{%[-+]?\s*endtest")
+_SNAPSHOT = re.compile(r"(?s)\{%[-+]?\s*snapshot\s+(\w+).*?%\}(.*?)\{%[-+]?\s*endsnapshot")
+_MATERIALIZATION = re.compile(r"(?s)\{%[-+]?\s*materialization\s+(\w+)(.*?)%\}(.*?)\{%[-+]?\s*endmaterialization")
+
+
+def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
+    model_paths = [posixpath.normpath(path) for path in project.paths("model-paths", "models")]
+    found = _Findings(project.root, diagnostics)
+    for folder in model_paths:
+        for file in files_under(project.root / folder, (".sql", ".py", ".yml", ".yaml")):
+            found.add_model_path_file(file, project.root / folder)
+    for key, default in _OTHER_PATHS.items():
+        for folder in project.paths(key, default):
+            for file in files_under(project.root / folder, (".sql", ".csv", ".yml", ".yaml")):
+                found.add_other_file(file, key, project.root / folder)
+    for folder in project.paths("test-paths", "tests"):
+        for file in files_under(project.root / folder / "generic", (".sql",)):
+            found.add_macros(_text(file), relative(file, project.root))
+    test_path = posixpath.normpath(project.paths("test-paths", "tests")[0])
+    for file in files_under(project.root / test_path / "expectations", (".sql",)):
+        if is_generated(text := _text(file)):
+            found.generated[relative(file, project.root)] = text
+    return ProjectFacts(
+        name=project.name,
+        model_path=model_paths[0],
+        macro_path=posixpath.normpath(project.paths("macro-paths", "macros")[0]),
+        test_path=test_path,
+        is_in_mesh=_is_in_mesh(project.root),
+        is_shared=sharing_test(project),
+        snapshot_calls=found.snapshot_calls,
+        source_tables=found.source_tables,
+        materializations=found.materializations,
+        models_config=project.config.get("models") or {},
+        tests_config=project.config.get("data_tests") or project.config.get("tests") or {},
+        model_files=found.model_files,
+        other_nodes=frozenset({*found.versioned, *found.others}),
+        seeds_and_snapshots=found.others,
+        other_configs={kind: project.config.get(f"{kind}s") for kind in ("seed", "snapshot")},
+        described_others=found.described_others,
+        macros=found.macros,
+        described_models=found.models,
+        described_configs=found.configs,
+        described_tables=found.tables,
+        described_sources=found.sources,
+        groups=frozenset(found.groups),
+        generated=found.generated,
+    ).with_companions(_read_companions(project, diagnostics))
+
+
+def _is_in_mesh(root: Path) -> bool:
+    file = root / "dependencies.yml"
+    has_upstream = file.is_file() and re.search(r"(?m)^projects\s*:", _text(file))
+    return bool(has_upstream) or (root / "dbt_loom.config.yml").is_file()
+
+
+def _read_companions(project: Project, diagnostics: Diagnostics) -> dict[str, Companion]:
+    companions: dict[str, Companion] = {}
+    for name in project.settings.contract_paths:
+        beside = (project.root / (companion_stem(name) + suffix) for suffix in COMPANION_SUFFIXES)
+        under = files_under(project.root / name, COMPANION_SUFFIXES, follow_links=True)
+        for file in under if (project.root / name).is_dir() else filter(Path.is_file, beside):
+            path = relative(file, project.root)
+            if not is_excluded(path, project.settings.exclude_paths):
+                companion = read_companion(read_bounded(file), path, diagnostics)
+                companions[companion_stem(path)] = {**companions.get(companion_stem(path), {}), **companion}
+    return companions
+
+
+def _text(file: Path) -> str:
+    return file.read_text(encoding="utf-8-sig", errors="replace")
+
+
+@dataclass
+class _Findings:
+    root: Path
+    diagnostics: Diagnostics
+    model_files: dict[str, ModelFile] = field(default_factory=dict)
+    versioned: set[str] = field(default_factory=set)
+    others: dict[str, OtherNode] = field(default_factory=dict)
+    described_others: dict[str, Location] = field(default_factory=dict)
+    macros: dict[str, str] = field(default_factory=dict)
+    materializations: list[Materialization] = field(default_factory=list)
+    models: dict[str, Location] = field(default_factory=dict)
+    configs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    tables: dict[tuple[str, str], Location] = field(default_factory=dict)
+    sources: dict[str, dict[str, Any]] = field(default_factory=dict)
+    source_tables: dict[str, list[NodeRef]] = field(default_factory=dict)
+    snapshot_calls: list[NodeRef] = field(default_factory=list)
+    groups: set[str] = field(default_factory=set)
+    generated: dict[str, str] = field(default_factory=dict)
+
+    def add_model_path_file(self, file: Path, model_path: Path) -> None:
+        path, text = relative(file, self.root), _text(file)
+        is_ours = path.endswith((SUFFIX, ".sql")) and is_generated(text)
+        if is_ours:
+            self.generated[path] = text
+        if file.suffix in (".sql", ".py"):
+            self.model_files.setdefault(file.stem, ModelFile(path, file.relative_to(model_path).parts[:-1], text))
+        elif not is_ours:
+            self._add_properties(text, path)
+
+    def add_other_file(self, file: Path, key: str, top: Path) -> None:
+        folders = file.relative_to(top).parts[:-1]
+        if file.suffix in (".yml", ".yaml"):
+            self._add_properties(_text(file), relative(file, self.root))
+        elif key == "seed-paths":
+            self.others[file.stem] = OtherNode("seed", folders)
+        elif key == "macro-paths":
+            self.add_macros(_text(file), relative(file, self.root))
+        elif key == "snapshot-paths":
+            self.snapshot_calls += calls_in(_text(file))
+            for name, sql in _SNAPSHOT.findall(_text(file)):
+                self.others[name] = OtherNode("snapshot", (*folders, file.stem), sql)
+
+    def add_macros(self, text: str, path: str) -> None:
+        if path.endswith(MACRO_FILE) and is_generated(text):
+            self.generated[path] = text
+            return
+        code = without_comments(text)
+        self.macros.update(_MACRO.findall(code))
+        self.macros.update((f"test_{name}", body) for name, body in _GENERIC_TEST.findall(code))
+        for kind, arguments, body in _MATERIALIZATION.findall(code):
+            adapter = re.search(r"""adapter\s*=\s*['"](\w+)""", arguments)
+            own = Materialization(kind, adapter[1] if adapter else "default", path, "dbt_odcs.publish" in body)
+            self.materializations.append(own)
+
+    def _add_properties(self, text: str, path: str) -> None:
+        try:
+            documents = parse_documents(text, path, last_key_wins=True)
+        except CannotProceed as failure:
+            self.diagnostics.extend(failure.diagnostics)
+            return
+        for document in documents:
+            for name, model in named(document, "models"):
+                self.models.setdefault(name, model.at)
+                if isinstance(model.get("config"), Map):
+                    self.configs.setdefault(name, as_dbt_reads(model["config"]))
+                if model.get("versions"):
+                    self.versioned.add(name)
+            for name, source in named(document, "sources"):
+                self.sources.setdefault(name, {key: as_dbt_reads(source[key]) for key in source if key != "tables"})
+                for table_name, table in named(source, "tables"):
+                    self.tables[name, table_name] = table.at
+                    identifier = str(table.get("identifier") or table_name).lower()
+                    self.source_tables.setdefault(identifier, []).append(NodeRef(table_name, None, name))
+            self.groups.update(name for name, _ in named(document, "groups"))
+            for name, entry in (*named(document, "seeds"), *named(document, "snapshots")):
+                self.described_others.setdefault(name, entry.at)
+            for name, snapshot in named(document, "snapshots"):
+                self.snapshot_calls += calls_in(str(snapshot.get("relation")))
+                self.others.setdefault(name, OtherNode("snapshot", ()))

@@ -1,0 +1,1 @@
+"""Loads a project as it was at an earlier commit, for `diff`."""
