@@ -7,7 +7,7 @@ macro-paths: [macros]
 model-paths: [models]
 
 # The root project's vars are out of reach in this file, so each hook and each model switch themselves on.
-# dbt 2 cannot disable a hook; there it runs and does nothing.
+# dbt v2 cannot disable a hook, and calls no macro while it parses one. There a hook runs and does nothing.
 on-run-end:
-  - "{{ config(enabled=dbt_odcs._setting('history', false)) if not dbt_odcs._is_v2() else '' }}{{ dbt_odcs._record_run(results) }}"
-  - "{{ config(enabled=dbt_odcs._setting('history', false)) if not dbt_odcs._is_v2() else '' }}{{ dbt_odcs._copy_history(results) }}"
+  - "{{ config(enabled=dbt_odcs._setting('history', false)) if not dbt_version.startswith('2.') else '' }}{{ dbt_odcs._record_run(results) }}"
+  - "{{ config(enabled=dbt_odcs._setting('history', false)) if not dbt_version.startswith('2.') else '' }}{{ dbt_odcs._copy_history(results) }}"
