@@ -52,6 +52,22 @@ def test_the_generator_installs_and_runs_without_dbt(repository, shop, tmp_path,
     assert not (commands / "dbt").exists()
     assert (shop.root / "site" / "index.html").exists()
     shop.generate("--check")
+    if origin == "wheel":
+        init_serves_a_teammate(commands, shop, tmp_path)
+
+
+def init_serves_a_teammate(commands, shop, tmp_path):
+    """The teammate has a clone of the project in another folder, and neither the wheel nor its environment."""
+    shutil.rmtree(shop.root / "dbt_packages")
+    (shop.root / "packages.yml").unlink()
+    for command in (["dbt-odcs", "init"], ["generate-dbt"], ["generate-dbt", "--check"]):
+        subprocess.run([commands / command[0], *command[1:]], cwd=shop.root, check=True)
+    assert shop.read("packages.yml") == "packages:\n  - local: local_packages/dbt_odcs\n"
+    shutil.rmtree(commands.parent)
+    shop.root = shutil.copytree(shop.root, tmp_path / "teammate")
+    shop.generate("--check")
+    shop.dbt("deps", cold=True)
+    assert "Not published" in shop.dbt("build", expect=1, cold=True).output
 
 
 def test_the_dbt_package_installs_from_git(repository, shop):

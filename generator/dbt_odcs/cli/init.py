@@ -1,8 +1,9 @@
 import click
 
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
-from dbt_odcs.project.commands.init import with_package, with_settings
+from dbt_odcs.project.commands.init import needs_copy, with_package, with_settings
 from dbt_odcs.project.commands.init_ci import pip_url, with_hooks, with_workflow
+from dbt_odcs.project.files.package_copy import COPY, plan_copy
 from dbt_odcs.project.files.writer import plan_edits
 
 
@@ -34,8 +35,11 @@ def command(
     edited |= with_hooks(project) if pre_commit else {}
     edited |= with_workflow(project, entry) if github_actions else {}
     changes = plan_edits(project.root, edited)
-    written = run.write_or_show(changes, dry_run)
-    if not changes:
+    copied = plan_copy(project.root) if needs_copy(entry, project.root) else []
+    written = run.write_or_show(changes, dry_run, unlisted=copied)
+    if copied:
+        run.say(f"{'Copied' if written else 'Would copy'} the dbt package to {COPY}. Commit it with the rest.")
+    if not (changes or copied):
         run.say("Nothing to change.")
     elif written:
         if github_actions and not pip_url(entry):

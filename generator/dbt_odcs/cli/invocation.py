@@ -73,11 +73,14 @@ class Invocation:
         for change in changes:
             self.say(f"{_PAST_TENSE[change.action]} {change.path}" if written else change.difference())
 
-    def write_or_show(self, changes: Sequence[FileChange], dry_run: bool) -> bool:
-        """Edits a user's files, unless this is a dry run or `--strict` met a warning. Says whether it did."""
+    def write_or_show(self, changes: Sequence[FileChange], dry_run: bool, unlisted: Sequence[FileChange] = ()) -> bool:
+        """Edits a user's files, unless this is a dry run or `--strict` met a warning. Says whether it did.
+
+        The `unlisted` changes are made with the others, and the caller reports them.
+        """
         writes = not (dry_run or self.fails)
         if writes:
-            apply_changes(self.base, changes)
+            apply_changes(self.base, [*changes, *unlisted])
         self.report_changes(changes, written=writes)
         return writes
 

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from dbt_odcs import __version__
 from dbt_odcs.project.commands import init as setup
 from versioned_project import Project, contract
 
@@ -37,7 +39,8 @@ def test_it_only_adds_and_a_second_run_changes_nothing(shop, newline, variables)
     shop.run("init", *GIT)
     assert shop.read("dbt_project.yml").startswith("\ufeff" + CONFIG.replace("\n", newline))
     assert ("# first" in shop.read("dbt_project.yml")) == ("# first" in variables)
-    assert settings(shop) == {"adapters": ["duckdb"], "compatibility": "forward", "history": True}
+    expected = {"adapters": ["duckdb"], "compatibility": "forward", "on_violation": "block", "history": True}
+    assert settings(shop) == expected
     shop.run("init", *GIT)
     assert shop.result["files"] == []
 
@@ -64,7 +67,7 @@ def test_the_package_joins_the_others(shop, path, listed):
 
 
 def test_what_is_set_stays(shop):
-    own = "vars: {dbt_odcs: {adapters: [postgres], history: false, compatibility: full}}"
+    own = "vars: {dbt_odcs: {adapters: [postgres], history: false, compatibility: full, on_violation: fail}}"
     shop.write({"dbt_project.yml": CONFIG + own, "packages.yml": f"packages: [{{local: {REPOSITORY}}}]"})
     shop.run("init")
     assert shop.result["files"] == []
@@ -84,8 +87,31 @@ def test_the_package_comes_from_where_the_program_did(shop, monkeypatch):
     shop.run("init")
     assert (shop.root / yaml.safe_load(shop.read("packages.yml"))["packages"][0]["local"]).resolve() == REPOSITORY
     installed_from()
-    assert "--package" in shop.refuses("init")["no-package"]
+    shop.write({"local_packages/dbt_odcs/theirs.txt": ""})
+    assert "in the way" in shop.refuses("init")["no-package"]
+    shutil.rmtree(shop.root / "local_packages")
     assert "--revision" in shop.refuses("init", "--package", URL)["no-package"]
+
+
+def test_generation_keeps_the_copy_of_the_package_current(shop):
+    shop.write({"packages.yml": "packages: [{local: local_packages/dbt_odcs}]"})
+    shop.run("init", "--dry-run")
+    assert not (shop.root / "local_packages").exists()
+    shop.run("init")
+    shop.run("generate", "--check")
+    fresh = shop.snapshot()
+    macros = "local_packages/dbt_odcs/macros"
+    shop.write(
+        {f"{macros}/tests/quality.sql": "edited", f"{macros}/old.sql": "", f"{macros}/tests/freshness.sql": None}
+    )
+    shop.run("generate", "--check", expect=1)
+    assert sorted(each["action"] for each in shop.result["files"]) == ["create", "remove", "update"]
+    shop.run("generate")
+    assert shop.snapshot() == fresh
+
+
+def test_the_program_and_the_package_have_one_version():
+    assert yaml.safe_load((REPOSITORY / "dbt_project.yml").read_text())["version"] == __version__
 
 
 def test_the_adapter_may_come_from_a_personal_profile(shop):

@@ -16,6 +16,7 @@ from dbt_odcs.project.files.contracts import load_project_contracts
 from dbt_odcs.project.files.dbt_files import read_facts
 from dbt_odcs.project.files.expectations import own_expectations
 from dbt_odcs.project.files.missing_contracts import check_deleted
+from dbt_odcs.project.files.package_copy import has_copy, plan_copy
 from dbt_odcs.project.files.root import Project, choose_dialects
 from dbt_odcs.project.files.writer import FileChange, plan_changes
 
@@ -36,6 +37,8 @@ def plan_generation(
     check_project_tolerances(project, contracts, diagnostics, facts, dialects)
     generation = generation_of(project, contracts, facts, dialects, diagnostics, scaffold=scaffold)
     check_naming_macros(generation.plan.nodes, facts, diagnostics)
+    if has_copy(project.root):
+        generation.changes.extend(plan_copy(project.root))
     return generation
 
 

@@ -15,6 +15,7 @@ import yaml
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.project.files.contracts import relative
+from dbt_odcs.project.files.package_copy import COPY, has_copy
 from dbt_odcs.project.files.root import PROJECT_FILE, Project, choose_dialects, profile_types, read_dbt_yaml
 from dbt_odcs.project.files.writer import read_if_present
 
@@ -32,6 +33,8 @@ def with_settings(project: Project, adapters: Sequence[str], diagnostics: Diagno
             settings.include("adapters", dialect.name)
     if "compatibility" not in settings.node:
         settings.set("compatibility", "forward")
+    if "on_violation" not in settings.node:
+        settings.set("on_violation", "block")
     if "history" not in settings.node and _can_keep_history(project, diagnostics):
         settings.set("history", True)
     return editor.spliced()
@@ -93,14 +96,22 @@ def _named(source: str, revision: str | None, root: Path) -> Package:
 
 
 def _installed(root: Path) -> Package:
-    """Where pip took this program from, so that the macros are of the same version."""
+    """Where pip took this program from, so that the macros are of the same version.
+
+    A wheel names no place that teammates and CI have too, so the project then gets a copy of the package.
+    """
     with suppress(metadata.PackageNotFoundError):
         origin = json.loads(metadata.distribution("dbt-odcs").read_text("direct_url.json") or "{}")
         if "vcs_info" in origin:
             return {"git": origin["url"], "revision": origin["vcs_info"]["commit_id"]}
         if "dir_info" in origin and _holds_package(folder := Path(url2pathname(urlparse(origin["url"]).path))):
             return {"local": relative(folder, root)}
-    message = "This dbt-odcs was not installed from a clone or from git, so the dbt package's place is unknown"
-    raise CannotProceed.because(
-        NOWHERE, "no-package", message, "Pass --package FOLDER, or --package URL --revision REF."
-    )
+    if (root / COPY).exists() and not has_copy(root):
+        hint = "Move it away, or pass --package FOLDER, or --package URL --revision REF."
+        raise CannotProceed.because(Location(COPY), "no-package", "This is in the way of the dbt package's copy", hint)
+    return {"local": COPY}
+
+
+def needs_copy(package: Package, root: Path) -> bool:
+    """Whether the entry names the copy that this program makes, and no folder of the user's."""
+    return package.get("local") == COPY and (has_copy(root) or not (root / COPY).exists())
