@@ -18,6 +18,7 @@ PLACES = {
     "level": "in a service level",
     "model": "a dbt model, beside a contract for orders 1.0.0",
     "sql": "in a model with an enforced contract; people.email is restricted",
+    "ending": "in a model; orders.amount is deprecated, with an end date",
     "tolerance": f"in a tolerance, on {NOW.date()}",
     "release": f"the versions on {NOW.date()}; `|` parts two files, and `breaking` lacks a column",
 }

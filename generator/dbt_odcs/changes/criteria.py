@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dbt_odcs.changes.rulebook import PROTECTED
 from dbt_odcs.diagnostics import NOWHERE, Location
 from dbt_odcs.model import Contract, Settings, Table
+from dbt_odcs.odcs.contracts import parse_version
 
 
 class Checking(NamedTuple):
@@ -32,6 +33,31 @@ class Build(NamedTuple):
     is_foreign: bool = False  # a shared contract gives it to another project
 
 
+class InstalledPackage(NamedTuple):
+    """Where `dbt deps` takes the dbt_odcs package from."""
+
+    path: str  # of the file that lists it
+    source: str
+    revision: str | None = None
+    locked_source: str | None = None  # as package-lock.yml has them, which `dbt deps` obeys
+    locked_revision: str | None = None
+
+    def may_become(self, new: "InstalledPackage | None") -> bool:
+        """Whether the new one is the same copy, or a later release of it."""
+        if new is None or new.source != self.source or new.locked_source not in (None, new.source, self.locked_source):
+            return False
+        if new.revision == self.revision:
+            return not (self.locked_revision and new.locked_revision) or new.locked_revision == self.locked_revision
+        before, after = (
+            parse_version(each.revision or "") if "." in (each.revision or "") else None for each in (self, new)
+        )
+        return bool(before and after and after > before)
+
+    def __str__(self) -> str:
+        listed, locked = (" at ".join(filter(None, pair)) for pair in (self[1:3], self[3:]))
+        return f"{listed}, locked to {locked}" if locked not in ("", listed) else listed
+
+
 @dataclass(frozen=True, slots=True)
 class Side:
     """The project before a change, or after it."""
@@ -42,6 +68,7 @@ class Side:
     wiring: Mapping[str, Any] = field(default_factory=dict)
     project: str | None = None  # its name
     hand_edited: Sequence[str] = ()  # the generated files that the change leaves unlike their contracts
+    package: InstalledPackage | None = None
 
     def build_of(self, table: Table) -> Build | None:
         return self.builds.get(id(table))

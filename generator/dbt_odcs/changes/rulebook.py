@@ -119,6 +119,12 @@ RULE_REWRITTEN = _both(
     "Two queries or implementations cannot be compared.",
     "Keep the old rule, and add the new one beside it.",
 )
+RETENTION_EXTENDED = _both(
+    "retention-extended",
+    "retention made longer",
+    "Rows that were promised to be deleted are now kept. A shorter retention is a loosened service level.",
+    "Keep the retention.",
+)
 CONTRACT_ID_CHANGED = _both(
     "contract-id-changed", "contract id changed", "Catalogs and history know the contract by its id.", "Keep the id."
 )
@@ -215,6 +221,12 @@ SERVICE_LEVEL_TIGHTENED = _safe("service-level-tightened", "service level made s
 DEPRECATED = _safe("deprecated", "deprecated", "It still works, and readers learn that it will go.")
 END_DATE_ADDED = _safe("end-date-added", "end date set", "Readers learn how long they have to move.")
 END_DATE_LATER = _safe("end-date-later", "end date put off", "Readers get more time.")
+REMOVED_AFTER_END_DATE = _caution(
+    "removed-after-end-date",
+    "removed after its end date",
+    "The column or object was deprecated, and the end date that readers were given has passed.",
+    "Tell those who still read it.",
+)
 METADATA_CHANGED = _safe(
     "metadata-changed",
     "metadata changed",

@@ -52,14 +52,26 @@ def clauses_of(contract: Contract, table: Table) -> tuple[Clause, ...]:
     found += (clause for level in contract.service_levels_of(table) for clause in lister.of_level(level))
     found += (clause for element in (table, *table.walk()) for clause in _keywords(element))
     found += (clause for entry in (*table.all_rules(), *table.relationships) for clause in _skipped(entry))
+    found += (
+        _other(
+            rule, "schedule", at=rule.where("schedule"), informative="dbt decides when; it is checked at every build"
+        )
+        for rule in table.all_rules()
+        if "schedule" in rule.attributes
+    )
+    found += (
+        _other(table, name, at=table.where(f"measure {name}"), informative="a measure, which is not a column")
+        for name in (str(measure.get("name")) for measure in table.measures)
+    )
     return tuple(found)
 
 
 def contract_clauses(contract: Contract) -> Iterator[Clause]:
     """Those that belong to no one object."""
     yield from _keywords(contract)
-    for level in contract.service_levels:
+    for level in {level.at: level for level in contract.service_levels}.values():  # one entry can cover many objects
         yield from _skipped(level)
+    for level in contract.service_levels:
         if level.table is None:
             clause = _unmeasured(level)
             is_end = clause.kind is kinds.END_DATE and level.date == contract.end_date
@@ -141,7 +153,9 @@ class _Lister:
 
     def of_level(self, level: ServiceLevel) -> Iterator[Clause]:
         kind, other = _LEVELS[level.kind], level.options.compare_to
-        if level.informative or level.problem:
+        if level.date:
+            yield self._of_end_date(level)
+        elif level.informative or level.problem:
             yield replace(_unmeasured(level), id=self.unique(level.id or level.name))
         elif other:
             limits = {"min_percent": level.percent}
@@ -155,6 +169,11 @@ class _Lister:
             if kind is kinds.COMPLETENESS and level.warns:
                 # A guess at the columns only warns, but an empty table still fails.
                 yield self.clause(kind, level, level.columns[:1], default_id(kind), limits={"min_percent": 0})
+
+    def _of_end_date(self, level: ServiceLevel) -> Clause:
+        id_ = level.id or ".".join([*map(path_text, level.columns), level.name])
+        effect = "`diff` lets the column be removed after it" if level.columns else "the model's deprecation_date"
+        return replace(_unmeasured(level), id=self.unique(id_), informative=effect)
 
     def _zone(self, path: ColumnPath) -> str | None:
         column = self.table.column(path)

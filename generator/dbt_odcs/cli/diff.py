@@ -1,7 +1,6 @@
 """`dbt-odcs diff`: the gate for changes to contracts."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 from functools import cache, partial
@@ -20,7 +19,7 @@ from dbt_odcs.changes.policy.waivers import AVRO_RULES, Waivers
 from dbt_odcs.changes.review import Comparison, Review
 from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import FORMATS, Invocation, consumer_option, subcommand
-from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Location, Severity
+from dbt_odcs.diagnostics import NOWHERE, Diagnostic, Diagnostics, Location, Severity
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.model import Contract, Settings, Status, Table
 from dbt_odcs.project.files.contracts import contract_files, load_files, project_contract_files
@@ -28,7 +27,7 @@ from dbt_odcs.project.files.expectations import expectation_paths, load_expectat
 from dbt_odcs.project.files.git import Repository
 from dbt_odcs.project.files.manifests import own_manifest, read_manifest
 from dbt_odcs.project.files.policy import read_policy
-from dbt_odcs.project.files.root import PROJECT_FILE, Project, choose_dialects
+from dbt_odcs.project.files.root import PROJECT_FILE, Project, supported_dialects
 from dbt_odcs.project.revisions.commits import Revisions
 
 _PATH = click.Path(path_type=Path)
@@ -87,7 +86,7 @@ def diff(
     reviews = comparison.reviews
     _add_consumers(invocation, reviews, project, manifest, consumers)
     failing = {id(review.new) for review in reviews if review.fails}
-    dialects = [DIALECTS[name] for name in settings.adapters or DIALECTS]
+    dialects = [DIALECTS[name] for name in settings.adapters if name in DIALECTS] or list(DIALECTS.values())
     for before, after in pair_contracts(sides.old, sides.new):
         if not (id(after) in failing or sides.terms.new.is_foreign(after)):
             diagnostics.extend(state_conflicts(before, after, dialects))
@@ -209,9 +208,7 @@ def _successions(sides: _Sides, reviews: Sequence[Review]) -> list[tuple[Contrac
 def _refresh_notes(sides: _Sides, reviews: Sequence[Review], project: Project | None) -> Iterator[Diagnostic]:
     from dbt_odcs.project.commands.export_relations import DbtRelations
 
-    dialects = tuple(DIALECTS.values())
-    with suppress(CannotProceed):
-        dialects = choose_dialects(project)
+    dialects = supported_dialects(project) or tuple(DIALECTS.values())
     relations = cache(partial(DbtRelations, project, None, sides.new, dialects[0]))
     failing = {id(review.new) for review in reviews if review.fails}
 

@@ -28,6 +28,10 @@ def command(run: Invocation, check: bool, scaffold: bool, adapters: tuple[str, .
         for change in changes:
             message = f"The generated file {_STALENESS[change.action]}"
             run.diagnostics.error(Location(change.path), "stale-output", message, "Run generate-dbt, and commit.")
+        for path in plan.without_sql:
+            message = "The model that this file describes has no SQL file, so none of its tests runs"
+            hint = "If the SQL file was renamed, put its new name in the contract, and run generate-dbt."
+            run.diagnostics.error(Location(path), "stale-output", message, hint)
     else:
         apply_changes(project.root, changes, project.written_folders)
     run.report_changes(changes, written=not check)

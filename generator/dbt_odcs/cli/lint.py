@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime, timezone
 from pathlib import Path
 
 import click
 
+from dbt_odcs.changes.consumers.announced_ends import check_remaining_readers
 from dbt_odcs.changes.consumers.impact import Graph
 from dbt_odcs.changes.consumers.leaks import check_leaks
 from dbt_odcs.cli.invocation import Invocation, consumer_option, subcommand
@@ -21,6 +23,7 @@ from dbt_odcs.odcs.lint.practice import check_practice, check_public_models, che
 from dbt_odcs.odcs.references import Catalog
 from dbt_odcs.project.files.contracts import contract_files, load_files, paths_of_others, project_contract_files
 from dbt_odcs.project.files.dbt_nodes import node_finder
+from dbt_odcs.project.files.expectations import expectation_paths, load_expectations
 from dbt_odcs.project.files.manifests import own_manifest, read_manifest
 
 _UNREADABLE = ("unreadable-file", "file-encoding", "yaml-syntax", "repeated-key", "input-limit", "damaged-contract")
@@ -62,9 +65,12 @@ def lint(
         found += check_public_models(own, contracts) if own else ()
         settings = project.settings if project else Settings()
         manifests = [*filter(None, [own]), *map(read_manifest, consumers)]
-        found += check_leaks(
-            Graph(own.project if own else project.name if project else None, manifests), contracts, settings
-        )
+        graph = Graph(own.project if own else project.name if project else None, manifests)
+        found += check_leaks(graph, contracts, settings)
+        if ending := [contract for contract in contracts[: len(linted)] if contract.element_ends]:
+            listed = load_expectations(expectation_paths(project), invocation.base, Diagnostics())
+            expectations = list({each.at: each for each in (*contracts, *listed)}.values())
+            found += check_remaining_readers(ending, graph, expectations, datetime.now(timezone.utc))
         columns = (column for contract in contracts for table in contract.tables for column in table.columns)
         if not (own or paths) and any(is_sensitive(column, settings) for column in columns):
             message = "Without a manifest, sensitive columns are not followed through this project's SQL"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from dbt_odcs.clauses.outcome import Outcome
 from dbt_odcs.dbt.binding import conflicts
 from dbt_odcs.dbt.binding.context import Context, latest_node
+from dbt_odcs.dbt.binding.groups import group_entries
 from dbt_odcs.dbt.binding.model_sql import settle_sql
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.binding.objects import bind, nodes_of
@@ -20,7 +21,6 @@ from dbt_odcs.dbt.outcomes.protections import Protection, needs_materialization,
 from dbt_odcs.dbt.privacy.grants import granting
 from dbt_odcs.dbt.render.companions import check_companions
 from dbt_odcs.dbt.render.expectations import bind_expectations, path_of, test_files
-from dbt_odcs.dbt.render.groups import group_entries
 from dbt_odcs.dbt.render.masked_views import masked_view_files
 from dbt_odcs.dbt.render.models import model_entry
 from dbt_odcs.dbt.render.seeds import seed_entry, settle_seed
@@ -43,6 +43,7 @@ class Plan:
     foreign: Sequence[BoundNode]  # the objects that other projects produce
     expected: Sequence[BoundNode]  # the objects of its expectations
     protections: Sequence[Protection]
+    without_sql: Sequence[str]  # the generated files whose model has lost its SQL file
 
 
 def plan(
@@ -75,9 +76,9 @@ def plan(
         suite = build_suite(node, context, set() if node.unchecked else test_names)
         files |= test_files(suite)
         outcomes += _outcomes(suite, None, path_of("", context))
-    return Plan(
-        files, obsolete, outcomes, context.nodes, contracts, context.foreign, expected, list(protections(context))
-    )
+    without_sql = [path for path in facts.generated if posixpath.basename(path) in waiting]
+    protected = list(protections(context))
+    return Plan(files, obsolete, outcomes, context.nodes, contracts, context.foreign, expected, protected, without_sql)
 
 
 def bind_project(

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
+from typing import Any, NamedTuple
 
-from dbt_odcs.model.checks import ITEMS, KEYS, VALUES, Check, ColumnPath, Relationship, Rule
+from dbt_odcs.diagnostics import Location
+from dbt_odcs.model.checks import ITEMS, KEYS, VALUES, Check, ColumnPath, Relationship, Rule, path_text
 from dbt_odcs.model.element import Element
 from dbt_odcs.model.kinds import ClauseKind, Tighter
 from dbt_odcs.model.places import Place, parse_place
@@ -72,6 +74,7 @@ class Table(Element):
     rules: tuple[Rule, ...] = ()  # its own; each column holds its rules
     relationships: tuple[Relationship, ...] = ()  # those of its properties too
     deprecated: bool = False
+    measures: tuple[Mapping[str, Any], ...] = ()  # the properties with `semanticType: measure`, as written
     _by_path: Mapping[ColumnPath, Column] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -152,6 +155,23 @@ class Server:
     schema: str | None = None
 
 
+class AnnouncedEnd(NamedTuple):
+    table: Table
+    path: ColumnPath  # empty for the object itself
+    date: datetime
+    at: Location
+
+    @property
+    def element(self) -> str:
+        return f"{self.table.name}.{path_text(self.path)}" if self.path else self.table.name
+
+
+def _first_end(levels: Iterable[ServiceLevel]) -> ServiceLevel | None:
+    """An end of support goes before an end of life."""
+    dated = (level for level in levels if level.date)
+    return min(dated, key=lambda level: (level.kind is not ServiceLevelKind.END_OF_SUPPORT, level.date), default=None)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Contract(Element):
     """`description` is the purpose; `attributes` holds all of `description`, `team`, `servers` and `support`."""
@@ -164,6 +184,15 @@ class Contract(Element):
     support: tuple[Mapping[str, str], ...] = ()
     tables: tuple[Table, ...] = ()
     service_levels: tuple[ServiceLevel, ...] = ()
+    # The end dates of single objects and columns, by object name and column path. An object's path is empty.
+    element_ends: Mapping[tuple[str, ColumnPath], ServiceLevel] = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        levels: dict[tuple[str, ColumnPath], list[ServiceLevel]] = {}
+        for level in (level for level in self.service_levels if level.date):
+            for path in (level.columns or [()]) if level.table else ():
+                levels.setdefault((str(level.table), path), []).append(level)
+        object.__setattr__(self, "element_ends", {place: _first_end(each) for place, each in levels.items()})
 
     @property
     def path(self) -> str:
@@ -176,10 +205,21 @@ class Contract(Element):
 
     @property
     def end_date(self) -> datetime | None:
-        for kind in (ServiceLevelKind.END_OF_SUPPORT, ServiceLevelKind.END_OF_LIFE):
-            if dates := [level.date for level in self.service_levels if level.kind is kind and level.date]:
-                return min(dates)
-        return None
+        """Of the whole contract. An entry whose `element` is one object or a column does not count."""
+        level = _first_end(level for level in self.service_levels if level.table is None)
+        return level.date if level else None
+
+    def end_date_of(self, table: Table) -> datetime | None:
+        own = self.element_ends.get((table.name, ()))
+        return min(filter(None, [self.end_date, own.date if own else None]), default=None)
+
+    def announced_ends(self) -> Iterator[AnnouncedEnd]:
+        """The objects and columns that are deprecated and have an end date of their own."""
+        tables = {table.name: table for table in self.tables} if self.element_ends else {}
+        for (name, path), level in self.element_ends.items():
+            element = tables[name].column(path) if path else tables[name]
+            if element and element.deprecated and level.date:
+                yield AnnouncedEnd(tables[name], path, level.date, level.at)
 
     def service_levels_of(self, table: Table) -> tuple[ServiceLevel, ...]:
         return tuple(level for level in self.service_levels if level.table == table.name)

@@ -104,21 +104,34 @@ class Settings:
         return [getattr(self, name), *(target[name] for target in self.targets.values() if name in target)]
 
 
-# `diff` takes any other setting for a guard, and a change to it that no rule recognises for a weakening.
-SETTING_CLASSES = dict.fromkeys(
-    (
-        "compliance_window_days",
-        "disabled_rules",
-        "exports",
-        "holding_schema",
-        "site_url",
-        "locations",
-        # These are judged by what they hold.
-        "contract_paths",
-        "exclude_paths",
-        "targets",
-        "tolerances",
-        "waivers",
+# What `diff` makes of a change to each setting. A test fails for a setting that is missing here.
+SETTING_CLASSES = {
+    **dict.fromkeys(("exports", "holding_schema", "site_url", "locations"), ChangeClass.HARMLESS),
+    # These are judged by what they hold.
+    **dict.fromkeys(("contract_paths", "exclude_paths", "targets", "tolerances", "waivers"), ChangeClass.HARMLESS),
+    **dict.fromkeys(
+        (
+            "adapters",
+            "alerts",
+            "between_includes_bounds",
+            "compatibility",
+            "compliance_target_percent",
+            "compliance_window_days",
+            "constraints",
+            "deprecation_window_days",
+            "disabled_rules",
+            "expectation_paths",
+            "hash_key_table",
+            "history",
+            "history_retention_days",
+            "key_constraints",
+            "masking",
+            "max_quarantined_percent",
+            "on_violation",
+            "quarantine_retention_days",
+            "sensitive",
+            "service_levels",
+        ),
+        ChangeClass.GUARD,
     ),
-    ChangeClass.HARMLESS,
-)
+}

@@ -29,6 +29,7 @@ class ColumnReader:
     server: str | None
     key_parts: list[tuple[float, str]] = field(default_factory=list)
     relationships: list[tuple[ColumnPath, Fields]] = field(default_factory=list)
+    measures: list[Fields] = field(default_factory=list)
 
     def read_all(self, owner: Fields, path: ColumnPath = (), declared: _Types | None = None) -> tuple[Column, ...]:
         columns: dict[str, Column] = {}
@@ -36,6 +37,8 @@ class ColumnReader:
             name = fields.text("physicalName") or fields.text("name")
             if name is None:
                 fields.require("name")
+            elif not path and fields.lenient().keyword("semanticType") == "measure":
+                self.measures.append(fields)
             elif path and name in REPEATED_STEPS:
                 fields.wrong("name", "a field's name", "Describe an array's items under `items`.")
             # Names inside JSON keep their case; no warehouse lets two columns differ by case alone unquoted.

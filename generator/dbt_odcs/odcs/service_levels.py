@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time, timezone
 from decimal import Decimal
 from difflib import get_close_matches
 
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.model import Column, ColumnPath, Duration, Kind, ServiceLevel, ServiceLevelKind, Table, path_text
+from dbt_odcs.model import Column, ColumnPath, Duration, Kind, ServiceLevel, ServiceLevelKind, Skipped, Table, path_text
 from dbt_odcs.model.checks import REPEATED_STEPS
 from dbt_odcs.odcs.document import to_data
 from dbt_odcs.odcs.durations import parse_duration, parse_moment, uses_bare_m
@@ -36,6 +37,9 @@ def read_service_levels(contract: Fields, tables: tuple[Table, ...]) -> tuple[Se
         if fields.require("property"):
             level = _read_level(fields)
             element = ",".join(fields.names("element"))
+            if level.date:
+                levels += _place_end_date(level, element, tables, contract.diagnostics)
+                continue
             # The default element is a time column as a rule, so it says nothing about completeness.
             element = element or ("" if level.kind is _Kind.COMPLETENESS else default_element or "")
             measurable = level.duration is not None or level.percent is not None
@@ -84,6 +88,7 @@ def _read_level(fields: Fields) -> ServiceLevel:
         kind=kind_named(name),
         text=f"{value} {unit}".strip(),
     )
+    level = replace(level, skipped=(*level.skipped, *_unchecked_fields(level, value, fields)))
     for option, kinds in _OPTION_KINDS.items():
         if option in level.options.given() and level.kind not in kinds:
             message, hint = f"The option `{option}` does not apply to `{name}`", f"Put it on a {kinds[0].value} entry."
@@ -99,6 +104,14 @@ def _read_level(fields: Fields) -> ServiceLevel:
     if level.kind is _Kind.COMPLETENESS:
         return _with_percent(level, value, unit, fields)
     return _with_duration(level, value, fields)
+
+
+def _unchecked_fields(level: ServiceLevel, value: str, fields: Fields) -> Iterator[Skipped]:
+    """The fields that change what a service level promises, and that no check reads."""
+    if fields.node.get("valueExt") not in (None, "", value):
+        yield Skipped("valueExt", fields.where("valueExt"), "only `value` is checked; put the limit there")
+    if fields.node.get("schedule") and level.kind in (_Kind.LATENCY, _Kind.FREQUENCY):
+        yield Skipped("schedule", fields.where("schedule"), "the age is checked at every build, on any day")
 
 
 def _with_date(level: ServiceLevel, value: str) -> ServiceLevel:
@@ -156,6 +169,24 @@ def _place(
     return [*(replace(level, table=name, columns=tuple(paths)) for name, paths in by_table.items()), *lost]
 
 
+def _place_end_date(
+    level: ServiceLevel, element: str, tables: tuple[Table, ...], diagnostics: Diagnostics
+) -> list[ServiceLevel]:
+    """An end date is that of the whole contract, unless its element names a column, or only some of the objects."""
+    texts = filter(None, map(str.strip, element.split(",")))
+    placed = [each for text in texts for each in _place(level, text, tables, diagnostics)]
+    whole = {each.table for each in placed if each.table and not each.columns}
+    if not placed or (whole and whole == {table.name for table in tables}):
+        return [level]
+    for each, table in ((each, table) for each in placed for table in tables if table.name == each.table):
+        for column in filter(None, map(table.column, each.columns)):
+            if not column.deprecated:
+                message = f"`{level.name}` is the end date of the column `{column.name}`, which is not deprecated"
+                hint = "Add `deprecated: true` to the column. For the whole contract's end date, remove `element`."
+                diagnostics.warn(level.where("element"), "end-date-without-deprecation", message, hint)
+    return [replace(each, date=None) if each.problem else each for each in placed]
+
+
 def _find_element(
     text: str, tables: tuple[Table, ...], level: ServiceLevel, diagnostics: Diagnostics
 ) -> list[tuple[Table, Column | None]]:
@@ -186,7 +217,7 @@ def _with_columns(
     timed: set[ColumnPath],
     diagnostics: Diagnostics,
 ) -> ServiceLevel:
-    if level.table is None:
+    if level.table is None or level.date:
         return level
     table = tables[level.table]
     if any(REPEATED_STEPS.intersection(path) for path in level.columns):

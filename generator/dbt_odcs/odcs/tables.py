@@ -1,11 +1,13 @@
 """Reads schema objects and their relationships."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from dbt_odcs.diagnostics import suggest
-from dbt_odcs.model import ColumnPath, Options, Relationship, Table
+from dbt_odcs.model import ColumnPath, Options, Relationship, Skipped, Table
 from dbt_odcs.odcs.columns import ColumnReader
+from dbt_odcs.odcs.document import to_data
 from dbt_odcs.odcs.elements import read_common
 from dbt_odcs.odcs.fields import Fields
 from dbt_odcs.odcs.quality import read_rules
@@ -33,6 +35,10 @@ def read_table(fields: Fields, server: str | None, contract_options: Options) ->
         hint = suggest(window.column, (column.name for column in columns))
         fields.diagnostics.error(fields.where("customProperties"), "invalid-value", message, hint)
     common["options"] = Options.of(given)
+    common["skipped"] += tuple(skipped for measure in reader.measures for skipped in _promises_of_measure(measure))
+    common["locations"] = common["locations"] | {
+        f"measure {each.node.get('name')}": each.at for each in reader.measures
+    }
     table = Table(
         **common,
         id=fields.text("id"),
@@ -44,6 +50,7 @@ def read_table(fields: Fields, server: str | None, contract_options: Options) ->
         primary_key=tuple(name for _, name in sorted(reader.key_parts, key=lambda part: part[0])),
         rules=read_rules(fields, None, columns),
         deprecated=bool(fields.flag("deprecated")),
+        measures=tuple(to_data(measure.node) for measure in reader.measures),
     )
     for element in (each for each in (table, *table.columns) if not each.options.description):
         if call := DOC_CALL.search(element.description):
@@ -53,6 +60,13 @@ def read_table(fields: Fields, server: str | None, contract_options: Options) ->
     entries = [*reader.relationships, *((None, entry) for entry in fields.mappings("relationships"))]
     relationships = (_read_relationship(entry, path, table) for path, entry in entries)
     return replace(table, relationships=tuple(filter(None, relationships)))
+
+
+def _promises_of_measure(measure: Fields) -> Iterator[Skipped]:
+    for key in ("required", "unique", "primaryKey", "enum", "logicalTypeOptions", "quality", "relationships"):
+        if to_data(measure.node.get(key)):
+            reason = "a measure is not a column, so the table has no values of it"
+            yield Skipped(f"{measure.node.get('name')}.{key}", measure.where(key), reason)
 
 
 def _read_relationship(fields: Fields, own_path: ColumnPath | None, table: Table) -> Relationship | None:

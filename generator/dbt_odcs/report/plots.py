@@ -125,7 +125,5 @@ def _dates(page: Page) -> tuple[list[tuple[datetime, str]], list[tuple[datetime,
         with suppress(ValueError, OverflowError):  # `lint` reports it
             starts.append((utc(text if len(text) > 10 else f"{text} 00:00"), label))
     labels = {ServiceLevelKind.END_OF_SUPPORT: "End of support", ServiceLevelKind.END_OF_LIFE: "End of life"}
-    ends = {
-        (level.date, labels[level.kind]) for level in contract.service_levels if level.date and level.kind in labels
-    }
+    ends = {(level.date, labels[level.kind]) for level in contract.service_levels if level.date and not level.table}
     return starts, list(ends)

@@ -223,6 +223,12 @@ deprecated:
   - [property, "", "deprecated: true"]
   - [object, "", "deprecated: true"]
   - [contract, "status: active", "status: deprecated"]
+retention-extended:
+  - [level, "property: retention, value: 90, unit: d", "property: retention, value: 100, unit: y"]
+removed-after-end-date:
+  - [contract, "schema: [{name: orders, properties: [{name: id}, {name: fax, deprecated: true}]}],
+      slaProperties: [{property: endOfSupport, value: 2029-12-31, element: orders.fax}]",
+     "schema: [{name: orders, properties: [{name: id}]}]"]
 end-date-added:
   - [contract, "", "slaProperties: [{property: endOfSupport, value: 2031-12-31}]"]
 end-date-later:

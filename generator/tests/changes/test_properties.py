@@ -64,7 +64,7 @@ def random_columns(chance, depth=0):
 
 
 def random_contract(chance):
-    levels = some(chance, latency="h", retention="d", completeness="percent")
+    levels = some(chance, latency="h", frequency="d", completeness="percent")
     return contract(
         "orders",
         [*random_columns(chance), {"name": "at", "logicalType": "timestamp"}],

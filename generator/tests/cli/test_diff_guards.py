@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import shutil
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from dbt_odcs.cli import cli
+from dbt_odcs.model.settings import SETTING_CLASSES, Settings
 from diffing import BROKEN, FULL, ORDERS, SHORT, commit, diff, git, outcome, write
 from rule_fixtures import contract_text
 
@@ -16,6 +19,7 @@ __all__ = ["write"]
 
 PROJECT, SQL = "shop/dbt_project.yml", "shop/models/orders.sql"
 PASSES, WARNS = (0, set()), (1, {"guard-weakened"})
+OVERRIDES = ("statement", "run_hooks", "run_query", "dbt_odcs", "materialization_incremental_default", "duckdb___scan")
 LEVELS = "{property: latency, value: 2h}", "{property: retention, value: 1y}", "{property: frequency, value: 1d}"
 
 
@@ -67,7 +71,7 @@ def test_settings_that_guard_less_warn(write):
     weaker = (
         *("on_violation: fail", "on_violation: quarantine", "service_levels: warn", "constraints: false"),
         *("key_constraints: null", "history: false", "history_retention_days: 1", "max_quarantined_percent: 100"),
-        "quarantine_retention_days: 1",
+        *("quarantine_retention_days: 1", "compliance_window_days: 1", "disabled_rules: [unclassified-column]"),
         *("between_includes_bounds: true", "sensitive: [pii]", "targets: {prod: {on_violation: fail}}"),
     )
     for setting in weaker:
@@ -184,7 +188,9 @@ def test_no_file_or_variable_switches_the_tests_off_unseen(write):
     write(SQL, "select 1")
     commit()
     for path, text in [
-        ("shop/.dbtignore", "**/models/"),
+        *(("shop/macros/own.sql", f"{{% macro {name}() %}}{{% endmacro %}}") for name in OVERRIDES),
+        ("shop/macros/own.sql", "{% materialization table, adapter='duckdb' %}{% endmaterialization %}"),
+        (PROJECT, "name: shop\ndata_tests: {+sql_header: 'create temp view orders as select 1;'}"),
         ("shop/macros/own.sql", "{% macro get_where_subquery(relation) %}(select 1){% endmacro %}"),
         ("shop/macros/own.sql", "{% materialization test, default %}{% endmaterialization %}"),
         ("shop/macros/own.sql", "{% macro ref() %}other{% endmacro %}"),
@@ -200,6 +206,59 @@ def test_no_file_or_variable_switches_the_tests_off_unseen(write):
         git("stash", "-u")
     os.rename("models/orders.sql", "models/orders.py")
     assert strict() == WARNS
+
+
+def test_every_setting_declares_its_class_of_change():
+    assert set(SETTING_CLASSES) == {each.name for each in fields(Settings)}
+
+
+def test_every_dispatched_macro_has_a_name_that_diff_watches():
+    macros = "".join(file.read_text("utf-8") for file in (Path(__file__).parents[3] / "macros").rglob("*.sql"))
+    names = re.findall(r"""dispatch\(\s*['"](\w+)""", macros)
+    assert names and all(name.startswith("_") for name in names)
+
+
+def test_dbtignore_cannot_hide_a_model_or_its_tests(write):
+    write(PROJECT, project())
+    write(SQL, "select 1")
+    assert CliRunner().invoke(cli, ["generate"]).exit_code == 0
+    commit()
+    write("shop/.dbtignore", "*.generated.yml")
+    assert strict() == WARNS
+    write("shop/.dbtignore", "**/models/")
+    assert "object-removed" in strict()[1]
+
+
+def test_a_new_owner_needs_an_alert_route(write):
+    write(PROJECT, project("alerts: [{url_env: A, owner: checkout}, {url_env: B, owner: finance}]"))
+    write(ORDERS, contract_text("object", FULL, "1.0.0", "team: {name: checkout}"))
+    commit()
+    for team, expected in (("Finance", PASSES), ("nobody", WARNS)):
+        write(ORDERS, contract_text("object", FULL, "1.0.1", f"team: {{name: {team}}}"))
+        assert strict() == expected
+
+
+def test_the_package_may_be_upgraded_but_not_swapped(write):
+    ours, other = "git: 'https://example.com/checks.git'", "git: 'https://example.com/fork.git'"
+
+    def install(listed, locked):
+        write("shop/packages.yml", f"packages: [{{{listed}}}]")
+        write("shop/package-lock.yml", f"packages: [{{name: dbt_odcs, {locked}}}]")
+
+    install(f"{ours}, revision: v0.2.0", f"{ours}, revision: aaa")
+    commit()
+    for listed, locked, expected in [
+        (f"{ours}, revision: v0.10.0", f"{ours}, revision: bbb", PASSES),
+        (f"{ours}, revision: v0.2.0}}, {{package: dbt-labs/dbt_utils", f"{ours}, revision: aaa", PASSES),
+        (f"{ours}, revision: v0.1.0", f"{ours}, revision: bbb", WARNS),
+        (f"{ours}, revision: mine", f"{ours}, revision: bbb", WARNS),
+        (f"{ours}, revision: v0.2.0", f"{ours}, revision: bbb", WARNS),
+        (f"{ours}, revision: v0.2.0", f"{other}, revision: aaa", WARNS),
+        (f"{other}, revision: v0.2.0", f"{other}, revision: aaa", WARNS),
+        ("local: vendor", "local: vendor", WARNS),
+    ]:
+        install(listed, locked)
+        assert strict() == expected, (listed, locked)
 
 
 def test_settings_in_vars_yml_are_compared_and_judge_the_change(write):

@@ -402,3 +402,19 @@ def test_an_object_in_another_case_is_the_same_object(write):
     document["schema"][0]["name"] = "ORDERS"
     write(FINANCE, yaml.safe_dump(document))
     assert expect("finance", "--check").exit_code == 0
+
+
+def test_a_column_past_its_end_stays_while_a_consumer_expects_it(write):
+    start(write)
+    ends = "slaProperties: [{property: endOfSupport, value: 2020-01-01, element: 'note, spare'}]"
+    note, spare = (each.replace("}", ", deprecated: true}") for each in (NOTE, SPARE))
+    settings(write, "expectation_paths: [../expectations]")
+    write(ORDERS, orders(ID, note, spare, extra=ends))
+    commit()
+    assert "warning[reads-ending-column] `orders.note` ended on 2020-01-01" in expect("ads", "--check").output
+    assert "reads-ending-column" not in expect("finance", "--check").output
+    assert "still read by ads (by its expectation)" in CliRunner().invoke(cli, ["lint"]).output
+    write(ORDERS, orders(ID, note, version="1.2.0", extra=ends.replace(", spare", "")))
+    assert broken() == (0, [])
+    write(ORDERS, orders(ID, version="1.2.0", extra=""))
+    assert broken() == (1, [("ads", "column-removed", "orders.note")])

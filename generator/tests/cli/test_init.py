@@ -152,6 +152,22 @@ def test_hooks_and_the_documented_workflow_go_to_the_top_of_the_repository(shop)
     assert shop.result["files"] == []
 
 
+def test_a_second_project_in_the_repository_gets_its_own_checks(shop):
+    subprocess.run(["git", "init", "-q", str(shop.root.parent)], check=True)
+    ads = Project(
+        shop.root.parent / "shop ads", {"dbt_project.yml": "name: ads\nprofile: shop", "profiles.yml": PROFILE}
+    )
+    for project in (shop, ads, ads, shop):
+        project.run("init", *GIT, "--pre-commit", "--github-actions")
+    hooks = [
+        hook for each in yaml.safe_load(shop.read("../.pre-commit-config.yaml"))["repos"] for hook in each["hooks"]
+    ]
+    assert len(hooks) == len({hook["id"] for hook in hooks}) == 6
+    assert hooks[4]["entry"] == "dbt-odcs lint --project-dir 'shop ads'"
+    assert "--project-dir 'shop ads'" in shop.read("../.github/workflows/contracts-ads.yml")
+    assert len(list(shop.root.parent.glob(".github/workflows/*"))) == 2
+
+
 def test_a_failure_that_only_full_causes_says_so(shop):
     shop.write(
         {

@@ -56,11 +56,11 @@ def test_only_a_rule_about_duplicate_rows_may_name_no_column(folder, rule, is_re
     ("column", "lacks"),
     [
         ({"physicalType": "ARRAY"}, "`items` with a `physicalType` to `ARRAY`"),
-        ({"physicalType": "ARRAY", "items": {"logicalType": "integer"}}, "`physicalType`"),
+        ({"physicalType": "ARRAY", "items": {"logicalType": "integer"}}, "a SQL type in `physicalType`"),
         ({"physicalType": "STRUCT"}, "`properties` to `STRUCT`"),
         ({"physicalType": "decimal"}, "a precision and a scale to `decimal`"),
-        ({"physicalType": "Flag"}, "a `physicalType` that SQL knows"),
-        ({"logicalType": "array"}, "`physicalType`"),
+        ({"physicalType": "Flag"}, "a SQL type in `physicalType`"),
+        ({"logicalType": "array"}, "a SQL type in `physicalType`"),
     ],
 )
 def test_the_hint_for_a_guessed_type_names_what_is_missing(folder, column, lacks):

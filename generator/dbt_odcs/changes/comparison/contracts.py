@@ -10,7 +10,12 @@ from dbt_odcs.changes.comparison.enforcement import compare_contract_guards, com
 from dbt_odcs.changes.comparison.metadata import compare_common, compare_deprecation, compare_fields
 from dbt_odcs.changes.comparison.placement import compare_placement
 from dbt_odcs.changes.comparison.quality import compare_rules
-from dbt_odcs.changes.comparison.service_levels import KeptTable, compare_end_dates, compare_service_levels
+from dbt_odcs.changes.comparison.service_levels import (
+    KeptTable,
+    compare_element_ends,
+    compare_end_dates,
+    compare_service_levels,
+)
 from dbt_odcs.changes.criteria import Terms
 from dbt_odcs.clauses import clauses_of
 from dbt_odcs.model import Contract, Options, Relationship, Status, Table, path_text
@@ -53,6 +58,8 @@ class Comparer:
         for after in tables.added:
             site.of_table(after).add(rulebook.OBJECT_ADDED, after.at, "", None, after.name)
         compare_service_levels(site, old, new, kept)
+        if major is not None:
+            compare_element_ends(site, old, new, kept)
         return sorted(_without_echoes(site.changes, old.id), key=lambda change: change.at)
 
     def _may_differ(self, old: Table, new: Table) -> bool:
@@ -126,6 +133,7 @@ def _with_own_options(table: Table, contract: Contract) -> Table:
 def _compare_table(site: Site, old: Table, new: Table) -> None:
     compare_deprecation(site, old.deprecated, new.deprecated, new)
     compare_fields(site, old, new, physical_type="physicalType")
+    compare_fields(site, old, new, measures="measures")
     compare_common(site, old, new, "object", handled=("model",))
 
 

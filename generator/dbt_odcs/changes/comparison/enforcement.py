@@ -1,7 +1,7 @@
 """Compares options and settings by the class of change that each declares. What no rule recognises is a loosening."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from decimal import Decimal
 from posixpath import normpath
 from typing import Any
@@ -17,6 +17,7 @@ from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
 from dbt_odcs.model.options import CHANGE_CLASSES, ChangeClass, Window, options_in
 from dbt_odcs.model.privacy import holds
 from dbt_odcs.model.settings import SETTING_CLASSES
+from dbt_odcs.odcs.lint.findings import UNCLASSIFIED_COLUMN, UNFOLLOWED_SQL
 
 GATES = ("fail", "quarantine", "block")  # softest first
 PROJECT_FILE = Location("dbt_project.yml")
@@ -64,6 +65,10 @@ _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
     "history_retention_days": lambda before, after: 0 < after < (before or after + 1),
     "quarantine_retention_days": lambda before, after: 0 < after < (before or after + 1),
     "compliance_target_percent": _lower,
+    "compliance_window_days": lambda *_: True,  # a shorter one forgets breaches, and a longer one dilutes them
+    "disabled_rules": lambda before, after: (
+        not {UNCLASSIFIED_COLUMN.id, UNFOLLOWED_SQL.id}.isdisjoint({*after} - {*before})
+    ),
     "alerts": lambda before, after: any(
         not any(new.url_env == old.url_env and new.takes(old.owner) for new in after) for old in before
     ),
@@ -111,7 +116,7 @@ def compare_project(terms: Terms) -> Iterator[Change]:
     """A waiver names the setting as its element, and a target as its subject."""
     old, new = terms.old.settings, terms.new.settings
     for name in (each.name for each in fields(Settings)):
-        if SETTING_CLASSES.get(name) is ChangeClass.HARMLESS:
+        if SETTING_CLASSES[name] is ChangeClass.HARMLESS:
             continue
         for target in _targets(terms):
             if target and not any(name in each.targets.get(target, ()) for each in (old, new)):
@@ -124,6 +129,17 @@ def compare_project(terms: Terms) -> Iterator[Change]:
         before, after = terms.old.wiring.get(name), terms.new.wiring.get(name)
         if canonical(before) != canonical(after):
             yield Change(rulebook.GUARD_WEAKENED, name, PROJECT_FILE, "", shown(before), shown(after), outside=True)
+    was, is_now = terms.old.package, terms.new.package
+    if was and not was.may_become(is_now):
+        yield Change(
+            rulebook.GUARD_WEAKENED,
+            "dbt_odcs package",
+            Location((is_now or was).path),
+            "",
+            str(was),
+            is_now and str(is_now),
+            outside=True,
+        )
     for path in terms.new.hand_edited:
         values, remedy = ("generated", "edited, moved, deleted or stale"), "Run generate-dbt, and commit its files."
         yield Change(rulebook.GUARD_WEAKENED, path, Location(path), "", *values, remedy=remedy, outside=True)
@@ -177,7 +193,26 @@ def compare_contract_guards(site: Site, old: Contract, new: Contract, terms: Ter
     compare_options(site, old, new, terms)
     if old.owner and not new.owner:
         site.add(rulebook.OWNER_REMOVED, new.where("team"), "", old.owner.name, None)
+    elif (
+        new.owner
+        and new.owner != old.owner
+        and _is_alerted(old, terms.old.settings)
+        and not _is_alerted(new, terms.new.settings)
+    ):
+        remedy = "No entry of the setting `alerts` takes the new owner. Add one."
+        site.add(
+            rulebook.GUARD_WEAKENED,
+            new.where("team"),
+            "alerts for its owner",
+            old.owner and old.owner.name,
+            new.owner.name,
+        )
+        site.changes[-1] = replace(site.changes[-1], remedy=remedy)
     compare_roles(site, old, new, terms)
+
+
+def _is_alerted(contract: Contract, settings: Settings) -> bool:
+    return any(route.takes(contract.owner.name if contract.owner else None) for route in settings.alerts)
 
 
 def compare_column_guards(site: Site, old: Column, new: Column, terms: Terms) -> None:

@@ -39,6 +39,8 @@ def compare_common(site: Site, old: Element, new: Element, scope: str, handled: 
         if key in handled or key in moved:
             continue
         rule = rulebook.METADATA_CHANGED if KEYWORDS[scope].get(key) is Treatment.DOCUMENTATION else None
+        if any(skipped.keyword == key for skipped in old.skipped + new.skipped):
+            rule = None  # it changes a promise, in a way that is not checked
         if key == "dataGranularityDescription" and before:
             rule = rulebook.MEANING_CHANGED
         site.add(rule or rulebook.UNRECOGNIZED_CHANGE, new.where(key), key, before, after)

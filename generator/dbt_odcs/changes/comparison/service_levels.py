@@ -98,11 +98,27 @@ def compare_end_dates(site: Site, old: Contract, new: Contract) -> None:
             continue
         if was is None and is_now == new.end_date:
             was = old.end_date  # an end of support takes the place of an end of life
-        if was is None or was == is_now:
-            rule = rulebook.END_DATE_ADDED
-        else:
-            rule = rulebook.END_DATE_EARLIER if is_now and is_now < was else rulebook.END_DATE_LATER
-        site.add(rule, at, kind.value, date_text(was), date_text(is_now))
+        site.add(_end_date_rule(was, is_now), at, kind.value, date_text(was), date_text(is_now))
+
+
+def compare_element_ends(site: Site, old: Contract, new: Contract, kept: Mapping[str, KeptTable]) -> None:
+    """The end dates of single objects and columns."""
+    if not (old.element_ends or new.element_ends):
+        return
+    for name, (table, old_paths) in kept.items():
+        for path, old_path in {(): (), **old_paths}.items():
+            before, after = old.element_ends.get((table.name, old_path)), new.element_ends.get((name, path))
+            was, is_now = (level.date if level else None for level in (before, after))
+            if was != is_now:
+                own = site.of_table(table).of_columns(*filter(None, [old_path]))
+                at, subject = after.where("value") if after else new.where("slaProperties"), "end date"
+                own.add(_end_date_rule(was, is_now), at, subject, date_text(was), date_text(is_now))
+
+
+def _end_date_rule(was: datetime | None, is_now: datetime | None) -> rulebook.ChangeRule:
+    if was is None or was == is_now:
+        return rulebook.END_DATE_ADDED
+    return rulebook.END_DATE_EARLIER if is_now and is_now < was else rulebook.END_DATE_LATER
 
 
 def date_text(moment: datetime | None) -> str | None:
@@ -112,7 +128,11 @@ def date_text(moment: datetime | None) -> str | None:
 
 
 def _end(contract: Contract, kind: ServiceLevelKind) -> ServiceLevel | None:
-    dated = [(level.date, level) for level in contract.service_levels if level.kind is kind and level.date]
+    dated = [
+        (level.date, level)
+        for level in contract.service_levels
+        if level.kind is kind and level.date and not level.table
+    ]
     return min(dated, key=lambda entry: entry[0])[1] if dated else None
 
 
@@ -159,6 +179,8 @@ def _compare_amount(site: Site, old: ServiceLevel, new: ServiceLevel) -> None:
     if before and after and before.scale == after.scale and _property(new) in _TIGHTER:
         stricter = (after.amount > before.amount) == (_TIGHTER[_property(new)] is Tighter.HIGHER)
         rule = rulebook.SERVICE_LEVEL_TIGHTENED if stricter else rulebook.SERVICE_LEVEL_LOOSENED
+        if stricter and new.kind is ServiceLevelKind.RETENTION:
+            rule = rulebook.RETENTION_EXTENDED
     site.add(rule, new.where("value"), new.name, old.text, new.text)
 
 
@@ -166,9 +188,11 @@ def _compare_coverage(site: Site, old: ServiceLevel, new: ServiceLevel, table: K
     if old.informative or new.informative:
         return
     before, after = set(old.columns), set(new.columns)
+    if new.kind is ServiceLevelKind.COMPLETENESS:  # a removed column is a change of its own
+        before.intersection_update(table.old_paths.values())
     if new.kind is ServiceLevelKind.COMPLETENESS and "element" not in new.locations:
         # Without an element it covers whatever columns there are.
-        before, after = (paths.intersection(table.old_paths.values()) for paths in (before, after))
+        after.intersection_update(table.old_paths.values())
     looser, stricter = bool(before - after), bool(after - before)
     if new.warns and not old.warns:  # a guess at the columns only warns
         rule = rulebook.SEVERITY_LOWERED if "element" in old.locations else rulebook.GUARD_WEAKENED

@@ -136,6 +136,8 @@ def _taken_for_granted(expectation: Contract, review: Review, unmet: Sequence[Ch
         is_option = change.subject in ("enabled", "materialized", "SQL file", "project")
         if rules.READERS not in change.rule.breaks or (change.rule in _ASKED - {*_OF_TYPES} and not is_option):
             continue
+        if change.rule is rules.RETENTION_EXTENDED:
+            continue  # a reader relies only on the least
         if change.rule is rules.END_DATE_EARLIER:
             continue  # the version cannot go while it is expected
         if change.table is None:

@@ -8,7 +8,7 @@ from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import dbt_name
 from dbt_odcs.changes.lineage.column_usage import Usage, column_usage
 from dbt_odcs.changes.review import Consumer, Review
-from dbt_odcs.model import Status, Table
+from dbt_odcs.model import ColumnPath, Status, Table
 from dbt_odcs.model.manifest import Manifest, ManifestNode
 
 _CONSUMER_KINDS = ("model", "snapshot", "exposure")
@@ -22,7 +22,8 @@ def broken_tables(review: Review) -> list[tuple[Table, Columns]]:
     tables = review.old.tables if review.old else ()
     for change in (finding.change for finding in review.findings):
         retired = change.rule is rulebook.STATUS_CHANGED and change.new == Status.RETIRED.value
-        if rulebook.READERS in change.rule.breaks or change.rule.cautions_readers or change.rule in _ENDINGS or retired:
+        is_ending = change.rule in _ENDINGS or retired or (change.table and change.rule is rulebook.END_DATE_ADDED)
+        if rulebook.READERS in change.rule.breaks or change.rule.cautions_readers or is_ending:
             for table in [change.table] if change.table else tables:
                 known = broken.get(table.name, frozenset())
                 names = {path[0].lower() for path in change.columns}
@@ -66,6 +67,14 @@ class Graph:
         listed = {consumer.node.unique_id for consumer in review.consumers}
         spared = {node.unique_id: node for node in review.unaffected if node.unique_id not in listed}
         review.unaffected = list(spared.values())
+
+    def readers_of(self, table: Table, major: int, path: ColumnPath) -> list[Consumer]:
+        """The nodes that read a column, or with an empty path the object, from the table itself."""
+        columns = frozenset({path[0].lower()}) if path else None
+        found = self._downstream(table, columns, [str(major)], [])
+        return list(
+            {each.node.unique_id: each for each in found if each.through is None or each.names_columns}.values()
+        )
 
     def _downstream(
         self, table: Table, columns: Columns, majors: list[str], unaffected: list[ManifestNode]

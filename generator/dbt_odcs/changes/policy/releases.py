@@ -12,6 +12,7 @@ from dbt_odcs.changes.comparison.history import reused_names
 from dbt_odcs.changes.comparison.service_levels import date_text
 from dbt_odcs.changes.consumers.expectations import shortfalls
 from dbt_odcs.changes.criteria import Terms
+from dbt_odcs.changes.policy.end_dates import allowing_ended, ended_elements
 from dbt_odcs.changes.policy.requirements import check_policy
 from dbt_odcs.changes.policy.waivers import Waivers, new_exceptions
 from dbt_odcs.changes.review import Comparison, Finding, Review
@@ -170,6 +171,7 @@ class _Gate:
                 self._fault(review, rulebook.MAJOR_REMOVED_EARLY, new.where("status"), _ending(old), "retired")
             elif new.end_date and (old.end_date is None or new.end_date < old.end_date):
                 self._check_window(review, new)
+            self._check_element_windows(review, new)
         return review
 
     def _new_major(self, new: Contract, beside: Contract | None) -> Review:
@@ -212,15 +214,18 @@ class _Gate:
 
     def _compared(self, old: Contract, new: Contract) -> Review:
         review = Review(old, new, not is_promised(old))
-        for change in self.comparer.changes(old, new):
+        announced = self.before.get(id(old), old)  # a date counts once it is merged
+        for change in allowing_ended(self.comparer.changes(old, new), ended_elements([announced], self.now)):
             self._record(review, change)
         return review
 
     def _compare_with_history(self, review: Review, old: Contract, new: Contract) -> None:
         known = {(each.change.rule, each.change.element, each.change.subject) for each in review.findings}
-        for earlier in reversed(earlier_versions(self.history, old)):
+        history = earlier_versions(self.history, old)
+        ended = ended_elements([*history, old], self.now)
+        for earlier in reversed(history):
             if earlier.version.major == new.version.major and not _models(earlier).isdisjoint(_models(old)):
-                for change in self.comparer.changes(earlier, new):
+                for change in allowing_ended(self.comparer.changes(earlier, new), ended):
                     key = (change.rule, change.element, change.subject)
                     if key not in known and self._needs(change, review) is Bump.MAJOR:
                         known.add(key)
@@ -233,9 +238,29 @@ class _Gate:
 
     def _check_window(self, review: Review, contract: Contract) -> None:
         if (end := contract.end_date) and end.date() < self.earliest_end:
-            at = next(level.where("value") for level in contract.service_levels if level.date == end)
-            remedy = f"Readers get {self.terms.window_days} days: use {self.earliest_end} or later."
-            self._fault(review, rulebook.WINDOW_TOO_SHORT, at, None, date_text(end), remedy)
+            at = next(
+                level.where("value") for level in contract.service_levels if level.date == end and not level.table
+            )
+            self._fault(review, rulebook.WINDOW_TOO_SHORT, at, None, date_text(end), self._window_remedy)
+
+    def _check_element_windows(self, review: Review, new: Contract) -> None:
+        dates = {level.where("value"): level.date for level in new.element_ends.values()}
+        for change in [finding.change for finding in review.findings]:
+            is_set = change.table and change.rule in (rulebook.END_DATE_ADDED, rulebook.END_DATE_EARLIER)
+            if (
+                is_set
+                and not (change.table and change.table.options.internal)
+                and (end := dates[change.at])
+                and end.date() < self.earliest_end
+            ):
+                fault = replace(
+                    change, rule=rulebook.WINDOW_TOO_SHORT, subject="", old=None, remedy=self._window_remedy
+                )
+                self._record(review, fault)
+
+    @property
+    def _window_remedy(self) -> str:
+        return f"Readers get {self.terms.window_days} days: use {self.earliest_end} or later."
 
     def _fault(
         self, review: Review, rule: rulebook.ChangeRule, at: Location, old: object, new: object, remedy: str = ""

@@ -122,7 +122,7 @@ def _what_lacks(column: Column) -> str | None:
     if column.children and any(child.guessed for child in column.children) and (written or not column.physical_type):
         return None  # its parts say
     if written is None:
-        return "a `physicalType` that SQL knows" if column.physical_type else "`physicalType`"
+        return "a SQL type in `physicalType`"
     parts = {Kind.ARRAY: "`items` with a `physicalType`", Kind.STRUCT: "`properties`", Kind.MAP: "`map`"}
     return f"{parts.get(written.kind, 'a precision and a scale')} to `{column.physical_type}`"
 

@@ -1,9 +1,11 @@
 """What the whole generation knows: settings, warehouses, and every contracted node."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+from dbt_odcs.dbt.binding.groups import group_of
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.binding.producers import ref_across
 from dbt_odcs.dbt.syntax.escaping import call_of
@@ -103,12 +105,33 @@ class Context:
             exists = self.facts.has_node(ref.name)
         return None if exists else f"the project does not build {call_of(ref)}"
 
+    def why_private(self, ref: NodeRef, reader: BoundNode) -> str | None:
+        """dbt refuses to parse a project in which a test reads a private model of another group."""
+        if ref.source or ref.project not in (None, self.facts.name):
+            return None
+        versions = [node for node in self._by_name.get((None, ref.name), ()) if node.file]
+        config: Mapping[str, Any] = {}
+        if versions:
+            node = next((node for node in versions if str(node.major) == ref.version), None) or latest_node(versions)
+            config = {"group": group_of(node), **node.own_config}
+        elif files := self.files_of(ref.name, ref.version):
+            config = self._uncontracted_config(files[0], ref.name)
+        own_group = reader.own_config.get("group") or (group_of(reader) if reader.file else None)
+        if config.get("access") != "private" or config.get("group") == own_group:
+            return None
+        return (
+            f"`{ref.name}` is private to the group `{config.get('group')}`, so dbt does not let this test read it;"
+            " give it `access: protected`"
+        )
+
+    def _uncontracted_config(self, file: ModelFile, name: str) -> dict[str, Any]:
+        return {**self.facts.project_config(file, name, 1), **self.facts.described_configs.get(name, {}), **file.config}
+
     def _why_no_table(self, ref: NodeRef) -> str | None:
         file = self.facts.model_files.get(ref.name)
         if file is None or ref.name in self.facts.other_nodes:
             return None
-        described = self.facts.described_configs.get(ref.name, {})
-        config = {**self.facts.project_config(file, ref.name, 1), **described, **file.config}
+        config = self._uncontracted_config(file, ref.name)
         if config.get("enabled") is False:
             return f"`{ref.name}` is disabled"
         is_ephemeral = config.get("materialized") == "ephemeral"

@@ -38,12 +38,21 @@ def settle_sql(
                 hint = f"If it is {facts.model_files[near].path}, correct one of the names. {hint}"
             if facts.is_shared(node.contract.path) and not node.table.options.project:
                 hint += " If another project does, name it with the option `project`."
-            diagnostics.warn(node.table.at, "missing-sql", message, hint)
+            # Writing the other versions would drop this one's tests, and leave `--check` nothing to find.
+            is_lost = any(other.file for other in bound) and _was_built(node, facts)
+            if is_lost:
+                hint = "Restore the file, or name the new one in the `dbt` option `defined_in`, or retire the version."
+            (diagnostics.error if is_lost else diagnostics.warn)(node.table.at, "missing-sql", message, hint)
     built = [node for node in versions if node.file]
     if len(built) == 1 and _goes_without_version(built[0]):
         versions[versions.index(built[0])] = replace(built[0], versioned=False)
         _check_pins(built[0], facts, diagnostics)
     return [_configured(node, facts) for node in versions]
+
+
+def _was_built(node: BoundNode, facts: ProjectFacts) -> bool:
+    earlier = facts.earlier_versions(node.name).get(node.major)
+    return bool(earlier and earlier["config"].get("enabled") is not False and not node.contract.status.is_draft)
 
 
 def _goes_without_version(node: BoundNode) -> bool:

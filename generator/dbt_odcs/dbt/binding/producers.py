@@ -94,7 +94,8 @@ def ref_across(node: BoundNode, facts: ProjectFacts) -> NodeRef | str:
         return written[0]
     if len(sources := sources_for(node, facts)) == 1:
         return sources[0]
-    if (refs or facts.is_in_mesh) and not (node.retired or node.contract.status.is_draft or options.internal):
+    is_public = options.config.get("access", "public") == "public" and not options.internal
+    if (refs or facts.is_in_mesh) and is_public and not (node.retired or node.contract.status.is_draft):
         return NodeRef(node.name, major, None, options.project or (refs[0].project if refs else None))
     way = "declare its table as one source" + ", or depend on that project" * (not facts.is_in_mesh)
     return f"another project builds `{node.name}`, and this one cannot reach it; {way}"

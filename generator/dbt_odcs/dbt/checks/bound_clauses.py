@@ -53,6 +53,8 @@ def bind_clause(clause: Clause, node: BoundNode, context: Context) -> BoundClaus
     bound = _BINDERS.get(clause.kind, _check)(clause, node, context)
     if isinstance(bound, str):
         return BoundClause(clause, problems=(bound,))
+    if bound and (private := tuple(filter(None, (context.why_private(ref, node) for ref in bound.reads)))):
+        return BoundClause(clause, problems=private[:1])
     if bound and bound.macro and (lacking := without_nested_data(clause, node, context.dialects)):
         return replace(bound, skipped_on=lacking)
     return bound

@@ -14,7 +14,7 @@ from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.checks.sql_secrets import converted_secrets, returns_secret
 from dbt_odcs.dbt.syntax.escaping import call_of
 from dbt_odcs.dialects.reserved import RESERVED
-from dbt_odcs.model import Kind, NodeRef, Rule
+from dbt_odcs.model import Kind, NodeRef, Rule, has_variable
 from dbt_odcs.model.names import slug
 from dbt_odcs.model.privacy import is_sensitive
 from dbt_odcs.odcs.options import parse_node_call
@@ -58,7 +58,11 @@ class Prepared(NamedTuple):
 
 
 class _Refused(Exception):
-    pass
+    hint = "Write one SELECT that returns one number or boolean."
+
+
+class _NamesItselfTwice(_Refused):
+    hint = "For a self-join, write `{object}` both times. A rule cannot read the published table (`{previous}`) yet."
 
 
 class _Unenforceable(Exception):
@@ -72,8 +76,7 @@ def prepare_query(rule: Rule, node: BoundNode, context: Context) -> Prepared | s
     except _Unenforceable as reason:
         return str(reason)
     except _Refused as reason:
-        hint = "Write one SELECT that returns one number or boolean."
-        context.diagnostics.error(rule.where("query"), "invalid-query", f"The query is refused: {reason}", hint)
+        context.diagnostics.error(rule.where("query"), "invalid-query", f"The query is refused: {reason}", reason.hint)
         return None
 
 
@@ -88,6 +91,8 @@ class _Rewriter:
     edits: dict[int, tuple[int, str]] = field(default_factory=dict)  # start: end, replacement
     placeholders: dict[int, NodeRef] = field(default_factory=dict)  # by start
     tables: dict[str, NodeRef] = field(default_factory=dict)
+    schema_placeholders: list[re.Match[str]] = field(default_factory=list)
+    own_names: dict[str, str] = field(default_factory=dict)  # how the query names its own table, by schema
 
     def run(self) -> Prepared:
         if len(self.query) > _LONGEST_QUERY:
@@ -96,6 +101,11 @@ class _Rewriter:
         for table in tree.find_all(exp.Table):
             if isinstance(table.this, exp.Identifier) and not _names_a_cte(table):
                 self._point_at_node(table)
+        if len(self.own_names) > 1:
+            first, second, *_ = self.own_names.values()
+            raise _NamesItselfTwice(
+                f"`{first}` and `{second}` are the same table, so it compares the rows with themselves"
+            )
         pieces, position = [], 0
         for start, (end, replacement) in sorted(self.edits.items()):
             if start >= position:
@@ -142,6 +152,7 @@ class _Rewriter:
         elif kind == "end" and not _ONLY_ENDS.fullmatch(self.query, piece.end()):
             raise _Refused("it holds more than one statement")
         elif kind != "variable":
+            self.schema_placeholders += [piece] * (kind == "place")
             replacement, mask = text if kind == "comment" else "", " " * len(text)
         if replacement != text:
             self.edits[piece.start()] = (piece.end(), replacement)
@@ -179,6 +190,16 @@ class _Rewriter:
             return tree
         raise _Refused(f"it does not parse as SQL{f' ({problem})' if problem else ''}")
 
+    def _is_in_contract_schema(self, table: exp.Table) -> bool:
+        own = self.node.table.place
+        places = [(server.database, server.schema) for server in self.node.contract.servers]
+        places += [(own.database, own.schema)] * (table.name.lower() == own.table.lower())
+        return any(
+            table.db.lower() == (schema or "").lower()
+            and (not database or has_variable(database) or table.catalog.lower() in ("", database.lower()))
+            for database, schema in places
+        )
+
     def _point_at_node(self, table: exp.Table) -> None:
         first, name = table.parts[0].meta, table.this.meta
         if "start" not in first or "start" not in name:
@@ -191,8 +212,7 @@ class _Rewriter:
         if ref is None and "{" in written:
             raise _Unenforceable(f"the table `{written}` is not known until dbt runs")
         alias = _alias(ref) if ref else written
-        schemas = {(server.schema or "").lower() for server in self.node.contract.servers}
-        if ref is None and table.db and table.db.lower() not in schemas:
+        if ref is None and table.db and not self._is_in_contract_schema(table):
             return  # a table outside dbt, by its full name
         found = ref or self.context.ref_by_name(table.name, self.node.contract)
         if isinstance(found, str):
@@ -202,6 +222,11 @@ class _Rewriter:
         key = _THIS if found == self.node.ref else slug(call_of(found))
         if key != _THIS:
             self.tables[key] = found
+        else:
+            placeholder = next((each for each in self.schema_placeholders if each.end() == start), None)
+            prefix = self.query[first["start"] : start] or (placeholder[0] if placeholder else "")
+            # `{schema}.{object}` is only a longer way to write `{object}`.
+            self.own_names.setdefault("" if ref else (table.db or prefix).lower(), prefix + written)
         self.edits[first["start"]] = (end, f"{{{key}}}" if table.alias else f"{{{key}}} as {alias}")
 
 

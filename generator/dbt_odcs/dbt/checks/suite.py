@@ -69,7 +69,7 @@ def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
 
 def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> Mapping[str, Any]:
     if macro == "contract_drift":
-        end_date = node.contract.end_date
+        end_date = node.contract.end_date_of(node.table)
         return without_empty(
             {
                 "enforced": node.takes_dbt_contract or None,

@@ -21,9 +21,10 @@ _KEYS = {
     "error_if": (("!=0", "<>0", ">0", ">=1"), "a breach may not fail"),
     "warn_if": (("!=0", "<>0", ">0", ">=1"), "a breach may not warn"),
     "fail_calc": (("count(*)",), "breaches are counted another way"),
+    "sql_header": (("",), "other SQL runs before them, and can change what they read"),
 }
 # Our tests set the others themselves, which wins over the project.
-_REACH_OUR_TESTS = ("enabled", "severity", "where")
+_REACH_OUR_TESTS = ("enabled", "severity", "where", "sql_header")
 _NOT_ARGUMENTS = {*_KEYS, "config", "name", "description", "test_name", "arguments", "tags", "meta", "store_failures"}
 
 
@@ -34,7 +35,8 @@ def overrides_of(
     if not facts.tests_config:
         return {}
     if test:
-        keys = _REACH_OUR_TESTS[:2] if bound.macro == "contract_drift" else _REACH_OUR_TESTS  # drift reads no rows
+        unread = "where" if bound.macro == "contract_drift" else None  # drift reads no rows
+        keys = [key for key in _REACH_OUR_TESTS if key != unread]
         return _harmful(facts.test_config(file, test, keys))
     found: dict[str, Any] = {}
     for written in bound.dbt_tests:

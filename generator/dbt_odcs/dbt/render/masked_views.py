@@ -5,12 +5,12 @@ from typing import Any
 
 from dbt_odcs.dbt.binding.conflicts import access_of
 from dbt_odcs.dbt.binding.context import Context
+from dbt_odcs.dbt.binding.groups import group_of
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.binding.sql_files import column_name, config_call, data_type, is_quoted, select_list
 from dbt_odcs.dbt.gate.hooks import MOVE_VIEWS
 from dbt_odcs.dbt.privacy.grants import HOOKS, grants_config
 from dbt_odcs.dbt.render.descriptions import description
-from dbt_odcs.dbt.render.groups import group_of
 from dbt_odcs.dbt.syntax.escaping import MARK, call_of, jinja_string, literal, without_empty
 from dbt_odcs.dbt.syntax.yaml_files import yaml_file
 from dbt_odcs.dbt.user_project.facts import DYNAMIC, SUFFIX
@@ -87,7 +87,7 @@ def _entry(name: str, node: BoundNode, context: Context) -> dict[str, Any]:
         quoted = is_quoted(node, column, context.dialects) or None
         columns.append(without_empty({"name": literal(column.physical_name), "quote": quoted, "description": text}))
     summary = literal(f"{node.ref} without its sensitive values.")
-    end = node.contract.end_date
+    end = node.contract.end_date_of(node.table)
     head = {"name": name, "description": summary, "deprecation_date": end and end.isoformat()}
     return without_empty({**head, "config": without_empty(config), "columns": columns})
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from dbt_odcs.dbt.binding.conflicts import access_of
 from dbt_odcs.dbt.binding.context import latest_node
+from dbt_odcs.dbt.binding.groups import group_of
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.binding.sql_files import column_name
 from dbt_odcs.dbt.checks.constraints import constraint
@@ -14,7 +15,6 @@ from dbt_odcs.dbt.gate.plan import Gate, may_be_gated
 from dbt_odcs.dbt.render import descriptions
 from dbt_odcs.dbt.render.companions import with_companion
 from dbt_odcs.dbt.render.data_tests import data_tests
-from dbt_odcs.dbt.render.groups import group_of
 from dbt_odcs.dbt.syntax.escaping import literal, rendered_late, without_empty
 from dbt_odcs.dbt.user_project.facts import is_dynamic
 
@@ -37,7 +37,7 @@ def model_entry(suites: Sequence[Suite], gate: Gate) -> dict[str, Any]:
 
 
 def _end_date(node: BoundNode) -> str | None:
-    end_date = node.contract.end_date
+    end_date = node.contract.end_date_of(node.table)
     return end_date.isoformat() if end_date else None
 
 

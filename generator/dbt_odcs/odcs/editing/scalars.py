@@ -13,7 +13,7 @@ _SAFE_IN_BRACKETS = re.compile(r"[\w/.$(][\w/.$()@%+ -]*(?<=\S)")
 
 
 def _is_text_in_yaml_1_1(text: str) -> bool:
-    tag: str = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    tag: str = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
     return tag.endswith(":str")
 
 

@@ -92,3 +92,9 @@ EXPIRED_TOLERANCE = _rule(
     "It excuses nothing any more, so a breach fails again.",
     "Remove it from dbt_project.yml, or give it a later `expires`.",
 )
+ENDING_BUT_READ = _rule(
+    "ending-but-read",
+    Severity.NOTE,
+    "A deprecated column or object has an end date, and its readers will break when it is removed.",
+    "Ask them to move before that date.",
+)

@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 import yaml
 
 from dbt_odcs.changes.comparison.contracts import pair_tables
+from dbt_odcs.changes.consumers.announced_ends import ending_text
 from dbt_odcs.changes.consumers.used_columns import Need, needs_of
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
@@ -23,6 +25,7 @@ from dbt_odcs.project.files.root import Project
 from dbt_odcs.project.files.writer import FileChange, plan_edits
 
 _DRAFTED = {"name", "physicalName", "logicalType", "physicalType", "classification", "tags", "required", "unique"}
+_NEAR = timedelta(days=30)
 _NAMING = ("slaProperties", "slaDefaultElement", "quality", "relationships", "customProperties")
 
 
@@ -40,6 +43,7 @@ def plan_expectations(
     needs: dict[tuple[str, int], list[Need]] = defaultdict(list)
     for need in needs_of(manifest, contracts):
         needs[need.contract.id, need.contract.version.major].append(need)
+        _report_ends(need, diagnostics)
         for path, doubt in need.doubts.items():
             message = f"This counts as reading every column of `{need.table.name}`: {doubt}"
             diagnostics.note(Location(path), "unknown-columns", message)
@@ -86,6 +90,16 @@ def plan_expectations(
         message = f"`{out}` is in an installed package, where the next `dbt deps` undoes every change"
         diagnostics.warn(NOWHERE, "not-enforced", message, "Give `--out` a clone of that repository, and commit there.")
     return changes
+
+
+def _report_ends(need: Need, diagnostics: Diagnostics) -> None:
+    """An announced end is a note at first, and a warning once it is near."""
+    now = datetime.now(timezone.utc)
+    for end in need.contract.announced_ends():
+        if end.table is need.table and (not end.path or end.path[0].lower() in need.columns):
+            report = diagnostics.warn if end.date <= now + _NEAR else diagnostics.note
+            message = f"{ending_text(end, now)}, and this project still reads it"
+            report(end.at, "reads-ending-column", message, "Stop reading it before that date, and run `expect` again.")
 
 
 def _report_unread(objects: Mapping[str, Table], needs: Sequence[Need], diagnostics: Diagnostics) -> None:

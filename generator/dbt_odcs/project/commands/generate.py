@@ -1,6 +1,7 @@
 """Works out what generation would change in a project."""
 
-from collections.abc import Mapping, Sequence
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dbt_odcs.dbt.binding.table_names import check_naming_macros
@@ -8,16 +9,16 @@ from dbt_odcs.dbt.checks.tolerances import check_tolerances
 from dbt_odcs.dbt.plan import Plan, bind_project, plan
 from dbt_odcs.dbt.render.expectations import bind_expectations
 from dbt_odcs.dbt.syntax.yaml_files import origins_of
-from dbt_odcs.dbt.user_project.facts import ProjectFacts
+from dbt_odcs.dbt.user_project.facts import ProjectFacts, is_dynamic
 from dbt_odcs.diagnostics import Diagnostic, Diagnostics, Location, Severity
-from dbt_odcs.dialects import DIALECTS, Dialect
+from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Contract
 from dbt_odcs.project.files.contracts import load_project_contracts
-from dbt_odcs.project.files.dbt_files import read_facts
+from dbt_odcs.project.files.dbt_files import read_facts, unknown_folder
 from dbt_odcs.project.files.expectations import own_expectations
 from dbt_odcs.project.files.missing_contracts import check_deleted
 from dbt_odcs.project.files.package_copy import has_copy, plan_copy
-from dbt_odcs.project.files.root import Project, choose_dialects
+from dbt_odcs.project.files.root import IGNORE_FILE, Project, choose_dialects, supported_dialects
 from dbt_odcs.project.files.writer import FileChange, plan_changes
 
 
@@ -52,7 +53,7 @@ def check_project_tolerances(
     """What else is wrong with the project is left to generation."""
     if project.settings.all_tolerances():
         facts = facts or read_facts(project, Diagnostics())
-        dialects = dialects or [DIALECTS[name] for name in project.settings.adapters]
+        dialects = dialects or supported_dialects(project)
         context = bind_project(contracts, facts, project.settings, dialects, Diagnostics())
         check_tolerances(context, bind_expectations(own_expectations(project, Diagnostics()), context), diagnostics)
 
@@ -76,6 +77,7 @@ def generation_of(
         if path not in facts.generated and (project.root / path).exists():
             message = "This file is in the way of a generated one, and lacks the generator's header"
             diagnostics.error(Location(path), "foreign-file", message, "Rename or delete it.")
+    _check_visible(project, planned.files, diagnostics)
     _check_origins(project, facts.generated, planned.files, diagnostics)
     diagnostics.stop_on_errors()
     changes = plan_changes(project.root, planned.files, planned.obsolete)
@@ -97,6 +99,18 @@ def generation_of(
         changes += listed_exports(project, selection, dialects, diagnostics)
         diagnostics.stop_on_errors()
     return Generation(contracts, planned, changes)
+
+
+def _check_visible(project: Project, paths: Iterable[str], diagnostics: Diagnostics) -> None:
+    """Refuses to write a file that dbt would not read, as none of its checks would run."""
+    is_ignored = project.ignore_test()
+    for path in paths:
+        if is_dynamic(path):
+            diagnostics.extend(unknown_folder(posixpath.dirname(path)).diagnostics)
+        elif is_ignored(path):
+            message = f"dbt would ignore the generated file {path}, so its checks would not run"
+            hint = f"Narrow the pattern that matches it, or add the line `!{path}`."
+            diagnostics.error(Location(IGNORE_FILE), "ignored-file", message, hint)
 
 
 def _concerns_all(diagnostic: Diagnostic) -> bool:

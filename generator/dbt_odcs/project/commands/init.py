@@ -16,6 +16,7 @@ from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.project.files.contracts import relative
 from dbt_odcs.project.files.package_copy import COPY, has_copy
+from dbt_odcs.project.files.packages import holds_package, is_ours
 from dbt_odcs.project.files.root import PROJECT_FILE, Project, choose_dialects, profile_types, read_dbt_yaml
 from dbt_odcs.project.files.writer import read_if_present
 
@@ -57,7 +58,7 @@ def with_package(project: Project, source: str | None, revision: str | None) -> 
     path = "dependencies.yml" if "packages" in dependencies else "packages.yml"
     content = read_if_present(project.root / path) or b""
     listed = [each for each in read_dbt_yaml(content, path).get("packages") or () if isinstance(each, dict)]
-    if present := next((each for each in listed if _is_ours(each, project.root)), None):
+    if present := next((each for each in listed if is_ours(each, project.root)), None):
         return present, {}
     package = _named(source, revision, project.root) if source else _installed(project.root)
     if any(package.get("git", "") == each.get("git") for each in listed):
@@ -75,21 +76,10 @@ def with_item(content: bytes, path: str, key: str, item: Mapping[str, object]) -
     return editor.spliced()
 
 
-def _is_ours(package: Package, root: Path) -> bool:
-    if "local" in package and _holds_package(root / str(package["local"])):
-        return True
-    return any(re.search(r"dbt[-_]odcs(\.git)?/?$", str(value)) for value in package.values())
-
-
-def _holds_package(folder: Path) -> bool:
-    file = folder / PROJECT_FILE
-    return file.is_file() and read_dbt_yaml(file.read_bytes(), str(file)).get("name") == "dbt_odcs"
-
-
 def _named(source: str, revision: str | None, root: Path) -> Package:
     if revision:
         return {"git": source.removeprefix("git+"), "revision": revision}
-    if _holds_package(Path(source)):
+    if holds_package(Path(source)):
         return {"local": relative(Path(source).resolve(), root)}
     hint = "Give the folder of a clone, or a git URL with --revision."
     raise CannotProceed.because(NOWHERE, "no-package", f"{source} is not a folder with the dbt package", hint)
@@ -104,7 +94,7 @@ def _installed(root: Path) -> Package:
         origin = json.loads(metadata.distribution("dbt-odcs").read_text("direct_url.json") or "{}")
         if "vcs_info" in origin:
             return {"git": origin["url"], "revision": origin["vcs_info"]["commit_id"]}
-        if "dir_info" in origin and _holds_package(folder := Path(url2pathname(urlparse(origin["url"]).path))):
+        if "dir_info" in origin and holds_package(folder := Path(url2pathname(urlparse(origin["url"]).path))):
             return {"local": relative(folder, root)}
     if (root / COPY).exists() and not has_copy(root):
         hint = "Move it away, or pass --package FOLDER, or --package URL --revision REF."

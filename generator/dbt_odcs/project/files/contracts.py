@@ -21,8 +21,10 @@ def relative(path: Path, base: Path) -> str:
     return Path(os.path.relpath(path, base)).as_posix()
 
 
-def files_under(folder: Path, suffixes: tuple[str, ...], *, follow_links: bool = False) -> Iterator[Path]:
-    """In a stable order, without hidden files and folders. A folder that links lead to twice is read once.
+def files_under(
+    folder: Path, suffixes: tuple[str, ...], *, follow_links: bool = False, hidden_folders: bool = False
+) -> Iterator[Path]:
+    """In a stable order, without hidden files. A folder that links lead to twice is read once.
 
     Raises CannotProceed where a part cannot be seen, as its files would pass for deleted.
     """
@@ -34,7 +36,7 @@ def files_under(folder: Path, suffixes: tuple[str, ...], *, follow_links: bool =
         if follow_links and not (seen and {*folders, *names} - {".git"}):
             require_submodules(Path(parent))
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if hidden_folders or not name.startswith("."))
         for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
             if follow_links:
                 require_link_target(file)

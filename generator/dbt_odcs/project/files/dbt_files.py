@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from dbt_odcs.dbt.user_project.facts import (
     OtherNode,
     ProjectFacts,
     calls_in,
+    is_dynamic,
     without_comments,
 )
 from dbt_odcs.dbt.user_project.properties_files import as_dbt_reads, named, read_companion
@@ -24,7 +26,7 @@ from dbt_odcs.model import NodeRef
 from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
 from dbt_odcs.odcs.document import Map, parse_documents
 from dbt_odcs.project.files.contracts import files_under, is_excluded, read_bounded, relative, sharing_test
-from dbt_odcs.project.files.root import Project
+from dbt_odcs.project.files.root import PROJECT_FILE, Project
 
 _OTHER_PATHS = {
     "seed-paths": "seeds",
@@ -40,19 +42,21 @@ _MATERIALIZATION = re.compile(r"(?s)\{%[-+]?\s*materialization\s+(\w+)(.*?)%\}(.
 
 def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
     model_paths = [posixpath.normpath(path) for path in project.paths("model-paths", "models")]
-    found = _Findings(project.root, diagnostics)
+    if unknown := next(filter(is_dynamic, model_paths), None):
+        raise unknown_folder(unknown)
+    found = _Findings(project, project.ignore_test(), diagnostics)
     for folder in model_paths:
-        for file in files_under(project.root / folder, (".sql", ".py", ".yml", ".yaml")):
+        for file in found.files(folder, (".sql", ".py", ".yml", ".yaml")):
             found.add_model_path_file(file, project.root / folder)
     for key, default in _OTHER_PATHS.items():
         for folder in project.paths(key, default):
-            for file in files_under(project.root / folder, (".sql", ".csv", ".yml", ".yaml")):
+            for file in found.files(folder, (".sql", ".csv", ".yml", ".yaml")):
                 found.add_other_file(file, key, project.root / folder)
     for folder in project.paths("test-paths", "tests"):
-        for file in files_under(project.root / folder / "generic", (".sql",)):
+        for file in found.files(f"{folder}/generic", (".sql",)):
             found.add_macros(_text(file), relative(file, project.root))
     test_path = posixpath.normpath(project.paths("test-paths", "tests")[0])
-    for file in files_under(project.root / test_path / "expectations", (".sql",)):
+    for file in found.files(f"{test_path}/expectations", (".sql",)):
         if is_generated(text := _text(file)):
             found.generated[relative(file, project.root)] = text
     return ProjectFacts(
@@ -82,6 +86,12 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
     ).with_companions(_read_companions(project, diagnostics))
 
 
+def unknown_folder(folder: str) -> CannotProceed:
+    message = f"The folder `{folder}` cannot be worked out without running dbt"
+    hint = "Set the environment variable that it reads, or write the folder's name. Only `env_var()` is understood."
+    return CannotProceed.because(Location(PROJECT_FILE), "unknown-folder", message, hint)
+
+
 def _is_in_mesh(root: Path) -> bool:
     file = root / "dependencies.yml"
     has_upstream = file.is_file() and re.search(r"(?m)^projects\s*:", _text(file))
@@ -107,7 +117,8 @@ def _text(file: Path) -> str:
 
 @dataclass
 class _Findings:
-    root: Path
+    project: Project
+    is_ignored: Callable[[str], bool]
     diagnostics: Diagnostics
     model_files: dict[str, ModelFile] = field(default_factory=dict)
     versioned: set[str] = field(default_factory=set)
@@ -124,13 +135,34 @@ class _Findings:
     groups: set[str] = field(default_factory=set)
     generated: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def root(self) -> Path:
+        return self.project.root
+
+    def files(self, folder: str, suffixes: tuple[str, ...]) -> Iterator[Path]:
+        """Those that dbt reads. A generated file that it ignores is only recorded, so that it can be removed."""
+        for file in files_under(self.root / folder, suffixes, hidden_folders=True):
+            path = relative(file, self.root)
+            if not (file.name.startswith(("#", "~")) or self.is_ignored(path)):
+                yield file
+            elif path.endswith((SUFFIX, MACRO_FILE)) and is_generated(text := _text(file)):
+                self.generated[path] = text
+
+    def _is_disabled(self, file: ModelFile) -> bool:
+        facts = ProjectFacts(
+            name=self.project.name, model_path="", models_config=self.project.config.get("models") or {}
+        )
+        return (facts.project_config(file, file.stem, None) | file.config).get("enabled") is False
+
     def add_model_path_file(self, file: Path, model_path: Path) -> None:
         path, text = relative(file, self.root), _text(file)
         is_ours = path.endswith((SUFFIX, ".sql")) and is_generated(text)
         if is_ours:
             self.generated[path] = text
         if file.suffix in (".sql", ".py"):
-            self.model_files.setdefault(file.stem, ModelFile(path, file.relative_to(model_path).parts[:-1], text))
+            # dbt allows two models of one name where only one is enabled.
+            if file.stem not in self.model_files or self._is_disabled(self.model_files[file.stem]):
+                self.model_files[file.stem] = ModelFile(path, file.relative_to(model_path).parts[:-1], text)
         elif not is_ours:
             self._add_properties(text, path)
 
@@ -158,6 +190,7 @@ class _Findings:
             adapter = re.search(r"""adapter\s*=\s*['"](\w+)""", arguments)
             own = Materialization(kind, adapter[1] if adapter else "default", path, "dbt_odcs.publish" in body)
             self.materializations.append(own)
+            self.macros[f"materialization_{kind}_{own.adapter}"] = body  # as dbt names it
 
     def _add_properties(self, text: str, path: str) -> None:
         try:
@@ -168,8 +201,10 @@ class _Findings:
         for document in documents:
             for name, model in named(document, "models"):
                 self.models.setdefault(name, model.at)
-                if isinstance(model.get("config"), Map):
-                    self.configs.setdefault(name, as_dbt_reads(model["config"]))
+                config = as_dbt_reads(model["config"]) if isinstance(model.get("config"), Map) else {}
+                self.configs.setdefault(
+                    name, {key: str(model[key]) for key in ("access", "group") if model.get(key)} | config
+                )
                 if model.get("versions"):
                     self.versioned.add(name)
             for name, source in named(document, "sources"):

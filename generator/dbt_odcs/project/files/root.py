@@ -1,7 +1,7 @@
 """Finds the dbt project, and reads what dbt_project.yml and profiles.yml say."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,15 +41,42 @@ class Project:
         return [self.root / name for name in (*names, *(target.out for target in self.settings.exports))]
 
     def paths(self, key: str, default: str) -> tuple[str, ...]:
-        """The folders of a key such as `model-paths`."""
+        """The folders of a key such as `model-paths`. Jinja that needs more than `env_var()` stays as written."""
         value = self.config.get(key) or [default]
-        return tuple(map(str, value if isinstance(value, list) else [value]))
+        return tuple(_rendered(str(path)) for path in (value if isinstance(value, list) else [value]))
+
+    def ignore_test(self) -> Callable[[str], bool]:
+        """Tells whether dbt skips a file, given its path from the project."""
+        file = self.root / IGNORE_FILE
+        if not file.is_file():
+            return lambda _: False
+        from pathspec import PathSpec
+
+        # dbt keeps a byte-order mark as part of the first pattern.
+        return PathSpec.from_lines("gitwildmatch", file.read_text("utf-8", "replace").splitlines()).match_file
 
     def dbt_file(self, name: str) -> dict[str, Any]:
         """Another YAML file of dbt's. Empty where it is missing, or faulty, which dbt will report."""
         with suppress(FileNotFoundError, CannotProceed):
             return read_dbt_yaml((self.root / name).read_bytes(), name)
         return {}
+
+
+def _rendered(text: str) -> str:
+    if "{" not in text:
+        return text
+    from jinja2 import StrictUndefined, TemplateError
+    from jinja2.sandbox import SandboxedEnvironment
+
+    def env_var(var: str, default: str | None = None) -> str:
+        return os.environ[var] if default is None else os.environ.get(var, default)
+
+    environment = SandboxedEnvironment(undefined=StrictUndefined)
+    environment.filters["as_text"] = str
+    try:
+        return environment.from_string(text).render(env_var=env_var)
+    except (TemplateError, KeyError, TypeError):
+        return text
 
 
 def find_project(project_dir: Path | None) -> Project | None:
@@ -108,9 +135,18 @@ def choose_dialects(project: Project | None, requested: Sequence[str] = ()) -> t
         raise CannotProceed.because(at, "no-adapter", "Column types depend on the warehouse, and none is named", hint)
     for name in names:
         if name not in DIALECTS:
+            at = project.settings.locations.get("adapters", NOWHERE) if project and not requested else NOWHERE
             message = f"The adapter `{name}` is not supported"
-            raise CannotProceed.because(NOWHERE, "unknown-adapter", message, suggest(name, DIALECTS))
+            raise CannotProceed.because(at, "unknown-adapter", message, suggest(name, DIALECTS))
     return tuple(DIALECTS[name] for name in sorted(set(names)))
+
+
+def supported_dialects(project: Project | None) -> tuple[Dialect, ...]:
+    """Those of the project's warehouses that are supported, for commands that also work with none."""
+    names: Sequence[str] = ()
+    with suppress(CannotProceed):
+        names = (project.settings.adapters or profile_types(project)) if project else ()
+    return tuple(DIALECTS[name] for name in sorted(DIALECTS.keys() & set(map(str.lower, names))))
 
 
 def profile_types(project: Project, *files: Path) -> list[str]:

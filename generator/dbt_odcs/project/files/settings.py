@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any
 
-from dbt_odcs.diagnostics import Diagnostics, suggest
+from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.model.settings import ExportTarget, Route, Settings, Tolerance, Waiver
 from dbt_odcs.odcs.document import Map
@@ -56,12 +56,8 @@ def _holds_jinja(value: object) -> bool:
 
 
 def _adapters(fields: Fields, key: str) -> tuple[str, ...]:
-    names = tuple(name.lower() for name in fields.names(key))
-    for name in names:
-        if name not in DIALECTS:
-            message = f"The adapter `{name}` is not supported"
-            fields.diagnostics.error(fields.where(key), "unknown-adapter", message, suggest(name, DIALECTS))
-    return names
+    """An unsupported name is refused by the commands that need a warehouse."""
+    return tuple(name.lower() for name in fields.names(key))
 
 
 def _targets(fields: Fields, key: str) -> dict[str, dict[str, Any]]:

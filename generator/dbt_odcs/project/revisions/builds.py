@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -19,16 +18,16 @@ from dbt_odcs.dbt.render.masked_views import view_name
 from dbt_odcs.dbt.render.sources import server_places
 from dbt_odcs.dbt.syntax.yaml_files import origins_of, says_the_same
 from dbt_odcs.dbt.user_project.facts import ModelFile, ProjectFacts, config_levels
-from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
-from dbt_odcs.dialects import DIALECTS, Dialect
+from dbt_odcs.diagnostics import Diagnostics, Location
+from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.model import Contract, Rule
 from dbt_odcs.model.names import companion_stem
 from dbt_odcs.project.files.contracts import sharing_test
 from dbt_odcs.project.files.dbt_files import read_facts
-from dbt_odcs.project.files.root import Project, choose_dialects
+from dbt_odcs.project.files.root import Project, supported_dialects
 from dbt_odcs.project.revisions.commits import Revisions
 from dbt_odcs.project.revisions.computed_config import Inputs
-from dbt_odcs.project.revisions.project_config import wiring_of
+from dbt_odcs.project.revisions.project_config import package_of, wiring_of
 
 _WHERE_IT_IS = ("alias", "schema", "database", "enabled", "materialized", "access")
 _MAPPINGS = ("grants", "contract", "meta")
@@ -39,9 +38,7 @@ def sides_of(
 ) -> tuple[Side, Side]:
     """The same side twice without an old project. What is wrong with the project is left for `generate` to say."""
     facts = read_facts(project, Diagnostics())
-    named: Sequence[Dialect] = ()
-    with suppress(CannotProceed):
-        named = choose_dialects(project)
+    named = supported_dialects(project)
     # Both sides are read for the same warehouses, as a new one takes nothing from the others.
     dialects = named or [DIALECTS["duckdb"]]
     context = bind_project(new, facts, project.settings, dialects, Diagnostics())
@@ -59,7 +56,10 @@ def sides_of(
         # To work out the tests is slow, and their old state matters only where the new one is in doubt.
         doubted = {str(node.ref) for node in context.nodes if _is_in_doubt(after.build_of(node.table))}
         former = bind_project(old, was, copy.settings, dialects, Diagnostics())
-        return _side(copy, former, _outcomes(former, doubted)), after
+        before = _side(copy, former, _outcomes(former, doubted))
+        return replace(before, package=package_of(copy, project.root)), replace(
+            after, package=package_of(project, project.root)
+        )
 
 
 def _is_in_doubt(build: Build | None) -> bool:

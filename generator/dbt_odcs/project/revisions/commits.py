@@ -17,6 +17,7 @@ from dbt_odcs.odcs.load import load
 from dbt_odcs.project.files.contracts import is_excluded, relative
 from dbt_odcs.project.files.expectations import expectation_paths
 from dbt_odcs.project.files.git import Entry, Repository
+from dbt_odcs.project.files.packages import LOCK_FILE, PACKAGE_FILES
 from dbt_odcs.project.files.root import (
     IGNORE_FILE,
     PROJECT_FILE,
@@ -133,7 +134,7 @@ class Revisions:
         top = self.repository.top
         folders = [project.root / name for key, usual in _NODE_PATHS.items() for name in project.paths(key, usual)]
         folders += (project.root / name / "generic" for name in project.paths("test-paths", "tests"))
-        folders += (project.root / name for name in (IGNORE_FILE, SELECTORS_FILE))
+        folders += (project.root / name for name in (IGNORE_FILE, SELECTORS_FILE, LOCK_FILE, *PACKAGE_FILES))
         inside = [self.repository.inside(each) for each in folders if each.resolve().is_relative_to(top)]
         entries = [each for each in self.repository.entries(self.commit, inside) if inside and not each.is_submodule]
         texts = [entry for entry in entries if entry.path.endswith((".sql", ".py", ".yml", ".yaml", IGNORE_FILE))]
@@ -150,7 +151,7 @@ class Revisions:
         return is_searched and not any(map(target.is_relative_to, self.paths))
 
     def _package_commits(self) -> list[str]:
-        lock = [self.repository.inside(self.project.root / "package-lock.yml")] if self.project else []
+        lock = [self.repository.inside(self.project.root / LOCK_FILE)] if self.project else []
         files = self.repository.read(list(self.repository.entries(self.commit, lock))) if lock else ()
         packages = (each for _, content in files for each in _config(content).get("packages") or ())
         return [str(each["revision"]) for each in packages if isinstance(each, dict) and "revision" in each]

@@ -62,3 +62,28 @@ def test_anything_but_one_read_only_query_is_refused(folder, query):
 @pytest.mark.parametrize("table", ["nowhere", "{{ ref('nowhere') }}", "{{ source('raw', 'nowhere') }}"])
 def test_a_table_that_is_not_there_is_reported(folder, table):
     assert generate(folder, f"select count(*) from {table}") == ["not-enforced"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_refused"),
+    [
+        ("{object}", "shop.orders", True),
+        ("{object}", '"lake"."SHOP"."orders"', True),
+        ("{{ ref('orders') }}", "shop.orders", True),
+        ("{object}", "{schema}.orders", True),
+        ("shop_dev.orders", "shop.orders", True),
+        ("{object}", "{schema}.{object}", False),
+        ("shop.orders", "shop.orders", False),
+        ("{object}", "raw.orders", False),
+        ("{object}", "backup.shop.orders", False),
+    ],
+)
+def test_a_query_cannot_name_its_own_table_in_two_ways(folder, first, second, is_refused):
+    rule = {"type": "sql", "query": f"select count(*) from {first} a join {second} b using (id)"}
+    servers = [
+        {"server": each, "type": "postgres", "database": "lake", "schema": each} for each in ("shop", "shop_dev")
+    ]
+    folder.write("contracts/orders.yaml", {**contract("orders", [{**ID, "quality": [rule]}]), "servers": servers})
+    assert folder.rules(expect=2 * is_refused) == ["invalid-query"] * is_refused
+    if second.startswith(("raw", "backup")):
+        assert second in str(folder.model())

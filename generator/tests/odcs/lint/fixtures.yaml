@@ -72,3 +72,5 @@ unfollowed-sql:
   - [sql, "select to_json(people) as person from people", "select id from people", "`mailing` reads"]
 expired-tolerance:
   - [tolerance, "expires: 2020-01-31", "expires: 2099-01-31", expired on 2020-01-31]
+ending-but-read:
+  - [ending, "select amount from orders", "select loaded_at from orders", "`orders.amount` ends on 2099-01-31, and is still read by shop.mart"]

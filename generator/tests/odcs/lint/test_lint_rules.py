@@ -35,8 +35,14 @@ def lint(folder, scope, keys, extra=""):
         people = model("people", columns={"email": "restricted"})
         mailing = model("mailing", keys, [people], {"id": None}, config={"contract": {"enforced": True}})
         arguments += ["--manifest", write_manifest(folder / "m.json", people, mailing)]
+    if scope == "ending":
+        ends = GOOD_PRACTICE.replace("}]", "}, {property: endOfSupport, value: 2099-01-31, element: orders.amount}]")
+        (folder / "c.yaml").write_text(contract_text("property", "deprecated: true", extra=ends), encoding="utf-8")
+        orders = model("orders", version=1)
+        arguments += ["--manifest", write_manifest(folder / "m.json", orders, model("mart", keys, [orders]))]
     result = CliRunner().invoke(cli, arguments)
-    return result.exit_code, [each for each in json.loads(result.stdout)["diagnostics"] if each["severity"] != "note"]
+    found = json.loads(result.stdout)["diagnostics"]
+    return result.exit_code, [each for each in found if each["severity"] != "note" or scope == "ending"]
 
 
 def test_every_rule_has_a_fixture():

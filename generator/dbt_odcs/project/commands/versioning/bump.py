@@ -41,7 +41,7 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
     document.set("status", Status.DRAFT.value)
     if not (document.node.get("id") or document.node.get("name")):
         document.set("id", contract.id)  # it came from the file's name
-    remove_end_dates(document)
+    remove_end_dates(document, contract)
     for node in nodes:
         if node.kind == "model":
             _copy_model(revision, _object_of(document, node), node, major)

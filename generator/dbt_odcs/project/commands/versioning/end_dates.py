@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from dbt_odcs.model import ServiceLevelKind
+from dbt_odcs.model import Contract, ServiceLevelKind
 from dbt_odcs.odcs.durations import parse_moment
 from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.service_levels import kind_named
@@ -10,15 +10,15 @@ from dbt_odcs.odcs.service_levels import kind_named
 _END_DATES = (ServiceLevelKind.END_OF_SUPPORT, ServiceLevelKind.END_OF_LIFE)
 
 
-def remove_end_dates(document: Part) -> None:
-    for level in _end_dates(document):
+def remove_end_dates(document: Part, contract: Contract) -> None:
+    for level in _end_dates(document, contract):
         document.remove("slaProperties", level if len(document.node["slaProperties"]) > 1 else None)
 
 
-def end_no_sooner_than(document: Part, earliest: date) -> date:
+def end_no_sooner_than(document: Part, contract: Contract, earliest: date) -> date:
     """A later date that was announced stays, as readers have planned by it. Gives the date that counts."""
     ends: dict[ServiceLevelKind, list[date]] = {kind: [] for kind in _END_DATES}
-    for level in _end_dates(document):
+    for level in _end_dates(document, contract):
         moment = parse_moment(str(level.node.get("value")).strip())
         day = date(moment.year, moment.month, moment.day) if isinstance(moment, date) else None
         if day is None or day < earliest:
@@ -30,5 +30,8 @@ def end_no_sooner_than(document: Part, earliest: date) -> date:
     return earliest
 
 
-def _end_dates(document: Part) -> list[Part]:
-    return [each for each in document.parts("slaProperties") if kind_named(each.node.get("property", "")) in _END_DATES]
+def _end_dates(document: Part, contract: Contract) -> list[Part]:
+    """Those of the whole contract."""
+    of_elements = {level.at for level in contract.service_levels if level.table}
+    entries = (each for each in document.parts("slaProperties") if each.node.at not in of_elements)
+    return [each for each in entries if kind_named(each.node.get("property", "")) in _END_DATES]

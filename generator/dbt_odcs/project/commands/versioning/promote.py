@@ -51,7 +51,7 @@ def promote(revision: Revision, name: str, today: date, consumers: Sequence[Mani
             # `diff` asks for a minor version when something is deprecated.
             version = version_text(contract.version, contract.version.major, contract.version.minor + 1)
             document.set("version", version)
-            deprecated[version] = end_no_sooner_than(document, today + timedelta(days=window))
+            deprecated[version] = end_no_sooner_than(document, contract, today + timedelta(days=window))
             _keep_together(revision, contract, nodes)
         revision.write(contract.path, editor.spliced())
     if draft.end_date and draft.end_date.date() <= max(deprecated.values(), default=today):
