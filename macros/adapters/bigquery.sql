@@ -63,10 +63,11 @@
 
 {% macro bigquery___describe(table) %}
   {% set place, _, name = table.rpartition('.') %}
-  {% set columns = dbt_odcs._bigquery_columns(place, dbt_odcs._bigquery_newest(place, name) if '*' in name else name) %}
+  {% set described = dbt_odcs._bigquery_newest(place, name) if '*' in name else name %}
+  {% set columns, partitioning = dbt_odcs._bigquery_columns(place, described) %}
   {% set reading = dbt_odcs._reading(table) %}
   {% do reading.update(alias='odcs_rows') if dbt_odcs._name_for_rows(name, columns) != name %}
-  {% do reading.update(dbt_odcs._bigquery_partitioning(table)) if columns and '*' not in name and '__odcs_' not in name %}
+  {% do reading.update(partitioning) if columns and '*' not in name and '__odcs_' not in name %}
   {% do return(columns) %}
 {% endmacro %}
 
@@ -80,30 +81,34 @@
 {% endmacro %}
 
 
-{#- From the live table, which costs no query. The filter is the one with which dbt's own merge reads such a table. -#}
-{% macro _bigquery_partitioning(table) %}
-  {% set database, schema, identifier = ([target.database] + modules.re.findall('`[^`]*`|[^.]+', table))[-3:] | map('trim', '`') %}
-  {% set live = adapter.get_bq_table(api.Relation.create(database, schema, identifier)) if not dbt_odcs._is_v2() %}
-  {% set partitioning = live and (live.time_partitioning or live.range_partitioning) %}
-  {% if not partitioning %}{% do return({'partition': none, 'filter': none}) %}{% endif %}
-  {% set column = '`' ~ partitioning.field ~ '`' if partitioning.field else '_PARTITIONTIME' %}
-  {% set filter = column ~ ' is null or ' ~ column ~ ' is not null' if live.require_partition_filter else none %}
-  {% do return({'partition': partitioning.field, 'filter': filter}) %}
-{% endmacro %}
-
-
-{#- Sizes are left out, as a cast cannot have them. -#}
+{#- The columns, and how the table is partitioned. Sizes are left out, as a cast cannot have them. A table that is
+    partitioned by ingestion time lists _PARTITIONTIME as a hidden column. The filter is the one with which dbt's own
+    merge reads a table that requires one. -#}
 {% macro _bigquery_columns(place, name) %}
+  {% set of_table = 'table_name = ' ~ dbt_odcs._literal(dbt_odcs._warehouse(), name.strip('`')) %}
   {% set sql %}
-    select column_name, data_type, collation_name from {{ place }}.INFORMATION_SCHEMA.COLUMNS
-    where table_name = {{ dbt_odcs._literal(dbt_odcs._warehouse(), name.strip('`')) }} and is_hidden = 'NO' order by ordinal_position
+    select column_name, data_type, collation_name, is_hidden, is_partitioning_column, (
+      select count(*) from {{ place }}.INFORMATION_SCHEMA.TABLE_OPTIONS
+      where {{ of_table }} and option_name = 'require_partition_filter' and lower(option_value) = 'true'
+    ) as needs_filter
+    from {{ place }}.INFORMATION_SCHEMA.COLUMNS
+    where {{ of_table }} order by ordinal_position
   {% endset %}
-  {% set columns = {} %}
-  {% for column, type, collation in run_query(sql).rows %}
-    {% do dbt_odcs._drop_collations('') if collation not in (none, '', 'NULL') or ' COLLATE ' in type %}
-    {% do columns.update({column: modules.re.sub("\\([\\d, ]+\\)| NOT NULL| COLLATE '.*?'", '', type)}) %}
+  {% set columns, partitioning = {}, {'partition': none, 'filter': none} %}
+  {% for column, type, collation, is_hidden, is_partition, needs_filter in run_query(sql).rows %}
+    {% if is_partition == 'YES' or column == '_PARTITIONTIME' %}
+      {% set value = '`' ~ column ~ '`' if is_hidden == 'NO' else '_PARTITIONTIME' %}
+      {% do partitioning.update(
+        partition=column if is_hidden == 'NO' else none,
+        filter=value ~ ' is null or ' ~ value ~ ' is not null' if needs_filter else none,
+      ) %}
+    {% endif %}
+    {% if is_hidden == 'NO' %}
+      {% do dbt_odcs._drop_collations('') if collation not in (none, '', 'NULL') or ' COLLATE ' in type %}
+      {% do columns.update({column: modules.re.sub("\\([\\d, ]+\\)| NOT NULL| COLLATE '.*?'", '', type)}) %}
+    {% endif %}
   {% endfor %}
-  {% do return(columns) %}
+  {% do return((columns, partitioning)) %}
 {% endmacro %}
 
 

@@ -3,8 +3,7 @@
 {% macro _warehouse() %}
   {% set memory = dbt_odcs._memory() %}
   {% if 'warehouse' not in memory %}
-    {% set on_v2 = {'transactions': false, 'transactional_ddl': false} if dbt_odcs._is_v2() else {} %}
-    {% set own = dict(adapter.dispatch('_templates', 'dbt_odcs')(), **on_v2) %}
+    {% set own = dict(adapter.dispatch('_templates', 'dbt_odcs')(), **dbt_odcs._engine_limits()) %}
     {% do memory.setdefault('warehouse', dict(own, rolls_back=own.transactions and not own.skips_begin)) %}
   {% endif %}
   {% do return(memory.warehouse) %}
@@ -133,9 +132,7 @@
 {#- True for an old row that the strategy insert_overwrite removes: one in a partition or cluster that has new rows, or else any.
     Without `replace on`, a Databricks cluster knows only partitions, and a SQL warehouse replaces the whole table. -#}
 {% macro default___overwritten(config, arriving) %}
-  {% set is_cluster = adapter.has_dbr_capability is undefined or adapter.is_cluster() %}
-  {% set replaces_on = adapter.has_dbr_capability is defined and (
-    adapter.has_dbr_capability('replace_on') if is_cluster else adapter.get_behavior_flag_no_warn('use_replace_on_for_insert_overwrite')) %}
+  {% set is_cluster, replaces_on = dbt_odcs._databricks_compute() %}
   {% set columns = ((is_cluster or replaces_on) and config.get('partition_by')) or (replaces_on and config.get('liquid_clustered_by')) %}
   {% do return(dbt_odcs._is_among([columns] if columns is string else columns, arriving, nulls_match=true) if columns else 'true') %}
 {% endmacro %}

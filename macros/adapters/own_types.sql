@@ -1,7 +1,7 @@
 {#- A name such as `timestamp` has a standard meaning, and on some warehouses another. The YAML has the warehouse's as
     `data_type` and the standard's as `or_type`. The contract allows both, so dbt is told which one the SQL selects. -#}
 {% macro _follow_selected_types(select) %}
-  {% if not dbt_odcs._is_v2() and 'or_type' in model.columns | string %}
+  {% if 'or_type' in model.columns | string and dbt_odcs._can_retype_columns() %}
     {% set open = dbt_odcs._promised_columns(dbt_odcs._warehouse(), model, none) | selectattr('other_type') | list %}
     {% do dbt_odcs._choose_types(select, open) if open %}
   {% endif %}

@@ -7,8 +7,7 @@
     folds_to='lower',
     keeps_selected_digits=true,
     transactions=true,
-    skips_begin=not dbt_odcs._is_v2() and target.autocommit
-      and adapter.config.flags.get('redshift_skip_autocommit_transaction_statements'),
+    skips_begin=dbt_odcs._redshift_skips_begin(),
     ignores_trailing_blanks=true,
     strategies={'default': 'delete+insert', 'microbatch': 'by_time'},
     rename='alter table {0} rename to {2}',

@@ -39,7 +39,7 @@
   {% for name, value in (arguments if is_latest else dict(arguments, version=node.version)).items() %}
     {% do pairs.append(name ~ ': ' ~ dbt_odcs._as_argument(value)) %}
   {% endfor %}
-  {% set on_target = ' --target ' ~ dbt_odcs._one_line(target.name) if invocation_args_dict.get('target') %}
+  {% set on_target = ' --target ' ~ dbt_odcs._one_line(target.name) if dbt_odcs._given_target() %}
   {% do return("dbt run-operation dbt_odcs.show_rows --args '{" ~ pairs | join(', ') ~ "}'" ~ on_target) %}
 {% endmacro %}
 

@@ -45,12 +45,14 @@
 {% endmacro %}
 
 
-{#- Our data tests on a node. The project is searched once in a run. -#}
+{#- Our data tests on a node. The project is searched once in a run. dbt leaves a test in the graph when it disables
+    it for a disabled parent. -#}
 {% macro _tests_of(node) %}
   {% set memory = dbt_odcs._memory() %}
   {% if 'tests' not in memory %}
     {% set tests = {} %}
-    {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._metadata(test).namespace == 'dbt_odcs' %}
+    {% for test in graph.nodes.values() if test.resource_type == 'test' and test.config.enabled
+         and dbt_odcs._metadata(test).namespace == 'dbt_odcs' %}
       {% set tested = {'unique_id': test.attached_node} if test.attached_node else dbt_odcs._tested_node(test) %}
       {% set known = dict(test, test_metadata=dbt_odcs._metadata(test), recorded_as=tested.get('recorded_as') or tested.unique_id) %}
       {% do tests.setdefault(tested.unique_id, []).append(known) %}

@@ -20,7 +20,7 @@
 {% macro _scan(subject, rows, spec, now) %}
   {% set scan = {
     'warehouse': dbt_odcs._warehouse(), 'subject': subject, 'given': rows, 'spec': spec, 'now': now,
-    'columns': rows.columns, 'known': {}, 'is_sample': invocation_args_dict.get('sample'),
+    'columns': rows.columns, 'known': {}, 'is_sample': dbt_odcs._is_sample(),
   } %}
   {% set recent = dbt_odcs._in_window(scan, spec.window) if spec.window else none %}
   {% set filtered = [spec.where, spec.filter] %}

@@ -7,6 +7,7 @@
     fail_calc='count(*)',
     warn_if='!= 0',
     error_if='/* ' ~ dbt_odcs._test_summary() ~ ' */ > count(odcs_warning)',
+    **dbt_odcs._test_scheduling()
   ) }}
 {% endmacro %}
 
@@ -24,12 +25,6 @@
   {% if test.name == 'contract_drift' or 'test_contract_drift(' in code %}{% do return('the table ' ~ name ~ ' differs from its contract') %}{% endif %}
   {% set arguments = '{model: ' ~ name ~ (', version: ' ~ call.group(3) if call.group(3)) ~ '}' %}
   {% do return(name ~ " breaches its contract. See how: dbt run-operation dbt_odcs.show_rows --args '" ~ arguments ~ "'") %}
-{% endmacro %}
-
-
-{#- `dbt compile` and `dbt docs generate` render tests too, and must not scan. -#}
-{% macro _checks_run() %}
-  {% do return(flags.WHICH not in ('compile', 'generate', 'docs', 'list', 'ls', 'parse')) %}
 {% endmacro %}
 
 

@@ -87,7 +87,8 @@
     {% endif %}
   {% endfor %}
   {% if clause in ids %}{% do return(none) %}{% endif %}
-  {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._facts(test).get('clause') == clause %}
+  {% for test in graph.nodes.values() if test.resource_type == 'test' and test.config.enabled
+       and dbt_odcs._facts(test).get('clause') == clause %}
     {% if dbt_odcs._tested_node(test).unique_id in nodes | map(attribute='unique_id') %}
       {% do exceptions.raise_compiler_error(
         'odcs_accept cannot excuse `' ~ clause ~ '`, as dbt judges its own tests. Leave it out with --exclude ' ~ test.name) %}

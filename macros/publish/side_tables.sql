@@ -21,7 +21,7 @@
 
 {#- A working table of this build. Its name holds the run, so that two builds never share one. -#}
 {% macro _new_stage(job, select, header=none) %}
-  {% set step = local_md5(job.node.unique_id ~ model.get('batch') ~ job.stages | length)[:8] %}
+  {% set step = local_md5(job.node.unique_id ~ (model.get('batch') if model) ~ job.stages | length)[:8] %}
   {% set stage = dbt_odcs._side_table(job, '__odcs_' ~ invocation_id[:8] ~ step) %}
   {% do dbt_odcs._create(stage, select, header, is_stage=true) %}
   {% do dbt_odcs._protect_side_table(job, stage) %}

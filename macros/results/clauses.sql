@@ -44,7 +44,8 @@
   {% set memory = dbt_odcs._memory() %}
   {% if 'clauses' not in memory %}
     {% set by_node, rows = {}, [] %}
-    {% for test in graph.nodes.values() if test.resource_type == 'test' and dbt_odcs._is_our_test(test) %}
+    {% for test in graph.nodes.values() if test.resource_type == 'test' and test.config.enabled
+         and dbt_odcs._is_our_test(test) %}
       {% set node = dbt_odcs._tested_node(test) %}
       {% do by_node.setdefault(node.get('recorded_as') or node.unique_id, (node, ['dbt.build']))[1].extend(dbt_odcs._clauses_of_test(test)) %}
     {% endfor %}
@@ -73,7 +74,7 @@
     {% set clauses = dbt_odcs._clauses_of_test(test) %}
     {% if not given.pop('contract', none) %}
       {% for clause in clauses %}{% do terms.setdefault(clause, 'hand-written') %}{% endfor %}
-    {% elif not dbt_odcs._is_v2() %}
+    {% elif dbt_odcs._sorts_json_keys() %}
       {% set checks = given.checks if kind == 'quality' else given.columns if kind == 'completeness' and not given.compare_to else [given] %}
       {% for clause, check in zip(clauses, checks) %}
         {% do terms.update({clause: local_md5(tojson([check, given.get('window'), given.get('filter')], '', true))[:12]}) %}

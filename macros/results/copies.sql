@@ -43,7 +43,7 @@
   {% for id, node in dict(graph.nodes, **graph.sources).items() %}
     {% if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
       {% do ids.append(id) if dbt_odcs._facts(node) %}
-    {% elif node.resource_type == 'test' and not node.get('test_metadata') and dbt_odcs._facts(node).get('test') %}
+    {% elif node.resource_type == 'test' and node.config.enabled and not node.get('test_metadata') and dbt_odcs._facts(node).get('test') %}
       {% do ids.append(dbt_odcs._tested_node(node).recorded_as) %}
     {% endif %}
   {% endfor %}

@@ -87,7 +87,7 @@ refusals:
 {#- The clause `dbt.build`, and any refusals. `audits` has the stages that the gate gave.
     Any other error may have come after the rows were published, so it does not count as blocked. -#}
 {% macro _build_outcome(node, result, audits, outcomes, failed) %}
-  {% set status = result.status | string %}
+  {% set status = dbt_odcs._build_status(result) %}
   {% set is_unexplained = status == 'error' and 'blocked' not in audits %}
   {% set refusals = dbt_odcs._refusals(node, result.message or '', outcomes) if is_unexplained else [] %}
   {% set is_partial = status == 'partial success' or 'gate' in audits %}

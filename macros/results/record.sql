@@ -1,6 +1,6 @@
 {#- The first on-run-end hook: appends the run's results, drops expired ones, and leaves a copy for the report. -#}
 {% macro _record_run(results) %}
-  {% set is_partial = flags.EMPTY or invocation_args_dict.get('sample') if execute else true %}
+  {% set is_partial = flags.EMPTY or dbt_odcs._is_sample() if execute else true %}
   {% if not is_partial and dbt_odcs._setting('history', false) and flags.WHICH in ('build', 'test', 'run', 'retry') %}
     {% set run = {'results': results, 'now': modules.datetime.datetime.now(modules.pytz.utc)} %}
     {% if dbt_odcs._attempt(dbt_odcs._append_results, run, 'the results of this run were not recorded') %}

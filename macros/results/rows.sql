@@ -1,7 +1,7 @@
 {#- One row for each clause that a run judged. -#}
 {% macro _rows_of_run(results, shared) %}
   {% set outcomes, builds, terms, candidates, rows = fromyaml(dbt_odcs._outcomes()), {}, {}, {}, [] %}
-  {% for result in results %}{% do builds.update({result.node.unique_id: result.status | string}) %}{% endfor %}
+  {% for result in results %}{% do builds.update({result.node.unique_id: dbt_odcs._build_status(result)}) %}{% endfor %}
   {% for entry in dbt_odcs._outcomes_of_run(results, outcomes) + dbt_odcs._memory().remembered %}
     {% set id = entry.subject.id %}
     {% do terms.update({id: dbt_odcs._terms_by_clause(dbt_odcs._tests_of(entry.subject.node) | selectattr('recorded_as', 'eq', id))}) if id not in terms %}
@@ -28,7 +28,7 @@
   {% endfor %}
   {% for result in results if result.node.unique_id in graph.nodes %}
     {% set node = graph.nodes[result.node.unique_id] %}
-    {% if node.resource_type in ('model', 'seed', 'snapshot') and dbt_odcs._facts(node) %}
+    {% if node.resource_type in ('model', 'seed', 'snapshot') and dbt_odcs._facts(node) and dbt_odcs._build_status(result) %}
       {% do entries.append(dbt_odcs._build_outcome(node, result, audits.get(node.unique_id, []), outcomes, failed)) %}
     {% elif node.resource_type == 'test' and result.status != 'skipped' and dbt_odcs._is_our_test(node) %}
       {% if result.status == 'error' or dbt_odcs._custom_clause(node) %}

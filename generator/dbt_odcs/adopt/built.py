@@ -12,7 +12,10 @@ from dbt_odcs.model import NodeRef
 from dbt_odcs.model.manifest import Manifest, ManifestNode
 
 REBUILD = "Run `dbt build`, and try again."
-RENEW = "Run `dbt docs generate` again; or let `adopt` ask the warehouse, which needs `dbt-odcs init` and `dbt deps`."
+RENEW = (
+    "Run `dbt docs generate` again, or on dbt v2 `dbt compile --write-catalog`. "
+    "Or let `adopt` ask the warehouse, which needs `dbt-odcs init` and `dbt deps`."
+)
 # A test with one of these does not simply fail on one bad row, as a clause does.
 _TUNING = ("severity", "where", "error_if", "warn_if", "fail_calc", "enabled", "limit")
 

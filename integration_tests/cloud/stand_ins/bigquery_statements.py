@@ -97,12 +97,16 @@ _PLACE = ("table_catalog", "table_schema", "table_name")
 _VIEWS = {
     "__TABLES__": ("type int64, size_bytes int64, row_count int64", lambda table: [(2 if table.view else 1, 0, 0)]),
     "MATERIALIZED_VIEWS": ("refresh_watermark string", lambda _: []),
-    "TABLE_OPTIONS": ("option_name string, option_value string", lambda _: []),
+    "TABLE_OPTIONS": (
+        "option_name string, option_value string",
+        lambda table: [("require_partition_filter", "true")] * table.needs_filter,
+    ),
     "COLUMNS": (
         "column_name string, data_type string, is_hidden string, ordinal_position int64,"
         " is_partitioning_column string, clustering_ordinal_position int64, collation_name string",
         lambda table: [
-            (name, spell(type_), "NO", n, "NO", None, None) for n, (name, type_) in enumerate(table.columns, 1)
+            (name, spell(type_), "NO", n, "YES" if name == table.partition else "NO", None, None)
+            for n, (name, type_) in enumerate(table.columns, 1)
         ],
     ),
     "COLUMN_FIELD_PATHS": (

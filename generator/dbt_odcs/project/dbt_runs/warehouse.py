@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,10 @@ from dbt_odcs.project.files.root import Project
 
 _ANSWER = "dbt_odcs_answer: "
 # Without --no-write-json, the results of the last build, which `report` and `dbt retry` read, would be overwritten.
-_FLAGS = ("--quiet", "--no-write-json", "--no-use-colors", "--log-format", "text")
+_FLAGS = ("--quiet", "--no-write-json", "--log-format", "text")
+# dbt v2 warns of any flag or variable for printing or colours, which DBT_WARN_ERROR makes an error. So none is passed.
+_PRINT_SWITCHES = ("DBT_PRINT", "DBT_ENGINE_PRINT", "DBT_NO_PRINT")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +57,14 @@ def run_dbt(arguments: Sequence[str], folder: Path) -> tuple[int, str]:
     if program is None:
         hint = "Activate the environment in which you run dbt."
         raise CannotProceed.because(NOWHERE, "no-dbt", "This command runs `dbt`, which is not on the PATH", hint)
+    env = {name: value for name, value in os.environ.items() if name not in _PRINT_SWITCHES}
     done = subprocess.run(
         [os.path.abspath(program), *arguments],
         cwd=folder,
-        env={**os.environ, "DBT_PROJECT_DIR": str(folder), "DBT_PRINT": "true", "PYTHONIOENCODING": "utf-8"},
+        env={**env, "DBT_PROJECT_DIR": str(folder), "PYTHONIOENCODING": "utf-8"},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
     )
-    return done.returncode, done.stdout
+    return done.returncode, _COLOURS.sub("", done.stdout)

@@ -17,6 +17,7 @@ from dbt_odcs.report.wording import minute
 # Where dbt puts what the package's on-run-end hooks write. It is JSON, whatever dbt calls it.
 HISTORY_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-0.sql"
 WHOLE_HISTORY_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-1.sql"
+_ARGUMENTS_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-2.sql"  # only dbt v2 needs and writes it
 _RESULTS_MODEL = "model.dbt_odcs.odcs_results"
 
 
@@ -33,6 +34,7 @@ def read_results(
             by_test[clause.test or ""].append(clause.id)
         with _reading(run_file):
             run = json.loads(run_file.read_bytes())
+            run["args"] |= _more_arguments(target, run["metadata"]["invocation_id"])
             if run["metadata"]["invocation_id"] != recorded_run and checked_data(run):
                 read_run(run, manifest, by_test, partial(_files_of, target), results)
     if not results.by_node:
@@ -67,6 +69,14 @@ def _read_history(target: Path, results: Results, diagnostics: Diagnostics) -> s
     return str(recent["invocation_id"])
 
 
+def _more_arguments(target: Path, invocation: str) -> dict[str, object]:
+    if not (file := target / _ARGUMENTS_FILE).is_file():
+        return {}
+    with _reading(file):
+        written = json.loads(file.read_bytes())
+        return dict(written["args"]) if written["invocation_id"] == invocation else {}
+
+
 def _label(target: Path) -> str:
     return f"{target.parent.name}/{target.name}/"
 
@@ -74,7 +84,8 @@ def _label(target: Path) -> str:
 def _files_of(target: Path, node: ManifestNode) -> list[str]:
     if node.kind == "test":
         file = target / "compiled" / node.package / node.path
-        files = [file / node.raw["path"] if node.raw.get("test_metadata") else file]
+        of_v2 = target / "compiled" / node.package / target.name / "generic_tests" / node.raw["path"]
+        files = [file / node.raw["path"], of_v2] if node.raw.get("test_metadata") else [file]
     else:
         file = target / "run" / node.package / node.path
         files = [file, *file.with_suffix("").glob(f"*{file.suffix}")]  # microbatches have a folder of the model's name

@@ -1,0 +1,53 @@
+{#- A model's SQL, rendered in an operation with the model's own `this`, `ref`, `var` and `is_incremental`.
+    dbt-core lets the macros that the model calls see them too. On v2 only the model's own text does. -#}
+{% macro _rendered(node, merges=false) %}
+  {% set reads_config = '(?<![\\w.])config\\.(meta_)?(?:get|require)\\(' %}
+  {% set code = modules.re.sub(reads_config, "dbt_odcs._configured(model, '\\1', ", node.raw_code) %}
+  {% if dbt_odcs._is_v2() %}
+    {% do return(render(dbt_odcs._model_names(node, merges) | trim ~ code)) %}
+  {% endif %}
+  {% set before = {'this': this, 'model': model, 'ref': ref, 'var': var, 'is_incremental': is_incremental} %}
+  {% do dbt_odcs._memory().setdefault('var', var) %}
+  {% do context.update(
+    this=dbt_odcs._table_of(node), model=node, ref=dbt_odcs._ref_by_graph, var=dbt_odcs._var_of_model,
+    is_incremental=dbt_odcs._is_merging if merges else dbt_odcs._is_not_merging,
+  ) %}
+  {% set sql = render(code) %}
+  {% do context.update(before) %}
+  {% do return(sql) %}
+{% endmacro %}
+
+
+{#- Jinja that sets those names for the text after it. -#}
+{% macro _model_names(node, merges) %}
+  {% set assignments = [
+    'model = graph.nodes[' ~ tojson(node.unique_id) ~ ']',
+    'this = dbt_odcs._table_of(model)',
+    'ref = dbt_odcs._ref_by_graph',
+    'is_incremental = dbt_odcs.' ~ ('_is_merging' if merges else '_is_not_merging'),
+  ] %}
+  {% for assignment in assignments %}{{ '{' ~ '% set ' ~ assignment ~ ' %' ~ '}' }}{% endfor %}
+{% endmacro %}
+
+
+{% macro _is_merging() %}{% do return(true) %}{% endmacro %}
+{% macro _is_not_merging() %}{% do return(false) %}{% endmacro %}
+
+
+{#- `config.get()` for an operation, whose own knows no model and answers with the default. -#}
+{% macro _configured(node, in_meta, name, default=none, validator=none) %}
+  {% do return((node.config.meta if in_meta else node.config).get(name, default)) %}
+{% endmacro %}
+
+
+{#- `var()` for an operation of this package, which does not see the vars under the model's own package. -#}
+{% macro _var_of_model(name) %}
+  {% set var, default = dbt_odcs._memory().var, varargs | list + kwargs.values() | list %}
+  {% set scoped = adapter.config.vars.to_dict().get(model.package_name) %}
+  {% if scoped is mapping and name in scoped and name not in adapter.config.cli_vars %}
+    {% do return(render(scoped[name]) if scoped[name] is string else scoped[name]) %}
+  {% elif not default and not var.has_var(name) %}
+    {% do print(dbt_odcs._one_line(model.name ~ ' needs the var `' ~ name ~ '`.')) %}
+  {% endif %}
+  {% do return(var(name, *default)) %}
+{% endmacro %}
