@@ -78,6 +78,7 @@ BY_TOPIC = {
         "table-left-behind": "A version's table moves or goes, and dbt drops no old table",
         "underivable-column": "An old version's column cannot be computed from the version that serves it",
         "unreadable-contract": "A file that generated YAML came from is no longer a contract",
+        "unsupported-config": "With this model config, a warehouse's adapter would undo what the contract promises",
     },
     "Comparing": {
         "avro-backward": "A reader with the new Avro schema cannot read old data",

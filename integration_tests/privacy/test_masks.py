@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.loads import tables_of
+from harness.loads import add_model, load, tables_of
 from harness.project import contract, options
 from harness.systems import on
 
@@ -39,8 +39,12 @@ def build(new_project, system, names, expect=0):
         )
     project.generate()
     project.ran = project.dbt("run", "--exclude", "package:dbt_odcs", expect=expect)
-    project.sent = " ".join(re.sub(r'[`"]', "", project.read("logs/dbt.log")).lower().split())
+    project.sent = sent(project)
     return project
+
+
+def sent(project):
+    return " ".join(re.sub(r'[`"]', "", project.read("logs/dbt.log")).lower().split())
 
 
 @pytest.mark.parametrize("system", on("bigquery"))
@@ -74,3 +78,40 @@ def test_column_masks_and_tags_reach_the_table_and_its_side_tables(new_project, 
     for table in ("sifted", r"sifted__odcs_\w+", "sifted__quarantine_next"):
         assert re.search(rf"{table} alter column email set mask main.governance.mask_string", project.sent)
         assert re.search(rf"{table} alter column email set tags \('class' = 'restricted'\)", project.sent)
+
+
+@pytest.mark.parametrize("system", on("snowflake"))
+def test_side_tables_on_snowflake_get_the_row_policy_and_lose_every_other_grantee(new_project, system):
+    project = new_project(system, settings=SETTINGS)
+    config = {"row_access_policy": "by_day on (day)", "table_tag": "class = 'high'", "grants": {"select": ["support"]}}
+    add_model(project, "orders", config=config, on_violation="quarantine")
+    add_model(project, "blinded", config={"row_access_policy": "no_rows on (day)"}, on_violation="block")
+    project.generate()
+    load(project, [(1, 5, 1), (2, -5, 1)])
+    assert "dbt's own role sees the rows of blinded filtered" in project.dbt("run", expect=1).output
+    assert not [name for name in tables_of(project) if name.startswith("blinded")]
+    for table in (r"orders__odcs_\w+", r"orders__quarantine\w*"):
+        assert re.search(rf"{table} add row access policy by_day on \(day\)", sent(project))
+        assert re.search(rf"{table} set tag class = 'high'", sent(project))
+        revoked = re.findall(rf"revoke select on table \S+{table} from ([\w. ]+?) (?:/\*|\W)", sent(project))
+        others = {"role all staff", "database role lake.readers", "database role lake.support", "share partners"}
+        assert set(revoked) == others
+
+
+@pytest.mark.parametrize("system", on("databricks"))
+def test_databricks_filters_side_tables_and_masks_materialized_views_and_streaming_tables(new_project, system):
+    project = new_project(system, settings={**SETTINGS, "holding_schema": "{schema}_held"})
+    config = {"row_filter": {"function": "by_day", "columns": "day"}, "databricks_tags": {"class": "high"}}
+    add_model(project, "orders", config=config, on_violation="quarantine")
+    for kind in ("materialized_view", "streaming_table"):
+        project.write(f"models/{kind}.sql", f"{{{{ config(materialized='{kind}') }}}} select 'a' as email")
+        project.write(f"contracts/{kind}.yaml", contract(kind, [EMAIL]))
+    assert "sensitive-exposed" not in project.generate().stderr
+    load(project, [(1, 5, 1), (2, -5, 1)])
+    project.dbt("run")
+    function = f"spark_catalog.{project.warehouse.schema}.by_day"
+    for table in (r"_held.orders__odcs_\w+", r"_held.orders__quarantine\w*"):
+        assert re.search(rf"{table} set row filter {function} on \(day\)", sent(project))
+        assert re.search(rf"{table} set tags \( ?'class' = 'high'", sent(project))
+    for kind in ("materialized view", "streaming table"):
+        assert re.search(rf"alter {kind} \S+ alter column email set mask main.governance.mask_string", sent(project))

@@ -34,15 +34,32 @@
 {% endmacro %}
 
 
-{#- The generator decides, and writes `masked`. The labels are read for YAML that it did not write. -#}
+{#- The generator decides, and writes `masked`. It never sees a hand-written model, so the labels of such a column are
+    read here, by the rule of model/privacy.py. One list of cases tests both. -#}
 {% macro _is_sensitive(column, or_unlisted=true) %}
   {% set facts = dbt_odcs._column_facts(column) %}
   {% if facts.masked and (or_unlisted or not facts.unlisted) %}{% do return(true) %}{% endif %}
-  {% set labels = [facts.classification] + (column.get('tags') or []) + ((column.get('config') or {}).get('tags') or []) %}
-  {% for label in labels | select %}
-    {% set words = modules.re.sub(' (no|non|not) [^ ]+', ' -', dbt_odcs._words(label)) %}
-    {% set entries = dbt_odcs._setting('sensitive', ['confidential', 'personal', 'phi', 'pii', 'private', 'restricted', 'secret', 'sensitive']) %}
-    {% for entry in ([entries] if entries is string else entries) if dbt_odcs._words(entry) in words %}{% do return(true) %}{% endfor %}
+  {% set tags = (column.get('tags') or []) + ((column.get('config') or {}).get('tags') or []) %}
+  {% set labels = ([facts.classification] + tags) | select | list %}
+  {% if not labels %}{% do return(false) %}{% endif %}
+  {% set default = ['confidential', 'personal', 'phi', 'pii', 'private', 'restricted', 'secret', 'sensitive'] %}
+  {% set listed = dbt_odcs._setting('sensitive', default) %}
+  {% set entries = ([listed] if listed is string else listed) + dbt_odcs._setting('masking', {}) | list %}
+  {% do return(dbt_odcs._holds_any(labels, entries)) %}
+{% endmacro %}
+
+
+{#- By whole words: `containsPII` and `pii:email` hold `pii`, and `piix` and `non-pii` do not. -#}
+{% macro _holds_any(labels, entries) %}
+  {% set sub, texts = modules.re.sub, [] %}
+  {% for label in labels | map('string') %}
+    {% set split = sub('([A-Z])([A-Z][a-z])', '\\1 \\2', sub('([a-z])([A-Z])', '\\1 \\2', label)) %}
+    {% do texts.extend([dbt_odcs._words(label), dbt_odcs._words(split)]) %}
+  {% endfor %}
+  {% set text = texts | join('|') %}
+  {% for entry in entries %}
+    {% set words = dbt_odcs._words(entry) %}
+    {% if words | trim and words in sub(' (no|non|not)' ~ words, ' - ', text) %}{% do return(true) %}{% endif %}
   {% endfor %}
   {% do return(false) %}
 {% endmacro %}

@@ -18,6 +18,7 @@ from dbt_odcs.dbt.gate.plan import Gate, plan_gate
 from dbt_odcs.dbt.outcomes.clauses import contract_outcomes, node_outcomes, warn_of_unenforced
 from dbt_odcs.dbt.outcomes.overrides import report_overrides
 from dbt_odcs.dbt.outcomes.protections import Protection, needs_materialization, protections
+from dbt_odcs.dbt.outcomes.warehouse_limits import check_warehouse_limits
 from dbt_odcs.dbt.privacy.grants import granting
 from dbt_odcs.dbt.render.companions import check_companions
 from dbt_odcs.dbt.render.expectations import bind_expectations, path_of, test_files
@@ -60,6 +61,7 @@ def plan(
     left = {id(node.contract) for node in context.foreign} - {id(node.contract) for node in context.nodes}
     contracts = [contract for contract in contracts if id(contract) not in left]
     check_companions(contracts, context, diagnostics)
+    check_warehouse_limits(context)
     test_names: set[str] = set()
     groups = [[build_suite(node, context, test_names) for node in versions] for versions in context.groups]
     gates = [plan_gate(suites, context) for suites in groups]

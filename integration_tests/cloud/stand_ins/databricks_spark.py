@@ -13,7 +13,11 @@ from serving import PORT, raise_loopback, serve
 _DIFFERENCES = {
     r"\busing delta": "using parquet",
     r"(?s)^insert into table (\S+) as t\s+replace on .*?\((select.*)\) as s": r"insert overwrite table \1 \2",
-    r"(?s)^alter table \S+\s+alter column \S+\s+set (mask|tags) .*": "select 1",  # Unity Catalog's alone
+    # These are Unity Catalog's alone.
+    r"(?s)^alter [a-z ]+ \S+\s+(alter column \S+\s+)?set (mask|tags|row filter) .*": "select 1",
+    r"with row filter \S+ on \(.*?\)": "",
+    r"(?s)^(show grants|grant|revoke) .*": "select '' as Principal, '' as ActionType, '' as ObjectType where false",
+    r"(?s)^create (?:or replace )?(?:materialized view|streaming table) (\S+).*?\sas\s": r"create table \1 as ",
     r"^show schemas in \S+": "show schemas",
     r"(?<=rename to )`spark_catalog`\.": "",  # Unity Catalog takes three parts there
     r"(?s)^merge\s+into\s+(\S+`odcs_results`).*": r"select 1 from \1 where false",  # that model adds no rows

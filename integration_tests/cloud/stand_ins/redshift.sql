@@ -38,3 +38,14 @@ return extract(epoch from date_trunc(unit, later) - date_trunc(unit, earlier)) /
 
 create function dateadd(unit text, amount bigint, moment timestamp) returns timestamp
 return moment + amount * ('1 ' || unit)::interval;
+
+-- Here a role that cannot log in stands for a group. Redshift's own roles are not imitated.
+create view svv_relation_privileges as
+select
+  n.nspname::text as namespace_name, c.relname::text as relation_name, given.privilege_type,
+  coalesce(r.rolname::text, 'public') as identity_name,
+  case when r.oid is null then 'public' when r.rolcanlogin then 'user' else 'group' end as identity_type
+from pg_class as c
+join pg_namespace as n on n.oid = c.relnamespace
+cross join aclexplode(c.relacl) as given
+left join pg_roles as r on r.oid = given.grantee;

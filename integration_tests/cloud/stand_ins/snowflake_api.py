@@ -31,6 +31,15 @@ _FUNCTIONS = {
     "try_to_timestamp_tz(t)": r"try_cast(regexp_replace(t, '([T ]..:..)([-+Z])', '\1:00\2') as timestamptz)",
     "text(v)": "if(typeof(v) = 'JSON', json_extract_string(cast(v as varchar), '$'), cast(v as varchar))",
 }
+_GRANTS = (
+    ("OWNERSHIP", "ROLE", "DBT"),
+    ("SELECT", "ROLE", "SUPPORT"),
+    ("SELECT", "ROLE", "all staff"),
+    ("SELECT", "DATABASE_ROLE", "READERS"),
+    ("SELECT", "DATABASE_ROLE", "LAKE.SUPPORT"),
+    ("SELECT", "SHARE", "ACME.PARTNERS"),
+)
+_POLICIES = {}
 _CALL = re.compile(rf"\b({'|'.join(name.partition('(')[0] for name in _FUNCTIONS)})\(")
 _execute, _transform = FakeSnowflakeCursor.execute, FakeSnowflakeCursor._transform
 
@@ -43,12 +52,35 @@ def _transform_variants(cursor, statement, parameters):
     return _transform(cursor, statement, parameters)
 
 
+def _imitate_grants(sql):
+    """Each table seems to have future grants to one grantee of each kind. Nothing is enforced."""
+    if re.search(r"(?i)\bshow grants on ", sql):
+        rows = ", ".join(f"('{privilege}', 'TABLE', '{kind}', '{name}')" for privilege, kind, name in _GRANTS)
+        return f'select * from (values {rows}) as given("privilege", "granted_on", "granted_to", "grantee_name")'
+    return "select 1" if re.match(r"(?is)\s*(/\*.*?\*/\s*)?(grant|revoke) ", sql) else sql
+
+
+def _imitate_row_policies(sql):
+    """A table's policy is remembered. One named `no_rows` empties the table, as it would seem to dbt."""
+    if asked := re.search(r"ref_entity_name => '(.*?)'", sql):
+        return f"select 'LAKE', 'PUBLIC', '{_POLICIES.get(asked[1])}' where {asked[1] in _POLICIES}"
+    if added := re.search(r"alter table (\S+) (drop row access policy \S+, )?add row access policy (\w+)", sql):
+        if (added[1] in _POLICIES) != bool(added[2]):
+            raise ProgrammingError(msg="A table has at most one row access policy", errno=1, sqlstate="22000")
+        _POLICIES[added[1]] = added[3].upper()
+        return f"delete from {added[1]} where {added[3] == 'no_rows'}"
+    if re.search(r"alter table \S+ set tag ", sql):
+        return "select 1"
+    return re.sub(r"with row access policy .*?\)|with tag \(.*?\)", "", sql)
+
+
 def _execute_or_refuse(cursor, sql, *arguments, **keywords):
     """fakesnow answers what it does not expect with HTTP 500, which the connector would try again for ever."""
     # It has no masking policies. One named `hide_from_all` changes the values, as it would seem to dbt.
     hiding = r"alter table (\S+) modify column (\S+) set masking policy hide_from_all force"
     sql = re.sub(hiding, r"update \1 set \2 = '***'", sql)
     sql = re.sub(r"with masking policy \S+?(?=,|\s)", "", re.sub(r"alter .* set masking policy .*", "select 1", sql))
+    sql = _imitate_row_policies(_imitate_grants(sql))
     try:
         return _execute(cursor, _CALL.sub(r"imitated_\1(", sql), *arguments, **keywords)
     except ProgrammingError:

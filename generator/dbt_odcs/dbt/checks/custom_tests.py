@@ -58,6 +58,8 @@ def _labelled(test: Any, rule: Rule, id_: str, is_secret: bool, diagnostics: Dia
     config["tags"] = list(dict.fromkeys([*(tags if isinstance(tags, list) else [tags]), TAG]))
     meta = config.get("meta") or body.pop("meta", None)
     config["meta"] = {**(meta if isinstance(meta, dict) else {}), "odcs": {"clause": literal(id_)}}
+    if is_secret:
+        config["meta"]["disable_test_samples"] = True  # Elementary would store the test's first rows
     if rule.warns and "severity" not in body:
         config.setdefault("severity", "warn")
     stored = {**body, **config}

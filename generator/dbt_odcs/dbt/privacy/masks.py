@@ -11,7 +11,7 @@ from dbt_odcs.model.checks import ITEMS
 from dbt_odcs.model.privacy import TABLE_MASKS, masks_for
 from dbt_odcs.model.settings import MASK_KEYS
 
-_VIEWS = ("view", "materialized_view")
+_LACKING = {"view": TABLE_MASKS, "materialized_view": ("policy_tags",)}
 _WORDS = {
     "policy_tags": "policy tag",
     "masking_policy": "masking policy",
@@ -52,9 +52,15 @@ def described_masks(node: BoundNode, column: Column, context: Context) -> Iterat
             yield MASK_KEYS[key], f"{_WORDS[key]} {_shown(value)}", _obstacle(node, key)
 
 
-def column_keys(masks: dict[str, Any]) -> dict[str, Any]:
+def hook_keys(masks: dict[str, Any], node: BoundNode) -> dict[str, Any]:
+    """Those that only the package reads. dbt-databricks refuses a `column_mask` on a materialized view."""
+    keys = ("masking_policy", "column_mask") if node.materialization == "materialized_view" else ("masking_policy",)
+    return {key: masks[key] for key in keys if key in masks}
+
+
+def column_keys(masks: dict[str, Any], node: BoundNode) -> dict[str, Any]:
     """dbt reads these beside a column's `config`, and drops them inside it."""
-    return {key: value for key, value in masks.items() if key != "masking_policy"}
+    return {key: value for key, value in masks.items() if key not in hook_keys(masks, node)}
 
 
 def policy_constraint(masks: dict[str, Any], node: BoundNode, context: Context) -> list[OneLine]:
@@ -86,7 +92,7 @@ def _filled(value: Any, column: Column) -> Any:
 def _obstacle(node: BoundNode, key: str) -> str | None:
     if node.source:
         return "dbt does not build a source"
-    if node.materialization == "ephemeral" or (node.materialization in _VIEWS and key in TABLE_MASKS):
+    if node.materialization == "ephemeral" or key in _LACKING.get(node.materialization or "", ()):
         return f"a model that is built as `{node.materialization}` cannot have one"
     return None
 

@@ -8,7 +8,7 @@ from dbt_odcs.dbt.binding.sql_files import data_type, is_quoted, other_types
 from dbt_odcs.dbt.checks.constraints import constraint
 from dbt_odcs.dbt.checks.suite import Suite
 from dbt_odcs.dbt.privacy.grants import granting, grants_config
-from dbt_odcs.dbt.privacy.masks import column_keys, field_tags, masks_of, policy_constraint
+from dbt_odcs.dbt.privacy.masks import column_keys, field_tags, hook_keys, masks_of, policy_constraint
 from dbt_odcs.dbt.render.data_tests import FORMAT
 from dbt_odcs.dbt.syntax.escaping import argument, by_adapter, prose, without_empty
 from dbt_odcs.model import Column, Element
@@ -87,7 +87,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
             {
                 "masked": bool(is_sensitive(column, settings) or served_secret(column, node, versions, settings))
                 or None,
-                "masking_policy": masks.get("masking_policy"),
+                **hook_keys(masks, node),
                 "field_tags": field_tags(node, column, suite.context),
                 "type_guessed": column.guessed or None,
                 "or_type": other_types(column, dialects),
@@ -106,7 +106,7 @@ def _column(suite: Suite, column: Column, tests: list[Any] | None) -> dict[str, 
             "data_type": data_type(column, dialects),
             "description": description(column, column.deprecated),
             "constraints": [*not_null, *column.options.constraints, *policy],
-            **column_keys(masks),
+            **column_keys(masks, node),
             "config": merge_config(config, config_without_masks(column)),
             "data_tests": tests,
         }

@@ -100,6 +100,7 @@ class ProjectFacts:
     test_path: str = "tests"
     is_in_mesh: bool = False  # whether `ref()` can name another project's models
     is_shared: Callable[[str], bool] = lambda _: False  # whether a file lies where other projects may read it too
+    linked_catalogs: frozenset[str] = frozenset()  # those of catalogs.yml that are catalog-linked databases
     snapshot_calls: Sequence[NodeRef] = ()
     materializations: Sequence[Materialization] = ()
     models_config: Mapping[str, Any] = field(default_factory=dict)  # `models:` in dbt_project.yml

@@ -65,6 +65,7 @@ def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
         macro_path=posixpath.normpath(project.paths("macro-paths", "macros")[0]),
         test_path=test_path,
         is_in_mesh=_is_in_mesh(project.root),
+        linked_catalogs=_linked_catalogs(project),
         is_shared=sharing_test(project),
         snapshot_calls=found.snapshot_calls,
         source_tables=found.source_tables,
@@ -90,6 +91,11 @@ def unknown_folder(folder: str) -> CannotProceed:
     message = f"The folder `{folder}` cannot be worked out without running dbt"
     hint = "Set the environment variable that it reads, or write the folder's name. Only `env_var()` is understood."
     return CannotProceed.because(Location(PROJECT_FILE), "unknown-folder", message, hint)
+
+
+def _linked_catalogs(project: Project) -> frozenset[str]:
+    catalogs = (each for each in project.dbt_file("catalogs.yml").get("catalogs") or () if isinstance(each, dict))
+    return frozenset(str(each.get("name")) for each in catalogs if "catalog_linked_database" in str(each))
 
 
 def _is_in_mesh(root: Path) -> bool:

@@ -206,3 +206,12 @@ def test_an_old_versions_view_is_no_way_round_the_new_ones_protection(folder):
     assert sorted(each.split()[0] for each in told) == ["Version", "`contact`", "`loud`"]
     columns = folder.model()["versions"][0]["columns"]
     assert [each["name"] for each in columns if "'masked': True" in str(each)] == ["contact", "loud"]
+
+
+def test_a_dbt_rule_on_a_sensitive_model_tells_elementary_to_keep_no_sample(folder):
+    rule = {"type": "custom", "engine": "dbt", "implementation": "unique"}
+    for column, keeps_none in ((EMAIL, True), ({**ID, "name": "plain"}, None)):
+        write(folder, [{**column, "quality": [rule]}])
+        folder.rules()
+        (test,) = folder.model()["columns"][1]["data_tests"]
+        assert test["unique"]["config"]["meta"].get("disable_test_samples") is keeps_none

@@ -1,0 +1,38 @@
+"""Who can read quarantined and rejected rows, with real roles, after default privileges gave them to everyone."""
+
+import uuid
+
+import pytest
+
+from harness.loads import AMOUNT, DAY, ID, add_model, incremental, load
+from harness.systems import on
+
+SECRET = (ID, AMOUNT, {**DAY, "tags": ["pii"]})
+MERGED = incremental("delete+insert", "id")
+
+
+@pytest.mark.parametrize("system", on("postgres", "redshift"))
+def test_side_tables_lose_the_readers_that_their_model_loses(new_project, system):
+    project = new_project(system, settings={"max_quarantined_percent": 60, "on_violation": "quarantine"})
+    sql, schema = project.warehouse.sql, project.warehouse.schema
+    kept, removed, loader, group = roles = [f"{name}_{uuid.uuid4().hex[:8]}" for name in ("a", "b", "c", "d")]
+    sql("; ".join(f"create role {role} {'login' * (role != group)}" for role in roles))
+    sql(f"alter default privileges grant select on tables to {', '.join(roles)}, public")
+
+    def readers(table):
+        return {
+            role for role in roles if sql(f"select has_table_privilege('{role}', '{schema}.{table}', 'select')")[0][0]
+        }
+
+    def build(*named):
+        config = {**MERGED, "grants": {"select": list(named), "insert": [loader]}}
+        add_model(project, "plain", config=config)
+        add_model(project, "blocked", config=config, on_violation="block")
+        add_model(project, "by_hand", config=MERGED, columns=SECRET)
+        project.generate()
+        project.dbt("run", expect=1)
+
+    load(project, [(1, 5, 1), (2, -5, 1)])
+    build(kept, removed)
+    assert readers("plain__quarantine") == readers("blocked__rejected") == {kept, removed}
+    assert readers("by_hand__quarantine") == set(roles)
