@@ -52,12 +52,13 @@ class Contender:
         if name != "ours":
             (root / "packages.yml").unlink()
             (root / "dbt_packages" / "dbt_odcs").unlink()
-        for model in (f"table_{index}" for index in range(models)):
-            self.project.write(f"models/{model}.sql", workload.model())
+        for index in range(models):
+            model, table = f"table_{index}", workload.variant(index)
+            self.project.write(f"models/{model}.sql", table.model())
             if name == "floor":
-                self.project.write(f"tests/{model}_checks.sql", workload.hand_written_test(model))
+                self.project.write(f"tests/{model}_checks.sql", table.hand_written_test(model))
             else:
-                plain = json.loads(json.dumps(workload.contract(model, warehouse.name)))  # no YAML aliases
+                plain = json.loads(json.dumps(table.contract(model, warehouse.name)))  # no YAML aliases
                 self.project.write(
                     f"contracts/{model}.odcs.yaml", yaml.dump(plain, Dumper=yaml.CSafeDumper, sort_keys=False)
                 )

@@ -18,40 +18,43 @@ def _any(condition):
     return f"count(case when {condition} then 1 end) > 0"
 
 
-def _block(suffix):
-    """24 columns with 49 checks."""
+def _block(suffix, variant):
+    """24 columns with 49 checks. Each `variant` has its own names, limits, allowed values and sizes of decimals."""
+    suffix = f"{suffix}_{variant}"
     columns = [Column({"name": f"day{suffix}", "logicalType": "date", "physicalType": "date"}, "date '2024-01-01'", [])]
     for index in range(8):
-        name = f"count{suffix}_{index}"
-        promises = {"required": True, "logicalTypeOptions": {"minimum": 0, "maximum": 100_000}}
+        name, lowest, highest = f"count{suffix}_{index}", -variant * (index % 2), 100_000 + 8 * variant + index
+        promises = {"required": True, "logicalTypeOptions": {"minimum": lowest, "maximum": highest}}
         columns.append(
             Column(
                 {"name": name, "logicalType": "integer", "physicalType": "integer", **promises},
                 f"n % {9_973 + index}",
-                [f"count(*) > count({name})", _any(f"{name} < 0"), _any(f"{name} > 100000")],
+                [f"count(*) > count({name})", _any(f"{name} < {lowest}"), _any(f"{name} > {highest}")],
             )
         )
     for index in range(5):
         state, label, amount = (f"{kind}{suffix}_{index}" for kind in ("state", "label", "amount"))
+        states, longest, percent = [f"{each}{variant}" for each in _STATES], 20 + variant + index, 5 + variant % 20
         text = {"logicalType": "string", "physicalType": "varchar"}
-        allowed = {"metric": "invalidValues", "arguments": {"validValues": _STATES}, "mustBe": 0}
-        mostly_set = {"metric": "nullValues", "unit": "percent", "mustBeLessThan": 5}
-        choices = " ".join(f"when {position} then '{value}'" for position, value in enumerate(_STATES))
+        decimal = {"logicalType": "number", "physicalType": f"decimal({9 + variant % 10},2)"}
+        allowed = {"metric": "invalidValues", "arguments": {"validValues": states}, "mustBe": 0}
+        mostly_set = {"metric": "nullValues", "unit": "percent", "mustBeLessThan": percent}
+        choices = " ".join(f"when {position} then '{value}'" for position, value in enumerate(states))
         columns += [
             Column(
                 {"name": state, **text, "required": True, "quality": [allowed]},
                 f"case (n + {index}) % 4 {choices} end",
-                [f"count(*) > count({state})", _any(f"{state} not in {tuple(_STATES)}")],
+                [f"count(*) > count({state})", _any(f"{state} not in {tuple(states)}")],
             ),
             Column(
-                {"name": label, **text, "logicalTypeOptions": {"minLength": 3, "maxLength": 20}},
+                {"name": label, **text, "logicalTypeOptions": {"minLength": 3, "maxLength": longest}},
                 f"'item-' || cast(n % {99_991 + index} as varchar)",
-                [_any(f"length({label}) < 3"), _any(f"length({label}) > 20")],
+                [_any(f"length({label}) < 3"), _any(f"length({label}) > {longest}")],
             ),
             Column(
-                {"name": amount, "logicalType": "number", "physicalType": "decimal(12,2)", "quality": [mostly_set]},
+                {"name": amount, **decimal, "quality": [mostly_set]},
                 f"case when n % 100 <> {index} then n % 5000 end",
-                [f"100.0 * (count(*) - count({amount})) >= 5 * count(*)"],
+                [f"100.0 * (count(*) - count({amount})) >= {percent} * count(*)"],
             ),
         ]
     return columns
@@ -60,11 +63,15 @@ def _block(suffix):
 class Workload:
     """With the default width: 25 columns and 50 checks."""
 
-    def __init__(self, rows, width=25):
+    def __init__(self, rows, width=25, variant=0):
         key = {"name": "id", "logicalType": "integer", "physicalType": "bigint", "primaryKey": True}
-        blocks = [column for block in range(width // 24 + 1) for column in _block(block)]
-        self.rows = rows
+        blocks = [column for block in range(width // 24 + 1) for column in _block(block, variant)]
+        self.rows, self.width = rows, width
         self.columns = [Column(key, "n", ["count(*) > count(distinct id)"]), *blocks][:width]
+
+    def variant(self, number):
+        """A table of the same size that shares only its key with this one."""
+        return Workload(self.rows, self.width, number)
 
     def contract(self, name, adapter):
         server = {"server": "dev", "type": adapter, "database": "bench", "schema": "main"}
