@@ -12,7 +12,7 @@
     begin_again='begin',
     max_aggregates=1600,
     count_where='count(*) filter (where {0})',
-    unique_keys=dbt_odcs._postgres_unique_keys(),
+    knows_unique_keys=true,
     text='cast({0} as text)',
     address_text='abbrev({0})',
     matches='{0} ~ {1}',
@@ -51,21 +51,6 @@
 {% endmacro %}
 
 
-{#- A row for each column of each key. count(distinct) sorts, and keeps the whole scan on one core, so it is worth avoiding.
-    A deferrable key may not hold yet, and a parent's key does not cover the tables that inherit from it. -#}
-{% macro _postgres_unique_keys() %}
-  {% set sql %}
-    select k.conname, '"' || replace(a.attname, '"', '""') || '"' as quoted
-    from pg_catalog.pg_constraint as k
-    join pg_catalog.pg_index as i on i.indexrelid = k.conindid
-    join pg_catalog.pg_class as c on c.oid = k.conrelid
-    join pg_catalog.pg_attribute as a on a.attrelid = k.conrelid and a.attnum = any(k.conkey)
-    where k.conrelid = to_regclass({0}) and k.contype in ('p', 'u') and i.indisvalid and not k.condeferrable and not c.relhassubclass
-  {% endset %}
-  {% do return(sql) %}
-{% endmacro %}
-
-
 {#- A failed cast would end the whole scan, and pg_input_is_valid needs Postgres 16. So each string becomes \x01 and
     any other scalar \x02; then the innermost arrays and objects become \x02, until one value or an error is left. -#}
 {% macro _postgres_json_or_null() %}
@@ -87,16 +72,33 @@
 {% endmacro %}
 
 
-{#- information_schema loses array types and sizes. A domain counts as the type that it is built on. -#}
+{#- information_schema loses array types and sizes. A domain counts as the type that it is built on.
+    It also notes the unique keys, which spare a check its count(distinct): that sorts, and keeps the scan on one core.
+    A deferrable key may not hold yet, and a parent's key does not cover the tables that inherit from it. -#}
 {% macro postgres___describe(table) %}
   {% set sql %}
-    select a.attname, case when t.typtype = 'd' then format_type(t.typbasetype, t.typtypmod) else format_type(a.atttypid, a.atttypmod) end as type
+    select
+      a.attname,
+      case when t.typtype = 'd' then format_type(t.typbasetype, t.typtypmod)
+        else format_type(a.atttypid, a.atttypmod) end as type,
+      (select string_agg('key' || k.oid, ' ')
+       from pg_catalog.pg_constraint as k
+       join pg_catalog.pg_index as i on i.indexrelid = k.conindid
+       join pg_catalog.pg_class as c on c.oid = k.conrelid
+       where k.conrelid = a.attrelid and a.attnum = any(k.conkey) and k.contype in ('p', 'u')
+         and i.indisvalid and not k.condeferrable and not c.relhassubclass) as in_keys
     from pg_catalog.pg_attribute as a join pg_catalog.pg_type as t on t.oid = a.atttypid
     where a.attrelid = to_regclass('{{ table | replace("'", "''") }}') and a.attnum > 0 and not a.attisdropped
     order by a.attnum
   {% endset %}
-  {% set columns = {} %}
-  {% for row in run_query(sql).rows %}{% do columns.update({row[0]: row[1]}) %}{% endfor %}
+  {% set columns, keys = {}, {} %}
+  {% for name, type, in_keys in run_query(sql).rows %}
+    {% do columns.update({name: type}) %}
+    {% for key in (in_keys or '').split() %}
+      {% do keys.setdefault(key, []).append('"' ~ name | replace('"', '""') ~ '"') %}
+    {% endfor %}
+  {% endfor %}
+  {% do dbt_odcs._reading(table).update(unique_keys=keys.values() | list) %}
   {% do return(columns) %}
 {% endmacro %}
 

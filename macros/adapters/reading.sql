@@ -1,7 +1,8 @@
 {#- How a table has to be read. `_describe` notes it in `_reading`, where its warehouse has such rules:
       partition    the column by which a scan can leave parts of it out
       filter       a condition, true of every row, without which the table refuses a query
-      alias        a name for it, as its own would hide the column of that name -#}
+      alias        a name for it, as its own would hide the column of that name
+      unique_keys  the quoted columns of each key that a constraint keeps unique -#}
 {% macro _reading(table) %}
   {% do return(dbt_odcs._memory().setdefault('reading', {}).setdefault(table | string, {})) %}
 {% endmacro %}

@@ -1,26 +1,11 @@
-{% macro _check_minimum(warehouse, value, check) %}
-  {% do return(dbt_odcs._bound(warehouse, value, check, '>=', 'at least')) %}
-{% endmacro %}
-
-
-{% macro _check_maximum(warehouse, value, check) %}
-  {% do return(dbt_odcs._bound(warehouse, value, check, '<=', 'at most')) %}
-{% endmacro %}
-
-
-{% macro _check_exclusiveMinimum(warehouse, value, check) %}
-  {% do return(dbt_odcs._bound(warehouse, value, check, '>', 'more than')) %}
-{% endmacro %}
-
-
-{% macro _check_exclusiveMaximum(warehouse, value, check) %}
-  {% do return(dbt_odcs._bound(warehouse, value, check, '<', 'less than')) %}
-{% endmacro %}
-
-
-{% macro _bound(warehouse, value, check, operator, wording) %}
+{% macro _bound(warehouse, value, check) %}
   {% set limit = check.value %}
-  {% set holds = dbt_odcs._compare_number(warehouse, value, operator, [limit, 0]) if limit is integer and value.type.range
+  {% set operator, wording = {
+    'minimum': ('>=', 'at least'), 'exclusiveMinimum': ('>', 'more than'),
+    'maximum': ('<=', 'at most'), 'exclusiveMaximum': ('<', 'less than'),
+  }[check.check] %}
+  {% set holds = dbt_odcs._compare_number(warehouse, value, operator, [limit, 0])
+    if limit is integer and value.type.family in ('integer', 'decimal', 'float')
     else dbt_odcs._compare_any(warehouse, value, operator, limit, check.timezone) %}
   {% do return({'holds': holds, 'breach': 'is out of range', 'promise': wording ~ ' ' ~ limit}) %}
 {% endmacro %}
@@ -44,7 +29,7 @@
   {% set is_read = ' and ' ~ number.sql ~ ' is not null' if number and number.sql != value.sql %}
   {% do return({
     'holds': number and dbt_odcs._is_multiple(warehouse, number, dbt_odcs._limit(check.value)) ~ is_read,
-    'breach': 'is off its step',
+    'breach': 'is not a multiple of ' ~ check.value,
     'promise': 'a multiple of ' ~ check.value,
   }) %}
 {% endmacro %}

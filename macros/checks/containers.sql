@@ -1,38 +1,3 @@
-{% macro _check_minItems(warehouse, value, check) %}
-  {% do return(dbt_odcs._size(warehouse, value, check, '>=', 'has too few items', 'at least {0}')) %}
-{% endmacro %}
-
-
-{% macro _check_maxItems(warehouse, value, check) %}
-  {% do return(dbt_odcs._size(warehouse, value, check, '<=', 'has too many items', 'at most {0}')) %}
-{% endmacro %}
-
-
-{% macro _check_dimensions(warehouse, value, check) %}
-  {% do return(dbt_odcs._size(warehouse, value, check, '=', 'has another size', '{0} dimensions')) %}
-{% endmacro %}
-
-
-{% macro _check_minProperties(warehouse, value, check) %}
-  {% do return(dbt_odcs._size(warehouse, value, check, '>=', 'has too few properties', 'at least {0}')) %}
-{% endmacro %}
-
-
-{% macro _check_maxProperties(warehouse, value, check) %}
-  {% do return(dbt_odcs._size(warehouse, value, check, '<=', 'has too many properties', 'at most {0}')) %}
-{% endmacro %}
-
-
-{% macro _size(warehouse, value, check, operator, breach, promise) %}
-  {% set size = dbt_odcs._container_size(warehouse, value, check.check) %}
-  {% do return({
-    'holds': dbt_odcs._compare_size(warehouse, size, operator, check.value),
-    'breach': breach,
-    'promise': promise.format(check.value),
-  }) %}
-{% endmacro %}
-
-
 {% macro _check_uniqueItems(warehouse, value, check) %}
   {% set items = dbt_odcs._items(warehouse, value) %}
   {% set comparable = warehouse.json.comparable_items if items and value.type.family != 'array' else none %}

@@ -1,39 +1,49 @@
+{#- The result records of contract_drift: one for each promised column, and those about the table. -#}
 {% macro _drift_results(subject, relation, arguments) %}
-  {% set node, live = subject.node, dbt_odcs._live_columns(relation) %}
-  {% set fields = dbt_odcs._listed_fields(live, arguments.columns or node.columns) %}
+  {% set node, live, findings = subject.node, dbt_odcs._live_columns(relation), [] %}
+  {% set names = arguments.columns or node.columns %}
+  {% set fields = dbt_odcs._listed_fields(live, names) if '.' in names | join else {'types': {}, 'holders': []} %}
   {% set pairs = dbt_odcs._paired_columns(node, dict(live, **fields.types), arguments.columns) %}
-  {% set known, extras = pairs | map(attribute='live_name') | list + fields.holders, [] %}
-  {% set added_by_dbt = dbt_odcs._snapshot_columns(node) %}
-  {% for name in live if name not in known and name | lower not in added_by_dbt %}{% do extras.append(name) %}{% endfor %}
-  {% set findings = [] %}
-
   {% for pair in pairs %}
-    {% set found = ' is missing' if pair.live_name is none else ' has the type ' ~ pair.live_type | lower %}
-    {% set promise = 'a column of type ' ~ pair.type if pair.type and pair.live_name is none else pair.type or 'that column' %}
-    {% set fits = pair.fits or dbt_odcs._digits_fit(node, pair) %}
     {% do findings.append({
-      'clause': pair.name ~ '.column', 'check': 'column', 'column': pair.name, 'status': 'pass' if fits else 'fail',
-      'limit': pair.type, 'message': pair.name ~ found ~ ', the contract promises ' ~ promise,
+      'clause': pair.name ~ '.column', 'check': 'column', 'column': pair.name, 'status': 'pass', 'limit': pair.type,
     }) %}
+    {% do findings[-1].update(dbt_odcs._column_breach(node, pair)) if not pair.fits %}
   {% endfor %}
-  {% for name in extras or [none] if not (name and arguments.allow_extra_columns) %}
+
+  {% set extras = live | reject('in', pairs | map(attribute='live_name') | list + fields.holders) | list %}
+  {% do findings.extend(dbt_odcs._extra_findings(node, extras, arguments.allow_extra_columns) if extras
+    else [{'clause': 'extra', 'check': 'extra', 'status': 'pass'}]) %}
+  {% do findings.append({
+    'clause': 'enforced', 'check': 'enforced',
+    'status': 'pass' if (node.config.get('contract') or {}).get('enforced') else 'fail',
+    'message': 'contract.enforced is switched off, the contract promises an enforced model',
+  }) if arguments.enforced %}
+  {% do findings.append(dbt_odcs._end_date_finding(arguments.end_date)) if arguments.end_date %}
+  {% do return(dbt_odcs._records(subject, findings)) %}
+{% endmacro %}
+
+
+{% macro _column_breach(node, pair) %}
+  {% if dbt_odcs._digits_fit(node, pair) %}{% do return({}) %}{% endif %}
+  {% set is_missing = pair.live_name is none %}
+  {% set found = ' is missing' if is_missing else ' has the type ' ~ pair.live_type | lower %}
+  {% set promise = 'a column of type ' ~ pair.type if pair.type and is_missing else pair.type or 'that column' %}
+  {% do return({'status': 'fail', 'message': pair.name ~ found ~ ', the contract promises ' ~ promise}) %}
+{% endmacro %}
+
+
+{#- The columns that dbt adds to a snapshot are not extra. -#}
+{% macro _extra_findings(node, names, are_allowed) %}
+  {% set added_by_dbt, extras, findings = dbt_odcs._snapshot_columns(node), [], [] %}
+  {% for name in names if name | lower not in added_by_dbt %}{% do extras.append(name) %}{% endfor %}
+  {% for name in extras or [none] if not (name and are_allowed) %}
     {% do findings.append({
       'clause': 'extra', 'check': 'extra', 'column': name, 'status': 'fail' if name else 'pass',
       'message': name ~ ' is an extra column, the contract does not have it',
     }) %}
   {% endfor %}
-  {% if arguments.enforced %}
-    {% do findings.append({
-      'clause': 'enforced', 'check': 'enforced', 'column': none,
-      'status': 'pass' if (node.config.get('contract') or {}).get('enforced') else 'fail',
-      'message': 'contract.enforced is switched off, the contract promises an enforced model',
-    }) %}
-  {% endif %}
-  {% if arguments.end_date %}{% do findings.append(dbt_odcs._end_date_finding(arguments.end_date)) %}{% endif %}
-
-  {% set results = [] %}
-  {% for finding in findings %}{% do results.append(dbt_odcs._record(subject, finding)) %}{% endfor %}
-  {% do return(results) %}
+  {% do return(findings) %}
 {% endmacro %}
 
 

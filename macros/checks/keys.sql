@@ -22,7 +22,7 @@
     {% set key = 'case when ' ~ is_whole ~ ' then ' ~ warehouse.tuple.format(parts | join(', ')) ~ ' end' %}
     {% set present = warehouse.count_where.format(is_whole) %}
   {% endif %}
-  {% set is_constrained = warehouse.unique_keys and not scan.given.new and dbt_odcs._is_constrained(scan, parts) %}
+  {% set is_constrained = warehouse.knows_unique_keys and not scan.given.new and dbt_odcs._is_constrained(scan, parts) %}
   {% set distinct = present if is_constrained else 'count(distinct ' ~ key ~ ')' %}
   {% set over = dbt_odcs._with_old_keys(scan, check, values) if scan.given.new and scan.given.old else scan.rows %}
   {% set repeats = dbt_odcs._join_keys(check, parts, parts, over, 'having count(*) > 1') %}
@@ -83,9 +83,8 @@
 
 {#- Whether the live table has a constraint that already keeps this key unique. -#}
 {% macro _is_constrained(scan, parts) %}
-  {% set query = scan.warehouse.unique_keys.format(dbt_odcs._literal(scan.warehouse, dbt_odcs._unfiltered(scan.given.relation))) %}
-  {% for _, columns in run_query(query).rows | groupby(0) %}
-    {% if not columns | map(attribute=1) | reject('in', parts) | list %}{% do return(true) %}{% endif %}
+  {% for columns in dbt_odcs._reading(dbt_odcs._unfiltered(scan.given.relation)).get('unique_keys', []) %}
+    {% if not columns | reject('in', parts) | list %}{% do return(true) %}{% endif %}
   {% endfor %}
   {% do return(false) %}
 {% endmacro %}

@@ -2,32 +2,28 @@
   {% set listed = check.value %}
   {% do return({
     'holds': dbt_odcs._is_one_of(warehouse, value, listed, check.timezone),
-    'breach': 'has another value',
+    'breach': 'has {rows} with a value that is not allowed',
     'promise': 'one of ' ~ listed[:10] | join(', ') ~ (', ...' if listed | length > 10),
     'is_text': true,
   }) %}
 {% endmacro %}
 
 
-{#- A listed value that the column's type cannot hold matches nothing. -#}
+{#- A listed value that the column's type cannot hold matches nothing. Snowflake limits the length of a list. -#}
 {% macro _is_one_of(warehouse, value, listed, zone=none) %}
-  {% if listed is string or listed is not iterable %}{% do exceptions.raise_compiler_error('dbt_odcs needs a list of values, not `' ~ listed ~ '`') %}{% endif %}
-  {% set texts, matches = listed | reject('none') | list, [] %}
-  {% if value.type.family != 'text' %}{% set texts, matches = dbt_odcs._typed_matches(warehouse, value, texts, zone) %}{% endif %}
+  {% if listed is string or listed is not iterable %}
+    {% do exceptions.raise_compiler_error('dbt_odcs needs a list of values, not `' ~ listed ~ '`') %}
+  {% endif %}
+  {% set given = listed | reject('none') | list %}
+  {% set texts, matches = (given, []) if value.type.family == 'text'
+    else dbt_odcs._typed_matches(warehouse, value, given, zone) %}
   {#- A char(n) loses its padding when it becomes text. Where 'a ' equals 'a', a last character keeps them apart. #}
   {% set is_padded = value.type.name in ('character', 'bpchar') %}
-  {% set literals, end = [], " || '.'" if warehouse.ignores_trailing_blanks else '' %}
-  {% for text in texts %}{% do literals.append(dbt_odcs._literal(warehouse, text.rstrip(' ') if is_padded and text is string else text) ~ end) %}{% endfor %}
-  {#- Whole numbers make a list too: thousands of `or` nest too deep for some planners. #}
-  {% set equals, numbers, others = value.sql ~ ' = ', [], [] %}
-  {% for match in matches %}
-    {% do numbers.append(match[equals | length:]) if value.type.family == 'integer' and match.startswith(equals) else others.append(match) %}
+  {% set end = " || '.'" if warehouse.ignores_trailing_blanks else '' %}
+  {% for some in dbt_odcs._literals(warehouse, texts, is_padded) | batch(16000) %}
+    {% do matches.append(dbt_odcs._as_text(warehouse, value) ~ end ~ ' in (' ~ some | join(end ~ ', ') ~ end ~ ')') %}
   {% endfor %}
-  {% set matches = others %}
-  {#- Snowflake limits the length of a list. #}
-  {% for some in numbers | batch(16000) %}{% do matches.append(value.sql ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
-  {% for some in literals | batch(16000) %}{% do matches.append(dbt_odcs._as_text(warehouse, value) ~ end ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
-  {% do return('(' ~ matches | join(' or ') ~ ')' if matches else '(case when ' ~ value.sql ~ ' is not null then false end)') %}
+  {% do return('(' ~ (matches | join(' or ') or 'case when ' ~ value.sql ~ ' is not null then false end') ~ ')') %}
 {% endmacro %}
 
 
@@ -55,5 +51,12 @@
       {% do texts.append({'1': 'true', '0': 'false'}.get(item | string, item | lower) if family == 'boolean' else item | lower if family == 'uuid' else item) %}
     {% endif %}
   {% endfor %}
-  {% do return((texts, matches)) %}
+  {#- Whole numbers make a list too: thousands of `or` nest too deep for some planners. #}
+  {% set equals, numbers, others = value.sql ~ ' = ', [], [] %}
+  {% for match in matches %}
+    {% set is_number = family == 'integer' and match.startswith(equals) %}
+    {% do numbers.append(match[equals | length:]) if is_number else others.append(match) %}
+  {% endfor %}
+  {% for some in numbers | batch(16000) %}{% do others.append(value.sql ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
+  {% do return((texts, others)) %}
 {% endmacro %}

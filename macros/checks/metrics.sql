@@ -20,11 +20,12 @@
 
 {% macro _plan_missing(scan, check, values) %}
   {% set warehouse, value = scan.warehouse, values[0] %}
-  {% set nulls = dbt_odcs._nulls(warehouse, value) %}
+  {% set nulls = dbt_odcs._required(warehouse, value, check) %}
   {% set word = 'null' if check.check == 'nullValues' else 'missing' %}
   {% if not check.missingValues %}{% do return(dbt_odcs._metric(scan, check, word, nulls.offends, nulls.total)) %}{% endif %}
   {% set is_marker = dbt_odcs._is_one_of(warehouse, value, check.missingValues, check.timezone) %}
-  {% do return(dbt_odcs._metric(scan, check, word, '(' ~ nulls.offends ~ ') or ' ~ dbt_odcs._in_any(warehouse, value, is_marker))) %}
+  {% set offends = '(' ~ nulls.offends ~ ') or ' ~ dbt_odcs._in_any(warehouse, value, is_marker) %}
+  {% do return(dbt_odcs._metric(scan, check, word, offends)) %}
 {% endmacro %}
 
 
@@ -40,18 +41,21 @@
   {% elif none in valid %}
     {% do return(dbt_odcs._skipped(target.type ~ ' cannot run this pattern')) %}
   {% endif %}
-  {% set breaks = 'not ({1})' if value.type.family == 'text' and not format else '{0} is not null and not coalesce({1}, false)' %}
-  {% set offends = dbt_odcs._in_any(warehouse, value, breaks.format(value.sql, valid | join(' and '))) %}
+  {% set is_text = value.type.family == 'text' and not format %}
+  {% set form = 'not ({1})' if is_text else '{0} is not null and not coalesce({1}, false)' %}
+  {% set fails = form.format(value.sql, valid | join(' and ')) %}
+  {% set offends = dbt_odcs._in_any(warehouse, value, fails) if value.loops else fails %}
   {% do return(dbt_odcs._metric(scan, check, 'invalid', offends)) %}
 {% endmacro %}
 
 
+{#- The plan of a metric that counts the rows where `offends` is true, with the aggregate `total` if there is one. -#}
 {% macro _metric(scan, check, word, offends, total=none) %}
   {% if check.unit and check.unit not in ('rows', 'percent') %}
     {% do exceptions.raise_compiler_error('`unit` is `rows` or `percent`, not `' ~ check.unit ~ '`') %}
   {% endif %}
-  {% set limits = dbt_odcs._operators_of(check) %}
-  {% set allows_none = limits in ([('mustBe', 0)], [('mustBeLessOrEqualTo', 0)]) %}
+  {% set operators = modules.re.findall('must\\w+', check | join(' ')) %}
+  {% set allows_none = not operators or (operators in (['mustBe'], ['mustBeLessOrEqualTo']) and check[operators[0]] == 0) %}
   {% do return({
     'aggregates': ['count(*)', total or scan.warehouse.count_where.format(offends)],
     'over': scan.shares if check.unit == 'percent' and not allows_none else scan.rows,

@@ -75,7 +75,8 @@
   {% if problem %}
     {% do return({'status': 'fail', 'message': 'the query returned ' ~ problem ~ ', the contract promises one number or boolean'}) %}
   {% endif %}
-  {% set check = dict(plan.check, **dict(dbt_odcs._operators_of(plan.check, true))) if value is boolean else plan.check %}
+  {% set has_operator = ' must' in ' ' ~ plan.check | join(' ') %}
+  {% set check = {'mustBe': true} if value is boolean and not has_operator else plan.check %}
   {% set verdict = dbt_odcs._judge_number(check, exact[0], 10 ** exact[1]) %}
   {% set shown = value | lower if value is boolean else verdict.shown %}
   {% do return(dict(verdict, unit='value', message='the query returned ' ~ shown ~ verdict.message)) %}

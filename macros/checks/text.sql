@@ -1,25 +1,3 @@
-{% macro _check_minLength(warehouse, value, check) %}
-  {% do return(dbt_odcs._length(warehouse, value, check, '>=', 'is too short', 'at least')) %}
-{% endmacro %}
-
-
-{% macro _check_maxLength(warehouse, value, check) %}
-  {% do return(dbt_odcs._length(warehouse, value, check, '<=', 'is too long', 'at most')) %}
-{% endmacro %}
-
-
-{% macro _length(warehouse, value, check, operator, breach, wording) %}
-  {% set length = warehouse.bytes.format(value.sql) if value.type.family == 'binary'
-    else warehouse.length.format(dbt_odcs._as_text(warehouse, value)) %}
-  {% do return({
-    'holds': dbt_odcs._compare_size(warehouse, length, operator, check.value),
-    'breach': breach,
-    'promise': 'a length of ' ~ wording ~ ' ' ~ check.value,
-    'is_text': true,
-  }) %}
-{% endmacro %}
-
-
 {% macro _check_pattern(warehouse, value, check) %}
   {% set holds = dbt_odcs._has_pattern(warehouse, value, check.value, check.regex) %}
   {% if holds is none %}{% do return(dbt_odcs._skipped(target.type ~ ' cannot run this pattern')) %}{% endif %}

@@ -16,7 +16,7 @@
   {% else %}
     {% set holds = 'true' %}
   {% endif %}
-  {% do return({'holds': holds, 'breach': 'has another type', 'promise': 'the type ' ~ name}) %}
+  {% do return({'holds': holds, 'breach': 'has the wrong type', 'promise': 'the type ' ~ name}) %}
 {% endmacro %}
 
 

@@ -1,24 +1,24 @@
-{#- A test's arguments, checked and decoded. dbt 1.9 passes them as the one keyword `arguments`. -#}
+{#- A test's arguments, validated and decoded. dbt 1.9 passes them as the one keyword `arguments`. -#}
 {% macro _arguments(test_name, given, known) %}
   {% set supported_format = 1 %}
   {% set arguments = dict(given, **(given.get('arguments') or {})) %}
   {% do arguments.pop('arguments', none) %}
   {% do arguments.pop('model', none) %}
-  {% set contract = arguments.setdefault('contract', {}) %}
-  {% if contract.get('format', 1) | int > supported_format %}
-    {% do exceptions.raise_compiler_error(
-      'This YAML has format ' ~ contract.get('format') ~ ', and the installed dbt_odcs package reads format ' ~ supported_format
-      ~ '. Install the version of dbt_odcs that `dbt-odcs --version` prints (' ~ contract.get('needs', 'a newer one')
-      ~ ' or later): update packages.yml and run `dbt deps`.') %}
-  {% endif %}
-  {% for key in arguments if key not in known and key != 'contract' %}
-    {% do exceptions.raise_compiler_error('dbt_odcs.' ~ test_name ~ ' has no argument `' ~ key ~ '`. It takes: ' ~ known | join(', ')) %}
-  {% endfor %}
-  {% if arguments.column_name %}
-    {% do arguments.setdefault('column', arguments.column_name.strip('"`')) %}
-  {% endif %}
+  {% set contract, unknown = arguments.setdefault('contract', {}), arguments | reject('in', known + ['contract']) | list %}
+  {% do dbt_odcs._refuse_format(contract, supported_format) if contract.get('format', 1) | int > supported_format %}
+  {% do exceptions.raise_compiler_error(
+    'dbt_odcs.' ~ test_name ~ ' has no argument `' ~ unknown[0] ~ '`. It takes: ' ~ known | join(', ')) if unknown %}
+  {% do arguments.setdefault('column', arguments.column_name.strip('"`')) if arguments.column_name %}
   {% set whole = arguments | string %}
   {% do return(dbt_odcs._decode(arguments) if 'odcs-json:' in whole or '${' in whole else arguments) %}
+{% endmacro %}
+
+
+{% macro _refuse_format(contract, supported) %}
+  {% do exceptions.raise_compiler_error(
+    'This YAML has format ' ~ contract.get('format') ~ ', and the installed dbt_odcs package reads format ' ~ supported
+    ~ '. Install the version of dbt_odcs that `dbt-odcs --version` prints (' ~ contract.get('needs', 'a newer one')
+    ~ ' or later): update packages.yml and run `dbt deps`.') %}
 {% endmacro %}
 
 

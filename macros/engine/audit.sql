@@ -1,24 +1,13 @@
-{#- The one path from rows to verdicts, for tests, the gate and show_rows: plan, measure, judge.
-    `rows` is a table or a stage (rows.sql), and `specs` are the arguments of tests (specs.sql).
-    It gives a plan for each check, with its `result` record. -#}
+{#- Checks rows against tests' arguments, for the tests, the gate and show_rows: plan, measure, judge.
+    `rows` is a table or a stage (rows.sql), and `specs` are the arguments (specs.sql).
+    It returns a plan for each check, with its `result` record.
+
+    dbt compiles each macro at its first call, and every call is slow. So each step takes a list, and whatever only a
+    breach or a rare case needs is in a macro of its own. -#}
 {% macro _audit(subject, rows, specs) %}
   {% set plans = dbt_odcs._plans(subject, rows, specs) %}
-  {% for plan, values in zip(plans, dbt_odcs._measure(plans)) %}
-    {% do plan.update(result=dbt_odcs._judge(plan, values)) %}
-  {% endfor %}
-  {% do return(plans) %}
-{% endmacro %}
-
-
-{% macro _plans(subject, rows, specs) %}
-  {% set now = modules.datetime.datetime.now(modules.pytz.utc) %}
-  {% set kinds, plans = dbt_odcs._kinds(), [] %}
-  {% for spec in specs %}
-    {% set scan = dbt_odcs._scan(subject, rows, spec, now) %}
-    {% for check in spec.checks %}
-      {% set grain, planner = dbt_odcs._kind(kinds, check) %}
-      {% do plans.append(dbt_odcs._plan(scan, check, grain, planner)) %}
-    {% endfor %}
+  {% for plan, result in zip(plans, dbt_odcs._judge(subject, plans, dbt_odcs._measure(plans))) %}
+    {% do plan.update(result=result) %}
   {% endfor %}
   {% do return(plans) %}
 {% endmacro %}
@@ -28,46 +17,63 @@
       aggregates   what to measure, `over` which rows
       measure      a macro for what aggregates cannot tell, if any
       judge        a macro that turns the values into a verdict, with no query
-      offends      SQL that is true for a row at fault, perhaps after a `joined` table -#}
-{% macro _plan(scan, check, grain, planner) %}
-  {% set values = [] %}
-  {% for column in check.columns or ([check.column] if check.column else []) %}
-    {% do values.append(scan.known.get(column | string) or dbt_odcs._value(scan, column)) %}
+      offends      SQL that is true for a failing row, perhaps after a `joined` table
+      can_hold     true if holding the failing rows satisfies the check -#}
+{% macro _plans(subject, rows, specs) %}
+  {% set now, kinds, plans = modules.datetime.datetime.now(modules.pytz.utc), dbt_odcs._kinds(), [] %}
+  {% for spec in specs %}
+    {% set scan, row_checks = dbt_odcs._scan(subject, rows, spec, now), [] %}
+    {% for plan in dbt_odcs._new_plans(scan, kinds) %}
+      {% set may_not_run = plan.problem or scan.is_sample or not scan.warehouse.json %}
+      {% set outcome = may_not_run and dbt_odcs._why_not_run(plan) %}
+      {% if outcome or plan.planner.startswith('_plan_') %}
+        {% do plan.update(outcome or dbt_odcs[plan.planner](scan, plan.check, plan.columns)) %}
+      {% else %}
+        {% do row_checks.append(plan) %}
+      {% endif %}
+      {% do plans.append(plan) %}
+    {% endfor %}
+    {% do dbt_odcs._plan_row_checks(scan, row_checks) if row_checks %}
   {% endfor %}
-  {% set lost = values | selectattr('problem') | first %}
+  {% do return(plans) %}
+{% endmacro %}
 
-  {% if not scan.warehouse.json and dbt_odcs._reads_nested_data(check, values) %}
-    {% set plan = dbt_odcs._skipped('nested data is not checked on ' ~ target.type) %}
-  {% elif lost %}
-    {% set plan = dbt_odcs._unchecked(lost.problem) %}
-  {% elif scan.is_sample and (grain == 'table' or check.check == 'relationship') %}
-    {% set plan = dbt_odcs._skipped('a sample says nothing of the whole table') %}
-  {% else %}
-    {% set plan = planner(scan, check, values) %}
+
+{#- What the plans of all kinds have in common. `columns` are the check's own, as `_values` gives them. -#}
+{% macro _new_plans(scan, kinds) %}
+  {% set checks, plans = scan.spec.checks, [] %}
+  {% set names = dbt_odcs._columns_of(checks) %}
+  {% for check, id, columns in zip(checks, dbt_odcs._clause_ids_of(checks), dbt_odcs._values(scan, names)) %}
+    {% set grain, planner, keys = kinds.get(check.check) or ('row', '_check_' ~ check.check, kinds.required[2]) %}
+    {% if check | reject('in', keys + ['check', 'column', 'id', 'severity']) | list or not dbt_odcs[planner]
+       or not (columns or check.check in ('rowCount', 'rowCountChange', 'sql')) %}
+      {% do dbt_odcs._refuse_check(kinds, check, keys) %}
+    {% endif %}
+    {% do plans.append({
+      'scan': scan, 'check': check, 'id': id, 'grain': grain, 'planner': planner, 'columns': columns,
+      'label': columns | map(attribute='label') | join(','),
+      'problem': columns | map(attribute='problem') | select | first,
+      'over': scan.table if grain == 'table' else scan.rows,
+    }) %}
+  {% endfor %}
+  {% do return(plans) %}
+{% endmacro %}
+
+
+{#- The verdict of a check that cannot run here, or none. -#}
+{% macro _why_not_run(plan) %}
+  {% if not plan.scan.warehouse.json and dbt_odcs._reads_nested_data(plan.check, plan.columns) %}
+    {% do return(dbt_odcs._skipped('nested data is not checked on ' ~ target.type)) %}
+  {% elif plan.problem %}
+    {% do return(dbt_odcs._unchecked(plan.problem)) %}
+  {% elif plan.scan.is_sample and (plan.grain == 'table' or plan.check.check == 'relationship') %}
+    {% do return(dbt_odcs._skipped('a sample says nothing of the whole table')) %}
   {% endif %}
-
-  {% do return(dict({
-    'scan': scan,
-    'check': check,
-    'id': check.id or dbt_odcs._clause_id(check),
-    'label': values | map(attribute='label') | join(','),
-    'grain': grain,
-    'over': scan.table if grain == 'table' else scan.rows,
-  }, **plan)) %}
+  {% do return(none) %}
 {% endmacro %}
 
 
-{% macro _clause_id(check) %}
-  {% if check.id %}{% do return(check.id) %}{% endif %}
-  {% set labels = [] %}
-  {% for column in check.columns or [check.column] if column and check.check != 'primaryKey' %}
-    {% do labels.append(column if column is string else dbt_odcs._column_label(column)) %}
-  {% endfor %}
-  {% do return((labels | join(',') ~ '.' if labels else '') ~ check.check) %}
-{% endmacro %}
-
-
-{#- A check that cannot run is a breach of its own, so that it neither passes nor hides the others. -#}
+{#- A check that cannot run fails by itself, so that it neither passes nor hides the others. -#}
 {% macro _unchecked(problem) %}
   {% do return({'verdict': {'status': 'fail', 'message': problem ~ ', so this cannot be checked'}}) %}
 {% endmacro %}

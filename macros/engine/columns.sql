@@ -1,20 +1,23 @@
-{#- The live columns of a relation, by name, with their types as the warehouse spells them. -#}
+{#- The live columns of a relation, by name, with their types as the warehouse spells them.
+    Tests run after the table is built, so they can share one answer. The gate cannot. -#}
 {% macro _live_columns(relation) %}
   {% set table = dbt_odcs._unfiltered(relation) %}
-  {% if table.startswith('__dbt__cte__') %}
-    {% do exceptions.raise_compiler_error('dbt_odcs cannot test an ephemeral model, as it has no table. Build it as a view.') %}
-  {% endif %}
-  {#- Tests run after the table is built, so they can share one answer. The gate cannot. #}
   {% set known = dbt_odcs._memory().columns if model and model.resource_type == 'test' else {} %}
-  {% set columns = known.get(table) or adapter.dispatch('_describe', 'dbt_odcs')(table) %}
+  {% set columns = known.get(table)
+    or (not table.startswith('__dbt__cte__') and adapter.dispatch('_describe', 'dbt_odcs')(table))
+    or dbt_odcs._refuse_missing_table(table) %}
   {% do known.update({table: columns}) %}
-  {% if not columns %}
-    {% set folds = dbt_odcs._warehouse().folds_to %}
-    {% set hint = ' ' ~ target.type ~ ' reads a name without quotes in ' ~ folds ~ ' case: if the name has both cases, '
-      ~ "write it exactly, and set the contract's `dbt` option `quote: true`." if folds %}
-    {% do exceptions.raise_compiler_error('The table ' ~ table ~ ' does not exist.' ~ hint) %}
-  {% endif %}
   {% do return(columns) %}
+{% endmacro %}
+
+
+{% macro _refuse_missing_table(table) %}
+  {% set folds = dbt_odcs._warehouse().folds_to %}
+  {% set hint = ' ' ~ target.type ~ ' reads a name without quotes in ' ~ folds ~ ' case: if the name has both cases, '
+    ~ "write it exactly, and set the contract's `dbt` option `quote: true`." if folds %}
+  {% do exceptions.raise_compiler_error(
+    'dbt_odcs cannot test an ephemeral model, as it has no table. Build it as a view.'
+    if table.startswith('__dbt__cte__') else 'The table ' ~ table ~ ' does not exist.' ~ hint) %}
 {% endmacro %}
 
 

@@ -1,55 +1,55 @@
-{#- The result record of a plan and its measured values. -#}
-{% macro _judge(plan, values) %}
-  {% set scan = plan.scan %}
-  {% set verdict = plan.verdict or plan['judge'](plan, values) %}
-  {% set verdict = dbt_odcs._without_value(plan, verdict) if plan.check.check in ('freshness', 'sql') else verdict %}
-  {% set only_warns = verdict.status == 'fail' and (
-    plan.check.severity == 'warn'
-    or scan.spec.only_warns
-    or (plan.service_level and dbt_odcs._setting('service_levels') == 'warn')
-  ) %}
-  {% do return(dbt_odcs._record(scan.subject, dict(
-    verdict,
-    clause=plan.id,
-    check=plan.check.check,
-    column=plan.label or none,
-    status='warn' if only_warns else verdict.status,
-    service_level=plan.service_level == true,
-    scope=none if plan.grain == 'table' else scan.scope,
-    shows_rows=true if plan.offends or plan.missing_keys else false,
-  ))) %}
+{#- The result record of each plan, from its measured values. -#}
+{% macro _judge(subject, plans, measured) %}
+  {% set findings = [] %}
+  {% for plan, values in zip(plans, measured) %}
+    {% set kind = plan.check.check %}
+    {% set verdict = plan.verdict or (
+      {'status': 'pass', 'measured': 0, 'offenders': 0, 'unit': 'rows', 'limit': plan.promise, 'limit_value': 0}
+      if plan.promise and values == [0] else plan['judge'](plan, values)) %}
+    {% set finding = dict(
+      dbt_odcs._without_value(plan, verdict) if kind in ('freshness', 'sql') else verdict,
+      clause=plan.id, check=kind, column=plan.label or none, service_level=plan.service_level == true,
+      scope=none if plan.grain == 'table' else plan.scan.scope,
+      shows_rows=true if plan.offends or plan.missing_keys else false,
+    ) %}
+    {% do finding.update(status='warn') if finding.status == 'fail' and dbt_odcs._only_warns(plan) %}
+    {% do findings.append(finding) %}
+  {% endfor %}
+  {% do return(dbt_odcs._records(subject, findings)) %}
 {% endmacro %}
 
 
-{#- What history, the report and the breach line read. `offenders` counts the rows at fault, where there are such. -#}
-{% macro _record(subject, found) %}
-  {% set record = {
-    'clause': found.clause,
-    'check': found.check,
-    'column': found.column,
-    'status': found.status,
-    'measured': found.get('measured'),
-    'unit': found.get('unit'),
-    'limit': found.get('limit'),
-    'limit_value': found.get('limit_value'),
-    'service_level': found.get('service_level', false),
-    'scope': found.get('scope'),
-    'message': none if found.status == 'pass' else found.message,
-    'offenders': found.get('offenders'),
-    'shows_rows': found.get('shows_rows', false),
+{% macro _only_warns(plan) %}
+  {% do return(plan.check.severity == 'warn' or plan.scan.spec.only_warns
+    or (plan.service_level and dbt_odcs._setting('service_levels') == 'warn')) %}
+{% endmacro %}
+
+
+{#- The records that history, the report and breach lines read. `offenders` counts the failing rows, if there are any. -#}
+{% macro _records(subject, findings) %}
+  {% set records, blank = [], {
+    'clause': none, 'check': none, 'column': none, 'status': none, 'measured': none, 'unit': none, 'limit': none,
+    'limit_value': none, 'service_level': false, 'scope': none, 'message': none, 'offenders': none, 'shows_rows': false,
   } %}
-  {% do return(dbt_odcs._tolerate(subject, record) if record.status == 'fail' else record) %}
+  {% for finding in findings %}
+    {% set record = dict(blank, **finding) %}
+    {% do record.pop('shown', none) %}
+    {% do record.update(message=none) if record.status == 'pass' %}
+    {% do records.append(dbt_odcs._tolerate(subject, record) if record.status == 'fail' else record) %}
+  {% endfor %}
+  {% do return(records) %}
 {% endmacro %}
 
 
-{#- For a clause that allows no bad row. Its plan has the `breach` and the `promise` in words. -#}
+{#- Judges a check that allows no failing row. Its plan has the `breach` and the `promise` in words. -#}
 {% macro _judge_rows(plan, values) %}
   {% set count = values[0] | int %}
+  {% set rows = count ~ (' row' if count == 1 else ' rows') %}
+  {% set found = plan.breach | replace('{rows}', rows) if '{rows}' in plan.breach else plan.breach ~ ' in ' ~ rows %}
   {% do return({
     'status': 'fail' if count else 'pass',
     'measured': count, 'offenders': count, 'unit': 'rows',
     'limit': plan.promise, 'limit_value': 0,
-    'message': plan.label ~ ' ' ~ plan.breach ~ ' in ' ~ count ~ (' row' if count == 1 else ' rows')
-      ~ ', the contract promises ' ~ plan.promise,
+    'message': plan.label ~ ' ' ~ found ~ ', the contract promises ' ~ plan.promise,
   }) %}
 {% endmacro %}

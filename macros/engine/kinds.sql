@@ -1,37 +1,25 @@
-{#- A check's grain and planner, once its keys are known to be right. A row check is any macro `_check_KIND`. -#}
-{% macro _kind(kinds, check) %}
-  {% set name = check.check %}
-  {% set grain, planner, keys = kinds.get(name) or ('row', '_plan_row_check', ['value', 'regex', 'timezone']) %}
-  {% set known = keys + ['column', 'id', 'severity'] %}
-  {% set exists = name in kinds or dbt_odcs['_check_' ~ name] %}
-  {% set has_subject = check.column or check.columns or name in ('rowCount', 'rowCountChange', 'sql') %}
-  {% if not exists or not has_subject or check | reject('in', known) | list != ['check'] %}
-    {% do dbt_odcs._refuse_check(kinds, check, known) %}
-  {% endif %}
-  {% do return((grain, dbt_odcs[planner])) %}
-{% endmacro %}
-
-
-{% macro _refuse_check(kinds, check, known) %}
-  {% set name = check.check %}
-  {% set names = modules.re.findall(' _check_(\\w+)', ' ' ~ dbt_odcs | join(' ')) + kinds | list %}
-  {% set unknown = check | reject('in', known + ['check']) | list %}
-  {% do exceptions.raise_compiler_error(
-    'dbt_odcs has no check `' ~ name ~ '`. It has: ' ~ names | join(', ') if name not in names
-    else 'The check `' ~ name ~ '` has no key `' ~ unknown[0] ~ '`. It takes: ' ~ known | join(', ') if unknown
-    else 'The check `' ~ name ~ '` needs a `column`') %}
-{% endmacro %}
-
-
-{#- The other kinds: grain, planner and keys. The grain says which rows a kind needs. -#}
+{#- Each kind of check: its grain, which says what rows it needs, its macro and its keys.
+    A macro named `_plan_...` plans one check. Any other is a row check, as row_checks.sql describes.
+    A row check with the macro `_check_KIND` needs no entry. -#}
 {% macro _kinds() %}
   {% set operators = [
     'mustBe', 'mustNotBe', 'mustBeGreaterThan', 'mustBeGreaterOrEqualTo', 'mustBeLessThan',
     'mustBeLessOrEqualTo', 'mustBeBetween', 'mustNotBeBetween', 'includes_bounds',
   ] %}
-  {% set metric = operators + ['unit'] %}
+  {% set metric, row = operators + ['unit'], ['value', 'regex', 'timezone'] %}
   {% do return({
-    'required': ('row', '_plan_required', ['value', 'regex', 'timezone']),
+    'required': ('row', '_required', row),
+    'minimum': ('row', '_bound', row),
+    'maximum': ('row', '_bound', row),
+    'exclusiveMinimum': ('row', '_bound', row),
+    'exclusiveMaximum': ('row', '_bound', row),
+    'minLength': ('row', '_size', row),
+    'maxLength': ('row', '_size', row),
+    'minItems': ('row', '_size', row),
+    'maxItems': ('row', '_size', row),
+    'dimensions': ('row', '_size', row),
+    'minProperties': ('row', '_size', row),
+    'maxProperties': ('row', '_size', row),
     'relationship': ('row', '_plan_relationship', ['columns', 'to', 'to_columns']),
     'unique': ('key', '_plan_key', ['columns']),
     'primaryKey': ('key', '_plan_key', ['columns']),
@@ -47,4 +35,44 @@
     'freshness': ('table', '_plan_freshness', ['error_after', 'warn_after', 'timezone']),
     'retention': ('table', '_plan_retention', ['value', 'timezone']),
   }) %}
+{% endmacro %}
+
+
+{% macro _refuse_check(kinds, check, keys) %}
+  {% set name, known = check.check, keys + ['column', 'id', 'severity'] %}
+  {% set names = kinds | list + modules.re.findall(' _check_(\\w+)', ' ' ~ dbt_odcs | join(' ')) %}
+  {% set unknown = check | reject('in', known + ['check']) | list %}
+  {% do exceptions.raise_compiler_error(
+    'dbt_odcs has no check `' ~ name ~ '`. It has: ' ~ names | join(', ') if name not in names
+    else 'The check `' ~ name ~ '` has no key `' ~ unknown[0] ~ '`. It takes: ' ~ known | join(', ') if unknown
+    else 'The check `' ~ name ~ '` needs a `column`') %}
+{% endmacro %}
+
+
+{#- A list of columns for each check. -#}
+{% macro _columns_of(checks) %}
+  {% set lists = [] %}
+  {% for check in checks %}
+    {% do lists.append(check.get('columns') or ([check.column] if check.column else [])) %}
+  {% endfor %}
+  {% do return(lists) %}
+{% endmacro %}
+
+
+{#- Each check's `id`, by default its columns and its kind, as in `amount.minimum`. -#}
+{% macro _clause_ids_of(checks) %}
+  {% set ids = [] %}
+  {% for check, columns in zip(checks, dbt_odcs._columns_of(checks)) %}
+    {% set labels = [] %}
+    {% for column in columns if check.check != 'primaryKey' %}
+      {% do labels.append(column if column is string else dbt_odcs._column_label(column)) %}
+    {% endfor %}
+    {% do ids.append(check.id or (labels | join(',') ~ '.' if labels else '') ~ check.check) %}
+  {% endfor %}
+  {% do return(ids) %}
+{% endmacro %}
+
+
+{% macro _clause_id(check) %}
+  {% do return(dbt_odcs._clause_ids_of([check])[0]) %}
 {% endmacro %}

@@ -1,23 +1,20 @@
 {#- The measured values of each plan. All the aggregates over the same rows share one query. -#}
 {% macro _measure(plans) %}
-  {% set wanted = {} %}
+  {% set wanted, measured, all_values = {}, {}, [] %}
   {% for plan in plans if plan.aggregates %}
     {% do wanted.setdefault(plan.over, []).extend(plan.aggregates) %}
   {% endfor %}
-
-  {% set measured = {} %}
   {% for source, aggregates in wanted.items() %}
     {% do measured.update({source: dbt_odcs._aggregate(plans[0].scan, aggregates, source)}) %}
   {% endfor %}
 
-  {% set all_values = [] %}
   {% for plan in plans %}
     {% set values = [] %}
     {% for aggregate in plan.aggregates or [] %}
       {% set value = measured[plan.over][aggregate] %}
       {% if not (value is number or (value is none and plan.may_be_null)) %}
-        {% do exceptions.raise_compiler_error(
-          'The warehouse gave no measurement for `' ~ plan.id ~ '`, so it has no verdict. The query is in logs/dbt.log.') %}
+        {% do exceptions.raise_compiler_error('The warehouse gave no measurement for `' ~ plan.id
+          ~ '`, so it has no verdict. The query is in logs/dbt.log.') %}
       {% endif %}
       {% do values.append(value) %}
     {% endfor %}
@@ -27,13 +24,19 @@
 {% endmacro %}
 
 
+{#- The value of each aggregate, by its SQL. BigQuery, Snowflake and Trino take about a million characters of SQL. -#}
 {% macro _aggregate(scan, aggregates, source) %}
-  {% set values = {} %}
-  {% for batch in dbt_odcs._statement_batches(scan.warehouse, aggregates | unique(case_sensitive=true)) %}
-    {% set row = run_query(dbt_odcs._scan_query(scan, batch, source)).rows[0] %}
-    {% for aggregate in batch %}
-      {% set cell = row[loop.index0] %}
-      {% set number = cell if cell is number else dbt_odcs._number_in(cell) %}
+  {% set distinct, json, values = aggregates | unique(case_sensitive=true) | list, scan.warehouse.json, {} %}
+  {% set most, longest = scan.warehouse.max_aggregates, 800000 %}
+  {% set is_short = distinct | join | length <= longest %}
+  {% for batch in (distinct | batch(most) if is_short else dbt_odcs._batches_by_length(distinct, most, longest)) %}
+    {% set list -%}
+      {% for aggregate in batch %}{{ aggregate }} as m{{ loop.index }}{{ ',\n' if not loop.last }}{% endfor %}
+    {%- endset %}
+    {% set parses_json = json and json.once_a_row and json.of_text.partition('{')[0] in list %}
+    {% set sql = dbt_odcs._parsing_json_once(scan, list, source) if parses_json else list ~ ' from ' ~ source %}
+    {% for aggregate, cell in zip(batch, run_query('select ' ~ sql).rows[0]) %}
+      {% set number = cell if cell is number or cell is none else dbt_odcs._number_in(cell) %}
       {% do values.update({aggregate: cell if number is none else number}) %}
     {% endfor %}
   {% endfor %}
@@ -41,29 +44,24 @@
 {% endmacro %}
 
 
-{#- A select list has a most columns, and BigQuery, Snowflake and Trino take about a million characters of SQL. -#}
-{% macro _statement_batches(warehouse, aggregates) %}
+{% macro _batches_by_length(aggregates, most, longest) %}
   {% set batches, size = [[]], namespace(characters=0) %}
   {% for aggregate in aggregates %}
     {% set size.characters = size.characters + aggregate | length %}
-    {% if batches[-1] and (batches[-1] | length == warehouse.max_aggregates or size.characters > 800000) %}
+    {% if batches[-1] and (batches[-1] | length == most or size.characters > longest) %}
       {% do batches.append([]) %}
       {% set size.characters = aggregate | length %}
     {% endif %}
     {% do batches[-1].append(aggregate) %}
   {% endfor %}
-  {% do return(batches | select | list) %}
+  {% do return(batches) %}
 {% endmacro %}
 
 
-{#- Where it is dear to read text as JSON, that is done once for each row, and not once for each check. -#}
-{% macro _scan_query(scan, aggregates, source) %}
-  {% set json = scan.warehouse.json %}
-  {% set query = namespace(source=source) %}
-  {% set query.list -%}
-    {% for aggregate in aggregates %}{{ aggregate }} as m{{ loop.index }}{{ ',\n' if not loop.last }}{% endfor %}
-  {%- endset %}
-  {% for name in scan.columns if json and json.once_a_row %}
+{#- A select list and its `from` that read each text column as JSON once for each row, not once for each check. -#}
+{% macro _parsing_json_once(scan, list, source) %}
+  {% set json, query = scan.warehouse.json, namespace(list=list, source=source) %}
+  {% for name in scan.columns %}
     {% set parsed = json.of_text.format(dbt_odcs._quoted(scan.warehouse, name)) %}
     {% set alias = 'odcs_json_' ~ loop.index %}
     {% if parsed in query.list %}
@@ -71,5 +69,5 @@
       {% set query.source = query.source ~ json.once_a_row.format(parsed, alias) %}
     {% endif %}
   {% endfor %}
-  {% do return('select ' ~ query.list ~ ' from ' ~ query.source) %}
+  {% do return(query.list ~ ' from ' ~ query.source) %}
 {% endmacro %}

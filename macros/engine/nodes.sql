@@ -1,9 +1,13 @@
 {#- The model or source that a test node is about. Here `model` is the running test. -#}
 {% macro _tested_node(test=none) %}
   {% set test = test or model %}
-  {% if test.attached_node %}{% do return(graph.nodes[test.attached_node]) %}{% endif %}
-  {#- An expectation's test is a singular one, whose meta names the table and lists its columns. Its results are
-      recorded apart from those of the table's own contract, which may have clauses of the same ids. #}
+  {% do return(graph.nodes[test.attached_node] if test.attached_node else dbt_odcs._node_of_unattached(test)) %}
+{% endmacro %}
+
+
+{#- For a source's test, or an expectation's. That is a singular test, whose meta names the table and lists its columns.
+    Its results are recorded apart from those of the table's own contract, which may have clauses of the same ids. -#}
+{% macro _node_of_unattached(test) %}
   {% set facts = dbt_odcs._facts(test) %}
   {% for id in test.depends_on.nodes if facts.test %}
     {% set node = graph.sources.get(id) or graph.nodes[id] %}
@@ -45,32 +49,38 @@
 {% endmacro %}
 
 
-{#- Our data tests on a node. The project is searched once in a run. dbt leaves a test in the graph when it disables
-    it for a disabled parent. -#}
+{#- Our data tests on a node. The graph is indexed once in a run, with no macro call for each of its nodes.
+    dbt leaves a test in the graph when it disables it for a disabled parent. -#}
 {% macro _tests_of(node) %}
-  {% set memory = dbt_odcs._memory() %}
-  {% if 'tests' not in memory %}
-    {% set tests = {} %}
-    {% for test in graph.nodes.values() if test.resource_type == 'test' and test.config.enabled
-         and dbt_odcs._metadata(test).namespace == 'dbt_odcs' %}
-      {% set tested = {'unique_id': test.attached_node} if test.attached_node else dbt_odcs._tested_node(test) %}
-      {% set known = dict(test, test_metadata=dbt_odcs._metadata(test), recorded_as=tested.get('recorded_as') or tested.unique_id) %}
-      {% do tests.setdefault(tested.unique_id, []).append(known) %}
+  {% set memory, id = dbt_odcs._memory(), node.unique_id or '' %}
+  {% if 'tests_by_parent' not in memory %}
+    {% set by_parent = {} %}
+    {% for test in graph.nodes.values() if test['resource_type'] == 'test' %}
+      {% for parent in test['depends_on']['nodes'] %}{% do by_parent.setdefault(parent, []).append(test) %}{% endfor %}
     {% endfor %}
-    {% do memory.update(tests=tests) %}
+    {% do memory.setdefault('tests', {}) %}
+    {% do memory.update(tests_by_parent=by_parent) %}
   {% endif %}
-  {% do return(memory.tests.get(node.unique_id, [])) %}
+  {% if id not in memory.tests %}
+    {% set tests = [] %}
+    {% for test in memory.tests_by_parent.get(id, []) if (test.attached_node or id) == id and test.config.enabled %}
+      {% set metadata = test.test_metadata or dbt_odcs._metadata(test) %}
+      {% set tested = {} if metadata.namespace != 'dbt_odcs'
+        else {'unique_id': id} if test.attached_node else dbt_odcs._tested_node(test) %}
+      {% do tests.append(dict(test, test_metadata=metadata, recorded_as=tested.recorded_as or id)) if tested.unique_id == id %}
+    {% endfor %}
+    {% do memory.tests.update({id: tests}) %}
+  {% endif %}
+  {% do return(memory.tests[id]) %}
 {% endmacro %}
 
 
 {#- The versions of a model, the one version `orders.v2`, or a source table as `source.table`. -#}
 {% macro _nodes_named(name) %}
-  {% set found, names = [], [] %}
-  {% for node in graph.sources.values() | list + graph.nodes.values() | list
-       if node.resource_type in ('source', 'model', 'seed', 'snapshot') %}
-    {% set its_names = dbt_odcs._names_of(node) %}
-    {% do found.append(node) if name in its_names else names.append(its_names[0]) %}
-  {% endfor %}
+  {% set found, names, types = [], [], ('source', 'model', 'seed', 'snapshot') %}
+  {% set nodes = (graph.sources.values() | list + graph.nodes.values() | list) | selectattr('resource_type', 'in', types) | list %}
+  {% for node in nodes if node['name'] in name and name in dbt_odcs._names_of(node) %}{% do found.append(node) %}{% endfor %}
+  {% for node in ([] if found else nodes) %}{% do names.append(dbt_odcs._names_of(node)[0]) %}{% endfor %}
   {% do return(found or dbt_odcs._raise_unknown('There is no model or source table', name, names)) %}
 {% endmacro %}
 

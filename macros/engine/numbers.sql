@@ -37,25 +37,26 @@
 {% endmacro %}
 
 
-{#- `value operator limit`. The limit moves onto the column's own grid, so the warehouse has nothing to round. -#}
+{#- `value operator limit`. The limit is rounded to the column's own scale, so the warehouse has nothing to round. -#}
 {% macro _compare_number(warehouse, value, operator, limit) %}
   {% set type, digits, scale = value.type, limit[0], limit[1] %}
   {% set nan = warehouse.is_nan.get(type.family) %}
   {% set not_nan = ' and not ' ~ nan.format(value.sql) if nan and operator != '=' else '' %}
-  {% if not type.range %}{% do return(value.sql ~ ' ' ~ operator ~ ' ' ~ dbt_odcs._gridless_literal(warehouse, type, digits, scale) ~ not_nan) %}{% endif %}
-  {% set up, down = 10 ** ([type.scale - scale, 0] | max), 10 ** ([scale - type.scale, 0] | max) %}
-  {% set floor = digits * up // down %}
-  {% set ceiling = floor + (1 if digits % down else 0) %}
-  {% set step = ceiling if operator in ('>=', '<') else floor %}
-  {% if step < type.range[0] or step > type.range[1] or (operator == '=' and floor != ceiling) %}
-    {% set holds = operator != '=' and (step < 0) == operator.startswith('>') %}
+  {% if not type.range %}
+    {% do return(value.sql ~ ' ' ~ operator ~ ' ' ~ dbt_odcs._unscaled_literal(warehouse, type, digits, scale) ~ not_nan) %}
+  {% endif %}
+  {% set up, down = (10 ** (type.scale - scale), 1) if type.scale >= scale else (1, 10 ** (scale - type.scale)) %}
+  {% set step = digits * up // down + (1 if digits % down and operator in ('>=', '<') else 0) %}
+  {% if step < type.range[0] or step > type.range[1] or (operator == '=' and digits % down) %}
+    {% set holds = operator != '=' and (step < 0) == ('>' in operator) %}
     {% do return(value.sql ~ (' = ' if holds else ' <> ') ~ value.sql ~ not_nan) %}
   {% endif %}
   {% do return(value.sql ~ ' ' ~ operator ~ ' ' ~ dbt_odcs._number_sql(warehouse, step, type.scale) ~ not_nan) %}
 {% endmacro %}
 
 
-{% macro _gridless_literal(warehouse, type, digits, scale) %}
+{#- A limit for a type that has no fixed scale, such as a float. -#}
+{% macro _unscaled_literal(warehouse, type, digits, scale) %}
   {% set magnitude = digits | abs | string | length - scale %}
   {% set is_writable = scale <= warehouse.longest_decimal and magnitude <= warehouse.longest_decimal %}
   {% if type.family != 'float' and is_writable %}{% do return(dbt_odcs._number_sql(warehouse, digits, scale)) %}{% endif %}
@@ -69,12 +70,6 @@
   {% set short = number | round(2) %}
   {% set shown = number | round(8) if short == 0 or short in limits else short %}
   {% do return(shown | int if shown == shown | int else shown) %}
-{% endmacro %}
-
-
-{% macro _compare_size(warehouse, size, operator, limit) %}
-  {% set number = limit if limit is integer else dbt_odcs._number_sql(warehouse, *dbt_odcs._limit(limit)) %}
-  {% do return(size and size ~ ' ' ~ operator ~ ' ' ~ number) %}
 {% endmacro %}
 
 

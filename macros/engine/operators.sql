@@ -1,6 +1,7 @@
-{#- Each operator's wording, and the signs of `measured - limit` that it accepts. -#}
-{% macro _operators() %}
-  {% do return({
+{#- Compares `numerator / denominator` with the limit of each operator of a check, exactly. With none, it must be 0.
+    An operator has its wording, and the signs of `measured - limit` that it accepts. -#}
+{% macro _judge_number(check, numerator, denominator, sign='') %}
+  {% set operators = {
     'mustBe': ('{0}', [0]),
     'mustNotBe': ('anything but {0}', [-1, 1]),
     'mustBeGreaterThan': ('more than {0}', [1]),
@@ -9,46 +10,43 @@
     'mustBeLessOrEqualTo': ('at most {0}', [-1, 0]),
     'mustBeBetween': ('between {0} and {1}', none),
     'mustNotBeBetween': ('not between {0} and {1}', none),
-  }) %}
-{% endmacro %}
-
-
-{% macro _operators_of(check, default=0) %}
-  {% do return(check.items() | selectattr(0, 'in', dbt_odcs._operators()) | list or [('mustBe', default)]) %}
-{% endmacro %}
-
-
-{#- Holds `numerator / denominator` against every operator of a check, exactly. -#}
-{% macro _judge_number(check, numerator, denominator, sign='') %}
-  {% set promises, broken, bounds, notes = [], [], [], [] %}
-  {% for name, written in dbt_odcs._operators_of(check) %}
-    {% set wording, accepted = dbt_odcs._operators()[name] %}
-    {% set limits, sides = [written] if accepted else written, [] %}
-    {% if limits is string or limits is not iterable or limits | length != (1 if accepted else 2) %}
-      {% do exceptions.raise_compiler_error('`' ~ name ~ '` takes a list of two numbers') %}
-    {% endif %}
+  } %}
+  {% set promises, outcomes, bounds, notes = [], [], [], [] %}
+  {% for name, written in check.items() | selectattr(0, 'in', operators) | list or [('mustBe', 0)] %}
+    {% set wording, accepted = operators[name] %}
+    {% set limits, sides = [written] if accepted else dbt_odcs._two_limits(name, written), [] %}
     {% for limit in limits %}
       {% set digits, scale = (limit, 0) if limit is integer else dbt_odcs._limit(limit) %}
       {% set difference = numerator * 10 ** scale - digits * denominator %}
       {% do sides.append((difference > 0) - (difference < 0)) %}
       {% do bounds.append(digits / 10 ** scale) %}
     {% endfor %}
-    {% if accepted %}
-      {% set holds = sides[0] in accepted %}
-    {% else %}
-      {% set inclusive = check.get('includes_bounds', dbt_odcs._setting('between_includes_bounds', false)) %}
-      {% set holds = (sides == [1, -1] or (inclusive and 0 in sides)) == (name == 'mustBeBetween') %}
-      {% if not holds and not inclusive and 0 in sides %}
-        {% do notes.append(', which excludes its bounds; the setting between_includes_bounds includes them') %}
-      {% endif %}
-    {% endif %}
+    {% do outcomes.append(sides[0] in accepted if accepted else dbt_odcs._range_holds(check, name, sides, notes)) %}
     {% do promises.append(wording.format(limits[0] | lower ~ sign, limits[-1] | lower ~ sign)) %}
-    {% if not holds %}{% do broken.append(name) %}{% endif %}
   {% endfor %}
-  {% set measured = numerator if denominator == 1 else numerator / denominator %}
+  {% set measured, promise = numerator if denominator == 1 else numerator / denominator, promises | join(' and ') %}
   {% do return({
-    'status': 'fail' if broken else 'pass', 'measured': measured, 'limit': promises | join(' and '), 'limit_value': bounds[-1],
-    'shown': (dbt_odcs._display(measured, bounds) if broken else measured) ~ sign,
-    'message': ', the contract promises ' ~ promises | join(' and ') ~ notes | join,
+    'status': 'fail' if false in outcomes else 'pass', 'measured': measured, 'limit': promise, 'limit_value': bounds[-1],
+    'shown': (dbt_odcs._display(measured, bounds) if false in outcomes else measured) ~ sign,
+    'message': ', the contract promises ' ~ promise ~ notes | join,
   }) %}
+{% endmacro %}
+
+
+{% macro _two_limits(operator, limits) %}
+  {% if limits is string or limits is not iterable or limits | length != 2 %}
+    {% do exceptions.raise_compiler_error('`' ~ operator ~ '` takes a list of two numbers') %}
+  {% endif %}
+  {% do return(limits) %}
+{% endmacro %}
+
+
+{#- Whether `mustBeBetween` or `mustNotBeBetween` holds. If it fails only because of a bound, `notes` gets a hint. -#}
+{% macro _range_holds(check, operator, sides, notes) %}
+  {% set inclusive = check.get('includes_bounds', dbt_odcs._setting('between_includes_bounds', false)) %}
+  {% set holds = (sides == [1, -1] or (true if inclusive and 0 in sides else false)) == (operator == 'mustBeBetween') %}
+  {% if not holds and not inclusive and 0 in sides %}
+    {% do notes.append(', which excludes its bounds; the setting between_includes_bounds includes them') %}
+  {% endif %}
+  {% do return(holds) %}
 {% endmacro %}

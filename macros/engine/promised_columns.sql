@@ -1,27 +1,35 @@
-{#- Each promised column beside the live one of its name: whether their types are the `same`, or at least the live
-    one `fits` the promise. -#}
+{#- Each promised column with the `live_name` and `live_type` of the table's column of that name. It also says
+    whether the two types are the `same`, or the live one at least `fits` the promise. -#}
 {% macro _paired_columns(node, live, given=none) %}
-  {% set warehouse = dbt_odcs._warehouse() %}
-  {% set promised = dbt_odcs._promised_columns(warehouse, node, given) %}
-  {% set canonical = dbt_odcs._canonical(promised | map(attribute='type') | select | list + live.values() | list) %}
-  {#- Only a table that dbt creates from the contract has exactly its types. #}
-  {% set exact = (node.config.get('contract') or {}).get('enforced') and node.config.get('materialized') in ('table', 'incremental') %}
-  {% set unclaimed, folded, pairs = dict(live), {}, [] %}
-  {% for name in live %}{% do folded.setdefault(name | lower, name) %}{% endfor %}
-
-  {% for column in promised %}
-    {% set by_rules = {'lower': column.name | lower, 'upper': column.name | upper}.get(warehouse.folds_to or '', folded.get(column.name | lower)) %}
-    {% set name = column.name if column.name in live or (column.quoted and warehouse.folds_to) else by_rules %}
-    {% set found, wanted = unclaimed.pop(name, none), column.type %}
-    {% set other = column.other_type %}
-    {% set wanted = other if other and found and dbt_odcs._canonical([other])[other] == canonical[found] else wanted %}
-    {% do canonical.update({other: canonical[found]}) if other and wanted == other %}
-    {% set same = found is not none and (not wanted or canonical[wanted] == canonical[found]) %}
-    {% set fits = same or (found is not none and dbt_odcs._type_fits(
-      warehouse, canonical[wanted], canonical[found], exact, column.is_guessed)) %}
-    {% do pairs.append(dict(column, live_name=name if found is not none else none, live_type=found, same=same, fits=fits)) %}
+  {% set warehouse, unclaimed, names = dbt_odcs._warehouse(), dict(live), live | list | reverse | list %}
+  {% set folds, folded, unlike = warehouse.folds_to, dict(zip(names | map('lower'), names)), [] %}
+  {% set pairs = dbt_odcs._promised_columns(warehouse, node, given) %}
+  {% for pair in pairs %}
+    {% set name = pair.name if pair.name in live or (pair.quoted and folds)
+      else pair.name | upper if folds == 'upper' else pair.name | lower if folds else folded.get(pair.name | lower) %}
+    {% set found = unclaimed.pop(name, none) %}
+    {% set same = found is not none and (not pair.type or pair.type | lower == found | lower) %}
+    {% do pair.update(live_name=none if found is none else name, live_type=found, same=same, fits=same) %}
+    {% do unlike.append(pair) if found is not none and not same %}
   {% endfor %}
+  {% do dbt_odcs._compare_types(warehouse, node, unlike) if unlike %}
   {% do return(pairs) %}
+{% endmacro %}
+
+
+{#- Sets `same` and `fits` for pairs whose types are spelled differently. -#}
+{% macro _compare_types(warehouse, node, pairs) %}
+  {% set types = [] %}
+  {% for pair in pairs %}{% do types.extend([pair.type, pair.live_type, pair.other_type] | select) %}{% endfor %}
+  {% set canonical = dbt_odcs._canonical(types) %}
+  {#- Only a table that dbt creates from the contract has exactly its types. #}
+  {% set is_enforced = (node.config.get('contract') or {}).get('enforced') %}
+  {% set exact = is_enforced and node.config.get('materialized') in ('table', 'incremental') %}
+  {% for pair in pairs %}
+    {% set wanted, found = canonical[pair.type], canonical[pair.live_type] %}
+    {% set same = wanted == found or (true if pair.other_type and canonical[pair.other_type] == found else false) %}
+    {% do pair.update(same=same, fits=same or dbt_odcs._type_fits(warehouse, wanted, found, exact, pair.is_guessed)) %}
+  {% endfor %}
 {% endmacro %}
 
 
@@ -41,23 +49,20 @@
 
 {#- From the argument, a mapping of names to types, or else from the node's own YAML. -#}
 {% macro _promised_columns(warehouse, node, given) %}
-  {% set columns = [] %}
-  {% if given and given is not mapping %}
-    {% do exceptions.raise_compiler_error('`columns` of dbt_odcs.contract_drift maps names to types, as in {id: integer}') %}
-  {% endif %}
-  {% for name, type in (given or {}).items() %}{% do columns.append({'name': name, 'type': type}) %}{% endfor %}
+  {% set columns, quote = [], warehouse.quote %}
+  {% for name, type in (given.items() if given is mapping else []) %}
+    {% do columns.append({'name': name, 'type': type}) %}
+  {% endfor %}
   {% for column in node.columns.values() if not given %}
     {% set facts = dbt_odcs._column_facts(column) if column.meta or (column.config and column.config.meta) else {} %}
     {% do columns.append({
-      'name': column.name | replace(warehouse.quote * 2, warehouse.quote), 'type': column.data_type or none,
-      'quoted': column.quote, 'entry': column, 'is_guessed': facts.type_guessed,
-      'other_type': facts.or_type and facts.or_type[target.type],
+      'name': column.name | replace(quote * 2, quote), 'type': column.data_type or none, 'quoted': column.quote,
+      'entry': column, 'is_guessed': facts.type_guessed, 'other_type': facts.or_type and facts.or_type[target.type],
     }) if not facts.unlisted %}
   {% endfor %}
-  {% if not columns %}
-    {% do exceptions.raise_compiler_error('dbt_odcs.contract_drift needs `columns`, or columns in the YAML of ' ~ node.name) %}
-  {% endif %}
-  {% do return(columns) %}
+  {% do return(columns or exceptions.raise_compiler_error(
+    '`columns` of dbt_odcs.contract_drift maps names to types, as in {id: integer}' if given
+    else 'dbt_odcs.contract_drift needs `columns`, or columns in the YAML of ' ~ node.name)) %}
 {% endmacro %}
 
 

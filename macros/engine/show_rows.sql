@@ -9,7 +9,7 @@
   {% set rejected, quarantine = dbt_odcs._side_table(job, '__rejected'), dbt_odcs._side_table(job, '__quarantine') %}
   {% set is_gated = dbt_odcs._gate_hook(node) %}
   {% do job.update(clause=none if clause is none else clause | string, limit=[limit | int, 1] | max, shown=[]) %}
-  {% do dbt_odcs._check_shown_clause(job) %}
+  {% do dbt_odcs._verify_shown_clause(job) %}
 
   {% if is_gated and dbt_odcs._exists(rejected) %}
     {% do dbt_odcs._use_stage(job, rejected) %}
@@ -32,7 +32,7 @@
 {% endmacro %}
 
 
-{% macro _check_shown_clause(job) %}
+{% macro _verify_shown_clause(job) %}
   {% set ids = dbt_odcs._clause_ids(job.node) %}
   {% if not ids %}
     {% do exceptions.raise_compiler_error(job.subject.name ~ ' has no dbt_odcs tests. If it has a contract, run generate-dbt.') %}

@@ -2,8 +2,13 @@
     gate and show_rows. `tables` maps each `ref()` or `source()` call in them to a relation; a test that needs
     another is left out. -#}
 {% macro _specs_of(node, columns, tables=none) %}
+  {% do return(dbt_odcs._specs_of_tests(dbt_odcs._tests_of(node), columns, tables)) %}
+{% endmacro %}
+
+
+{% macro _specs_of_tests(tests, columns, tables) %}
   {% set specs = [] %}
-  {% for test in dbt_odcs._tests_of(node) if test.test_metadata.name != 'contract_drift' %}
+  {% for test in tests if test.test_metadata.name != 'contract_drift' %}
     {% set given, name = test.test_metadata.kwargs, test.test_metadata.name %}
     {% set spec = dbt_odcs._quality_spec(given) if name == 'quality'
       else dbt_odcs._completeness_spec(given, columns) if name == 'completeness'

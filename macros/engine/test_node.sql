@@ -28,7 +28,7 @@
 {% endmacro %}
 
 
-{#- What the gate has just audited is not scanned again. -#}
+{#- A test does not scan again if the gate, or another test of its node, has already audited its checks. -#}
 {% macro _run_test(relation, spec) %}
   {% set memory = dbt_odcs._memory() %}
   {% set subject = dbt_odcs._subject(dbt_odcs._tested_node(), spec.contract) %}
@@ -36,12 +36,11 @@
     {% do return(dbt_odcs._test_result(subject, [])) %}
   {% endif %}
 
-  {% set found = memory.audited.get(model.unique_id)
-    or dbt_odcs._audit(subject, dbt_odcs._table_rows(relation), [spec]) | map(attribute='result') | list %}
+  {% set found = memory.audited.get(model.unique_id) or dbt_odcs._audit_test(subject, relation, spec) %}
   {% set held = memory.held.get(subject.node.unique_id) %}
   {% set results = dbt_odcs._with_held(found, held) if held else found %}
-  {% set is_by_clause = spec.contract and dbt_odcs._facts(subject.node).get('tests') == 'by_clause' %}
-  {% set rows = dbt_odcs._rows_of_clause(subject, relation, spec, results[0]) if is_by_clause and results | length == 1 %}
+  {% set is_by_clause = results | length == 1 and spec.contract and dbt_odcs._facts(subject.node).tests == 'by_clause' %}
+  {% set rows = dbt_odcs._rows_of_clause(subject, relation, spec, results[0]) if is_by_clause %}
   {% do return(dbt_odcs._test_result(subject, results, rows)) %}
 {% endmacro %}
 

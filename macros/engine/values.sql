@@ -1,26 +1,41 @@
-{#- The SQL and live type of a column, or of a path into one: `[address, zip]`, `[lines, '[]', sku]`.
-    `loops` are the collections on the way; `parent` is true where what holds the value is there. -#}
+{#- The SQL and live type of each column in some lists of columns. A column may be a path into one: `[address, zip]`,
+    `[lines, '[]', sku]`. `loops` are the collections on the way, and `parent` is true where the value's holder is set. -#}
+{% macro _values(scan, lists, columns=none, alias=none) %}
+  {% set warehouse, live, types = scan.warehouse, columns or scan.columns, dbt_odcs._memory().types %}
+  {% set quote, names, found = warehouse.quote, live | list | reverse | list, [] %}
+  {% set folded = dict(zip(names | map('lower'), names)) %}
+  {% for listed in lists %}
+    {% set values = [] %}
+    {% for column in listed %}
+      {% set label, first = (column, column) if column is string else (dbt_odcs._column_label(column), column[0]) %}
+      {% set name = first if first in live else folded.get(first | lower) %}
+      {% set value = {'label': label, 'problem': 'the column ' ~ first ~ ' is missing'} if name is none else {
+        'sql': (alias ~ '.' if alias else '') ~ quote ~ name | replace(quote, quote * 2) ~ quote,
+        'type': types.get(live[name]) or types.setdefault(live[name], dbt_odcs._parse_type(warehouse, live[name])),
+        'name': name, 'label': label, 'loops': [], 'parent': none, 'problem': none,
+      } %}
+      {% do dbt_odcs._follow_path(warehouse, value, column[1:]) if column is not string and name is not none %}
+      {% do values.append(value) %}
+    {% endfor %}
+    {% do found.append(values) %}
+  {% endfor %}
+  {% do return(found) %}
+{% endmacro %}
+
+
 {% macro _value(scan, column, columns=none, alias=none) %}
-  {% set warehouse, live = scan.warehouse, columns or scan.columns %}
-  {% set path = [column] if column is string else column %}
-  {% set label = column if column is string else dbt_odcs._column_label(column) %}
-  {% set name = path[0] if path[0] in live else dbt_odcs._same_name(path[0], live) %}
-  {% if name is none %}{% do return({'label': label, 'problem': 'the column ' ~ path[0] ~ ' is missing'}) %}{% endif %}
-  {% set types = dbt_odcs._memory().types %}
-  {% set type = types.get(live[name]) or types.setdefault(live[name], dbt_odcs._parse_type(warehouse, live[name])) %}
-  {% set value = {
-    'sql': (alias ~ '.' if alias else '') ~ dbt_odcs._quoted(warehouse, name),
-    'name': name, 'type': type, 'label': label, 'loops': [], 'parent': none, 'problem': none,
-  } %}
-  {% if path | length > 2 and type.family == 'array' and warehouse.flat_arrays %}
+  {% do return(dbt_odcs._values(scan, [[column]], columns, alias)[0][0]) %}
+{% endmacro %}
+
+
+{% macro _follow_path(warehouse, value, steps) %}
+  {% if steps[1:] and value.type.family == 'array' and warehouse.flat_arrays %}
     {% do value.update(sql=warehouse.json.of_native.format(value.sql), type={'family': 'json'}) %}
   {% endif %}
-  {% for step in path[1:] if not value.problem %}{% do dbt_odcs._step_into(warehouse, value, step) %}{% endfor %}
-  {% if path | length > 1 and value.type.family == 'json' %}
+  {% for step in steps if not value.problem %}{% do dbt_odcs._step_into(warehouse, value, step) %}{% endfor %}
+  {% if steps and value.type.family == 'json' %}
     {% do value.update(sql=warehouse.json.without_null.format(value.sql)) %}
   {% endif %}
-  {% if columns is none %}{% do scan.known.update({column | string: value}) %}{% endif %}
-  {% do return(value) %}
 {% endmacro %}
 
 
@@ -99,9 +114,19 @@
 
 
 {% macro _literal(warehouse, value) %}
-  {% set text = namespace(escaped=value | lower if value is boolean else value | string) %}
-  {% for character, escaped in warehouse.escapes %}{% set text.escaped = text.escaped.replace(character, escaped) %}{% endfor %}
-  {% do return("'" ~ text.escaped ~ "'") %}
+  {% do return(dbt_odcs._literals(warehouse, [value])[0]) %}
+{% endmacro %}
+
+
+{#- Values as SQL strings. With `trims`, they lose their trailing spaces. -#}
+{% macro _literals(warehouse, values, trims=false) %}
+  {% set literals = [] %}
+  {% for value in values %}
+    {% set text = namespace(escaped=value | lower if value is boolean else value | string) %}
+    {% for plain, escaped in warehouse.escapes %}{% set text.escaped = text.escaped.replace(plain, escaped) %}{% endfor %}
+    {% do literals.append("'" ~ (text.escaped.rstrip(' ') if trims else text.escaped) ~ "'") %}
+  {% endfor %}
+  {% do return(literals) %}
 {% endmacro %}
 
 

@@ -39,7 +39,7 @@ def document(kind, has_clause=True, version="1.0.0"):
 def test_it_has_a_macro_that_agrees_on_its_grain(kind):
     if kind.keyword in RUN_BY:
         assert RUN_BY[kind.keyword] is None or f"{{% test {RUN_BY[kind.keyword]}(" in MACROS
-    elif listed := re.search(rf"'{kind.keyword}': \('(\w+)', '(_plan_\w+)'", MACROS):
+    elif listed := re.search(rf"'{kind.keyword}': \('(\w+)', '(_\w+)'", MACROS):
         assert listed[1] == kind.grain.name.lower() and f"{{% macro {listed[2]}(" in MACROS
     else:
         assert f"{{% macro _check_{kind.keyword}(" in MACROS and kind.grain.name == "ROW"
