@@ -45,7 +45,9 @@ def test_without_history_only_evidence_ends_an_incident(new_project, hooks):
     assert everyone.titles() == ["Breached: orders 1.0.0 (shop)", "Breached: payments 1.0.0 (shop)"]
     [sent] = checkout.take()
     what, rows, *footer = sent["message"].split("\n")
-    assert what.startswith("• orders [status.enum]: status has 1 row with a value that is not allowed, the contract promises one of")
+    assert what.startswith(
+        "• orders [status.enum]: status has 1 row with a value that is not allowed, the contract promises one of"
+    )
     assert what.endswith(" UTC. Readers have these rows.")
     assert footer == ["Owner: checkout", "Read by: revenue", "https://example.com/shop/contracts/orders-v1.html"]
     kept = project.read("target/dbt_odcs_alerts.json") + json.dumps(sent)

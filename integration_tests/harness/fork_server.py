@@ -153,6 +153,26 @@ def die_at(step):
     SQLConnectionManager.add_query = add_query
 
 
+def count_into(file):
+    """Writes each macro that this dbt calls and each statement that it sends. See costs.py."""
+    from dbt.adapters.sql import SQLConnectionManager
+    from dbt.clients.jinja import MacroGenerator
+
+    call, send, calls, statements = MacroGenerator.__call__, SQLConnectionManager.add_query, [], []
+
+    def counted_call(generator, *arguments, **keywords):
+        if generator.context.get("execute"):
+            calls.append(f"{generator.macro.package_name}.{generator.macro.name}")
+        return call(generator, *arguments, **keywords)
+
+    def counted_send(connections, sql, *arguments, **keywords):
+        statements.append((connections.get_thread_connection().name, sql))
+        return send(connections, sql, *arguments, **keywords)
+
+    MacroGenerator.__call__, SQLConnectionManager.add_query = counted_call, counted_send
+    atexit.register(lambda: Path(file).write_text(json.dumps({"calls": calls, "statements": statements})))
+
+
 def serve(package):
     """Returns only in a fork, with the request that it is to run."""
     requests, answers = os.fdopen(os.dup(0)), os.fdopen(int(os.environ["ANSWERS"]), "w")
@@ -186,6 +206,8 @@ def run(program, arguments, cwd, env, stdout, stderr):
             join_spark()
         if "PLATFORM_VERSION" in env:
             sys.modules["dbt.context.base"].dbt_version = env["PLATFORM_VERSION"]
+        if "COUNT_INTO" in env:
+            count_into(env["COUNT_INTO"])
         if "DIE_AT_STEP" in env:
             die_at(int(env["DIE_AT_STEP"]))
         return getattr(importlib.import_module(module), function)()
