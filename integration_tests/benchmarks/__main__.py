@@ -2,28 +2,37 @@
 
 import argparse
 import tempfile
+from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 
 from benchmarks import gate
 from benchmarks.contenders import Contender, Cost
 from benchmarks.history import history
-from benchmarks.workload import Workload, write_chain, write_enum
+from benchmarks.workload import Workload, write_chain, write_enum, write_large_project
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
 
 EVERYONE = ("ours", "peer", "floor")
 
 
 class Bench:
-    def __init__(self, folder, port, runs):
-        self.folder, self.port, self.runs = folder, port, runs
+    def __init__(self, running, runs, with_peer):
+        self.running, self.runs, self.with_peer = running, runs, with_peer
+        self.folder = running.enter_context(tempfile.TemporaryDirectory(prefix="dbt-odcs-bench-"))
 
-    def contenders(self, adapter, workload, models=1, names=EVERYONE, generate=True):
+    @cached_property
+    def port(self):
+        """Of a Postgres server, which starts when a scenario first needs it."""
+        binaries = postgres_binaries() or parser.error("this scenario needs PostgreSQL's server binaries")
+        return self.running.enter_context(postgres_server(binaries))
+
+    def contenders(self, adapter, workload, models=1, names=EVERYONE, generate=True, on_v2=False):
         made = []
-        for name in names:
+        for name in (name for name in names if name != "peer" or self.with_peer):
             root = Path(tempfile.mkdtemp(dir=self.folder))
             warehouse = DuckDB(root) if adapter == "duckdb" else Postgres(self.port)
-            made.append(Contender(name, root, warehouse, workload, models))
+            made.append(Contender(name, root, warehouse, workload, models, on_v2))
             if generate:
                 made[-1].generate()
         return made
@@ -43,11 +52,12 @@ class Bench:
         cells.append(f"{ours / costs['floor'].seconds:.2f}" if "floor" in costs else "")
         print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
-    def _big_table(self, adapter, rows):
+    def _big_table(self, adapter, rows, with_builds=True):
         contenders = self.contenders(adapter, Workload(rows))
         for contender in contenders:
             contender.build()  # fills dbt's parse cache
-        self.compare(f"Whole `dbt build`, {rows:,} rows, {adapter}", contenders, Contender.build)
+        if with_builds:
+            self.compare(f"Whole `dbt build`, {rows:,} rows, {adapter}", contenders, Contender.build)
         for contender in contenders if adapter == "postgres" else ():
             contender.project.warehouse.sql("vacuum analyze")  # or autovacuum would run during someone's turn
         self.compare(f"`dbt test` execution, {rows:,} rows, {adapter}", contenders, Contender.test)
@@ -61,6 +71,24 @@ class Bench:
     def cold(self):
         contenders = self.contenders("duckdb", Workload(1_000), models=40)
         self.compare("Cold `dbt build`, 40 models, duckdb", contenders, lambda contender: contender.build(cold=True))
+
+    def scan(self):
+        """The `dbt test` of `duckdb`, without its slow builds."""
+        self._big_table("duckdb", 10_000_000, with_builds=False)
+
+    def v2(self):
+        contenders = self.contenders("duckdb", Workload(1_000), 40, ("ours", "floor"), on_v2=True)
+        self.compare("Cold `dbt build`, 40 models, dbt v2", contenders, lambda contender: contender.build(cold=True))
+
+    def large(self):
+        """The floor has the same models and no package."""
+        contenders = self.contenders("duckdb", None, models=0, names=("ours", "floor"), generate=False)
+        for contender in contenders:
+            write_large_project(contender.project, has_contracts=contender.name == "ours")
+            contender.generate()
+            contender.dbt("build", "--select", "model_0", *(["dbt_odcs"] if contender.name == "ours" else []))
+        label = "Building one model of 1,000, of which 300 are gated, with history"
+        self.compare(label, contenders, lambda contender: contender.dbt("build", "--select", "model_0"))
 
     def generate(self):
         for count, names in ((20, ("ours", "peer")), (100, ("ours",)), (1_000, ("ours",))):
@@ -95,16 +123,31 @@ class Bench:
             self.compare(label, contenders, Contender.longest_read)
 
 
-SCENARIOS = ("postgres", "duckdb", "cold", "generate", "shapes", "growth", "batches", "tables", "readers", "history")
+SCENARIOS = (
+    "postgres",
+    "duckdb",
+    "cold",
+    "v2",
+    "large",
+    "generate",
+    "shapes",
+    "growth",
+    "batches",
+    "tables",
+    "readers",
+    "history",
+)
+PARTS = ("scan",)  # of a scenario, to be run alone
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))
+parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS + PARTS))
 parser.add_argument("--runs", type=int, default=3)
+parser.add_argument("--no-peer", action="store_true", help="leave out datacontract-cli, which takes most of the time")
 arguments = parser.parse_args()
-if unknown := {*arguments.scenarios} - {*SCENARIOS}:
+if unknown := {*arguments.scenarios} - {*SCENARIOS, *PARTS}:
     parser.error(f"there is no scenario {unknown.pop()}")
-binaries = postgres_binaries() or parser.error("the benchmark needs PostgreSQL's server binaries")
-with tempfile.TemporaryDirectory(prefix="dbt-odcs-bench-") as folder, postgres_server(binaries) as port:
+with ExitStack() as running:
+    bench = Bench(running, arguments.runs, with_peer=not arguments.no_peer)
     print("| Work | dbt-odcs | Peer | Floor | Peer / ours | Ours / floor |\n|---|---|---|---|---|---|")
     for scenario in arguments.scenarios or SCENARIOS:
-        getattr(Bench(folder, port, arguments.runs), scenario)()
+        getattr(bench, scenario)()

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import yaml
 
 from harness.dbt_process import NO_TELEMETRY
-from harness.environments import program
-from harness.project import DbtProject
+from harness.environments import environment, program
+from harness.programs import require
+from harness.project import DbtProject, V2Project
 
 _BIN = Path(sys.executable).parent
 # A process starts with its parent's peak memory, so a small one stands between.
@@ -33,9 +34,9 @@ class Cost(NamedTuple):
     megabytes: float  # the peak of the command's own process
 
 
-def measure(command, cwd):
+def measure(command, cwd, **variables):
     """A command that fails would be fast for the wrong reason, so it stops the benchmark."""
-    env = {**os.environ, **NO_TELEMETRY, "DBT_PROFILES_DIR": str(cwd)}
+    env = {**os.environ, **NO_TELEMETRY, "DBT_PROFILES_DIR": str(cwd), **variables}
     launcher = [sys.executable, "-S", "-c", _LAUNCHER]
     done = subprocess.run([*launcher, *command], cwd=cwd, env=env, capture_output=True, text=True)
     if done.returncode:
@@ -46,9 +47,9 @@ def measure(command, cwd):
 class Contender:
     """`name` is ours, peer or floor."""
 
-    def __init__(self, name, root, warehouse, workload, models):
-        self.name, self.root = name, root
-        self.project = DbtProject(root, warehouse, models={"+materialized": "table"})
+    def __init__(self, name, root, warehouse, workload, models, on_v2=False):
+        self.name, self.root, self.on_v2 = name, root, on_v2
+        self.project = (V2Project if on_v2 else DbtProject)(root, warehouse, models={"+materialized": "table"})
         if name != "ours":
             (root / "packages.yml").unlink()
             (root / "dbt_packages" / "dbt_odcs").unlink()
@@ -77,7 +78,14 @@ class Contender:
     def build(self, cold=False):
         if cold:
             shutil.rmtree(self.root / "target", ignore_errors=True)
-        return measure([_BIN / "dbt", "build"], self.root)
+        return self.dbt("build")
+
+    def dbt(self, *arguments):
+        if not self.on_v2:
+            return measure([_BIN / "dbt", *arguments], self.root)
+        offline = [require("unshare"), "--map-root-user", "--net"]
+        command = [*offline, program("dbt-1.12", "dbt-core-experimental-parser"), *arguments, "--no-version-check"]
+        return measure(command, self.root, LD_LIBRARY_PATH=str(environment("libduckdb") / "lib"))
 
     def rebuild_as(self, materialized, on_violation):
         """An incremental run replaces a thousand rows."""
@@ -102,5 +110,5 @@ class Contender:
 
     def test(self):
         """The time is dbt's own for running the tests, without start-up and parsing."""
-        cost = measure([_BIN / "dbt", "test"], self.root)
+        cost = self.dbt("test")
         return cost._replace(seconds=json.loads(self.project.read("target/run_results.json"))["elapsed_time"])

@@ -1,5 +1,6 @@
 """The table that is measured, as a contract, as a model, and as one hand-written test."""
 
+import json
 from dataclasses import dataclass
 
 from harness.project import contract, options
@@ -104,3 +105,15 @@ def write_chain(project, size):
         project.write(f"models/link_{index}.sql", select)
         gated = options(on_violation="block")
         project.write(f"contracts/link_{index}.yaml", contract(f"link_{index}", [key], customProperties=gated))
+
+
+def write_large_project(project, has_contracts):
+    """1,000 models of 7 columns. The first 300 have a gated contract, or else one hand-written test."""
+    project.configure(**({"history": True, "on_violation": "block"} if has_contracts else {}))
+    for index in range(1_000):
+        name, table = f"model_{index}", Workload(1_000, width=7, variant=index)
+        project.write(f"models/{name}.sql", table.model())
+        if index < 300 and has_contracts:
+            project.write(f"contracts/{name}.json", json.dumps(table.contract(name, project.warehouse.name)))
+        elif index < 300:
+            project.write(f"tests/{name}_checks.sql", table.hand_written_test(name))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from harness.project import Run
 
 _TRANSACTION = re.compile(r"(?i)\s*(begin|commit|rollback)\s*;?\s*")
+_QUERY_COMMENT = re.compile(r'/\* \{"app": "dbt".*?\*/')
 _NODES = ("model.", "test.", "seed.", "snapshot.")
 
 
@@ -29,7 +30,8 @@ def costs_of(project, *arguments, threads=1, **keywords):
     file = project.root / "costs.json"
     run = project.dbt(*arguments, "--threads", str(threads), env={"COUNT_INTO": str(file)}, **keywords)
     counted = json.loads(file.read_text())
-    sent = [(sender, " ".join(sql.split())) for sender, sql in counted["statements"] if not _TRANSACTION.fullmatch(sql)]
+    plain = ((sender, " ".join(_QUERY_COMMENT.sub("", sql).split())) for sender, sql in counted["statements"])
+    sent = [(sender, sql) for sender, sql in plain if not _TRANSACTION.fullmatch(sql)]
     return Costs(
         run,
         Counter(name.removeprefix("dbt_odcs.") for name in counted["calls"] if name.startswith("dbt_odcs.")),

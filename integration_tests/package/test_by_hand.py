@@ -1,10 +1,11 @@
 """The generic tests, written by hand with no contract."""
 
-import json
+import re
+from datetime import datetime, timedelta
 
 import pytest
 
-from dbt_odcs.model.formats import STRING_FORMATS
+from dbt_odcs.odcs.durations import parse_duration
 
 ONE_ROW = {"where": "id = 1"}
 SOME_COLUMNS = {"columns": {"id": "int4", "amount": "numeric(5, 1)"}, "allow_extra_columns": True}
@@ -32,6 +33,11 @@ TESTS = [
     ("env_default", "pass", "quality", {"checks": [{"check": "maximum", "column": "id", "value": "${UNSET:-2}"}]}, {}),
 ]  # fmt: skip
 
+DURATIONS = ["36h", "1 day 12 hours", "1y 6mo", "1.5 months", "90 m", "250 millis", "2 Wks", "P1Y2M3DT4H5M6S", "PT30M"]
+PRINT_DURATIONS = """{% for text in texts if execute %}
+  {{ print('AGO ' ~ dbt_odcs._ago(modules.datetime.datetime(2030, 6, 15), text)) }}
+{% endfor %} select 1 limit 0"""
+
 
 @pytest.fixture(scope="module")
 def run(new_project, adapter):
@@ -53,9 +59,7 @@ def run(new_project, adapter):
     project.write(
         "models/schema.yml", {"models": [model], "sources": [{"name": "raw", "schema": "main", "tables": [sent]}]}
     )
-    project.write(
-        "tests/formats.sql", "{{ print('FORMATS ' ~ tojson(dbt_odcs._format_patterns())) if execute }} select 1 limit 0"
-    )
+    project.write("tests/durations.sql", f"{{% set texts = {DURATIONS} %}}{PRINT_DURATIONS}")
     return project.dbt("build", expect=1, env={"TOP_ID": "1"})
 
 
@@ -66,7 +70,7 @@ def test_each_gets_its_verdict(run):
         "on_column": "fail",
         "on_source": "fail",
         "visits": "success",
-        "formats": "pass",
+        "durations": "pass",
     }
 
 
@@ -82,5 +86,10 @@ def test_a_query_s_text_result_stays_out_of_the_log(run):
     assert "secret" not in run.output
 
 
-def test_macros_and_exports_share_the_format_patterns(run):
-    assert json.loads(run.output.partition("FORMATS ")[2].splitlines()[0]) == STRING_FORMATS
+def test_the_macros_and_the_generator_read_a_duration_alike(run):
+    now, read = datetime(2030, 6, 15), re.findall(r"(?m)^AGO (.*)$", run.output)
+    for text, moment in zip(DURATIONS, read, strict=True):
+        duration = parse_duration(text)
+        year, month = divmod(now.year * 12 + now.month - 1 - duration.months, 12)
+        expected = now.replace(year=year, month=month + 1) - timedelta(seconds=float(duration.seconds))
+        assert datetime.fromisoformat(moment) == expected, text

@@ -1,5 +1,6 @@
 {#- A warehouse is a table of SQL templates; its own file lists what differs from this one.
-    A "collection" is whatever `any`, `count` and `repeats` take: an array, or a set-returning call. -#}
+    A "collection" is whatever `any`, `count` and `repeats` take: an array, or a set-returning call.
+    `catalog_spellings` has the catalog's name for common types, which spares a query about them. -#}
 {% macro _warehouse() %}
   {% set memory = dbt_odcs._memory() %}
   {% if 'warehouse' not in memory %}
@@ -34,6 +35,7 @@
       'timestamp with time zone': 'timestamptz', 'json': 'json', 'jsonb': 'json',
     },
     'type_aliases': [],
+    'catalog_spellings': {},
     'integer_bits': {'tinyint': 8, 'smallint': 16, 'int': 32, 'integer': 32, 'bigint': 64, 'int64': 64, 'hugeint': 128},
 
     'text': 'cast({0} as varchar)',

@@ -1,11 +1,17 @@
-{#- A timestamp_ns ends in 2262, and a comparison with a later time is an error. DuckDB 1 needs seconds before a zone. -#}
+{#- A timestamp_ns ends in 2262, and a comparison with a later time is an error. DuckDB 1 needs seconds before
+    a zone. -#}
 {% macro duckdb___templates() %}
-  {% set standard, seconds = dbt_odcs._standard_templates(), "regexp_replace({0}, '(^|[T ])(..:..)([-+Z])', '\\1\\2:00\\3')" %}
+  {% set standard = dbt_odcs._standard_templates() %}
+  {% set seconds = "regexp_replace({0}, '(^|[T ])(..:..)([-+Z])', '\\1\\2:00\\3')" %}
   {% do return(dict(
     standard,
-    time_of_text=dict(standard.time_of_text, timestamptz='cast(' ~ seconds ~ ' as timestamptz)', timetz='cast(replace(' ~ seconds ~ ", 'Z', '+00') as timetz)"),
+    time_of_text=dict(standard.time_of_text, timestamptz='cast(' ~ seconds ~ ' as timestamptz)',
+      timetz='cast(replace(' ~ seconds ~ ", 'Z', '+00') as timetz)"),
     time_literal=standard.time_of_text,
     stored_order='row_number() over ()',
+    catalog_spellings={
+      'int': 'integer', 'numeric': 'decimal', 'text': 'varchar', 'timestamptz': 'timestamp with time zone',
+    },
     transactions=true,
     transactional_ddl=true,
     strategies={'default': 'delete+insert', 'microbatch': 'by_time'},
@@ -52,7 +58,9 @@
 
 
 {% macro duckdb___canonical_types(types) %}
-  {% set casts %}select {% for type in types %}cast(null as {{ type }}) as c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
+  {% set casts -%}
+    select {% for type in types %}cast(null as {{ type }}) as c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+  {%- endset %}
   {% do return(dbt_odcs.default___describe(casts).values() | map('lower') | list) %}
 {% endmacro %}
 

@@ -13,6 +13,10 @@
     max_aggregates=1600,
     count_where='count(*) filter (where {0})',
     knows_unique_keys=true,
+    catalog_spellings={
+      'int': 'integer', 'decimal': 'numeric', 'varchar': 'character varying', 'bool': 'boolean',
+      'timestamp': 'timestamp without time zone', 'timestamptz': 'timestamp with time zone',
+    },
     text='cast({0} as text)',
     address_text='abbrev({0})',
     matches='{0} ~ {1}',

@@ -26,7 +26,8 @@
 
 {#- The name for rows that stand for a table, by which a user's SQL may qualify a column. -#}
 {% macro _name_for_rows(name, columns) %}
-  {% set is_hiding = dbt_odcs._warehouse().table_hides_column and dbt_odcs._same_name(name | string | trim('"`'), columns) %}
+  {% set is_hiding = dbt_odcs._warehouse().table_hides_column
+    and dbt_odcs._same_name(name | string | trim('"`'), columns) %}
   {% do return('odcs_rows' if is_hiding or '*' in name | string else name) %}
 {% endmacro %}
 

@@ -52,11 +52,13 @@
   {% set exact = warehouse.as_decimal.format(value.sql, scale) %}
   {% set divisor = warehouse.as_decimal.format(dbt_odcs._number_sql(warehouse, digits, scale), scale) %}
   {% set same = 'cast(' ~ warehouse.text.format(exact) ~ ' as ' ~ type.text ~ ') = ' ~ value.sql %}
-  {% do return('coalesce(' ~ warehouse.remainder.format(exact, divisor) ~ ' = 0 and ' ~ same ~ ', ' ~ value.sql ~ ' is null)') %}
+  {% do return('coalesce(' ~ warehouse.remainder.format(exact, divisor) ~ ' = 0 and ' ~ same ~ ', ' ~ value.sql
+    ~ ' is null)') %}
 {% endmacro %}
 
 
-{#- The lowest and highest value of the contract's type, where the warehouse's is wider. Other values are not its concern. -#}
+{#- The lowest and highest value of the contract's type, where the warehouse's is wider. Other values are not its
+    concern. -#}
 {% macro _check_range(warehouse, value, check) %}
   {% set number = dbt_odcs._as_number(warehouse, value) %}
   {% set lowest, highest = dbt_odcs._limit(check.value[0]), dbt_odcs._limit(check.value[1]) %}

@@ -12,7 +12,8 @@
 {#- The items of an array, native or JSON, as a collection. None for another type. -#}
 {% macro _items(warehouse, value) %}
   {% set holder = dbt_odcs._as_container(warehouse, value) %}
-  {% set template = {'array': warehouse.outer_items or warehouse['items'], 'json': warehouse.json and warehouse.json['items']}.get(holder.type.family) %}
+  {% set template = {'array': warehouse.outer_items or warehouse['items'],
+    'json': warehouse.json and warehouse.json['items']}.get(holder.type.family) %}
   {% do return(template.format(holder.sql) if template else none) %}
 {% endmacro %}
 
@@ -24,7 +25,8 @@
   {% if family == 'json' %}
     {% set json = warehouse.json %}
     {% set guard, parts = (json.is_object, json['keys']) if of_object else (json.is_array, json['items']) %}
-    {% do return('case when ' ~ guard.format(holder.sql) ~ ' then ' ~ warehouse.count.format(parts.format(holder.sql)) ~ ' end') %}
+    {% do return('case when ' ~ guard.format(holder.sql) ~ ' then ' ~ warehouse.count.format(parts.format(holder.sql))
+      ~ ' end') %}
   {% elif family == 'struct' and of_object %}
     {% set present = [] %}
     {% for name in holder.type.fields %}

@@ -49,7 +49,8 @@
 
 {% macro _snapshot_columns(node) %}
   {% set renamed, names = node.config.get('snapshot_meta_column_names') or {}, [] %}
-  {% for name in ('dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to', 'dbt_is_deleted') if node.resource_type == 'snapshot' %}
+  {% for name in ('dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to', 'dbt_is_deleted')
+      if node.resource_type == 'snapshot' %}
     {% do names.append((renamed.get(name) or name) | lower) %}
   {% endfor %}
   {% do return(names) %}
@@ -73,28 +74,33 @@
 {% endmacro %}
 
 
-{#- Where a number has the digits that its SQL gave it, it keeps the promise with fewer, or with more and a `range` check. -#}
+{#- Where a number has the digits that its SQL gave it, it keeps the promise with fewer, or with more and a `range`
+    check. -#}
 {% macro _digits_fit(node, pair) %}
   {% set warehouse = dbt_odcs._warehouse() %}
   {% if not (warehouse.keeps_selected_digits and pair.live_type and pair.type) %}{% do return(false) %}{% endif %}
   {% set found = dbt_odcs._parse_type(warehouse, pair.live_type) %}
   {% set wanted = dbt_odcs._parse_type(warehouse, dbt_odcs._canonical([pair.type])[pair.type]) %}
-  {% if not (found.family == 'decimal' and wanted.family == 'decimal' and found.range and wanted.range and found.scale <= wanted.scale) %}
+  {% if not (found.family == 'decimal' and wanted.family == 'decimal' and found.range and wanted.range
+      and found.scale <= wanted.scale) %}
     {% do return(false) %}
   {% endif %}
   {% set ranges = [] %}
   {% for test in dbt_odcs._tests_of(node) if test.test_metadata.name == 'quality' %}
-    {% do ranges.extend(dbt_odcs._quality_spec(test.test_metadata.kwargs).checks | selectattr('check', 'eq', 'range')) %}
+    {% set checks = dbt_odcs._quality_spec(test.test_metadata.kwargs).checks %}
+    {% do ranges.extend(checks | selectattr('check', 'eq', 'range')) %}
   {% endfor %}
-  {% do return(found.sizes[0] - found.scale <= wanted.sizes[0] - wanted.scale or pair.name in ranges | map(attribute='column') | list) %}
+  {% do return(found.sizes[0] - found.scale <= wanted.sizes[0] - wanted.scale
+    or pair.name in ranges | map(attribute='column') | list) %}
 {% endmacro %}
 
 
 {% macro _end_date_finding(end_date) %}
   {% set end = dbt_odcs._moment(end_date) or exceptions.raise_compiler_error('`end_date` must be an ISO date') %}
-  {% set over = modules.datetime.datetime.now(modules.pytz.utc) > (end if end.tzinfo is not none else modules.pytz.utc.localize(end)) %}
+  {% set utc = modules.pytz.utc %}
+  {% set over = modules.datetime.datetime.now(utc) > (end if end.tzinfo is not none else utc.localize(end)) %}
   {% do return({
-    'clause': 'end_date', 'check': 'end_date', 'column': none, 'status': 'warn' if over else 'pass', 'limit': end.date() | string,
+    'clause': 'end_date', 'check': 'end_date', 'status': 'warn' if over else 'pass', 'limit': end.date() | string,
     'message': 'this version is still built, the contract ended it on ' ~ end.date() ~ '; set its status to retired',
   }) %}
 {% endmacro %}

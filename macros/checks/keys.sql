@@ -1,9 +1,12 @@
 {% macro _plan_key(scan, check, values) %}
-  {% if values | selectattr('loops') | list %}{% do return(dbt_odcs._unchecked('the key is inside an array')) %}{% endif %}
+  {% if values | selectattr('loops') | list %}
+    {% do return(dbt_odcs._unchecked('the key is inside an array')) %}
+  {% endif %}
   {% set key = dbt_odcs._key(scan, check, values) %}
   {% if check.check == 'primaryKey' %}
     {% set offends = key.is_repeated ~ ' or not (' ~ key.is_whole ~ ')' %}
-    {% set plan = dbt_odcs._allows_no_bad_row('count(*) - ' ~ key.distinct, offends, 'is null or repeated', 'a primary key') %}
+    {% set plan = dbt_odcs._allows_no_bad_row('count(*) - ' ~ key.distinct, offends, 'is null or repeated',
+      'a primary key') %}
   {% else %}
     {% set plan = dbt_odcs._allows_no_bad_row(key.surplus, key.is_repeated, 'is repeated', 'unique values') %}
   {% endif %}
@@ -22,7 +25,8 @@
     {% set key = 'case when ' ~ is_whole ~ ' then ' ~ warehouse.tuple.format(parts | join(', ')) ~ ' end' %}
     {% set present = warehouse.count_where.format(is_whole) %}
   {% endif %}
-  {% set is_constrained = warehouse.knows_unique_keys and not scan.given.new and dbt_odcs._is_constrained(scan, parts) %}
+  {% set is_constrained = warehouse.knows_unique_keys and not scan.given.new
+    and dbt_odcs._is_constrained(scan, parts) %}
   {% set distinct = present if is_constrained else 'count(distinct ' ~ key ~ ')' %}
   {% set over = dbt_odcs._with_old_keys(scan, check, values) if scan.given.new and scan.given.old else scan.rows %}
   {% set repeats = dbt_odcs._join_keys(check, parts, parts, over, 'having count(*) > 1') %}
@@ -45,7 +49,8 @@
 {#- The scanned rows, and those old rows outside them that share a key with a new one. -#}
 {% macro _with_old_keys(scan, check, values) %}
   {% set rows, spec = scan.given, scan.spec %}
-  {% set is_replaced = rows.replaced_by and not rows.replaced_by | reject('in', values | map(attribute='label') | map('lower') | list) | list %}
+  {% set is_replaced = rows.replaced_by
+    and not rows.replaced_by | reject('in', values | map(attribute='label') | map('lower') | list) | list %}
   {% if is_replaced or not (rows.is_batch or scan.recent) %}{% do return(scan.rows) %}{% endif %}
 
   {% set ours = dbt_odcs._key_parts(scan.warehouse, values) %}
@@ -75,7 +80,8 @@
   {% set alias = 'odcs_' ~ local_md5(check | string)[:8] %}
   {% set sql -%}
     left join ({{ dbt_odcs._distinct_keys(theirs, source, having) }}) as {{ alias }}
-    on {% for part in ours %}{{ alias }}.odcs_key_{{ loop.index }} = {{ part }}{{ ' and ' if not loop.last }}{% endfor %}
+    on {% for part in ours %}{{ alias }}.odcs_key_{{ loop.index }} = {{ part }}{{ ' and ' if not loop.last }}
+    {%- endfor %}
   {%- endset %}
   {% do return({'sql': sql, 'found': alias ~ '.odcs_key_1'}) %}
 {% endmacro %}

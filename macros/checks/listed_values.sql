@@ -33,7 +33,8 @@
   {% set infinities = {'inf': 'Infinity', 'infinity': 'Infinity', '-inf': '-Infinity', '-infinity': '-Infinity'} %}
   {% for item in listed %}
     {% set word = item | lower | replace('.', '') | replace('+', '') %}
-    {% set exact = dbt_odcs._exact(item) if family in ('integer', 'decimal', 'float', 'json') and item | lower not in ('true', 'false') else none %}
+    {% set exact = dbt_odcs._exact(item) if family in ('integer', 'decimal', 'float', 'json')
+      and item | lower not in ('true', 'false') else none %}
     {% set moment = dbt_odcs._moment(item) if family.startswith(('date', 'time')) else none %}
     {% set times = dbt_odcs._as_times(warehouse, value, (item | string)[2] == ':') if moment else none %}
     {% if exact %}
@@ -48,7 +49,8 @@
       {% do texts.append(infinities[word] | lower) %}
     {% endif %}
     {% if family not in ('integer', 'decimal', 'float') and not family.startswith(('date', 'time')) %}
-      {% do texts.append({'1': 'true', '0': 'false'}.get(item | string, item | lower) if family == 'boolean' else item | lower if family == 'uuid' else item) %}
+      {% do texts.append({'1': 'true', '0': 'false'}.get(item | string, item | lower) if family == 'boolean'
+        else item | lower if family == 'uuid' else item) %}
     {% endif %}
   {% endfor %}
   {#- Whole numbers make a list too: thousands of `or` nest too deep for some planners. #}
@@ -57,6 +59,8 @@
     {% set is_number = family == 'integer' and match.startswith(equals) %}
     {% do numbers.append(match[equals | length:]) if is_number else others.append(match) %}
   {% endfor %}
-  {% for some in numbers | batch(16000) %}{% do others.append(value.sql ~ ' in (' ~ some | join(', ') ~ ')') %}{% endfor %}
+  {% for some in numbers | batch(16000) %}
+    {% do others.append(value.sql ~ ' in (' ~ some | join(', ') ~ ')') %}
+  {% endfor %}
   {% do return((texts, others)) %}
 {% endmacro %}

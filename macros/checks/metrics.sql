@@ -22,7 +22,9 @@
   {% set warehouse, value = scan.warehouse, values[0] %}
   {% set nulls = dbt_odcs._required(warehouse, value, check) %}
   {% set word = 'null' if check.check == 'nullValues' else 'missing' %}
-  {% if not check.missingValues %}{% do return(dbt_odcs._metric(scan, check, word, nulls.offends, nulls.total)) %}{% endif %}
+  {% if not check.missingValues %}
+    {% do return(dbt_odcs._metric(scan, check, word, nulls.offends, nulls.total)) %}
+  {% endif %}
   {% set is_marker = dbt_odcs._is_one_of(warehouse, value, check.missingValues, check.timezone) %}
   {% set offends = '(' ~ nulls.offends ~ ') or ' ~ dbt_odcs._in_any(warehouse, value, is_marker) %}
   {% do return(dbt_odcs._metric(scan, check, word, offends)) %}
@@ -55,7 +57,8 @@
     {% do exceptions.raise_compiler_error('`unit` is `rows` or `percent`, not `' ~ check.unit ~ '`') %}
   {% endif %}
   {% set operators = modules.re.findall('must\\w+', check | join(' ')) %}
-  {% set allows_none = not operators or (operators in (['mustBe'], ['mustBeLessOrEqualTo']) and check[operators[0]] == 0) %}
+  {% set allows_none = not operators
+    or (operators in (['mustBe'], ['mustBeLessOrEqualTo']) and check[operators[0]] == 0) %}
   {% do return({
     'aggregates': ['count(*)', total or scan.warehouse.count_where.format(offends)],
     'over': scan.shares if check.unit == 'percent' and not allows_none else scan.rows,
@@ -72,7 +75,8 @@
   {% set unit = plan.check.unit or 'rows' %}
   {% set verdict = dbt_odcs._judge_number(plan.check, count * 100, rows or 1, '%') if unit == 'percent'
     else dbt_odcs._judge_number(plan.check, count, 1) %}
-  {% set found = plan.label ~ ' has ' ~ verdict.shown ~ ' ' ~ plan.word ~ (' value' if verdict.shown == '1' else ' values') %}
+  {% set found = plan.label ~ ' has ' ~ verdict.shown ~ ' ' ~ plan.word
+    ~ (' value' if verdict.shown == '1' else ' values') %}
   {% set status = 'pass' if plan.scan.given.is_batch and not rows else verdict.status %}
   {% do return(dict(verdict, status=status, unit=unit, offenders=count, message=found ~ verdict.message)) %}
 {% endmacro %}

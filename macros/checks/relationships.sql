@@ -48,8 +48,11 @@
   {% set other_columns = dbt_odcs._live_columns(named) if check.to else scan.columns %}
   {% set other = dbt_odcs._whole(named) if check.to or not given.new else given.whole %}
   {% set ours, theirs = check.columns or [check.column], check.to_columns or check.columns or [check.column] %}
-  {% if ours | length != theirs | length %}{% do exceptions.raise_compiler_error('Both sides need as many key columns') %}{% endif %}
-  {% set join = {'table': other, 'name': named.split('.')[-1].strip('"`'), 'ours': [], 'theirs': [], 'equal': [], 'labels': []} %}
+  {% if ours | length != theirs | length %}
+    {% do exceptions.raise_compiler_error('Both sides need as many key columns') %}
+  {% endif %}
+  {% set join = {'table': other, 'name': named.split('.')[-1].strip('"`'), 'ours': [], 'theirs': [], 'equal': [],
+    'labels': []} %}
   {% for our_column, their_column in zip(ours, theirs) %}
     {% set our = dbt_odcs._value(scan, our_column, scan.columns, 'odcs_scanned') %}
     {% set their = dbt_odcs._value(scan, their_column, other_columns, 'other') %}
@@ -67,7 +70,8 @@
 {#- A value in the form in which it can equal the `other` one. A time without a zone is in UTC. -#}
 {% macro _as_key(warehouse, value, other) %}
   {% set families = [value.type.family, other.type.family] %}
-  {% if not families | reject('in', ('integer', 'decimal', 'float')) | list or (families[0] == families[1] and families[0] not in ('json', 'other')) %}
+  {% if not families | reject('in', ('integer', 'decimal', 'float')) | list
+      or (families[0] == families[1] and families[0] not in ('json', 'other')) %}
     {% do return(value.sql) %}
   {% elif not families | reject('in', warehouse.epoch) | list %}
     {% do return(warehouse.epoch[value.type.family].format(value.sql)) %}

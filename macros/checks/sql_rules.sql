@@ -5,10 +5,13 @@
   {% set table = dbt_odcs._unfiltered(relation) %}
   {% set name = dbt_odcs._name_for_rows(table.split('.')[-1], scan.columns) %}
   {% set reading = dbt_odcs._reading(table) %}
-  {% set alias = name if scan.given.new or scan.spec.where or table != relation or reading.get('filter') or reading.alias else none %}
+  {% set alias = name if scan.given.new or scan.spec.where or table != relation or reading.get('filter')
+    or reading.alias else none %}
   {% set names = {'object': alias or table} %}
   {% if values %}{% do names.update(property=values[0].sql) %}{% endif %}
-  {% for key, other in (check.tables or {}).items() %}{% do names.update({key: dbt_odcs._unfiltered(other)}) %}{% endfor %}
+  {% for key, other in (check.tables or {}).items() %}
+    {% do names.update({key: dbt_odcs._unfiltered(other)}) %}
+  {% endfor %}
   {% set placeholder = '[{](' ~ names | map('replace', '.', '[.]') | join('|') ~ ')[}]' %}
   {% set text = dbt_odcs._unhidden(check.query, scan.columns).rstrip('; \t\n') %}
   {% set written = dbt_odcs._with_own_table_as(name, table, text) if scan.given.new else text %}
@@ -45,7 +48,8 @@
   {% set names = [] %}
   {% for name in columns %}{% do names.append(modules.re.escape(name)) %}{% endfor %}
   {% set qualifier = '(?i)(?<![\\w.])' ~ alias ~ '(?=[.]`?(?:[{]property|' ~ names | join('|') ~ ')\\b)' %}
-  {% do return(modules.re.sub(qualifier, 'odcs_rows', query | replace('{object} as ' ~ alias, '{object} as odcs_rows'))) %}
+  {% do return(modules.re.sub(qualifier, 'odcs_rows',
+    query | replace('{object} as ' ~ alias, '{object} as odcs_rows'))) %}
 {% endmacro %}
 
 
@@ -73,7 +77,8 @@
     else 'null' if value is none
     else 'something else' if not exact %}
   {% if problem %}
-    {% do return({'status': 'fail', 'message': 'the query returned ' ~ problem ~ ', the contract promises one number or boolean'}) %}
+    {% do return({'status': 'fail',
+      'message': 'the query returned ' ~ problem ~ ', the contract promises one number or boolean'}) %}
   {% endif %}
   {% set has_operator = ' must' in ' ' ~ plan.check | join(' ') %}
   {% set check = {'mustBe': true} if value is boolean and not has_operator else plan.check %}

@@ -22,16 +22,8 @@
 
 {#- As a cast would read it: with spaces around it, and a date with a time or a timestamp without one. -#}
 {% macro _text_reads_as(warehouse, value, name) %}
-  {% set times = dbt_odcs._time_patterns() %}
-  {% set clock = times.time ~ '( ?(UTC|' ~ times.offset ~ '))?' %}
-  {% set shape = {
-    'integer': '[-+]?[0-9]+([.]0*)?',
-    'number': '[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?',
-    'boolean': 'TRUE|FALSE|T|F|YES|NO|Y|N|1|0',
-    'time': clock,
-  }.get(name, times.date ~ '([T ]' ~ clock ~ ')?') %}
   {% set text = 'upper(' ~ dbt_odcs._as_text(warehouse, value) ~ ')' %}
-  {% do return(dbt_odcs._matches_whole(warehouse, text, ' *(' ~ shape ~ ') *')) %}
+  {% do return(dbt_odcs._matches_whole(warehouse, text, ' *(' ~ dbt_odcs._text_shapes()[name] ~ ') *')) %}
 {% endmacro %}
 
 
@@ -41,7 +33,8 @@
   {% set clock = times.time ~ times.offset ~ '?' %}
   {% set shape = {'date': times.date, 'time': clock, 'timestamp': times.date ~ '[T ]' ~ clock}.get(name) %}
   {% if shape %}
-    {% do return(json.is_string.format(sql) ~ ' and ' ~ dbt_odcs._matches_whole(warehouse, json.text.format(sql), shape)) %}
+    {% do return(json.is_string.format(sql) ~ ' and ' ~ dbt_odcs._matches_whole(warehouse, json.text.format(sql),
+      shape)) %}
   {% elif name == 'integer' %}
     {% set number = dbt_odcs._as_number(warehouse, value).sql %}
     {% do return(number ~ ' = floor(' ~ number ~ ')') %}

@@ -4,7 +4,8 @@
   {% set arguments = dict(given, **(given.get('arguments') or {})) %}
   {% do arguments.pop('arguments', none) %}
   {% do arguments.pop('model', none) %}
-  {% set contract, unknown = arguments.setdefault('contract', {}), arguments | reject('in', known + ['contract']) | list %}
+  {% set contract = arguments.setdefault('contract', {}) %}
+  {% set unknown = arguments | reject('in', known + ['contract']) | list %}
   {% do dbt_odcs._refuse_format(contract, supported_format) if contract.get('format', 1) | int > supported_format %}
   {% do exceptions.raise_compiler_error(
     'dbt_odcs.' ~ test_name ~ ' has no argument `' ~ unknown[0] ~ '`. It takes: ' ~ known | join(', ')) if unknown %}

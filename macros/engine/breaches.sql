@@ -47,7 +47,8 @@
 {#- A YAML value that stays text in a shell's single quotes, in a SQL comment and in a CI log. -#}
 {% macro _as_argument(value) %}
   {% if value is not string %}{% do return(tojson(value)) %}{% endif %}
-  {% if modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_.]*', value) and value | lower not in ('true', 'false', 'null', 'yes', 'no', 'on', 'off') %}
+  {% set is_keyword = value | lower in ('true', 'false', 'null', 'yes', 'no', 'on', 'off') %}
+  {% if modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_.]*', value) and not is_keyword %}
     {% do return(value) %}
   {% endif %}
   {% set escapes, characters = {'"': '\\x22', "'": '\\x27', ';': '\\x3b', '#': '\\x23'}, [] %}
@@ -72,7 +73,8 @@
 
 {#- Text that neither a terminal nor a CI runner takes for a command. -#}
 {% macro _one_line(text) %}
-  {% do return(modules.re.sub('[\x00-\x1f\x7f-\x9f\u2028\u2029]+', ' ', text) | replace('##[', '## [') | replace('##vso[', '## vso[')) %}
+  {% do return(modules.re.sub('[\x00-\x1f\x7f-\x9f\u2028\u2029]+', ' ', text)
+    | replace('##[', '## [') | replace('##vso[', '## vso[')) %}
 {% endmacro %}
 
 

@@ -23,15 +23,19 @@
 
 {#- The table itself. A `where` config, --empty and --sample each wrap it in a subquery. -#}
 {% macro _unfiltered(relation) %}
-  {% set inner = modules.re.match('(?s)(?:\\(select \\* from )+((?:"[^"]*"|`[^`]*`|[^\\s"`])+)', relation | string | trim) %}
+  {% set inner = modules.re.match('(?s)(?:\\(select \\* from )+((?:"[^"]*"|`[^`]*`|[^\\s"`])+)',
+    relation | string | trim) %}
   {% do return(inner.group(1) if inner else relation | string) %}
 {% endmacro %}
 
 
-{#- A type's family. A number also has its `scale` and, in steps of that scale, its `range`; a container has its parts. -#}
+{#- A type's family. A number also has its `scale` and, in steps of that scale, its `range`; a container has
+    its parts. -#}
 {% macro _parse_type(warehouse, text) %}
   {% set re, text = modules.re, text | trim %}
-  {% if dbt_odcs._full_match('.+\\[\\d*\\]|(array|map|struct|row)\\s*[(<].*[)>]', text | lower) %}{% do return(dbt_odcs._parse_container(warehouse, text)) %}{% endif %}
+  {% if dbt_odcs._full_match('.+\\[\\d*\\]|(array|map|struct|row)\\s*[(<].*[)>]', text | lower) %}
+    {% do return(dbt_odcs._parse_container(warehouse, text)) %}
+  {% endif %}
   {% set name = re.sub('\\s*\\(.*?\\)', '', text | lower) %}
   {% set sizes = re.findall('\\d+', text.partition('(')[2]) | map('int') | list %}
   {% set bits = warehouse.integer_bits.get(name[1:] if name.startswith('u') else name) %}
@@ -50,7 +54,9 @@
 
 
 {% macro _parse_container(warehouse, text) %}
-  {% if text.endswith(']') %}{% do return({'family': 'array', 'text': text, 'item': dbt_odcs._parse_type(warehouse, text.rpartition('[')[0])}) %}{% endif %}
+  {% if text.endswith(']') %}
+    {% do return({'family': 'array', 'text': text, 'item': dbt_odcs._parse_type(warehouse, text.rpartition('[')[0])}) %}
+  {% endif %}
   {% set container = dbt_odcs._full_match('(\\w+)\\s*[(<](.*)[)>]', text) %}
   {% set kind, parts = container.group(1) | lower, dbt_odcs._split_parts(container.group(2)) %}
   {% if kind in ('array', 'map') %}
@@ -59,7 +65,8 @@
   {% endif %}
   {% set fields = {} %}
   {% for part in parts %}
-    {% set field = dbt_odcs._full_match('\\s*(?:"((?:[^"]|"")*)"|`([^`]*)`|([^:(<]+(?=:)|[^\\s:]+))[\\s:]+(.*)', part) %}
+    {% set field = dbt_odcs._full_match('\\s*(?:"((?:[^"]|"")*)"|`([^`]*)`|([^:(<]+(?=:)|[^\\s:]+))[\\s:]+(.*)',
+      part) %}
     {% set name = field.group(1) | replace('""', '"') if field.group(1) else field.group(2) or field.group(3) %}
     {% do fields.update({name: dbt_odcs._parse_type(warehouse, field.group(4))}) %}
   {% endfor %}

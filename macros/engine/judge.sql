@@ -25,7 +25,8 @@
 {% endmacro %}
 
 
-{#- The records that history, the report and breach lines read. `offenders` counts the failing rows, if there are any. -#}
+{#- The records that history, the report and breach lines read. `offenders` counts the failing rows, if there
+    are any. -#}
 {% macro _records(subject, findings) %}
   {% set records, blank = [], {
     'clause': none, 'check': none, 'column': none, 'status': none, 'measured': none, 'unit': none, 'limit': none,

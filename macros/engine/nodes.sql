@@ -14,12 +14,15 @@
     {% if facts.table in dbt_odcs._names_of(node) %}
       {% set expectation = facts.test.kwargs.contract %}
       {% set recorded_as = 'expectation.' ~ expectation.id ~ '.' ~ facts.table %}
-      {% do return(dict(node, columns=facts.columns or node.columns, expectation=expectation, recorded_as=recorded_as)) %}
+      {% do return(dict(node, columns=facts.columns or node.columns, expectation=expectation,
+        recorded_as=recorded_as)) %}
     {% endif %}
   {% endfor %}
   {% for id in test.depends_on.nodes if id in graph.sources %}
     {% set table = graph.sources[id] %}
-    {% if "source('" ~ table.source_name ~ "', '" ~ table.name ~ "')" in test.test_metadata.kwargs.model %}{% do return(table) %}{% endif %}
+    {% if "source('" ~ table.source_name ~ "', '" ~ table.name ~ "')" in test.test_metadata.kwargs.model %}
+      {% do return(table) %}
+    {% endif %}
   {% endfor %}
   {% do return(graph.nodes[test.depends_on.nodes[-1]]) %}
 {% endmacro %}
@@ -37,7 +40,8 @@
     'id': node.get('recorded_as') or node.unique_id,
     'name': node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name,
     'contract': contract.get('id'),
-    'version': contract.get('version') or dbt_odcs._facts(node).get('version') or ('v' ~ node.version if node.get('version') is not none else none),
+    'version': contract.get('version') or dbt_odcs._facts(node).get('version')
+      or ('v' ~ node.version if node.get('version') is not none else none),
     'owner': contract.get('owner') or (meta.get('owner') if meta.get('owner') is string else none),
   }) %}
 {% endmacro %}
@@ -67,7 +71,8 @@
       {% set metadata = test.test_metadata or dbt_odcs._metadata(test) %}
       {% set tested = {} if metadata.namespace != 'dbt_odcs'
         else {'unique_id': id} if test.attached_node else dbt_odcs._tested_node(test) %}
-      {% do tests.append(dict(test, test_metadata=metadata, recorded_as=tested.recorded_as or id)) if tested.unique_id == id %}
+      {% do tests.append(dict(test, test_metadata=metadata, recorded_as=tested.recorded_as or id))
+        if tested.unique_id == id %}
     {% endfor %}
     {% do memory.tests.update({id: tests}) %}
   {% endif %}
@@ -78,8 +83,11 @@
 {#- The versions of a model, the one version `orders.v2`, or a source table as `source.table`. -#}
 {% macro _nodes_named(name) %}
   {% set found, names, types = [], [], ('source', 'model', 'seed', 'snapshot') %}
-  {% set nodes = (graph.sources.values() | list + graph.nodes.values() | list) | selectattr('resource_type', 'in', types) | list %}
-  {% for node in nodes if node['name'] in name and name in dbt_odcs._names_of(node) %}{% do found.append(node) %}{% endfor %}
+  {% set nodes = (graph.sources.values() | list + graph.nodes.values() | list)
+    | selectattr('resource_type', 'in', types) | list %}
+  {% for node in nodes if node['name'] in name and name in dbt_odcs._names_of(node) %}
+    {% do found.append(node) %}
+  {% endfor %}
   {% for node in ([] if found else nodes) %}{% do names.append(dbt_odcs._names_of(node)[0]) %}{% endfor %}
   {% do return(found or dbt_odcs._raise_unknown('There is no model or source table', name, names)) %}
 {% endmacro %}

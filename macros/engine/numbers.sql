@@ -6,7 +6,8 @@
   {% if not match %}{% do return(none) %}{% endif %}
   {% set digits = (match.group(1) ~ match.group(2) ~ match.group(3)) | int %}
   {% if digits | abs | string != (match.group(2) ~ match.group(3)).lstrip('0') and digits %}
-    {% do exceptions.raise_compiler_error('dbt ' ~ dbt_version ~ ' cannot calculate with ' ~ text ~ ', which has more than 38 digits') %}
+    {% do exceptions.raise_compiler_error(
+      'dbt ' ~ dbt_version ~ ' cannot calculate with ' ~ text ~ ', which has more than 38 digits') %}
   {% endif %}
   {% set scale = match.group(3) | length - (match.group(4) or 0) | int %}
   {% do return([digits, scale] if scale >= 0 else [digits * 10 ** (0 - scale), 0]) %}
@@ -14,7 +15,8 @@
 
 
 {% macro _limit(number) %}
-  {% do return(dbt_odcs._exact(number) or exceptions.raise_compiler_error('dbt_odcs needs a number here, not `' ~ number ~ '`')) %}
+  {% do return(dbt_odcs._exact(number) or exceptions.raise_compiler_error(
+    'dbt_odcs needs a number here, not `' ~ number ~ '`')) %}
 {% endmacro %}
 
 
@@ -30,7 +32,8 @@
   {% if value.type.family in ('integer', 'decimal', 'float') %}{% do return(value) %}{% endif %}
   {% if value.type.family not in ('text', 'json') %}{% do return(none) %}{% endif %}
   {% set text = dbt_odcs._as_text(warehouse, value) %}
-  {% set guard = warehouse.json.is_number.format(dbt_odcs._as_container(warehouse, value).sql) if value.type.family == 'json'
+  {% set guard = warehouse.json.is_number.format(dbt_odcs._as_container(warehouse, value).sql)
+    if value.type.family == 'json'
     else dbt_odcs._matches_whole(warehouse, text, ' *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})? *') %}
   {% do return({'sql': 'case when ' ~ guard ~ ' then cast(' ~ text ~ ' as ' ~ warehouse.any_number ~ ') end',
                 'type': dbt_odcs._parse_type(warehouse, warehouse.any_number)}) %}
@@ -43,7 +46,8 @@
   {% set nan = warehouse.is_nan.get(type.family) %}
   {% set not_nan = ' and not ' ~ nan.format(value.sql) if nan and operator != '=' else '' %}
   {% if not type.range %}
-    {% do return(value.sql ~ ' ' ~ operator ~ ' ' ~ dbt_odcs._unscaled_literal(warehouse, type, digits, scale) ~ not_nan) %}
+    {% do return(value.sql ~ ' ' ~ operator ~ ' ' ~ dbt_odcs._unscaled_literal(warehouse, type, digits, scale)
+      ~ not_nan) %}
   {% endif %}
   {% set up, down = (10 ** (type.scale - scale), 1) if type.scale >= scale else (1, 10 ** (scale - type.scale)) %}
   {% set step = digits * up // down + (1 if digits % down and operator in ('>=', '<') else 0) %}
@@ -59,7 +63,9 @@
 {% macro _unscaled_literal(warehouse, type, digits, scale) %}
   {% set magnitude = digits | abs | string | length - scale %}
   {% set is_writable = scale <= warehouse.longest_decimal and magnitude <= warehouse.longest_decimal %}
-  {% if type.family != 'float' and is_writable %}{% do return(dbt_odcs._number_sql(warehouse, digits, scale)) %}{% endif %}
+  {% if type.family != 'float' and is_writable %}
+    {% do return(dbt_odcs._number_sql(warehouse, digits, scale)) %}
+  {% endif %}
   {% set fits = type.family == 'float' and (digits == 0 or (magnitude > -37 and magnitude <= 38)) %}
   {% do return("cast('" ~ digits ~ 'e-' ~ scale ~ "' as " ~ (type.text if fits else warehouse.double) ~ ')') %}
 {% endmacro %}
@@ -73,7 +79,8 @@
 {% endmacro %}
 
 
-{#- A cell of a result as a number; none if it holds something else. On dbt v2 a decimal is an object that `int` reads as 0. -#}
+{#- A cell of a result as a number; none if it holds something else. On dbt v2 a decimal is an object that `int` reads
+    as 0. -#}
 {% macro _number_in(cell) %}
   {% if cell is number or cell is boolean %}{% do return(cell) %}{% endif %}
   {% set text = '' if cell is none or cell is string else cell | string %}

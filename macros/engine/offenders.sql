@@ -6,7 +6,8 @@
   {% set masked = dbt_odcs._sensitive_columns(scan.subject.node, scan.columns) %}
   {% for name in scan.columns %}
     {% set selected = scan.given.selected.get(name) %}
-    {% set value = dbt_odcs._value(scan, selected.name, {selected.name: selected.type}) if selected else dbt_odcs._value(scan, name) %}
+    {% set value = dbt_odcs._value(scan, selected.name, {selected.name: selected.type}) if selected
+      else dbt_odcs._value(scan, name) %}
     {% set sql = 'coalesce(' ~ value.sql ~ ', ' ~ dbt_odcs._quoted(warehouse, name) ~ ')' if selected else value.sql %}
     {% set shown = warehouse.text_of.get(value.type.family, warehouse.text).format(sql) if as_text else sql %}
     {% do cells.append(("'***'" if name in masked else shown) ~ ' as ' ~ dbt_odcs._quoted(warehouse, name)) %}
@@ -29,7 +30,8 @@
 {#- What `_offenders` takes, for the rows of a quarantine table that a clause holds, or for all. -#}
 {% macro _held_plan(subject, quarantine, clause) %}
   {% set scan = dbt_odcs._scan(subject, dbt_odcs._table_rows(quarantine), {}, none) %}
-  {% set names_it = dbt.position(dbt_odcs._literal(scan.warehouse, ', ' ~ clause ~ ', '), "(', ' || odcs_clauses || ', ')") ~ ' > 0' %}
+  {% set names_it = dbt.position(dbt_odcs._literal(scan.warehouse, ', ' ~ clause ~ ', '),
+    "(', ' || odcs_clauses || ', ')") ~ ' > 0' %}
   {% do return({'scan': scan, 'offends': names_it if clause else '1 = 1'}) %}
 {% endmacro %}
 
@@ -40,7 +42,8 @@
   {% set is_breach = result.status in ('fail', 'warn') %}
   {% set has_rows = result.offenders or result.held if is_breach else should_store_failures() %}
   {% if not (result.shows_rows and has_rows) %}{% do return(none) %}{% endif %}
-  {% set plan = dbt_odcs._held_plan(subject, dbt_odcs._memory().held[subject.node.unique_id][result.clause].table, result.clause)
+  {% set plan = dbt_odcs._held_plan(subject, dbt_odcs._memory().held[subject.node.unique_id][result.clause].table,
+    result.clause)
     if result.held else dbt_odcs._plans(subject, dbt_odcs._table_rows(relation), [spec])[0] %}
   {% set offenders = dbt_odcs._offenders(plan) %}
   {% if not offenders %}{% do return(none) %}{% endif %}

@@ -26,7 +26,8 @@
   {% endfor %}
   {% set measured, promise = numerator if denominator == 1 else numerator / denominator, promises | join(' and ') %}
   {% do return({
-    'status': 'fail' if false in outcomes else 'pass', 'measured': measured, 'limit': promise, 'limit_value': bounds[-1],
+    'status': 'fail' if false in outcomes else 'pass', 'measured': measured, 'limit': promise,
+    'limit_value': bounds[-1],
     'shown': (dbt_odcs._display(measured, bounds) if false in outcomes else measured) ~ sign,
     'message': ', the contract promises ' ~ promise ~ notes | join,
   }) %}

@@ -8,7 +8,9 @@
     {% set name = pair.name if pair.name in live or (pair.quoted and folds)
       else pair.name | upper if folds == 'upper' else pair.name | lower if folds else folded.get(pair.name | lower) %}
     {% set found = unclaimed.pop(name, none) %}
-    {% set same = found is not none and (not pair.type or pair.type | lower == found | lower) %}
+    {% set base, bracket, sizes = (pair.type or '').lower().partition('(') %}
+    {% set spelled = warehouse.catalog_spellings.get(base, base) ~ bracket ~ sizes | replace(', ', ',') %}
+    {% set same = found is not none and (not pair.type or found | lower in (spelled, pair.type | lower)) %}
     {% do pair.update(live_name=none if found is none else name, live_type=found, same=same, fits=same) %}
     {% do unlike.append(pair) if found is not none and not same %}
   {% endfor %}
@@ -81,7 +83,8 @@
     {% do return(same_shape and dbt_odcs._type_fits(warehouse, wanted.item.text, found.item.text, exact, guessed)) %}
   {% elif wanted_text in ('struct', 'array', 'map') %}
     {#- YAML that is written by hand may leave the parts out. BigQuery's `record` may be repeated. #}
-    {% do return(wanted_text == found.family or (found.family == 'array' and wanted_text == 'struct' and found.item.family == 'struct')) %}
+    {% do return(wanted_text == found.family
+      or (found.family == 'array' and wanted_text == 'struct' and found.item.family == 'struct')) %}
   {% elif wanted.family == 'text' and found.family == 'text' %}
     {#- A view or a source may leave a length to the maxLength check. #}
     {% do return(not (wanted.sizes or found.sizes) or not (exact or (wanted.sizes and found.sizes))) %}
@@ -89,7 +92,9 @@
   {% set alike = {
     'text': ['uuid', 'other'], 'float': ['integer', 'decimal'], 'decimal': ['integer', 'float'],
     'integer': ['decimal'] if not found.scale else [], 'timestamp': ['timestamptz'], 'time': ['timetz'],
-    'json': ['array', 'struct', 'map', 'other'], 'array': ['json'], 'struct': ['json', 'map'], 'map': ['json', 'struct'],
+    'json': ['array', 'struct', 'map', 'other'], 'array': ['json'], 'struct': ['json', 'map'],
+    'map': ['json', 'struct'],
   } %}
-  {% do return(guessed and not exact and (found.family == wanted.family or found.family in alike.get(wanted.family, []))) %}
+  {% do return(guessed and not exact
+    and (found.family == wanted.family or found.family in alike.get(wanted.family, []))) %}
 {% endmacro %}

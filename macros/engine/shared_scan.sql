@@ -1,4 +1,4 @@
-{#- Audits the running test's spec. The same scan serves the node's other generated tests that this run has yet to start.
+{#- Audits the running test's spec. The scan also serves the node's other generated tests that have yet to start.
 
     Jinja cannot wait for another thread, so a test that starts before that scan has ended scans by itself. To keep
     that cheap, `quality` joins another test's scan only when dbt has one thread. -#}

@@ -41,5 +41,6 @@
 {% macro _relation_of(call) %}
   {% set names = modules.re.findall('(?<!=)[\'"]([^\'",]+)[\'"]', call) %}
   {% set version = modules.re.search('v(?:ersion)?\\s*=\\s*[\'"]?([\\w.]+)', call) %}
-  {% do return(source(*names) if 'source(' in call else dbt_odcs._ref_by_graph(*names, v=version and version.group(1))) %}
+  {% do return(source(*names) if 'source(' in call
+    else dbt_odcs._ref_by_graph(*names, v=version and version.group(1))) %}
 {% endmacro %}

@@ -16,15 +16,19 @@
     it holds only plain names. -#}
 {% macro _test_summary() %}
   {% set test = model.get('test_metadata') or {'kwargs': {}} %}
-  {% set call = modules.re.search("\\((?:ref|source)\\('(\\w+)'(?:, '(\\w+)')?(?:, version='(\\w+)')?\\)", test.kwargs.get('model') or '') %}
+  {% set call = modules.re.search("\\((?:ref|source)\\('(\\w+)'(?:, '(\\w+)')?(?:, version='(\\w+)')?\\)",
+    test.kwargs.get('model') or '') %}
   {#- An expectation's test names its table in its own code. #}
   {% set code = model.get('raw_code') or '' %}
   {% set call = call or modules.re.search("'table': '(\\w+)(?:\\.(\\w+))?'()", code) %}
   {% if not call %}{% do return('the data breaches its contract') %}{% endif %}
   {% set name = call.groups()[:2] | select | join('.') %}
-  {% if test.name == 'contract_drift' or 'test_contract_drift(' in code %}{% do return('the table ' ~ name ~ ' differs from its contract') %}{% endif %}
+  {% if test.name == 'contract_drift' or 'test_contract_drift(' in code %}
+    {% do return('the table ' ~ name ~ ' differs from its contract') %}
+  {% endif %}
   {% set arguments = '{model: ' ~ name ~ (', version: ' ~ call.group(3) if call.group(3)) ~ '}' %}
-  {% do return(name ~ " breaches its contract. See how: dbt run-operation dbt_odcs.show_rows --args '" ~ arguments ~ "'") %}
+  {% do return(name ~ " breaches its contract. See how: dbt run-operation dbt_odcs.show_rows --args '" ~ arguments
+    ~ "'") %}
 {% endmacro %}
 
 
@@ -39,7 +43,8 @@
   {% set found = memory.audited.get(model.unique_id) or dbt_odcs._audit_test(subject, relation, spec) %}
   {% set held = memory.held.get(subject.node.unique_id) %}
   {% set results = dbt_odcs._with_held(found, held) if held else found %}
-  {% set is_by_clause = results | length == 1 and spec.contract and dbt_odcs._facts(subject.node).tests == 'by_clause' %}
+  {% set is_by_clause = results | length == 1 and spec.contract
+    and dbt_odcs._facts(subject.node).tests == 'by_clause' %}
   {% set rows = dbt_odcs._rows_of_clause(subject, relation, spec, results[0]) if is_by_clause %}
   {% do return(dbt_odcs._test_result(subject, results, rows)) %}
 {% endmacro %}

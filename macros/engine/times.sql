@@ -1,25 +1,25 @@
-{#- The moment that lies a duration, such as `36h` or `1y 6mo`, before `now`. Months follow the calendar. -#}
+{#- The moment that lies a duration, such as `36h` or `1y 6mo`, before `now`. Months follow the calendar.
+    The generator has a parser too, but never sees hand-written tests or a `${VAR}`. One list of cases tests both. -#}
 {% macro _ago(now, duration) %}
-  {% set seconds = {'ms': 0.001, 'millisecond': 0.001, 's': 1, 'sec': 1, 'second': 1, 'm': 60, 'min': 60, 'minute': 60,
-    'h': 3600, 'hr': 3600, 'hour': 3600, 'd': 86400, 'day': 86400, 'w': 604800, 'wk': 604800, 'week': 604800} %}
-  {% set months = {'mo': 1, 'month': 1, 'y': 12, 'yr': 12, 'year': 12} %}
+  {% set units, datetime = dbt_odcs._duration_units(), modules.datetime %}
   {% set text = (duration.count ~ duration.period if duration is mapping else duration) | string | lower | trim %}
   {% set iso = dbt_odcs._full_match('p([^t]*)t?(.*)', text) %}
   {% set text = iso.group(1) | replace('m', 'mo') ~ iso.group(2) if iso else text %}
-  {% set part = '([0-9]+(?:[.][0-9]+)?) *(' ~ (seconds | list + months | list) | sort(reverse=true) | join('|') ~ ')s? *' %}
-  {% if not dbt_odcs._full_match('(?:' ~ part ~ ')+', text) %}
+  {% set part = '([0-9]+(?:[.][0-9]+)?) *([a-z]+) *' %}
+  {% set parts = modules.re.findall(part, text) %}
+  {% if not dbt_odcs._full_match('(?:' ~ part ~ ')+', text) or parts | map('last') | reject('in', units) | list %}
     {% do exceptions.raise_compiler_error('`' ~ duration ~ '` is not a duration with a unit, such as 24h') %}
   {% endif %}
-  {% set total = namespace(seconds=0, months=0) %}
-  {% for amount, unit in modules.re.findall(part, text) %}
-    {% set total.seconds = total.seconds + amount | float * seconds.get(unit, 0) %}
-    {% set total.months = total.months + amount | float * months.get(unit, 0) %}
+  {% set total = namespace(months=0, milliseconds=0) %}
+  {% for amount, unit in parts %}
+    {% set total.months = total.months + amount | float * units[unit][0] %}
+    {% set total.milliseconds = total.milliseconds + amount | float * units[unit][1] %}
   {% endfor %}
-  {% set datetime = modules.datetime %}
   {% set index = now.year * 12 + now.month - 1 - total.months | int %}
   {% set last_day = (datetime.date((index + 1) // 12, (index + 1) % 12 + 1, 1) - datetime.timedelta(days=1)).day %}
   {% set moved = now.replace(year=index // 12, month=index % 12 + 1, day=[now.day, last_day] | min) %}
-  {% do return(moved - datetime.timedelta(milliseconds=((total.months % 1 * 30 * 86400 + total.seconds) * 1000) | round | int)) %}
+  {% set rest = total.months % 1 * 30 * units.d[1] + total.milliseconds %}
+  {% do return(moved - datetime.timedelta(milliseconds=rest | round | int)) %}
 {% endmacro %}
 
 
@@ -28,10 +28,13 @@
   {% set patterns = dbt_odcs._time_patterns() %}
   {% set text = text | string | trim | upper | replace(' ', 'T') %}
   {% set text = '2000-01-01T' ~ text if modules.re.match('[0-9]{2}:', text) else text %}
-  {% if not dbt_odcs._full_match(patterns.date ~ '(T' ~ patterns.time ~ patterns.offset ~ '?)?', text) %}{% do return(none) %}{% endif %}
+  {% if not dbt_odcs._full_match(patterns.date ~ '(T' ~ patterns.time ~ patterns.offset ~ '?)?', text) %}
+    {% do return(none) %}
+  {% endif %}
   {% set clock, fraction, offset = dbt_odcs._full_match('(.{10}(?:T[0-9:]+)?)[.]?([0-9]*)(.*)', text).groups() %}
   {% set offset = (offset | replace('Z', '+00') | replace(':', '')).ljust(5, '0') if offset else '' %}
-  {% set text = clock ~ (':00' if clock | length == 16 else '') ~ ('.' ~ fraction.ljust(6, '0')[:6] if fraction else '') ~ (offset[:3] ~ ':' ~ offset[3:] if offset else '') %}
+  {% set text = clock ~ (':00' if clock | length == 16 else '') ~ ('.' ~ fraction.ljust(6, '0')[:6] if fraction else '')
+    ~ (offset[:3] ~ ':' ~ offset[3:] if offset else '') %}
   {% do return(modules.datetime.datetime.fromisoformat(text)) %}
 {% endmacro %}
 
@@ -40,14 +43,16 @@
 {% macro _as_times(warehouse, value, of_day=false) %}
   {% set families = ('time', 'timetz') if of_day else ('date', 'timestamp', 'timestamptz') %}
   {% if value.type.family in families %}
-    {% do return([{'sql': warehouse.full_range.get(value.type.name, '{0}').format(value.sql), 'family': value.type.family}]) %}
+    {% do return([{'sql': warehouse.full_range.get(value.type.name, '{0}').format(value.sql),
+      'family': value.type.family}]) %}
   {% endif %}
   {% if value.type.family not in ('text', 'json') %}{% do return([]) %}{% endif %}
   {% set text, patterns = dbt_odcs._as_text(warehouse, value), dbt_odcs._time_patterns() %}
   {#- Warehouses export a zone after a space, and UTC by name. Not every engine can cast those. #}
   {% set stamp, zone = patterns.date ~ '[T ]' ~ patterns.time, ' ?(UTC|' ~ patterns.offset ~ ')' %}
   {% set iso = 'replace(replace(replace(replace(' ~ text ~ ", 'UTC', 'Z'), ' Z', 'Z'), ' +', '+'), ' -', '-')" %}
-  {% set shapes = {'date': patterns.date, 'timestamp': stamp, 'timestamptz': stamp ~ zone, 'time': patterns.time, 'timetz': patterns.time ~ zone} %}
+  {% set shapes = {'date': patterns.date, 'timestamp': stamp, 'timestamptz': stamp ~ zone, 'time': patterns.time,
+    'timetz': patterns.time ~ zone} %}
   {% set times = [] %}
   {% for family in families if family in warehouse.time_of_text %}
     {% set guard = dbt_odcs._matches_whole(warehouse, text, shapes[family]) %}
@@ -66,19 +71,23 @@
   {% set comparisons, is_zoned = [], moment.tzinfo is not none %}
   {% for time in times %}
     {% if time.family.endswith('tz') %}
-      {% set local = moment if is_zoned else moment.replace(tzinfo=modules.pytz.utc) if is_far else zone.localize(moment) %}
+      {% set local = moment if is_zoned else moment.replace(tzinfo=modules.pytz.utc) if is_far
+        else zone.localize(moment) %}
     {% else %}
       {% set local = moment.astimezone(zone) if is_zoned and not is_far else moment %}
     {% endif %}
     {% set text = local.isoformat() | replace('T', ' ') %}
     {% set text = text if time.family.endswith('tz') else modules.re.sub('[-+][0-9]{2}:[0-9:]+$', '', text) %}
-    {% set family = 'timestamp' if time.family == 'date' and not (whole_days or text.endswith(' 00:00:00')) else time.family %}
+    {% set family = 'timestamp' if time.family == 'date' and not (whole_days or text.endswith(' 00:00:00'))
+      else time.family %}
     {% set text = text[:10] if family == 'date' else text[11:] if family in ('time', 'timetz') else text %}
     {% set sql = warehouse.date_as_timestamp.format(time.sql) if family != time.family else time.sql %}
-    {% do comparisons.append(sql ~ ' ' ~ operator ~ ' ' ~ (warehouse.time_literal.get(family) or warehouse.time_of_text[family]).format("'" ~ text ~ "'")) %}
+    {% do comparisons.append(sql ~ ' ' ~ operator ~ ' '
+      ~ (warehouse.time_literal.get(family) or warehouse.time_of_text[family]).format("'" ~ text ~ "'")) %}
     {% if family == 'time' and is_zoned and operator != '=' %}
       {#- The bound's day starts at another time on the column's clock, and runs on past midnight. #}
-      {% set since_midnight = modules.datetime.timedelta(seconds=moment.hour * 3600 + moment.minute * 60 + moment.second) %}
+      {% set since_midnight = modules.datetime.timedelta(seconds=moment.hour * 3600 + moment.minute * 60
+        + moment.second) %}
       {% set start = (moment.astimezone(zone) - since_midnight).isoformat()[11:19] %}
       {% set is_lower = operator.startswith('>') %}
       {% do comparisons.append('(' ~ comparisons.pop() ~ (' or ' if is_lower == (text >= start) else ' and ')
@@ -94,9 +103,11 @@
   {% set value = dbt_odcs._value(scan, window.column) %}
   {% set times = [] if value.problem else dbt_odcs._as_times(scan.warehouse, value) %}
   {% if not times %}
-    {% do exceptions.raise_compiler_error('The window needs a date or timestamp column, and ' ~ (value.problem or value.label ~ ' is neither')) %}
+    {% do exceptions.raise_compiler_error(
+      'The window needs a date or timestamp column, and ' ~ (value.problem or value.label ~ ' is neither')) %}
   {% endif %}
-  {% set recent = dbt_odcs._compare_times(scan.warehouse, times, '>=', dbt_odcs._ago(scan.now, window['last']), window.timezone, true) %}
+  {% set recent = dbt_odcs._compare_times(scan.warehouse, times, '>=', dbt_odcs._ago(scan.now, window['last']),
+    window.timezone, true) %}
   {% do return(recent ~ ' or ' ~ (value.sql if times | length == 1 else recent) ~ ' is null') %}
 {% endmacro %}
 
@@ -106,17 +117,4 @@
     {% do return(dbt_odcs._display(seconds / size) ~ unit) %}
   {% endfor %}
   {% do return(dbt_odcs._display(seconds) ~ 's') %}
-{% endmacro %}
-
-
-{#- These accept only real dates, so that a cast behind them cannot fail. -#}
-{% macro _time_patterns() %}
-  {% set year = '([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])' %}
-  {% set day = '((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)' %}
-  {% set fourth = '(0[48]|[2468][048]|[13579][26])' %}
-  {% do return({
-    'date': '(' ~ year ~ '-' ~ day ~ '|([0-9]{2}' ~ fourth ~ '|' ~ fourth ~ '00)-02-29)',
-    'time': '([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?',
-    'offset': '(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)',
-  }) %}
 {% endmacro %}

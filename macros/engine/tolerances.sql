@@ -13,7 +13,8 @@
     {% elif most is not none and record.offenders > most | int %}
       {% do refusals.append('its tolerance covers at most ' ~ most ~ (' row' if most | int == 1 else ' rows')) %}
     {% else %}
-      {% do return(dict(record, status='warn', tolerated=tolerance.reason | string | trim, tolerated_until=tolerance.until)) %}
+      {% do return(dict(record, status='warn', tolerated=tolerance.reason | string | trim,
+        tolerated_until=tolerance.until)) %}
     {% endif %}
   {% endfor %}
   {% do return(dict(record, message=record.message ~ '; ' ~ refusals[-1]) if refusals else record) %}
@@ -52,7 +53,9 @@
   {% set known = dbt_odcs._memory().setdefault('clause_ids', {}) %}
   {% if node.unique_id not in known %}
     {% set ids = [] %}
-    {% for test in dbt_odcs._tests_of(node) %}{% do ids.extend(dbt_odcs._clauses_of_test(test) | map('string')) %}{% endfor %}
+    {% for test in dbt_odcs._tests_of(node) %}
+      {% do ids.extend(dbt_odcs._clauses_of_test(test) | map('string')) %}
+    {% endfor %}
     {% do known.update({node.unique_id: ids}) %}
   {% endif %}
   {% do return(known[node.unique_id]) %}
@@ -81,8 +84,10 @@
   {% set nodes, ids = dbt_odcs._nodes_named(name), [] %}
   {% for node in nodes %}
     {% do ids.extend(dbt_odcs._clause_ids(node)) %}
-    {% if node.config.get('contract', {}).get('enforced') and clause.endswith('.column') and clause[:-7] in node.columns %}
-      {% do exceptions.raise_compiler_error('odcs_accept cannot excuse `' ~ clause ~ "`, as dbt's model contract refuses the build. "
+    {% if node.config.get('contract', {}).get('enforced') and clause.endswith('.column')
+        and clause[:-7] in node.columns %}
+      {% do exceptions.raise_compiler_error(
+        'odcs_accept cannot excuse `' ~ clause ~ "`, as dbt's model contract refuses the build. "
         ~ "Cast the column in the model's SQL, or change the contract.") %}
     {% endif %}
   {% endfor %}
@@ -91,7 +96,8 @@
        and dbt_odcs._facts(test).get('clause') == clause %}
     {% if dbt_odcs._tested_node(test).unique_id in nodes | map(attribute='unique_id') %}
       {% do exceptions.raise_compiler_error(
-        'odcs_accept cannot excuse `' ~ clause ~ '`, as dbt judges its own tests. Leave it out with --exclude ' ~ test.name) %}
+        'odcs_accept cannot excuse `' ~ clause ~ '`, as dbt judges its own tests. Leave it out with --exclude '
+          ~ test.name) %}
     {% endif %}
   {% endfor %}
   {% do dbt_odcs._raise_unknown('odcs_accept: ' ~ name ~ ' has no clause', clause, ids) %}

@@ -1,5 +1,6 @@
 {#- The SQL and live type of each column in some lists of columns. A column may be a path into one: `[address, zip]`,
-    `[lines, '[]', sku]`. `loops` are the collections on the way, and `parent` is true where the value's holder is set. -#}
+    `[lines, '[]', sku]`. `loops` are the collections on the way, and `parent` is true where the value's holder
+    is set. -#}
 {% macro _values(scan, lists, columns=none, alias=none) %}
   {% set warehouse, live, types = scan.warehouse, columns or scan.columns, dbt_odcs._memory().types %}
   {% set quote, names, found = warehouse.quote, live | list | reverse | list, [] %}
@@ -46,7 +47,8 @@
   {% set collections = {
     'array': {'[]': (warehouse['items'], type.item)},
     'map': {'[key]': (warehouse.map_keys, type.key), '[value]': (warehouse.map_values, type.item)},
-    'json': {'[]': (json['items'], type), '[key]': (json['keys'], {'family': 'text'}), '[value]': (json['values'], type)} if json else {},
+    'json': {'[]': (json['items'], type), '[key]': (json['keys'], {'family': 'text'}),
+      '[value]': (json['values'], type)} if json else {},
   }.get(type.family, {}) %}
   {% set field = dbt_odcs._same_name(step, type.fields) if type.family == 'struct' else none %}
   {% if step in collections %}
@@ -54,7 +56,8 @@
     {% do value.update(sql=warehouse.item.format(variable), type=collections[step][1], parent=none) %}
   {% elif field is not none %}
     {% set quoted = dbt_odcs._quoted(warehouse, field) %}
-    {% do value.update(sql=warehouse.field.format(holder.sql, quoted), type=type.fields[field], parent=holder.sql ~ ' is not null') %}
+    {% do value.update(sql=warehouse.field.format(holder.sql, quoted), type=type.fields[field],
+      parent=holder.sql ~ ' is not null') %}
   {% elif type.family == 'map' and step != '[]' %}
     {% set sql = warehouse.map_value.format(holder.sql, dbt_odcs._literal(warehouse, step)) %}
     {% do value.update(sql=sql, type=type.item, parent=holder.sql ~ ' is not null') %}
@@ -70,7 +73,9 @@
 {#- A native container as it is; text and other types as JSON. -#}
 {% macro _as_container(warehouse, value) %}
   {% set template = {'text': 'of_text', 'json': 'of_json', 'other': 'of_native'}.get(value.type.family) %}
-  {% if not template or not warehouse.json or (value.type.family == 'json' and not value.type.text) %}{% do return(value) %}{% endif %}
+  {% if not template or not warehouse.json or (value.type.family == 'json' and not value.type.text) %}
+    {% do return(value) %}
+  {% endif %}
   {% do return({'sql': warehouse.json[template].format(value.sql), 'type': {'family': 'json'}}) %}
 {% endmacro %}
 
@@ -123,7 +128,9 @@
   {% set literals = [] %}
   {% for value in values %}
     {% set text = namespace(escaped=value | lower if value is boolean else value | string) %}
-    {% for plain, escaped in warehouse.escapes %}{% set text.escaped = text.escaped.replace(plain, escaped) %}{% endfor %}
+    {% for plain, escaped in warehouse.escapes %}
+      {% set text.escaped = text.escaped.replace(plain, escaped) %}
+    {% endfor %}
     {% do literals.append("'" ~ (text.escaped.rstrip(' ') if trims else text.escaped) ~ "'") %}
   {% endfor %}
   {% do return(literals) %}
@@ -132,7 +139,9 @@
 
 {% macro _column_list(names, alias=none) %}
   {% set warehouse, quoted = dbt_odcs._warehouse(), [] %}
-  {% for name in names %}{% do quoted.append((alias ~ '.' if alias else '') ~ dbt_odcs._quoted(warehouse, name)) %}{% endfor %}
+  {% for name in names %}
+    {% do quoted.append((alias ~ '.' if alias else '') ~ dbt_odcs._quoted(warehouse, name)) %}
+  {% endfor %}
   {% do return(quoted | join(', ')) %}
 {% endmacro %}
 

@@ -14,7 +14,11 @@
 
 
 {% macro _has_sensitive(node) %}
-  {% for column in node.columns.values() if dbt_odcs._is_sensitive(column, or_unlisted=false) %}{% do return(true) %}{% endfor %}
+  {% for column in node.columns.values() %}
+    {% set config = column.config or {} %}
+    {% set has_labels = column.meta or column.tags or config.meta or config.tags %}
+    {% if has_labels and dbt_odcs._is_sensitive(column, or_unlisted=false) %}{% do return(true) %}{% endif %}
+  {% endfor %}
   {% do return(false) %}
 {% endmacro %}
 

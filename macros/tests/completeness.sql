@@ -8,13 +8,17 @@
 
 {#- With no `columns` it covers all those of `table`, which is a relation or its columns by name. -#}
 {% macro _completeness_spec(given, table) %}
-  {% set known = ['columns', 'column', 'column_name', 'min_percent', 'compare_to', 'compare_to_columns', 'window', 'filter', 'id'] %}
+  {% set known = ['columns', 'column', 'column_name', 'min_percent', 'compare_to', 'compare_to_columns', 'window',
+    'filter', 'id'] %}
   {% set arguments = dbt_odcs._arguments('completeness', given, known) %}
-  {% set columns = [arguments.columns] if arguments.columns is string else arguments.columns or ([arguments.column] if arguments.column else []) %}
+  {% set columns = [arguments.columns] if arguments.columns is string
+    else arguments.columns or ([arguments.column] if arguments.column else []) %}
   {% set common = {'check': 'completeness', 'min_percent': arguments.get('min_percent', 100)} %}
   {% set checks = [] %}
   {% if arguments.compare_to %}
-    {% if not columns %}{% do exceptions.raise_compiler_error('dbt_odcs.completeness needs the key in `columns` to use `compare_to`') %}{% endif %}
+    {% if not columns %}
+      {% do exceptions.raise_compiler_error('dbt_odcs.completeness needs the key in `columns` to use `compare_to`') %}
+    {% endif %}
     {% do checks.append(dict(common, check='arrived', columns=columns, to=arguments.compare_to,
                              to_columns=arguments.compare_to_columns or columns, id=arguments.get('id'))) %}
   {% else %}

@@ -3,8 +3,10 @@
 {% test contract_drift(model) %}
   {{ dbt_odcs._configure_test() }}
   {% if execute %}
-    {% set arguments = dbt_odcs._arguments('contract_drift', kwargs, ['columns', 'allow_extra_columns', 'enforced', 'end_date']) %}
+    {% set arguments = dbt_odcs._arguments('contract_drift', kwargs,
+      ['columns', 'allow_extra_columns', 'enforced', 'end_date']) %}
     {% set subject = dbt_odcs._subject(dbt_odcs._tested_node(), arguments.contract) %}
-    {{ dbt_odcs._test_result(subject, dbt_odcs._drift_results(subject, model, arguments) if dbt_odcs._checks_run() else []) }}
+    {% set results = dbt_odcs._drift_results(subject, model, arguments) if dbt_odcs._checks_run() else [] %}
+    {{ dbt_odcs._test_result(subject, results) }}
   {% endif %}
 {% endtest %}

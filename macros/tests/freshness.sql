@@ -9,9 +9,12 @@
   {% set known = ['column', 'column_name', 'error_after', 'warn_after', 'timezone', 'id'] %}
   {% set arguments = dbt_odcs._arguments('freshness', given, known) %}
   {% if not arguments.column or not (arguments.error_after or arguments.warn_after) %}
-    {% do exceptions.raise_compiler_error('dbt_odcs.freshness needs a `column`, and `error_after` or `warn_after`, such as 24h') %}
+    {% do exceptions.raise_compiler_error(
+      'dbt_odcs.freshness needs a `column`, and `error_after` or `warn_after`, such as 24h') %}
   {% endif %}
   {% set check = {'check': 'freshness'} %}
-  {% for key in known if key in arguments and key != 'column_name' %}{% do check.update({key: arguments[key]}) %}{% endfor %}
+  {% for key in known if key in arguments and key != 'column_name' %}
+    {% do check.update({key: arguments[key]}) %}
+  {% endfor %}
   {% do return({'contract': arguments.contract, 'checks': [check]}) %}
 {% endmacro %}

@@ -8,7 +8,8 @@
 {% macro _quality_spec(given) %}
   {% set arguments = dbt_odcs._arguments('quality', given, ['checks', 'window', 'filter', 'column_name']) %}
   {% if arguments.checks is mapping or arguments.checks is string or not arguments.checks %}
-    {% do exceptions.raise_compiler_error('dbt_odcs.quality needs `checks`, a list such as [{check: required, column: id}]') %}
+    {% do exceptions.raise_compiler_error(
+      'dbt_odcs.quality needs `checks`, a list such as [{check: required, column: id}]') %}
   {% endif %}
   {% set checks = [] %}
   {% for written in arguments.checks %}

@@ -1,4 +1,4 @@
-"""What the string formats accept. macros/checks/formats.sql holds the same patterns; a test keeps them equal."""
+"""What the string formats accept. macros/engine/generated_tables.sql is written from these."""
 
 import re
 
@@ -32,17 +32,23 @@ STRING_FORMATS = {
 _DAY = "((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)"
 _FOURTH = "(0[48]|[2468][048]|[13579][26])"
 _DATE = f"(([1-9][0-9]{{3}}|0[1-9][0-9]{{2}}|00[1-9][0-9]|000[1-9])-{_DAY}|([0-9]{{2}}{_FOURTH}|{_FOURTH}00)-02-29)"
-_CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?( ?(UTC|Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?))?"
-# Text that reads as a logical type, in either case, as macros/checks/types.sql has it.
+_TIME = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?"
+_OFFSET = "(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)"
+_CLOCK = f"{_TIME}( ?(UTC|{_OFFSET}))?"
+# These accept only real dates and times, so that a cast behind them cannot fail.
+TIME_PATTERNS = {"date": _DATE, "time": _TIME, "offset": _OFFSET}
+# Text in upper case that reads as a logical type.
+TEXT_SHAPES = {
+    "integer": "[-+]?[0-9]+([.]0*)?",
+    "number": "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(E[-+]?[0-9]+)?",
+    "boolean": "TRUE|FALSE|T|F|YES|NO|Y|N|1|0",
+    "time": _CLOCK,
+    **dict.fromkeys(("date", "timestamp"), f"{_DATE}((T| ){_CLOCK})?"),
+}
+# The same in either case, with spaces around it.
 TEXT_READINGS = {
     logical: f"^ *({re.sub('[A-Z]', lambda letter: f'[{letter[0]}{letter[0].lower()}]', shape)}) *$"
-    for logical, shape in {
-        "integer": "[-+]?[0-9]+([.]0*)?",
-        "number": "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(E[-+]?[0-9]+)?",
-        "boolean": "TRUE|FALSE|T|F|YES|NO|Y|N|1|0",
-        "time": _CLOCK,
-        **dict.fromkeys(("date", "timestamp"), f"{_DATE}((T| ){_CLOCK})?"),
-    }.items()
+    for logical, shape in TEXT_SHAPES.items()
 }
 
 INTEGER_FORMATS = {

@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from dbt_odcs.model import Duration, has_variable
 
-_SECONDS = {
+# macros/engine/generated_tables.sql is written from these units.
+SECONDS_IN = {
     name: Decimal(size)
     for size, names in {
         "0.001": "ms millisecond milliseconds millis",
@@ -18,7 +19,7 @@ _SECONDS = {
     }.items()
     for name in names.split()
 }
-_MONTHS = dict.fromkeys(("mo", "mos", "month", "months"), 1) | dict.fromkeys(("y", "yr", "yrs", "year", "years"), 12)
+MONTHS_IN = dict.fromkeys(("mo", "mos", "month", "months"), 1) | dict.fromkeys(("y", "yr", "yrs", "year", "years"), 12)
 _LONGEST = Duration(months=12 * 1000).approximate_seconds
 
 _AMOUNT = r"([0-9]{1,15}(?:\.[0-9]{1,9})?)"
@@ -39,13 +40,13 @@ def parse_duration(text: str) -> Duration | str | None:
         return None
     seconds, months = Decimal(0), Decimal(0)
     for amount, unit in parts:
-        if unit in _MONTHS:
-            months += Decimal(amount) * _MONTHS[unit]
-        elif unit in _SECONDS:
-            seconds += Decimal(amount) * _SECONDS[unit]
+        if unit in MONTHS_IN:
+            months += Decimal(amount) * MONTHS_IN[unit]
+        elif unit in SECONDS_IN:
+            seconds += Decimal(amount) * SECONDS_IN[unit]
         else:
             return None
-    duration = Duration(seconds + months % 1 * 30 * _SECONDS["d"], int(months))
+    duration = Duration(seconds + months % 1 * 30 * SECONDS_IN["d"], int(months))
     return duration if duration.approximate_seconds <= _LONGEST else None
 
 
