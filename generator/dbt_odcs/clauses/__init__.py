@@ -1,6 +1,6 @@
 """A contract as a list of frozen clauses: the one account of what it promises."""
 
-from dbt_odcs.clauses.clause import Clause, by_column, default_id, row_scope
+from dbt_odcs.clauses.clause import Clause, by_column, default_id, origins, row_scope
 from dbt_odcs.clauses.listing import clauses_of, contract_clauses
 from dbt_odcs.clauses.wording import promise_text, value_text
 
@@ -10,6 +10,7 @@ __all__ = [
     "clauses_of",
     "contract_clauses",
     "default_id",
+    "origins",
     "promise_text",
     "row_scope",
     "value_text",

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Location
@@ -20,6 +20,8 @@ from dbt_odcs.model import (
     path_text,
 )
 from dbt_odcs.model.kinds import Grain
+
+_Origin = TypeVar("_Origin", bound=Element)
 
 
 class RowScope(NamedTuple):
@@ -72,3 +74,8 @@ def by_column(clauses: Iterable[Clause]) -> dict[ColumnPath, list[Clause]]:
         if len(clause.columns) == 1:
             found[clause.columns[0]].append(clause)
     return found
+
+
+def origins(clauses: Iterable[Clause], type_: type[_Origin]) -> list[_Origin]:
+    """The rules, relationships or service levels behind the clauses, each once. One can give a clause per column."""
+    return list({id(each.origin): each.origin for each in clauses if isinstance(each.origin, type_)}.values())

@@ -5,31 +5,12 @@ import re
 from decimal import Decimal
 from typing import Any
 
-import yaml
-
 from dbt_odcs.exports.ledger import Inexpressible
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)
-
-
-def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
-    # Readers of YAML 1.2 take more for a number than PyYAML does, such as `1e3` and `0o7`.
-    style = "|" if "\n" in text else "'" if re.fullmatch(r"[-+.]?[0-9][\w.+-]*", text) else None
-    return dumper.represent_scalar("tag:yaml.org,2002:str", str(text), style)
-
-
-_Dumper.add_multi_representer(str, _represent_text)
-_Dumper.add_representer(str, _represent_text)
+from dbt_odcs.odcs.yaml_text import lines_of
 
 
 def yaml_text(header: str, data: Any) -> str:
-    return f"# {header}\n" + yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20)
+    return "".join(f"{line}\n" for line in (f"# {header}", *(lines_of(data) if data else [json.dumps(data)])))
 
 
 def json_text(data: Any) -> str:

@@ -9,10 +9,11 @@ from dbt_odcs.diagnostics import Diagnostics, Location
 from dbt_odcs.migrate.standard import Schema, Shape, shape_of, standard
 from dbt_odcs.model import has_variable
 from dbt_odcs.odcs.document import Entry, Map, Plain, Seq, entries_of, follow, list_of, mapping_of, to_data
-from dbt_odcs.odcs.editing.scalars import is_number, portable, reads_as_text
+from dbt_odcs.odcs.editing.scalars import is_number, portable
 from dbt_odcs.odcs.fields import parse_flag, parse_number
 from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
 from dbt_odcs.odcs.legacy.drafts import FALSE, TRUE
+from dbt_odcs.odcs.yaml_text import reads_as_text
 
 _PROMISES = {key for scope in KEYWORDS.values() for key, treatment in scope.items() if treatment is Treatment.READ}
 

@@ -44,13 +44,16 @@ class ManifestNode:
         kinds = ("source",) if source else ("model", "seed", "snapshot")
         if self.kind not in kinds or self.raw.get("source_name") != (source and source.name):
             return False
-        names: list[str | None] = (
-            [table.options.model] if table.options.model else [table.name, table.physical_name, table.place.table]
-        )
-        return _folded(self.name) in map(_folded, filter(None, names))
+        return folded(self.name) in node_names(table)
 
 
-def _folded(name: str) -> str:
+def node_names(table: Table) -> list[str]:
+    """The folded names that the object's node can have."""
+    names = (table.options.model,) if table.options.model else (table.name, table.physical_name, table.place.table)
+    return list(dict.fromkeys(folded(name) for name in names if name))
+
+
+def folded(name: str) -> str:
     return re.sub(r"\W+", "_", name.lower()).strip("_")
 
 

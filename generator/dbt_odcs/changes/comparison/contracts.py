@@ -17,10 +17,12 @@ from dbt_odcs.changes.comparison.service_levels import (
     compare_service_levels,
 )
 from dbt_odcs.changes.criteria import Terms
-from dbt_odcs.clauses import clauses_of
+from dbt_odcs.clauses import Clause, clauses_of, contract_clauses, origins
+from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Contract, Options, Relationship, Status, Table, path_text
 from dbt_odcs.odcs.references import Catalog
 
+_Promised = tuple[Contract, Sequence[Clause]]  # the clauses of one object, and their contract
 _NAME_THE_FILE = "Name a version of the target that has the column: `to: FILE.yaml#/schema/OBJECT/properties/COLUMN`."
 
 
@@ -31,7 +33,9 @@ class Comparer:
     terms: Terms
 
     def changes(self, old: Contract, new: Contract) -> list[Change]:
-        if old == new and not any(map(self._may_differ, old.tables, new.tables)):
+        if old == new and not any(
+            self._may_differ(old, new, *tables) for tables in zip(old.tables, new.tables, strict=True)
+        ):
             return []
         site = Site([], old.id)
         major = new.version.major if old.version.major == new.version.major else None
@@ -42,37 +46,43 @@ class Comparer:
         compare_contract_guards(site, old, new, self.terms)
         tables = pair_tables(old.tables, new.tables)
         kept = {}
+        all_old, all_new = [*contract_clauses(old)], [*contract_clauses(new)]
         for before, after in tables:
             own = site.of_table(before)
             _compare_table(own, _with_own_options(before, old), _with_own_options(after, new))
             compare_options(own, before, after, self.terms)
             compare_placement(own, before, after, major, self.terms)
-            old_paths = compare_columns(
-                own, before, after, (clauses_of(old, before), clauses_of(new, after)), self.terms
+            olds, news = clauses_of(old, before), clauses_of(new, after)
+            all_old += olds
+            all_new += news
+            old_paths = compare_columns(own, before, after, (olds, news), self.terms)
+            compare_rules(
+                own, (before, olds), (after, news), old_paths, self.terms.new.settings.between_includes_bounds
             )
-            compare_rules(own, before, after, old_paths, self.terms.new.settings.between_includes_bounds)
-            self._compare_relationships(own, (old, before), (new, after), old_paths)
+            self._compare_relationships(own, (old, olds), (new, news), after.at, old_paths)
             kept[after.name] = KeptTable(before, old_paths)
         for before in tables.removed:
             site.of_table(before).add(rulebook.OBJECT_REMOVED, new.where("schema"), "", before.name, None)
         for after in tables.added:
             site.of_table(after).add(rulebook.OBJECT_ADDED, after.at, "", None, after.name)
-        compare_service_levels(site, old, new, kept)
+        compare_service_levels(site, all_old, all_new, kept, new.where("slaProperties"))
         if major is not None:
             compare_element_ends(site, old, new, kept)
         return sorted(_without_echoes(site.changes, old.id), key=lambda change: change.at)
 
-    def _may_differ(self, old: Table, new: Table) -> bool:
+    def _may_differ(self, old: Contract, new: Contract, before: Table, after: Table) -> bool:
         """With the same text, the project's config or the target of a relationship can have changed."""
-        return bool(new.relationships) or self.terms.old.build_of(old) != self.terms.new.build_of(new)
+        return self.terms.old.build_of(before) != self.terms.new.build_of(after) or any(
+            _target(link, old, self.old_catalog) != _target(link, new, self.new_catalog) for link in after.relationships
+        )
 
     def _compare_relationships(
-        self, site: Site, old: tuple[Contract, Table], new: tuple[Contract, Table], old_paths: Renames
+        self, site: Site, old: _Promised, new: _Promised, at: Location, old_paths: Renames
     ) -> None:
-        olds = [(link, _target(link, old[0], self.old_catalog)) for link in old[1].relationships]
+        olds = [(link, _target(link, old[0], self.old_catalog)) for link in origins(old[1], Relationship)]
         news = [
             (replace(link, columns=tuple(old_paths.get(path, path) for path in link.columns)), target)
-            for link in new[1].relationships
+            for link in origins(new[1], Relationship)
             for target in [_target(link, new[0], self.new_catalog)]
         ]
         pairing = pair(
@@ -88,7 +98,7 @@ class Comparer:
                 own.add(rulebook.RELATIONSHIP_REMOVED, after.at, _from(before), _to(before), "no target")
                 own.changes[-1] = replace(own.changes[-1], remedy=_NAME_THE_FILE)
         for before, _ in pairing.removed:
-            site.of_columns(*before.columns).add(rulebook.RELATIONSHIP_REMOVED, new[1].at, _from(before), _to(before))
+            site.of_columns(*before.columns).add(rulebook.RELATIONSHIP_REMOVED, at, _from(before), _to(before))
         for after, _ in pairing.added:
             site.of_columns(*after.columns).add(rulebook.RELATIONSHIP_ADDED, after.at, _from(after), None, _to(after))
 

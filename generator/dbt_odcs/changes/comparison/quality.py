@@ -4,7 +4,7 @@ import json
 import math
 import operator
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -14,7 +14,8 @@ from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Pairing, Site, pair, shown
 from dbt_odcs.changes.comparison.columns import Renames
 from dbt_odcs.changes.comparison.metadata import compare_common, compare_fields
-from dbt_odcs.model import Condition, Operator, Rule, RuleKind, Table
+from dbt_odcs.clauses import Clause, origins
+from dbt_odcs.model import ColumnPath, Condition, Operator, Rule, RuleKind, Table
 from dbt_odcs.odcs.legacy.drafts import NO_ENGINE
 
 _SQL_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|('(?:[^']|'')*'|"[^"]*")|(\w+|[^\s;])""", re.DOTALL)
@@ -31,11 +32,16 @@ _COMPARISONS: dict[Operator, Callable[[Fraction, Fraction], bool]] = {
 }
 
 
-def compare_rules(site: Site, old: Table, new: Table, old_paths: Renames, between_includes_bounds: bool) -> None:
+def compare_rules(
+    site: Site,
+    old_side: tuple[Table, Sequence[Clause]],
+    new_side: tuple[Table, Sequence[Clause]],
+    old_paths: Renames,
+    between_includes_bounds: bool,
+) -> None:
     """The rules of a column that was added or removed come and go with it."""
-    kept = set(old_paths.values())
-    olds = [rule for column in old.walk() if column.path in kept for rule in column.rules] + list(old.rules)
-    news = [rule for column in new.walk() if column.path in old_paths for rule in column.rules] + list(new.rules)
+    old, new = old_side[0], new_side[0]
+    olds, news = _rules_of_kept(*old_side, set(old_paths.values())), _rules_of_kept(*new_side, old_paths)
     news = [replace(rule, columns=tuple(old_paths.get(path, path) for path in rule.columns)) for rule in news]
     pairing = pair(
         [_whole_row_as_no_column(rule, old) for rule in olds],
@@ -63,6 +69,11 @@ def compare_rules(site: Site, old: Table, new: Table, old_paths: Renames, betwee
     for after in pairing.added:
         rule = rulebook.METADATA_CHANGED if after.kind is RuleKind.TEXT else rulebook.RULE_ADDED
         site.of_columns(*after.columns).add(rule, after.at, _label(after), None, _text(after))
+
+
+def _rules_of_kept(table: Table, clauses: Sequence[Clause], kept: Container[ColumnPath]) -> list[Rule]:
+    of_others = {id(rule) for column in table.walk() if column.path not in kept for rule in column.rules}
+    return [rule for rule in origins(clauses, Rule) if id(rule) not in of_others]
 
 
 def implies(given: Rule, wanted: Rule, between_includes_bounds: bool) -> bool:

@@ -1,7 +1,7 @@
 """Compares service levels and end dates."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from decimal import Decimal
@@ -11,7 +11,8 @@ from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.change import Site, pair
 from dbt_odcs.changes.comparison.columns import Renames
 from dbt_odcs.changes.comparison.metadata import canonical, compare_common
-from dbt_odcs.clauses import kinds
+from dbt_odcs.clauses import Clause, kinds, origins
+from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Contract, Duration, ServiceLevel, ServiceLevelKind, Table, path_text
 from dbt_odcs.model.kinds import Tighter
 from dbt_odcs.odcs.bounds import Magnitude
@@ -42,13 +43,12 @@ class KeptTable(NamedTuple):
     old_paths: Renames
 
 
-def compare_service_levels(site: Site, old: Contract, new: Contract, kept: Mapping[str, KeptTable]) -> None:
-    """`kept` goes by the new names. The levels of an object that was added or removed come and go with it."""
+def compare_service_levels(
+    site: Site, old: Sequence[Clause], new: Sequence[Clause], kept: Mapping[str, KeptTable], at: Location
+) -> None:
+    """The clauses are those of the contract and of the objects in `kept`, which goes by the new names."""
     tables = {table.old.name: table for table in kept.values()}
-    olds = [level for level in old.service_levels if not level.date and level.table in (None, *tables)]
-    news = [
-        _in_old_names(level, kept) for level in new.service_levels if not level.date and level.table in (None, *kept)
-    ]
+    olds, news = _levels(old, tables), [_in_old_names(level, kept) for level in _levels(new, kept)]
     pairing = pair(
         olds,
         news,
@@ -81,10 +81,16 @@ def compare_service_levels(site: Site, old: Contract, new: Contract, kept: Mappi
         site_of(after).add(rulebook.SERVICE_LEVEL_TIGHTENED, after.at, after.name, "not enforced", after.text)
     for before in placed.removed + [level for level in pairing.removed if level.table]:
         rule = rulebook.METADATA_CHANGED if _is_a_record(before) else rulebook.SERVICE_LEVEL_REMOVED
-        site_of(before).add(rule, new.where("slaProperties"), before.name, before.text, None)
+        site_of(before).add(rule, at, before.name, before.text, None)
     for after in placed.added:
         rule = rulebook.METADATA_CHANGED if _is_a_record(after) else rulebook.SERVICE_LEVEL_ADDED
         site_of(after).add(rule, after.at, after.name, None, after.text)
+
+
+def _levels(clauses: Sequence[Clause], tables: Container[str]) -> list[ServiceLevel]:
+    """In the contract's order, without end dates. The levels of an added or removed object come and go with it."""
+    found = (each for each in origins(clauses, ServiceLevel) if each.table is None or each.table in tables)
+    return sorted((level for level in found if not level.date), key=lambda level: level.at)
 
 
 def compare_end_dates(site: Site, old: Contract, new: Contract) -> None:

@@ -9,7 +9,7 @@ from dbt_odcs.changes.change import dbt_name
 from dbt_odcs.changes.lineage.column_usage import Usage, column_usage
 from dbt_odcs.changes.review import Consumer, Review
 from dbt_odcs.model import ColumnPath, Status, Table
-from dbt_odcs.model.manifest import Manifest, ManifestNode
+from dbt_odcs.model.manifest import Manifest, ManifestNode, folded, node_names
 
 _CONSUMER_KINDS = ("model", "snapshot", "exposure")
 _ENDINGS = (rulebook.MAJOR_REMOVED_EARLY, rulebook.MAJOR_REPLACED, rulebook.CONTRACT_REMOVED)
@@ -45,6 +45,12 @@ class Graph:
                 # Another project's manifest has only a stub of the node.
                 if node.package == manifest.project or node.unique_id not in self.nodes:
                     self.nodes[node.unique_id], self.adapters[node.unique_id] = node, manifest.adapter
+        self._by_name: dict[str, list[ManifestNode]] = defaultdict(list)
+        self._sources: dict[str, list[ManifestNode]] = defaultdict(list)  # by their table's name, in lower case
+        for node in self.nodes.values():
+            self._by_name[folded(node.name)].append(node)
+            if node.kind == "source":
+                self._sources[(node.identifier or "").lower()].append(node)
         self.children: dict[str, list[ManifestNode]] = defaultdict(list)
         self.pinned: dict[str, list[ManifestNode]] = defaultdict(list)  # hand-written tests and analyses
         for node in sorted(self.nodes.values(), key=lambda node: node.unique_id):
@@ -119,7 +125,7 @@ class Graph:
         return [*built, *self._sources_for(table, major)]
 
     def _versions_of(self, table: Table) -> Iterator[ManifestNode]:
-        for node in self.nodes.values():
+        for node in (node for name in node_names(table) for node in self._by_name.get(name, ())):
             # A consumer can have a model of its own with the same name.
             produced = node.package == self.producer if self.producer else node.package not in self.projects
             if (produced or node.kind == "source") and node.stands_for(table):
@@ -131,7 +137,8 @@ class Graph:
         packages = {self.producer, *(node.package for node in built)}
         schemas = {name for name in (*packages, *(node.schema for node in built)) if name}
         tables = {node.identifier.lower() for node in built if node.identifier}
-        for node in self.nodes.values() if table.options.source is None else ():
+        named = (node for name in sorted(tables or _usual_names(table, major)) for node in self._sources.get(name, ()))
+        for node in named if table.options.source is None else ():
             if is_source_for(node, table, major, schemas, tables):
                 yield node
 
@@ -150,11 +157,15 @@ def is_source_for(
     """`schemas` may hold the source's name instead, and is None for any. `tables` are its names, where known."""
     if node.kind != "source":
         return False
-    name, alias = table.options.model or table.name, table.options.config.get("alias") or table.options.defined_in
-    usual = [str(alias)] if alias else [table.place.table, name, f"{name}_v{major}"]
     places = {str(each).lower() for each in (node.schema, node.raw.get("source_name"))}
     is_there = schemas is None or not places.isdisjoint(map(str.lower, schemas))
-    return is_there and (node.identifier or "").lower() in (tables or map(str.lower, usual))
+    return is_there and (node.identifier or "").lower() in (tables or _usual_names(table, major))
+
+
+def _usual_names(table: Table, major: int) -> set[str]:
+    """The names that its table can have, in lower case."""
+    name, alias = table.options.model or table.name, table.options.config.get("alias") or table.options.defined_in
+    return {str(each).lower() for each in ([alias] if alias else [table.place.table, name, f"{name}_v{major}"])}
 
 
 def node_name(node: ManifestNode) -> str:

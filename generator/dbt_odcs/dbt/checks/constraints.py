@@ -4,7 +4,8 @@ from typing import Any
 
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
-from dbt_odcs.dbt.syntax.escaping import OneLine, by_adapter
+from dbt_odcs.dbt.syntax.escaping import by_adapter
+from dbt_odcs.odcs.yaml_text import OneLine
 
 
 def adapters_with(kind: str, node: BoundNode, context: Context) -> list[str]:

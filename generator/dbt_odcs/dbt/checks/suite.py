@@ -9,9 +9,10 @@ from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.checks.bound_clauses import BoundClause, bind_clause, column_argument
 from dbt_odcs.dbt.checks.ranges import range_clauses
-from dbt_odcs.dbt.syntax.escaping import OneLine, call_of, without_empty
+from dbt_odcs.dbt.syntax.escaping import call_of, without_empty
 from dbt_odcs.model import NodeRef
 from dbt_odcs.model.names import digest, slug
+from dbt_odcs.odcs.yaml_text import OneLine
 
 _LONGEST_TEST_NAME = 50  # --store-failures makes a table of it, and Postgres allows 63 bytes
 # A failing test that refs a second node does not skip the first one's children, so such checks stay out of the scan.

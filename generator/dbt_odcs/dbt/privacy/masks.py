@@ -5,11 +5,12 @@ from typing import Any
 
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
-from dbt_odcs.dbt.syntax.escaping import OneLine, prose
+from dbt_odcs.dbt.syntax.escaping import prose
 from dbt_odcs.model import Column, Settings, path_text
 from dbt_odcs.model.checks import ITEMS
 from dbt_odcs.model.privacy import TABLE_MASKS, masks_for
 from dbt_odcs.model.settings import MASK_KEYS
+from dbt_odcs.odcs.yaml_text import OneLine
 
 _LACKING = {"view": TABLE_MASKS, "materialized_view": ("policy_tags",)}
 _WORDS = {

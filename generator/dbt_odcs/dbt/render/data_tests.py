@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from dbt_odcs.dbt.checks.suite import Suite
-from dbt_odcs.dbt.syntax.escaping import OneLine, argument, rendered_late, without_empty
+from dbt_odcs.dbt.syntax.escaping import argument, rendered_late, without_empty
 from dbt_odcs.model import Contract
+from dbt_odcs.odcs.yaml_text import OneLine
 
 # The shape of the generated test arguments, and the first release of the macros that reads it.
 FORMAT = 1

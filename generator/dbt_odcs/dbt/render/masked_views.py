@@ -13,7 +13,8 @@ from dbt_odcs.dbt.privacy.grants import HOOKS, grants_config
 from dbt_odcs.dbt.render.descriptions import description
 from dbt_odcs.dbt.syntax.escaping import MARK, call_of, jinja_string, literal, without_empty
 from dbt_odcs.dbt.syntax.yaml_files import yaml_file
-from dbt_odcs.dbt.user_project.facts import DYNAMIC, SUFFIX
+from dbt_odcs.dbt.user_project.facts import SUFFIX
+from dbt_odcs.dbt.user_project.jinja import DYNAMIC
 from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.names import slug
 from dbt_odcs.model.privacy import has_sensitive, is_sensitive

@@ -12,9 +12,10 @@ from dbt_odcs.dbt.checks.suite import Suite
 from dbt_odcs.dbt.render import descriptions
 from dbt_odcs.dbt.render.companions import with_companion
 from dbt_odcs.dbt.render.data_tests import data_tests
-from dbt_odcs.dbt.syntax.escaping import OneLine, by_adapter, jinja_string, prose, without_empty
+from dbt_odcs.dbt.syntax.escaping import by_adapter, jinja_string, prose, without_empty
 from dbt_odcs.model import Duration, Kind, Server, ServiceLevelKind
 from dbt_odcs.model.privacy import is_sensitive
+from dbt_odcs.odcs.yaml_text import OneLine
 
 
 def source_entries(suites: Sequence[Suite], context: Context) -> list[dict[str, Any]]:

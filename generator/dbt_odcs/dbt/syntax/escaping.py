@@ -23,10 +23,6 @@ class Code(str):
     __slots__ = ()
 
 
-class OneLine(dict[str, Any]):
-    """A mapping that is written in flow style."""
-
-
 def is_generated(text: str) -> bool:
     return text.removeprefix("---\n").startswith((f"# {MARK}", f"-- {MARK}"))
 

@@ -11,25 +11,17 @@ from typing import Any, NamedTuple
 import yaml
 
 from dbt_odcs.dbt.syntax.escaping import is_generated
+from dbt_odcs.dbt.user_project.jinja import Call, calls_of, config_set_by, node_refs, python_calls_of
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import NodeRef
 
 SUFFIX = ".generated.yml"
 MACRO_FILE = "dbt_odcs.generated.sql"
-# Stands for a config value that is known only when dbt runs.
-DYNAMIC = "{{ ... }}"
-UNKNOWN_KEYS = "config()"  # the key for a whole mapping that is passed to it
 _PLACE_KEYS = ("alias", "schema", "database")
 _CONFIG_KEYS = ("materialized", "access", "group", "on_schema_change", "enabled", "incremental_strategy", *_PLACE_KEYS)
 _BUILD_KEYS = ("pre-hook", "pre_hook", "merge_exclude_columns", "merge_update_columns", "concurrent_batches")
 _MODEL_KEYS = (*_CONFIG_KEYS, *_BUILD_KEYS, "persist_docs")
 _MAPPING_KEYS = ("meta", "grants", "docs", "contract", "persist_docs")
-_REF = re.compile(
-    r"""\bref\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?(\w+))?"""
-)
-_SOURCE = re.compile(r"""\bsource\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]+)['"]""")
-CONFIG_CALL = re.compile(r"\bconfig(\.set)?\s*\(")
-_PYTHON_CONFIG = re.compile(r"""(\w+)\s*=\s*['"]([^'"]*)['"]""")
 
 
 @dataclass(frozen=True)
@@ -52,7 +44,7 @@ class ModelFile:
 
     @cached_property
     def calls(self) -> list[NodeRef]:
-        return calls_in(self.text)
+        return node_refs(self._calls())
 
     @cached_property
     def refs(self) -> frozenset[tuple[str, str | None]]:
@@ -62,10 +54,11 @@ class ModelFile:
     @cached_property
     def config(self) -> dict[str, Any]:
         """The keywords of its `config()` calls."""
-        if self.is_python:
-            calls = re.findall(r"(?s)dbt\.config\((.*?)\)", self.text)
-            return {"materialized": "table", **dict(_PYTHON_CONFIG.findall(" ".join(calls)))}
-        return _inline_config(self.text) if CONFIG_CALL.search(self.text) else {}
+        default = {"materialized": "table"} if self.is_python else {}
+        return default | (config_set_by(self._calls()) if "config" in self.text else {})
+
+    def _calls(self) -> list[Call]:
+        return python_calls_of(self.text) if self.is_python else calls_of(self.text)
 
 
 class Materialization(NamedTuple):
@@ -215,17 +208,6 @@ class ProjectFacts:
             return {}  # there is none, or it was edited by hand and is about to be replaced
 
 
-def without_comments(jinja: str) -> str:
-    return re.sub(r"(?s)\{#.*?#\}", "", jinja)
-
-
-def calls_in(sql: str) -> list[NodeRef]:
-    """Its `ref()` and `source()` calls, as far as their arguments are literal."""
-    code = without_comments(sql)
-    refs = [NodeRef(two or one, v or None, None, one if two else None) for one, two, v in _REF.findall(code)]
-    return refs + [NodeRef(table, None, source) for source, table in _SOURCE.findall(code)]
-
-
 def _with_meta(version: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]:
     config = model.get("config", {}) | version.get("config", {})
     facts = config.get("meta", {}).get("odcs", {})
@@ -249,37 +231,6 @@ def _configured(level: Any, names: Sequence[str], keys: Sequence[str]) -> dict[s
     """The deepest level wins, and a null there takes a value back."""
     config = {key: value for each in config_levels(level, names) for key, value in each.items() if key in keys}
     return {key: value for key, value in config.items() if value is not None}
-
-
-def _inline_config(sql: str) -> dict[str, Any]:
-    from jinja2 import Environment, TemplateSyntaxError, nodes
-
-    def constant(node: nodes.Expr) -> Any:
-        try:
-            return node.as_const()
-        except nodes.Impossible:
-            return DYNAMIC
-
-    try:
-        template = Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]).parse(sql)
-    except TemplateSyntaxError:
-        return {}  # dbt will report it
-    config: dict[str, Any] = {}
-    for call in template.find_all(nodes.Call):
-        pairs: list[tuple[Any, nodes.Expr]] = []
-        if isinstance(call.node, nodes.Name) and call.node.name == "config":
-            pairs += [(keyword.key, keyword.value) for keyword in call.kwargs]
-            for mapping in filter(None, (*call.args, call.dyn_kwargs)):
-                if isinstance(mapping, nodes.Dict):
-                    pairs += [(constant(pair.key), pair.value) for pair in mapping.items]
-                else:
-                    pairs.append((UNKNOWN_KEYS, mapping))
-        elif call.node == nodes.Getattr(nodes.Name("config", "load"), "set", "load") and len(call.args) == 2:
-            pairs.append((constant(call.args[0]), call.args[1]))
-        for key, node in pairs:
-            value = constant(node)
-            config[key] = value if config.get(key, value) == value else DYNAMIC
-    return config
 
 
 def is_dynamic(value: object) -> bool:

@@ -16,10 +16,9 @@ from dbt_odcs.dbt.user_project.facts import (
     ModelFile,
     OtherNode,
     ProjectFacts,
-    calls_in,
     is_dynamic,
-    without_comments,
 )
+from dbt_odcs.dbt.user_project.jinja import blocks_of, calls_of, node_refs
 from dbt_odcs.dbt.user_project.properties_files import as_dbt_reads, named, read_companion
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location
 from dbt_odcs.model import NodeRef
@@ -34,10 +33,6 @@ _OTHER_PATHS = {
     "analysis-paths": "analyses",
     "macro-paths": "macros",
 }
-_MACRO = re.compile(r"(?s)\{%[-+]?\s*macro\s+(\w+)(.*?)\{%[-+]?\s*endmacro")
-_GENERIC_TEST = re.compile(r"(?s)\{%[-+]?\s*test\s+(\w+)(.*?)\{%[-+]?\s*endtest")
-_SNAPSHOT = re.compile(r"(?s)\{%[-+]?\s*snapshot\s+(\w+).*?%\}(.*?)\{%[-+]?\s*endsnapshot")
-_MATERIALIZATION = re.compile(r"(?s)\{%[-+]?\s*materialization\s+(\w+)(.*?)%\}(.*?)\{%[-+]?\s*endmaterialization")
 
 
 def read_facts(project: Project, diagnostics: Diagnostics) -> ProjectFacts:
@@ -181,22 +176,22 @@ class _Findings:
         elif key == "macro-paths":
             self.add_macros(_text(file), relative(file, self.root))
         elif key == "snapshot-paths":
-            self.snapshot_calls += calls_in(_text(file))
-            for name, sql in _SNAPSHOT.findall(_text(file)):
-                self.others[name] = OtherNode("snapshot", (*folders, file.stem), sql)
+            for block in blocks_of(_text(file), "snapshot"):
+                self.snapshot_calls += node_refs(calls_of(block.body))
+                self.others[block.name] = OtherNode("snapshot", (*folders, file.stem), block.body)
 
     def add_macros(self, text: str, path: str) -> None:
         if path.endswith(MACRO_FILE) and is_generated(text):
             self.generated[path] = text
             return
-        code = without_comments(text)
-        self.macros.update(_MACRO.findall(code))
-        self.macros.update((f"test_{name}", body) for name, body in _GENERIC_TEST.findall(code))
-        for kind, arguments, body in _MATERIALIZATION.findall(code):
-            adapter = re.search(r"""adapter\s*=\s*['"](\w+)""", arguments)
-            own = Materialization(kind, adapter[1] if adapter else "default", path, "dbt_odcs.publish" in body)
-            self.materializations.append(own)
-            self.macros[f"materialization_{kind}_{own.adapter}"] = body  # as dbt names it
+        for block in blocks_of(text, "macro", "test", "materialization"):
+            name = f"test_{block.name}" if block.keyword == "test" else block.name
+            if block.keyword == "materialization":
+                tokens = block.pieces[0].tokens
+                adapter = tokens[tokens.index("adapter") + 2].strip("'\"") if "adapter" in tokens[:-2] else "default"
+                self.materializations.append(Materialization(name, adapter, path, "dbt_odcs.publish" in block.body))
+                name = f"materialization_{name}_{adapter}"  # as dbt names it
+            self.macros[name] = block.text
 
     def _add_properties(self, text: str, path: str) -> None:
         try:
@@ -223,5 +218,5 @@ class _Findings:
             for name, entry in (*named(document, "seeds"), *named(document, "snapshots")):
                 self.described_others.setdefault(name, entry.at)
             for name, snapshot in named(document, "snapshots"):
-                self.snapshot_calls += calls_in(str(snapshot.get("relation")))
+                self.snapshot_calls += node_refs(calls_of(f"{{{{ {str(snapshot.get('relation')).strip('{ }')} }}}}"))
                 self.others.setdefault(name, OtherNode("snapshot", ()))

@@ -1,6 +1,7 @@
 """Loads the contracts and the project of earlier commits."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -83,7 +84,14 @@ class Revisions:
             path = relative(file, self.base)
             self.companions[companion_stem(path)] = read_companion(files[file], path, Diagnostics())
         faults = Diagnostics()
-        contracts = [each for file in files.items() for each in self._load(*file, faults)]
+        loaded: dict[Path, list[Contract]] = defaultdict(list)
+        for contract in present:
+            loaded[self.base / contract.path].append(contract)
+        # A file that has not changed is not parsed again.
+        same = {file: each for file, each in loaded.items() if files.get(file) == file.read_bytes()}
+        contracts = [
+            each for file, content in files.items() for each in self._load(file, content, faults, same.get(file))
+        ]
         for fault in faults:
             if fault.severity is Severity.ERROR:
                 message = f"The old file is faulty at line {fault.at.line}, so changes may be missed: {fault.message}"
@@ -156,10 +164,12 @@ class Revisions:
         packages = (each for _, content in files for each in _config(content).get("packages") or ())
         return [str(each["revision"]) for each in packages if isinstance(each, dict) and "revision" in each]
 
-    def _load(self, file: Path, content: bytes, faults: Diagnostics) -> list[Contract]:
+    def _load(
+        self, file: Path, content: bytes, faults: Diagnostics, known: list[Contract] | None = None
+    ) -> list[Contract]:
         if self._excluder and is_excluded(relative(file, self._excluder.root), self._excluder.settings.exclude_paths):
             return []
-        return [each.contract for each in load(content, relative(file, self.base), faults)]
+        return known or [each.contract for each in load(content, relative(file, self.base), faults)]
 
     def _find_project_file(self, project: Project) -> list[Entry]:
         """Where it was, even if the project has moved since."""

@@ -1,19 +1,15 @@
 """Only dbt can tell the value of a computed config. Its expression, with all that it reads, stands in for it."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dbt_odcs.dbt.user_project.facts import CONFIG_CALL, DYNAMIC, ModelFile, is_dynamic, without_comments
+from dbt_odcs.dbt.user_project.facts import ModelFile, is_dynamic
+from dbt_odcs.dbt.user_project.jinja import DYNAMIC, Piece, blocks_of, pieces_of
 from dbt_odcs.model.names import digest
 from dbt_odcs.project.files.root import Project
 
-_VAR = re.compile(r"""\bvar\(\s*['"]([^'"]+)['"]""")
-_SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*(=.*?%\}|[-+]?%\}.*?endset)")
-_BRANCHES = re.compile(r"(?s)\{%[-+]?\s*if\b(.*?)endif")
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\{[{%]|[%}]\}|[=!<>]=|\w+|\S""")
-_TAG = re.compile(r"(?s)\{\{.*?\}\}(?!\s*[,)}])|\{%.*?%\}")
+_OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 
 
 @dataclass(frozen=True)
@@ -39,23 +35,23 @@ class Inputs:
             return [self._value(item, sql) for item in value]
         if not is_dynamic(value):
             return value
-        value = _TAG.sub(lambda tag: _formatted(tag[0]), value)
         definitions = self._definitions(value, sql)
-        names = sorted({*_VAR.findall(" ".join([value, *definitions.values()]))} & self.variables.keys())
-        known = [f"{name} = {self.variables[name]}" for name in names]
-        known += (f"{name} = #{digest(_formatted(text))}" for name, text in sorted(definitions.items()))
-        return f"{value} with {', '.join(known)}" if known else value
+        read = {name for text in (value, *definitions.values()) for name in _variables(text)}
+        known = [f"{name} = {self.variables[name]}" for name in sorted(read & self.variables.keys())]
+        known += (f"{name} = #{_digest(text)}" for name, text in sorted(definitions.items()))
+        return f"{_formatted(value)} with {', '.join(known)}" if known else _formatted(value)
 
     def _definitions(self, text: str, sql: str = "") -> dict[str, str]:
         """Of the macros and `set` variables that the text uses, directly or not."""
         local: dict[str, str] = {}
-        for name, body in _SET.findall(sql):
-            local[name] = local.get(name, "") + body
+        for block in blocks_of(sql, "set"):
+            local[block.name] = local.get(block.name, "") + block.text
         found: dict[str, str] = {}
         texts = [text]
         for each in texts:
-            code = re.sub(r"""'[^']*'|"[^"]*\"""", "", each) if each is text else each
-            for name in {*re.findall(r"\w+", code)} - found.keys():
+            # A macro can name another in a string, as it does for `adapter.dispatch`.
+            names = {token if each is text else token.strip("'\"") for token in _tokens(pieces_of(each))}
+            for name in names - found.keys():
                 if body := local.get(name) or self.macros.get(name):
                     found[name] = body
                     texts.append(body)
@@ -63,33 +59,66 @@ class Inputs:
 
     def config_of(self, file: ModelFile) -> dict[str, Any]:
         """What its SQL sets, itself or through a macro. A computed or conditional value is its expression."""
-        tags = _TAG.findall(without_comments(file.text))
         found: dict[str, Any] = {}
-        for name in self._definitions(" ".join(tags)):
-            if CONFIG_CALL.search(self.macros[name]):
+        for name in sorted(self._definitions(file.text) if self.macros else ()):
+            if config := _as_written(ModelFile("", (), self.macros[name])):
+                tags = (piece.text for piece in pieces_of(file.text) if piece.tokens)
                 calls = " ".join(tag for tag in tags if name in self._definitions(tag))
-                macro = ModelFile("", (), f"{{% macro {name}{self.macros[name]}{{% endmacro %}}")
-                found |= {key: calls if is_dynamic(value) else value for key, value in _as_written(macro).items()}
+                found |= {key: calls if is_dynamic(value) else value for key, value in config.items()}
         return found | _as_written(file)
 
 
 def _as_written(file: ModelFile) -> dict[str, Any]:
-    found, text = dict(file.config), without_comments(file.text)
-    calls = " ".join(filter(CONFIG_CALL.search, _TAG.findall(text)))
+    found = dict(file.config)
+    if not found or file.is_python:
+        return found
     for key in (key for key, value in file.config.items() if value == DYNAMIC):
-        written = re.search(rf"""(?s)\b{re.escape(key)}['"]?\s*[=:](.*?)(,\s*\w+\s*=[^=]|\)\s*-?\}}\}})""", calls)
-        found[key] = f"{{{{ {written[1].strip().rstrip(',')} }}}}" if written else calls
-    for block in filter(CONFIG_CALL.search, _BRANCHES.findall(text)):
-        keys = (key for key in file.config if re.search(rf"""\b{re.escape(key)}['"]?\s*[=:,]""", block))
-        found |= dict.fromkeys(keys, f"{{% if {' '.join(block.split())} endif %}}")
+        tags = [piece for piece in pieces_of(file.text) if "config" in piece.tokens]
+        expression = _argument(key, _tokens(tags))
+        found[key] = f"{{{{ {_joined(expression)} }}}}" if expression else " ".join(tag.text for tag in tags)
+    for block in blocks_of(file.text, "if") if "endif" in file.text else ():
+        found |= dict.fromkeys(ModelFile("", (), block.text).config, " ".join(block.text.split()))
     return found
 
 
-def _formatted(code: str) -> str:
-    """The same whichever spaces, quotes and last commas a formatter chose."""
+def _tokens(pieces: Iterable[Piece]) -> list[str]:
+    return [token for piece in pieces for token in piece.tokens]
+
+
+def _variables(text: str) -> list[str]:
+    """The names that it passes to `var()`."""
+    tokens = _tokens(pieces_of(text))
+    return [tokens[at + 2].strip("'\"") for at in range(len(tokens) - 2) if tokens[at : at + 2] == ["var", "("]]
+
+
+def _argument(key: str, tokens: Sequence[str]) -> Sequence[str]:
+    """The tokens of the first value that follows `key=` or `'key':`."""
+    starts = (at + 2 for at in range(len(tokens) - 2) if tokens[at].strip("'\"") == key and tokens[at + 1] in "=:")
+    rest, depth = tokens[next(starts, len(tokens)) :], 0
+    for length, token in enumerate(rest):
+        depth += (token in _OPENING) - (token in _CLOSING)
+        if depth < 0 or (depth == 0 and token == ","):
+            return rest[:length]
+    return rest
+
+
+def _formatted(text: str) -> str:
+    """The same whichever spaces, quotes and last commas a formatter chose inside the tags."""
+    return "".join(
+        ("{%% %s %%}" if piece.keyword else "{{ %s }}") % _joined(piece.tokens) if piece.tokens else piece.text
+        for piece in pieces_of(text)
+    )
+
+
+def _digest(text: str) -> str:
+    words = ([_joined(piece.tokens)] if piece.tokens else piece.text.split() for piece in pieces_of(text))
+    return digest(" ".join(word for each in words for word in each))
+
+
+def _joined(tokens: Iterable[str]) -> str:
     text = ""
-    for token in _TOKEN.findall(code):
-        text = text.removesuffix(",") if token in (")", "]", "}") else text
+    for token in tokens:
+        text = text.removesuffix(",") if token in _CLOSING else text
         is_tight = token in (",", ".", "(", ")", "]") or text.endswith(("(", "[", ".")) or not text
-        text += " " * (not is_tight) + (f"'{token[1:-1]}'" if token[0] == '"' and token[1:] else token)
+        text += " " * (not is_tight) + (f"'{token[1:-1]}'" if token[0] == '"' else token)
     return text

@@ -6,8 +6,8 @@ import yaml
 from yamllint import linter
 from yamllint.config import YamlLintConfig
 
-from dbt_odcs.dbt.syntax.escaping import OneLine
 from dbt_odcs.dbt.syntax.yaml_files import yaml_file
+from dbt_odcs.odcs.yaml_text import OneLine
 from generating import ID
 
 LINT = YamlLintConfig("{extends: default, rules: {line-length: disable}}")
