@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks import gate
 from benchmarks.contenders import Contender, Cost
 from benchmarks.history import history
-from benchmarks.workload import Workload, write_chain, write_enum, write_large_project
+from benchmarks.workload import RuleWorkload, Workload, write_chain, write_enum, write_large_project
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
 
 EVERYONE = ("ours", "peer", "floor")
@@ -76,6 +76,13 @@ class Bench:
         """The `dbt test` of `duckdb`, without its slow builds."""
         self._big_table("duckdb", 10_000_000, with_builds=False)
 
+    def rules(self):
+        contenders = self.contenders("postgres", RuleWorkload(1_000_000))
+        for contender in contenders:
+            contender.dbt("run")
+            contender.project.warehouse.sql("vacuum analyze")
+        self.compare("`dbt test` execution, 30 row rules, 1,000,000 rows, postgres", contenders, Contender.test)
+
     def v2(self):
         contenders = self.contenders("duckdb", Workload(1_000), 40, ("ours", "floor"), on_v2=True)
         self.compare("Cold `dbt build`, 40 models, dbt v2", contenders, lambda contender: contender.build(cold=True))
@@ -129,6 +136,7 @@ SCENARIOS = (
     "cold",
     "v2",
     "large",
+    "rules",
     "generate",
     "shapes",
     "growth",

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import combinations
 
 from harness.project import contract, options
 
@@ -64,6 +65,8 @@ def _block(suffix, variant):
 class Workload:
     """With the default width: 25 columns and 50 checks."""
 
+    rules = ()  # the conditions of its row rules
+
     def __init__(self, rows, width=25, variant=0):
         key = {"name": "id", "logicalType": "integer", "physicalType": "bigint", "primaryKey": True}
         blocks = [column for block in range(width // 24 + 1) for column in _block(block, variant)]
@@ -77,7 +80,13 @@ class Workload:
     def contract(self, name, adapter):
         server = {"server": "dev", "type": adapter, "database": "bench", "schema": "main"}
         server |= {"host": "127.0.0.1", "port": 5432} if adapter == "postgres" else {}
-        return contract(name, [column.property for column in self.columns], servers=[server])
+        rules = [
+            {"id": f"rule_{index}", "type": "sql", "query": f"select count(*) from {{object}} where {condition}"}
+            | {"mustBe": 0}
+            for index, condition in enumerate(self.rules)
+        ]
+        table = {"quality": rules} if rules else None
+        return contract(name, [column.property for column in self.columns], table=table, servers=[server])
 
     def model(self):
         casts = (
@@ -86,8 +95,26 @@ class Workload:
         return f"select {', '.join(casts)} from generate_series(1, {self.rows}) as numbers(n)"
 
     def hand_written_test(self, name):
-        breaches = " or ".join(breach for column in self.columns for breach in column.breaches)
+        checks = (breach for column in self.columns for breach in column.breaches)
+        breaches = " or ".join([*checks, *map(_any, self.rules)])
         return f"select 1 as breached from {{{{ ref('{name}') }}}} having {breaches}"
+
+
+class RuleWorkload(Workload):
+    """The same table with 30 rules across its columns, and no other check."""
+
+    def __init__(self, rows):
+        super().__init__(rows)
+        kept = ("name", "logicalType", "physicalType")
+        self.columns = [Column({key: each.property[key] for key in kept}, each.value, []) for each in self.columns]
+        self.rules = [
+            *(f"count0_0_{one} > count0_0_{other} + 10000" for one, other in list(combinations(range(8), 2))[:20]),
+            *(f"state0_0_{index} = 'sent0' and label0_0_{index} is null" for index in range(5)),
+            *(f"amount0_0_{index} < 0 and count0_0_{index} > 0" for index in range(5)),
+        ]
+
+    def variant(self, number):
+        return self
 
 
 def write_enum(project, size):

@@ -375,6 +375,20 @@
   passes: ["(2), (3)"]
   fails: ["(2), (2)", empty]
   breaks: order.sql
+- id: row_rule
+  properties: [{name: low, physicalType: integer}, {name: high, physicalType: integer}]
+  quality: [{id: ordered, type: sql, query: "SELECT COUNT(1) AS n FROM {object} t WHERE t.high < low -- swapped", mustBe: 0}]
+  passes: ["(1, 2), (2, 2), (null, 1)", empty]
+  fails: ["(1, 2), (3, 2)"]
+  breaks: ordered
+- id: row_rule_as_a_metric
+  properties:
+    - name: n
+      physicalType: integer
+      quality: [{id: few, type: sql, query: "select count(*) from THIS where {property} < 0 or n > 9;", mustBeLessThan: 2}]
+  passes: ["(1), (-1), (null)"]
+  fails: ["(10), (-1)"]
+  breaks: few
 - id: query_of_two_tables
   parent: {properties: [{name: n, physicalType: integer}], rows: "(1), (2)"}
   properties: [{name: n, physicalType: integer}]

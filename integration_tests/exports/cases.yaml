@@ -67,8 +67,8 @@
   quality:
     - {metric: rowCount, mustNotBeBetween: [0, 2]}
     - {type: sql, query: "select count(*) from {object} where n = 7", mustBe: 0}
-  passes: ["(1, '<9d>'), (1, '<1h>')"]
-  fails: ["(1, '<9d>')", "(7, '<9d>'), (1, '<1h>')"]
+  passes: ["(1, '<9d>'), (1, '<1h>')", "(7, '<9d>'), (1, '<1h>')"]
+  fails: ["(1, '<9d>')", "(1, '<9d>'), (7, '<1h>')"]
   breaks: [rowCount, sql]
 - id: limited_arrivals
   customProperties: *limited

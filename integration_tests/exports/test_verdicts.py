@@ -163,7 +163,7 @@ def test_ddl_refuses_the_rows_that_dbt_fails(tmp_path, postgres_port, adapter):
         else:
             found[example.name] = "pass"
     assert_verdicts(examples, found, lacking)
-    assert_holds(examples, lacking, *OF_ONE_ROW, "two_part_key", "local_bound")
+    assert_holds(examples, lacking, *OF_ONE_ROW, "two_part_key", "local_bound", "row_rule")
 
 
 def custom(name, engine, implementation, expected, on_column=False, **keywords):

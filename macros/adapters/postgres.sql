@@ -11,6 +11,7 @@
     transaction_id='select txid_current() as id',
     begin_again='begin',
     max_aggregates=1600,
+    after_error='rollback',
     count_where='count(*) filter (where {0})',
     knows_unique_keys=true,
     catalog_spellings={

@@ -13,6 +13,7 @@
     rename='alter table {0} rename to {2}',
     row_text={'other': 'json_serialize({0})'},
     max_aggregates=1600,
+    after_error='rollback',
     type_aliases=[
       ('int4?', 'integer'), ('int2', 'smallint'), ('int8', 'bigint'), ('float4', 'real'), ('float8?|double(?! precision)', 'double precision'),
       ('bool', 'boolean'), ('character varying|string', 'varchar'), ('character', 'char'), ('varchar\\((?:65535|max)\\)', 'varchar'), ('numeric', 'decimal'),
@@ -71,5 +72,5 @@
   {% do return(paths | select | reject('string') | list
     or (check.check == 'type' and check.value in ('object', 'array'))
     or check.check == 'dimensions' or check.check.endswith(('Items', 'Properties'))
-    or (values | selectattr('type') | selectattr('type.name', 'eq', 'super') | list and check.check not in ('required', 'nullValues', 'completeness', 'sql'))) %}
+    or (values | selectattr('type') | selectattr('type.name', 'eq', 'super') | list and check.check not in ('required', 'nullValues', 'completeness', 'sql', 'rowRule'))) %}
 {% endmacro %}

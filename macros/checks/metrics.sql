@@ -65,6 +65,7 @@
     'judge': dbt_odcs._judge_metric,
     'offends': offends,
     'can_hold': allows_none,
+    'promise': '0' if allows_none and check.unit != 'percent' and operators != ['mustBeLessOrEqualTo'] else none,
     'word': word,
   }) %}
 {% endmacro %}
@@ -75,8 +76,8 @@
   {% set unit = plan.check.unit or 'rows' %}
   {% set verdict = dbt_odcs._judge_number(plan.check, count * 100, rows or 1, '%') if unit == 'percent'
     else dbt_odcs._judge_number(plan.check, count, 1) %}
-  {% set found = plan.label ~ ' has ' ~ verdict.shown ~ ' ' ~ plan.word
-    ~ (' value' if verdict.shown == '1' else ' values') %}
+  {% set found = dbt_odcs._row_rule_finding(plan, count) if plan.is_rule
+    else plan.label ~ ' has ' ~ verdict.shown ~ ' ' ~ plan.word ~ (' value' if verdict.shown == '1' else ' values') %}
   {% set status = 'pass' if plan.scan.given.is_batch and not rows else verdict.status %}
   {% do return(dict(verdict, status=status, unit=unit, offenders=count, message=found ~ verdict.message)) %}
 {% endmacro %}

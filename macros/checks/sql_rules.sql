@@ -84,5 +84,6 @@
   {% set check = {'mustBe': true} if value is boolean and not has_operator else plan.check %}
   {% set verdict = dbt_odcs._judge_number(check, exact[0], 10 ** exact[1]) %}
   {% set shown = value | lower if value is boolean else verdict.shown %}
-  {% do return(dict(verdict, unit='value', message='the query returned ' ~ shown ~ verdict.message)) %}
+  {% set description = ' (' ~ plan.check.description ~ ')' if plan.check.description %}
+  {% do return(dict(verdict, unit='value', message='the query returned ' ~ shown ~ description ~ verdict.message)) %}
 {% endmacro %}

@@ -5,7 +5,7 @@
     {% set kind = plan.check.check %}
     {% set verdict = plan.verdict or (
       {'status': 'pass', 'measured': 0, 'offenders': 0, 'unit': 'rows', 'limit': plan.promise, 'limit_value': 0}
-      if plan.promise and values == [0] else plan['judge'](plan, values)) %}
+      if plan.promise and values and values[-1] == 0 else plan['judge'](plan, values)) %}
     {% set finding = dict(
       dbt_odcs._without_value(plan, verdict) if kind in ('freshness', 'sql') else verdict,
       clause=plan.id, check=kind, column=plan.label or none, service_level=plan.service_level == true,

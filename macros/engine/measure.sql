@@ -2,10 +2,11 @@
 {% macro _measure(plans) %}
   {% set wanted, measured, all_values = {}, {}, [] %}
   {% for plan in plans if plan.aggregates %}
-    {% do wanted.setdefault(plan.over, []).extend(plan.aggregates) %}
+    {% do wanted.setdefault(plan.over, []).append(plan) %}
   {% endfor %}
-  {% for source, aggregates in wanted.items() %}
-    {% do measured.update({source: dbt_odcs._aggregate(plans[0].scan, aggregates, source)}) %}
+  {% for source, sharing in wanted.items() %}
+    {% do measured.update({source: dbt_odcs._aggregate_with_rules(sharing, source)
+      if sharing | selectattr('is_rule') | list else dbt_odcs._aggregate_plans(sharing, source)}) %}
   {% endfor %}
 
   {% for plan in plans %}
@@ -21,6 +22,13 @@
     {% do all_values.append(plan['measure'](plan, values) if plan.measure else values) %}
   {% endfor %}
   {% do return(all_values) %}
+{% endmacro %}
+
+
+{% macro _aggregate_plans(plans, source) %}
+  {% set aggregates = [] %}
+  {% for plan in plans %}{% do aggregates.extend(plan.aggregates) %}{% endfor %}
+  {% do return(dbt_odcs._aggregate(plans[0].scan, aggregates, source)) %}
 {% endmacro %}
 
 

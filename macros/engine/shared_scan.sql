@@ -25,9 +25,9 @@
 
 
 {#- The specs of those tests that can share a scan with `spec`. All must read the whole table, and no other. None may
-    hold a query that a person wrote, as its error would become the error of each test. -#}
+    hold SQL that a person wrote, as its error would become the error of each test. -#}
 {% macro _joining_specs(subject, rows, spec, tests) %}
-  {% set specs, apart = [], ('sql', 'relationship', 'arrived') %}
+  {% set specs, apart = [], ('sql', 'rowRule', 'relationship', 'arrived') %}
   {% if spec.checks | selectattr('check', 'in', apart) | list or rows.relation != dbt_odcs._unfiltered(rows.relation) %}
     {% do return([]) %}
   {% endif %}

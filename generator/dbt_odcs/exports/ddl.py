@@ -1,6 +1,6 @@
 """`create table` statements with constraints and comments, one file an object."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from dbt_odcs.clauses import Clause, kinds
 from dbt_odcs.exports.demands import Demand, allows_none, demands
@@ -8,7 +8,8 @@ from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import Inexpressible, Ledger
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.text import printable_lines
-from dbt_odcs.model import ClauseKind, Column, ColumnPath, Element, path_text
+from dbt_odcs.exports.values import known
+from dbt_odcs.model import ClauseKind, Column, ColumnPath, Element, Rule, path_text
 from dbt_odcs.model.types import NESTED
 
 LIMITS = "a constraint judges rows as they are written, and only accepts or rejects them"
@@ -19,6 +20,7 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
     path, table = f"{subject.stem}.sql", subject.table
     sql, relation = RowSql(table, job.dialect, subqueries=False), job.relations.of(table, with_schema=True)
     lines = [_column(sql, subject, column) for column in table.columns] + _constraints(sql, subject.ledger)
+    lines += _row_rules(job, sql, subject.ledger)
     statements = [f"create table {relation} (\n  " + ",\n  ".join(lines) + "\n);"]
     comments: list[tuple[Element, str, str]] = [(table, f"table {relation}", subject.description)]
     comments += [(column, f"column {relation}.{sql.name(column)}", column.description) for column in table.columns]
@@ -82,6 +84,23 @@ def _constraints(sql: RowSql, ledger: Ledger) -> list[str]:
     for clause in (each for each in ledger.clauses if each.kind is kinds.RELATIONSHIP):
         ledger.lose(ledger.label(clause), _NO_FOREIGN_KEYS)
     return list(dict.fromkeys(found))
+
+
+def _row_rules(job: Job, sql: RowSql, ledger: Ledger) -> Iterator[str]:
+    for clause in ledger.clauses:
+        rule = clause.origin
+        if clause.kind is not kinds.SQL or not isinstance(rule, Rule):
+            continue
+        if allows_none(clause) or (clause.is_checkable and not rule.conditions and not clause.warns):
+            with ledger.attempt(ledger.label(clause)):
+                sql.words()
+                column = sql.single(rule.columns[0]).sql if rule.columns else ""
+                condition = job.relations.row_condition(sql.table, rule, column)
+                if condition is None:
+                    raise Inexpressible(LIMITS)
+                if condition.reads_clock:
+                    raise Inexpressible("it reads the clock, and a constraint is checked only when a row is written")
+                yield f"check (not ({known(condition.sql)}))"
 
 
 def _is_the_varchar(sql: RowSql, column: Column, demand: Demand) -> bool:

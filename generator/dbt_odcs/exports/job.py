@@ -12,6 +12,7 @@ from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.ledger import Ledger
 from dbt_odcs.exports.names import snake
 from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table
+from dbt_odcs.model.checks import RowCondition
 from dbt_odcs.odcs.references import Catalog
 
 
@@ -57,6 +58,9 @@ class Relations(Protocol):
 
     def query(self, table: Table, rule: Rule, column: str) -> str:
         """A SQL rule's query with real names, once it is known only to read."""
+
+    def row_condition(self, table: Table, rule: Rule, column: str) -> RowCondition | None:
+        """What a row rule says of the rows that it counts. None for another SQL rule."""
 
 
 @dataclass(frozen=True, kw_only=True)

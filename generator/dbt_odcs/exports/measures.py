@@ -180,6 +180,9 @@ class _Measurer:
     def query(self, clause: Clause, base: Measure) -> list[Measure]:
         rule = cast(Rule, clause.origin)
         query = self._sql_of(rule)
+        column = self.sql.single(rule.columns[0]).sql if rule.columns else ""
+        if self.scope and (condition := self.job.relations.row_condition(self.table, rule, column)):
+            query = f"select count(*) from {self._rows()} where {condition.sql}"
         true, false = (1, 0) if rule.conditions else (0, 1)  # without an operator, 0 and true pass
         as_number = f"cast(answer as {self.sql.words().number})"
         value = f"(case answer when 'true' then {true} when 'false' then {false} else {as_number} end)"

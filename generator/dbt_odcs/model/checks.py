@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model.element import Element
@@ -90,6 +90,13 @@ class Rule(Element):
     engine: str | None = None  # in lower case
     implementation: Any = None  # text or plain data, as written
     problem: str | None = None  # why nothing can enforce it
+
+
+class RowCondition(NamedTuple):
+    """The `where` of a SQL rule that only counts its own table's rows."""
+
+    sql: str  # with no table before a column's name; it may hold `{property}`, and end in a comment
+    reads_clock: bool
 
 
 @dataclass(frozen=True, slots=True)

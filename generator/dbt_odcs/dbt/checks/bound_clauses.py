@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dbt_odcs.clauses import Clause, default_id, kinds
+from dbt_odcs.clauses import Clause, default_id, kinds, row_scope
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.checks import constraints
@@ -21,6 +21,7 @@ from dbt_odcs.model import ClauseKind, Column, ColumnPath, Kind, NodeRef, Operat
 from dbt_odcs.model.checks import KEYS, REPEATED_STEPS
 from dbt_odcs.model.privacy import has_sensitive
 
+ROW_RULE = "rowRule"  # the check for a SQL rule that counts the rows which meet a condition
 _RANGES = (Operator.BETWEEN.value, Operator.NOT_BETWEEN.value)
 
 
@@ -34,6 +35,10 @@ class BoundClause:
     also: str = ""  # what enforces it besides a test
     problems: tuple[str, ...] = ()  # why it is not checked, on some warehouses or at all
     skipped_on: tuple[str, ...] = ()  # the warehouses on which the macros skip it
+
+    @property
+    def is_row_rule(self) -> bool:
+        return self.arguments.get("check") == ROW_RULE
 
     @property
     def column(self) -> str | None:
@@ -145,16 +150,20 @@ def _sql(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str
     prepared = prepare_query(clause.origin, node, context)
     if prepared is None or isinstance(prepared, str):
         return prepared
+    condition = prepared.row_condition
     arguments = {
-        "check": "sql",
+        "check": ROW_RULE if condition else "sql",
         "id": clause.id,
-        "query": prepared.query,
+        **({"condition": condition.sql} if condition else {"query": prepared.query}),
         "column": column_argument(clause.columns[0]) if clause.columns else None,
         "tables": {key: call_of(ref) for key, ref in prepared.tables.items()},
         "sensitive": prepared.returns_secret or None,
+        # The macros would read `${` as the start of a variable.
+        "description": " ".join(clause.origin.description.replace("${", "$ {").split()).rstrip(".") or None,
     }
+    checked = replace(clause, scope=row_scope(node.table)) if condition else clause
     reads = tuple(prepared.tables.values())
-    return BoundClause(clause, "quality", without_empty(arguments) | _limits(clause, context), reads)
+    return BoundClause(checked, "quality", without_empty(arguments) | _limits(clause, context), reads)
 
 
 def _relationship(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str:

@@ -11,10 +11,12 @@ from sqlglot import exp
 
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.dbt.checks.row_rules import row_condition, with_plain_names
 from dbt_odcs.dbt.checks.sql_secrets import converted_secrets, returns_secret
 from dbt_odcs.dbt.syntax.escaping import call_of
 from dbt_odcs.dialects.reserved import RESERVED
 from dbt_odcs.model import Kind, NodeRef, Rule, has_variable
+from dbt_odcs.model.checks import REPEATED_STEPS, RowCondition
 from dbt_odcs.model.names import slug
 from dbt_odcs.model.privacy import is_sensitive
 from dbt_odcs.odcs.options import parse_node_call
@@ -55,6 +57,7 @@ class Prepared(NamedTuple):
     query: str  # with `{object}`, `{property}`, and each key of `tables` in braces
     tables: dict[str, NodeRef]
     returns_secret: bool
+    row_condition: RowCondition | None  # where the query only counts the rows that meet it
 
 
 class _Refused(Exception):
@@ -97,7 +100,7 @@ class _Rewriter:
     def run(self) -> Prepared:
         if len(self.query) > _LONGEST_QUERY:
             raise _Refused(f"it is longer than {_LONGEST_QUERY:,} characters")
-        tree = self._parse(_PIECE.sub(self._mask, self.query))
+        tree, _ = self._parse(_PIECE.sub(self._mask, self.query))
         for table in tree.find_all(exp.Table):
             if isinstance(table.this, exp.Identifier) and not _names_a_cte(table):
                 self._point_at_node(table)
@@ -111,7 +114,19 @@ class _Rewriter:
             if start >= position:
                 pieces += [self.query[position:start], replacement]
                 position = end
-        return Prepared(("".join(pieces) + self.query[position:]).strip(), self.tables, self._check_secrets(tree))
+        query = ("".join(pieces) + self.query[position:]).strip()
+        return Prepared(query, self.tables, self._check_secrets(tree), self._row_condition(query))
+
+    def _row_condition(self, query: str) -> RowCondition | None:
+        is_in_an_array = any(REPEATED_STEPS.intersection(path) for path in self.rule.columns)
+        if self.tables or (is_in_an_array and "{property}" in query):
+            return None
+        try:
+            tree, dialect = self._parse(with_plain_names(query))
+        except _Refused:
+            return None
+        columns = {column.physical_name.lower() for column in self.node.table.columns}
+        return row_condition(query, tree, dialect, columns)
 
     def _check_secrets(self, tree: exp.Query) -> bool:
         """Whether the result may be a sensitive value."""
@@ -173,7 +188,8 @@ class _Rewriter:
             raise _Unenforceable(reason)
         return ref
 
-    def _parse(self, masked: str) -> exp.Query:
+    def _parse(self, masked: str) -> tuple[exp.Query, str | None]:
+        """The tree, and the dialect in which it parsed."""
         problem = ""
         for dialect in (*(dialect.sqlglot for dialect in self.context.dialects), None):
             try:
@@ -187,7 +203,7 @@ class _Rewriter:
             for function in tree.find_all(exp.Anonymous):
                 if _FUNCTIONS_THAT_WRITE.fullmatch(function.name):
                     raise _Refused(f"`{function.name}` can change the database")
-            return tree
+            return tree, dialect
         raise _Refused(f"it does not parse as SQL{f' ({problem})' if problem else ''}")
 
     def _is_in_contract_schema(self, table: exp.Table) -> bool:

@@ -17,6 +17,7 @@ from dbt_odcs.odcs.yaml_text import OneLine
 _LONGEST_TEST_NAME = 50  # --store-failures makes a table of it, and Postgres allows 63 bytes
 # A failing test that refs a second node does not skip the first one's children, so such checks stay out of the scan.
 _ALONE = (kinds.RELATIONSHIP, kinds.SQL, kinds.ARRIVED, kinds.FRESHNESS, kinds.FREQUENCY)
+_RULES = "rules"  # the test of the row rules, which hold SQL that a person wrote
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,19 +54,28 @@ def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
     by_clause = node.table.options.tests == "by_clause"
     for each in clauses:
         if each.macro:
-            is_alone = each.clause.kind in _ALONE or (by_clause and each.macro != "contract_drift")
-            groups.setdefault(each if is_alone else each.macro, []).append(each)
+            groups.setdefault(_group(each, by_clause), []).append(each)
     tests: list[Test] = []
     for key, members in groups.items():
         macro = str(members[0].macro)
         is_plain = key == macro or (
             macro == "freshness" and not by_clause and all(test.macro != macro for test in tests)
         )
-        name = _name(node, macro.removeprefix("contract_") if is_plain else members[0].clause.id, taken)
+        purpose = _RULES if key == _RULES else macro.removeprefix("contract_") if is_plain else members[0].clause.id
+        name = _name(node, purpose, taken)
         columns = {path[0] for path in members[0].clause.columns} if by_clause and not is_plain else set()
         column = columns.pop() if len(columns) == 1 else None
         tests.append(Test(macro, name, _arguments(macro, members, node), tuple(members), column))
     return Suite(node, context, clauses, tuple(tests))
+
+
+def _group(bound: BoundClause, by_clause: bool) -> object:
+    """Clauses of one group share a test."""
+    if by_clause and bound.macro != "contract_drift":
+        return bound
+    if bound.is_row_rule:
+        return _RULES
+    return bound if bound.clause.kind in _ALONE else bound.macro
 
 
 def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> Mapping[str, Any]:
@@ -81,7 +91,7 @@ def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> M
     kind = members[0].clause.kind
     if macro == "freshness" or kind is kinds.ARRIVED:
         return members[0].arguments
-    if kind is kinds.SQL:
+    if kind is kinds.SQL and not members[0].is_row_rule:
         return {"checks": [members[0].arguments]}
     entries = {"checks" if macro == "quality" else "columns": [OneLine(each.arguments) for each in members]}
     scope = row_scope(node.table)

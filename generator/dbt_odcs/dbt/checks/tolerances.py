@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dbt_odcs.clauses import Clause, clauses_of, kinds
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.dbt.checks.bound_clauses import bind_clause
 from dbt_odcs.diagnostics import Diagnostics, suggest
 from dbt_odcs.model.kinds import Grain
 from dbt_odcs.model.settings import Tolerance
@@ -59,5 +61,7 @@ def _obstacle(tolerance: Tolerance, clause: Clause, node: BoundNode, context: Co
     if is_in_the_type and refusing and node.takes_dbt_contract and node.materialization != "view":
         return f"the column's type cannot hold such a value on {refusing[0]}", "Widen its `physicalType`."
     if tolerance.max_rows is not None and clause.grain is Grain.TABLE and clause.kind not in _COUNT_ROWS:
-        return "it counts no rows", "Leave `max_rows` out."
+        bound = bind_clause(clause, node, replace(context, diagnostics=Diagnostics()))
+        if not (bound and bound.is_row_rule):
+            return "it counts no rows", "Leave `max_rows` out."
     return None

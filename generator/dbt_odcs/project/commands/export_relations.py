@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from dbt_odcs.dbt.binding.context import latest_node
 from dbt_odcs.dbt.binding.nodes import BoundNode
@@ -12,8 +13,12 @@ from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.model import Contract, NodeRef, Rule, Settings, Table, has_variable
+from dbt_odcs.model.checks import RowCondition
 from dbt_odcs.project.files.dbt_files import read_facts
 from dbt_odcs.project.files.root import Project
+
+if TYPE_CHECKING:
+    from dbt_odcs.dbt.checks.sql_rules import Prepared
 
 
 class DbtRelations:
@@ -60,7 +65,7 @@ class DbtRelations:
             raise Inexpressible(ref)
         return self._of_ref(ref)
 
-    def query(self, table: Table, rule: Rule, column: str) -> str:
+    def _prepared(self, table: Table, rule: Rule) -> "Prepared":
         from dbt_odcs.dbt.checks.sql_rules import prepare_query  # it imports sqlglot
 
         if (node := self._nodes.get(id(table))) is None:
@@ -69,6 +74,14 @@ class DbtRelations:
         prepared = prepare_query(rule, node, replace(self._context, diagnostics=refusals))
         if prepared is None or isinstance(prepared, str):
             raise Inexpressible(prepared or refusals[0].message)
+        return prepared
+
+    def row_condition(self, table: Table, rule: Rule, column: str) -> RowCondition | None:
+        found = self._prepared(table, rule).row_condition
+        return found and found._replace(sql=found.sql.replace("{property}", column) + "\n" * ("--" in found.sql))
+
+    def query(self, table: Table, rule: Rule, column: str) -> str:
+        prepared = self._prepared(table, rule)
         names = {"object": self.of(table), "property": column}
         names |= {key: self._of_ref(ref) for key, ref in prepared.tables.items()}
         return re.sub(r"\{([^{}]+)\}", lambda found: names.get(found[1], found[0]), prepared.query)

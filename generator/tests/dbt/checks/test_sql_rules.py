@@ -87,3 +87,51 @@ def test_a_query_cannot_name_its_own_table_in_two_ways(folder, first, second, is
     assert folder.rules(expect=2 * is_refused) == ["invalid-query"] * is_refused
     if second.startswith(("raw", "backup")):
         assert second in str(folder.model())
+
+
+def last_check(folder):
+    return folder.model()["data_tests"][-1]["dbt_odcs.quality"]["arguments"]["checks"][0]
+
+
+@pytest.mark.parametrize(
+    ("written", "condition"),
+    [
+        ("select count(*) from {object} where id < 0", "id < 0"),
+        ("SELECT COUNT(1) AS bad\nFROM orders\nWHERE orders.id < 0 OR ORDERS . id > 9;", "id < 0 OR id > 9"),
+        ('select count(*) n from ${table} "O" where"O"."id" = 1 and \'O.id\' <> \'\'', "\"id\" = 1 and 'O.id' <> ''"),
+        ("select count(*) /* where */ from {object} where {object}.{property} < 0 -- x", "{property} < 0 -- x"),
+        ("select count(*) from {{ ref('orders') }} o where o.id < ${LOW:-0}", "id < ${LOW:-0}"),
+        ("select count(*) from {object} where address.zip is null and now() > x", "address.zip is null and now() > x"),
+    ],
+)
+def test_a_count_of_rows_that_meet_a_condition_is_a_row_rule(folder, written, condition):
+    assert generate(folder, written) == []
+    assert (last_check(folder)["check"], last_check(folder)["condition"]) == ("rowRule", condition)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "select count(*) from {object}",
+        "select count(id) from {object} where id < 0",
+        "select count(distinct 1) from {object} where id < 0",
+        "select count(*) - 1 from {object} where id < 0",
+        "select count(*) filter (where id = 1) from {object} where id < 0",
+        "select count(*) from {object} where id < 0 group by id",
+        "select count(*) from {object} where id < 0 having count(*) > 1",
+        "select count(*) from {object} where id < 0 limit 0",
+        "select count(*) from {object} as o(n) where n < 0",
+        "select count(*) from {object} tablesample system (5) where id < 0",
+        "select count(*) from {object} a, {object} b where a.id < b.id",
+        "select count(*) from {object} where id > (select avg(id) from {object})",
+        "select count(*) from {object} o where o is null",
+        "select count(*) from {object} where rowid < 0",
+        "select count(*) from {object} where random() < 0.5",
+        "select count(*) from customers where id < 0",
+        "select count(*) from other.orders where id < 0",
+        "with orders as (select 1 as id) select count(*) from orders where id < 0",
+    ],
+)
+def test_any_other_query_stays_a_sql_rule(folder, written):
+    assert generate(folder, written) == []
+    assert last_check(folder)["check"] == "sql"
