@@ -10,5 +10,5 @@ model-paths: [models]
 # dbt v2 cannot disable a hook, and calls no macro while it parses one. There a hook runs and does nothing.
 on-run-end:
   - "{{ config(enabled=dbt_odcs._may_record()) if not dbt_version.startswith('2.') else '' }}{{ dbt_odcs._record_run(results) }}"
-  - "{{ config(enabled=dbt_odcs._may_record()) if not dbt_version.startswith('2.') else '' }}{{ dbt_odcs._copy_history(results) }}"
+  - "{{ config(enabled=dbt_odcs._may_record()) if not dbt_version.startswith('2.') else '' }}{{ dbt_odcs._copy_history() }}"
   - "{{ config(enabled=dbt_odcs._settings().is_default) if not dbt_version.startswith('2.') else '' }}{{ dbt_odcs._end_run() }}"

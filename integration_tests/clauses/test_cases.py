@@ -5,7 +5,7 @@ import re
 import pytest
 
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.commands.status import read_health
 from dbt_odcs.project.files.root import open_project
 from harness.audits import wrong_audits
 from harness.cases import CASES, Example, as_model, load_examples, one_of_each_case, wrong_outcomes
@@ -49,7 +49,7 @@ def test_a_build_gives_the_same_verdicts_from_the_tests_alone(new_project, adapt
     examples = one_of_each_case(examples_of(adapter), first)
     assert build(project, examples, lambda index, _: FORMS[(index + first) % len(FORMS)]) == {}
     # The macros and the generator hash a clause's arguments alike, or the report would take it for edited.
-    clauses = [c for each in read_standings(open_project(project.root), Diagnostics()).contracts for c in each.clauses]
+    clauses = [c for each in read_health(open_project(project.root), Diagnostics()).contracts for c in each.clauses]
     assert sum(bool(clause.published and clause.published.terms) for clause in clauses) >= len(examples)
     assert [(clause.node, clause.id) for clause in clauses if clause.is_edited] == []
 

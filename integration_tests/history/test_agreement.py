@@ -1,4 +1,4 @@
-"""On random histories, the views, the hooks' summary and the report's own rules give the same answers."""
+"""On random histories, the views in the warehouse agree with the report, which has a thinned copy of the rows."""
 
 import json
 import random
@@ -8,16 +8,17 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.commands.status import read_health
 from dbt_odcs.project.files.root import open_project
-from dbt_odcs.project.files.run_results import HISTORY_FILE, WHOLE_HISTORY_FILE
 from dbt_odcs.report.results import utc
 from harness.project import contract
 from harness.systems import on
 
 HOUR = 3_600
-# Each model's runs, and the hours since its last. The short ones are there for how they end.
-SHORT, LONG = {f"m{n}": (5, n % 2 * 9) for n in range(10)}, {"a": (110, 0), "b": (110, 9)}
+# Each model's runs, the hours since its last, and the hours between two. The short ones are there for how they end, and
+# the sparse ones for what began before the window.
+SHORT = {f"m{n}": (5, n % 2 * 9, 1) for n in range(10)}
+LONG = {"a": (110, 0, 1), "b": (110, 9, 1)} | {f"sparse{n}": (130, n, 7 + 3 * n) for n in range(6)}
 NAMES = ("node_id", "checked_at", "clause", "check_type", "stage", "status", "measured", "limit_value")
 VIEWS = {
     "odcs_incidents": ["started_at", "recovered_at", "reached_readers_at", "failed_runs", "blocked_runs"],
@@ -34,8 +35,11 @@ MACROS = """
 
 {% macro look() %}
   {% for view, names in (var('views') if execute else {}).items() %}
-    {% set cells = dbt_odcs._cells(['node_id', 'clause'] + names) %}
-    {% set sql = 'select ' ~ cells ~ ' as found from ' ~ target.schema ~ '.' ~ view %}
+    {% set cells = [] %}
+    {% for name in ['node_id', 'clause'] + names %}
+      {% do cells.extend(["'|'", 'coalesce(cast(' ~ name ~ ' as ' ~ dbt_odcs._history_templates().text ~ "), '')"]) %}
+    {% endfor %}
+    {% set sql = 'select ' ~ dbt.concat(cells[1:]) ~ ' as found from ' ~ target.schema ~ '.' ~ view %}
     {% for row in run_query(sql).rows %}{% do print(view ~ ': ' ~ row[0]) %}{% endfor %}
   {% endfor %}
 {% endmacro %}
@@ -87,11 +91,11 @@ def of_views(output):
 
 
 def of_report(project):
-    standings = read_standings(open_project(project.root), Diagnostics())
-    clauses = [(found.node_id, c) for each in standings.contracts for found in each.objects for c in found.clauses]
+    project_health = read_health(open_project(project.root), Diagnostics())
+    clauses = [(found.node_id, c) for each in project_health.contracts for found in each.objects for c in found.clauses]
     incidents = {(node, clause.id, *each) for node, clause in clauses for each in clause.incidents}
     states = {(node, c.id, c.status.value, bool(c.refused)) for node, c in clauses if c.results and c.id != "dbt.build"}
-    return incidents, {(node, clause.id, *clause.budget[2:]) for node, clause in clauses if clause.budget}, states
+    return incidents, {(node, clause.id, *clause.budget[:3]) for node, clause in clauses if clause.budget}, states
 
 
 # It runs on any system of the harness. These have the most SQL or Jinja of their own.
@@ -111,8 +115,8 @@ def test_views_and_report_agree(new_project, system):
     project.generate()
     now = datetime.now(timezone.utc).replace(tzinfo=None, microsecond=0)
     rows = [
-        (f"model.shop.{name}.v1", str(now - timedelta(hours=idle + runs - run)), *row)
-        for name, (runs, idle) in models.items()
+        (f"model.shop.{name}.v1", str(now - timedelta(hours=idle + (runs - run) * step, minutes=7)), *row)
+        for name, (runs, idle, step) in models.items()
         for run in range(runs)
         for row in run_of(chance)
     ]
@@ -129,12 +133,8 @@ def test_views_and_report_agree(new_project, system):
     assert len(expected[1]) > len(models)
     assert {each[2:] for each in expected[2]} >= {("pass", False), ("fail", False), ("unknown", False)}
     assert any(is_refused for *_, is_refused in expected[2])
-    assert of_report(project) == expected
-
-    # With every result and no summary, the report works them out itself.
-    copy = json.loads(project.read(f"target/{WHOLE_HISTORY_FILE}")) | {"summarized": [], "clauses": []}
-    for node, at, clause, kind, *cells in rows:
-        points = "|".join("" if cell is None else str(cell) for cell in (at, *cells))
-        copy["clauses"].append({"node_id": node, "clause": clause, "check_type": kind, "unit": None, "points": points})
-    project.write(f"target/{HISTORY_FILE}", json.dumps(copy))
-    assert of_report(project) == expected
+    start = datetime.now(timezone.utc) - timedelta(days=30)
+    found = of_report(project)
+    for incidents in (expected[0], found[0]):
+        incidents -= {each for each in incidents if each[3] and each[3] < start}
+    assert found == expected

@@ -30,7 +30,7 @@ def test_a_breach_outlives_good_batches(new_project, warehouse, mend):
 
     generate()
     project.dbt("build", "--vars", "amount: -1", expect=1)
-    breach = standing()[3] + "; a build checks only its new rows, so run dbt test once these are mended"
+    breach = standing()[3] + "; a build checks only its new rows, so run dbt test once these are fixed"
     generate(on_violation="quarantine", scope="batch")
     project.dbt("build")
     assert standing() == ("fail", 1, None, breach)

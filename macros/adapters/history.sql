@@ -47,17 +47,25 @@
 {% endmacro %}
 
 
-{#- Postgres would read the whole table in each run; the others skip by their own statistics. Only an owner may index. -#}
+{#- Postgres would read the whole table in each run without these indexes. The others skip by their own statistics. -#}
+{% macro _missing_indexes(table) %}
+  select wanted.key
+  from (values ('target_name, checked_at'), ('node_id, checked_at')) as wanted (key), pg_catalog.pg_class as c
+  where c.oid = to_regclass({{ dbt_odcs._literal(dbt_odcs._warehouse(), table) }})
+    and pg_has_role(c.relowner, 'usage') {#- only an owner may index #}
+    and not exists (
+      select from pg_catalog.pg_index
+      where indrelid = c.oid and pg_get_indexdef(indexrelid) like '%(' || wanted.key || ')')
+{% endmacro %}
+
+
+{% macro _count_missing_indexes(table) %}
+  {{ return('(select count(*) from (' ~ dbt_odcs._missing_indexes(table) ~ ') as missing)' if target.type == 'postgres' else 0) }}
+{% endmacro %}
+
+
 {% macro _index_history(table) %}
-  {% for key in ['target_name, checked_at', 'node_id, checked_at'] if target.type == 'postgres' %}
-    {% set is_lacking %}
-      select 1 as one from pg_catalog.pg_class as c
-      where c.oid = to_regclass({{ dbt_odcs._literal(dbt_odcs._warehouse(), table) }})
-        and pg_has_role(c.relowner, 'usage')
-        and not exists (
-          select from pg_catalog.pg_index
-          where indrelid = c.oid and pg_get_indexdef(indexrelid) like '%({{ key }})')
-    {% endset %}
-    {% if dbt_odcs._committed(is_lacking, true) %}{% do dbt_odcs._committed('create index on ' ~ table ~ ' (' ~ key ~ ')') %}{% endif %}
+  {% for row in dbt_odcs._committed(dbt_odcs._missing_indexes(table), true) %}
+    {% do dbt_odcs._committed('create index on ' ~ table ~ ' (' ~ row[0] ~ ')') %}
   {% endfor %}
 {% endmacro %}

@@ -1,124 +1,151 @@
-{#- The report never connects, so the hooks copy history into dbt's target folder. A hook can write one file and read
-    none, so there are two: a small copy after each run, and a whole one that small runs leave alone.
-    `write` puts them under target/run, which `dbt docs generate` and `dbt compile` do not touch. -#}
+{#- The report works from a copy of the history, which the hooks leave in dbt's target folder. A hook can write one file
+    and read none, so there are two: a small copy after each run, and a whole one that small runs leave alone.
+    `write` puts them under target/run, which `dbt docs generate` and `dbt compile` do not touch.
+      window, days   the compliance window, and how far back a copy looks
+      points         the newest results of each clause that it always has
+      newest_rows    the newest results of the target that a small copy has -#}
 {% macro _copy_limits() %}
   {% set window = dbt_odcs._setting('compliance_window_days', 30) | int %}
-  {{ return({'window': window, 'days': [90, window] | max, 'points': 60, 'newest_rows': 2000, 'incidents': 50, 'stretches': 30}) }}
+  {{ return({'window': window, 'days': [90, window + 30] | max, 'points': 40, 'newest_rows': 2000}) }}
 {% endmacro %}
 
 
-{#- The history of this run's nodes, and the newest rows of all others: those that the whole copy may lack. -#}
+{#- The small copy has the history of this run's nodes, and the newest rows of all others, which the whole one may lack.
+    A run that selects odcs_results, or would itself fill half of a small copy, makes a whole one in its place. -#}
 {% macro _copy_recent(run) %}
-  {% set since = dbt_odcs._time_of_row(run, dbt_odcs._copy_limits().newest_rows) %}
-  {% set of_run = [] if dbt_odcs._copies_whole(run) else run.rows | map(attribute='node_id') | unique(case_sensitive=true) | list %}
-  {% do dbt_odcs._write_copy(run, of_run if since else dbt_odcs._contracted_nodes(), since) %}
-{% endmacro %}
-
-
-{#- If the run selected odcs_results, or would itself fill half of a small copy. -#}
-{% macro _copies_whole(run) %}
-  {{ return('model.dbt_odcs.odcs_results' in run.results | map(attribute='node.unique_id')
-    or 2 * run.rows | length > dbt_odcs._copy_limits().newest_rows) }}
+  {% set is_whole = 'model.dbt_odcs.odcs_results' in run.results | map(attribute='node.unique_id')
+    or 2 * run.rows | length > dbt_odcs._copy_limits().newest_rows %}
+  {% set ids = run.rows | map(attribute='node_id') | unique(case_sensitive=true) | list %}
+  {% set copy = dbt_odcs._history_copy(run) if is_whole or not run.since else dbt_odcs._history_copy(run, ids, run.since) %}
+  {% do run.update(whole=copy) if is_whole %}
+  {% do write(tojson(dict(copy, since=copy.until, clauses=[], aging=[]) if is_whole and run.since else copy)) %}
 {% endmacro %}
 
 
 {#- The second on-run-end hook. -#}
-{% macro _copy_history(results) %}
-  {% set run = dbt_odcs._memory().get('recorded') if execute else none %}
-  {% if run and dbt_odcs._copies_whole(run) %}
-    {% do dbt_odcs._attempt(dbt_odcs._copy_whole, run, 'the history was not copied for the report') %}
-  {% endif %}
+{% macro _copy_history() %}
+  {% set whole = dbt_odcs._memory().get('recorded', {}).get('whole') if execute %}
+  {% do write(tojson(whole)) if whole %}
   {{ return('') }}
 {% endmacro %}
 
 
-{#- With a short history, the first hook has just made it. -#}
-{% macro _copy_whole(run) %}
-  {% do write(run.whole) if run.get('whole') else dbt_odcs._write_copy(run, dbt_odcs._contracted_nodes(), none) %}
-{% endmacro %}
-
-
-{% macro _contracted_nodes() %}
-  {% set ids = [] %}
-  {% for id, node in dict(graph.nodes, **graph.sources).items() %}
-    {% if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
-      {% do ids.append(id) if dbt_odcs._facts(node) %}
-    {% elif node.resource_type == 'test' and node.config.enabled and not node.get('test_metadata') and dbt_odcs._facts(node).get('test') %}
-      {% do ids.append(dbt_odcs._tested_node(node).recorded_as) %}
+{#- For `--from-warehouse`: prints a whole copy. It writes nothing, so a role that can only read is enough. -#}
+{% macro _print_history() %}
+  {% set answer = {'target': target.name, 'schema': target.schema, 'is_on': dbt_odcs._setting('history', false)} %}
+  {% set table = dbt_odcs._history_table() if answer.is_on %}
+  {% if table and dbt_odcs._history_exists(table) %}
+    {% set run = {'table': table, 'now': modules.datetime.datetime.now(modules.pytz.utc)} %}
+    {% do answer.update(copy=dbt_odcs._history_copy(dict(run, lacking=dbt_odcs._columns_to_add(table)))) %}
+    {% if not answer['copy'].clauses %}
+      {% set schema = "''" if 'target_schema' in dbt_odcs._columns_to_add(table) else 'target_schema' %}
+      {% set rows = dbt_odcs._committed('select distinct target_name, ' ~ schema ~ ' from ' ~ table ~ ' limit 10', true) %}
+      {% do answer.update(others=rows | map('list') | list) %}
     {% endif %}
-  {% endfor %}
-  {{ return(ids | unique(case_sensitive=true) | list) }}
+  {% endif %}
+  {% do dbt_odcs._answer(dict(answer, table=table | string)) %}
 {% endmacro %}
 
 
-{#- A summary and the recent results of these nodes, and every result after `since`. -#}
-{% macro _write_copy(run, ids, since) %}
-  {% set window = [dbt_odcs._copy_limits().window, dbt_odcs._setting('compliance_target_percent', 99) | float] %}
-  {% set copy = tojson(dict(
-    dbt_odcs._summaries(run, ids) if ids else {},
-    format=1, invocation_id=invocation_id, target=target.name, schema=target.schema, window=window,
-    since=since, until=dbt_odcs._utc_text(run.now), summarized=ids, clauses=dbt_odcs._recent_results(run, ids, since),
-  )) %}
-  {% do write(copy) %}
-  {% do run.update(whole=copy) if not since %}
-{% endmacro %}
-
-
-{#- Two rows for a clause, of its blocked results and of the others: each has its newest result, and the recent ones
-    packed into `points`. However many builds are blocked, what readers have stays in the copy. -#}
-{% macro _recent_results(run, ids, since) %}
-  {% set latest = ['contract_id', 'contract_version', 'check_type', 'unit', 'promised', 'message', 'tolerated', 'terms_hash', 'failed_parents'] %}
+{#- The history of these nodes, and every result after `since`. With no `ids`, the history of all nodes. -#}
+{% macro _history_copy(run, ids=none, since=none) %}
   {% set is_new = "checked_at > cast('" ~ since ~ "' as " ~ dbt_odcs._history_templates().timestamp ~ ')' if since else '1 = 0' %}
-  {% set is_blocked = "case when stage = 'blocked' then 1 else 0 end" %}
+  {% set clauses = dbt_odcs._packed_results(run, '1 = 1' if ids is none else dbt_odcs._equals_any('node_id', ids), is_new) %}
+  {{ return({
+    'format': 1, 'invocation_id': invocation_id, 'since': since, 'until': dbt_odcs._utc_text(run.now),
+    'target': target.name, 'schema': target.schema, 'settings_target': dbt_odcs._settings().target,
+    'window': [dbt_odcs._copy_limits().window, dbt_odcs._setting('compliance_target_percent', 99) | float],
+    'aging': dbt_odcs._aging_clauses(clauses | selectattr('check_type', 'eq', 'freshness') | map(attribute='node_id')
+      | unique(case_sensitive=true)),
+    'clauses': clauses,
+  }) }}
+{% endmacro %}
+
+
+{#- Each row has up to 500 results of a clause in `points`, which is within every warehouse's limit for a text. Only the
+    newest blocked result, and the newest of the others, keep their messages. -#}
+{% macro _packed_results(run, of_nodes, is_new) %}
+  {% set text, lacking, cells = dbt_odcs._history_templates().text, run.get('lacking', []), [] %}
+  {% for name in ['checked_at', 'stage', 'status', 'measured', 'limit_value', 'held_rows'] if name not in lacking %}
+    {% do cells.extend(["'|'", "coalesce(cast(" ~ name ~ " as " ~ text ~ "), '')"]) %}
+  {% endfor %}
+  {% set latest = ['contract_id', 'contract_version', 'promised', 'message', 'tolerated', 'terms_hash', 'failed_parents']
+    | reject('in', lacking) | list %}
   {% set sql %}
-    select node_id, clause,
+    select node_id, clause, max(check_type) as check_type, max(unit) as unit,
       {%- for name in latest %}
       max(case when recency = 1 then {{ name }} end) as {{ name }},
       {%- endfor %}
-      {{ dbt_odcs._packed(['checked_at', 'stage', 'status', 'measured', 'limit_value', 'held_rows']) }} as points
-    from (
-      select recorded.*, {{ is_blocked }} as is_blocked,
-        row_number() over (partition by node_id, clause, {{ is_blocked }} order by checked_at desc) as recency
-      {{ dbt_odcs._from_recent(run, dbt_odcs._equals_any('node_id', ids) ~ ' or ' ~ is_new) }}
-    ) as ranked
-    where recency <= {{ dbt_odcs._copy_limits().points }} or {{ is_new }}
-    group by node_id, clause, is_blocked
+      {{ dbt.listagg(dbt.concat(cells[1:]), "','") }} as points
+    from ({{ dbt_odcs._needed_results(run, of_nodes, is_new) }}) as needed
+    group by node_id, clause, is_blocked, part
     order by max(checked_at)
   {% endset %}
   {% set clauses = [] %}
   {% for row in dbt_odcs._committed(sql, true) %}
-    {% do clauses.append(dict(zip(['node_id', 'clause'] + latest + ['points'], row))) %}
+    {% do clauses.append(dict(zip(['node_id', 'clause', 'check_type', 'unit'] + latest + ['points'], row))) %}
   {% endfor %}
   {{ return(clauses) }}
 {% endmacro %}
 
 
-{#- When the nth newest row was checked, as text, or none if there are fewer. -#}
-{% macro _time_of_row(run, n) %}
-  {% set sql %}
-    select count(*) as found, cast(min(checked_at) as {{ dbt_odcs._history_templates().text }}) as oldest
+{#- The results from which the report gets the same answers as the views, now or later. Most results are a count of 0 in
+    a clause that always passes, and only the newest of those are needed. The others are:
+      - in the window: builds, service levels, measured values, and all of a clause that failed
+      - before it: back to the last pass of a clause that failed since, with its node's builds and freshness
+    A node whose incident may be older than `days` has all of its history read. -#}
+{% macro _needed_results(run, of_nodes, is_new) %}
+  {% set limits, datetime = dbt_odcs._copy_limits(), modules.datetime %}
+  {% set start = dbt_odcs._utc_literal(run.now - datetime.timedelta(days=limits.window)) %}
+  {% set of_clause, of_node = 'over (partition by node_id, clause)', 'over (partition by node_id)' %}
+  {% set is_blocked = "case when stage = 'blocked' then 1 else 0 end" %}
+  {% set fails = "(status in ('fail', 'error') or (status = 'skipped' and clause = 'dbt.build'))" %}
+  {% set passed_before = "checked_at < " ~ start ~ " and status in ('pass', 'warn') and stage <> 'blocked'" %}
+  select traced.*, floor(recency / 500) as part
+  from (
+    select settled.*,
+      min(case when has_failed = 1 then settled_at end) {{ of_node }} as node_settled_at
     from (
-      select checked_at
-      {{ dbt_odcs._from_recent(run, '1 = 1') }}
-      order by checked_at desc
-      limit {{ n }}
-    ) as newest
-  {% endset %}
-  {% set found, oldest = dbt_odcs._committed(sql, true)[0] %}
-  {{ return(oldest if found == n else none) }}
+      select marked.*, case when failed_at > settled_at then 1 else 0 end as has_failed
+      from (
+        select found.*, {{ is_blocked }} as is_blocked,
+          row_number() over (partition by node_id, clause, {{ is_blocked }} order by checked_at desc) as recency,
+          max(case when {{ fails }} then checked_at end) {{ of_clause }} as failed_at,
+          {#- A test's pass may not end an incident while builds fail. #}
+          coalesce(
+            case when max(case when clause = 'dbt.build' and {{ fails }} then 1 else 0 end) {{ of_node }} = 0
+              then max(case when {{ passed_before }} then checked_at end) {{ of_clause }} end,
+            max(case when {{ passed_before }} and stage <> 'test' then checked_at end) {{ of_clause }},
+            {{ dbt_odcs._utc_literal(run.now - datetime.timedelta(days=36500)) }}
+          ) as settled_at
+        from (
+          select * {{ dbt_odcs._from_recent(run, of_nodes ~ ' or ' ~ is_new) }}
+          union all
+          select * from {{ run.table }} as earlier
+          where {{ dbt_odcs._of_this_target(run.get('lacking', [])) }} and {{ of_nodes }}
+            and checked_at < {{ dbt_odcs._utc_literal(run.now - datetime.timedelta(days=limits.days)) }}
+            and node_id in (
+              select node_id {{ dbt_odcs._from_recent(run, of_nodes) }}
+              group by node_id, clause
+              having count(case when {{ fails }} then 1 end) > 0 and count(case when {{ passed_before }} then 1 end) = 0
+            )
+        ) as found
+      ) as marked
+    ) as settled
+  ) as traced
+  where recency <= {{ limits.points }} or {{ is_new }}
+    or (has_failed = 1 and checked_at >= settled_at)
+    or (check_type in ('build', 'freshness') and checked_at >= node_settled_at)
+    or (checked_at >= {{ start }} and (
+      check_type in ('build', '{{ dbt_odcs._service_level_kinds() | join("', '") }}')
+      or status <> 'pass' or measured <> 0 or limit_value <> 0))
 {% endmacro %}
 
 
 {% macro _from_recent(run, wanted) %}
   {%- set start = run.now - modules.datetime.timedelta(days=dbt_odcs._copy_limits().days) -%}
   from {{ run.table }} as recorded
-  where {{ dbt_odcs._of_this_target() }}
+  where {{ dbt_odcs._of_this_target(run.get('lacking', [])) }}
     and checked_at >= {{ dbt_odcs._utc_literal(start) }}
     and ({{ wanted }})
-{%- endmacro %}
-
-
-{% macro _equals_any(column, texts) %}
-  {%- set warehouse = dbt_odcs._warehouse() -%}
-  {{ column }} in ({% for text in texts %}{{ dbt_odcs._literal(warehouse, text) }}, {% endfor %}'')
 {%- endmacro %}

@@ -1,12 +1,14 @@
 {#- A select of these rows, which may be none. `columns` maps each name to a type of `_history_templates`. -#}
 {% macro _literal_rows(columns, rows) %}
-  {% set warehouse, types = dbt_odcs._warehouse(), dbt_odcs._history_templates() %}
-  {% set literals, lines = {none: 'null'}, [] %}
+  {% set types, texts, lines = dbt_odcs._history_templates(), {}, [] %}
+  {% for row in rows %}
+    {% for name in columns if row.get(name) is not none %}{% do texts.update({row[name] | string: none}) %}{% endfor %}
+  {% endfor %}
+  {% set literals = dict(zip(texts | list, dbt_odcs._text_literals(texts | list))) %}
   {% for row in rows or [{}] %}
     {% set cells = [] %}
     {% for name in columns %}
-      {% set cell = none if row.get(name) is none else row[name] | string %}
-      {% set literal = literals.get(cell) or literals.setdefault(cell, dbt_odcs._literal(warehouse, dbt_odcs._one_line(cell))) %}
+      {% set literal = 'null' if row.get(name) is none else literals[row[name] | string] %}
       {% do cells.append('cast(' ~ literal ~ ' as ' ~ types.text ~ ') as c' ~ loop.index if types.lacks_values else literal) %}
     {% endfor %}
     {% do lines.append(cells | join(', ')) %}
@@ -34,4 +36,17 @@
 
 {% macro _utc_literal(moment) %}
   {{ return("cast('" ~ dbt_odcs._utc_text(moment) ~ "' as " ~ dbt_odcs._history_templates().timestamp ~ ')') }}
+{% endmacro %}
+
+
+{#- The literal of each text, on one line. They are escaped together, as a run has thousands and each macro call costs. -#}
+{% macro _text_literals(texts) %}
+  {% set joined = texts | map('replace', '\ue000', ' ') | join('\ue000') %}
+  {% set escaped = dbt_odcs._literal(dbt_odcs._warehouse(), dbt_odcs._one_line(joined)) %}
+  {{ return(escaped.replace('\ue000', "'\ue000'").split('\ue000') if texts else []) }}
+{% endmacro %}
+
+
+{% macro _equals_any(column, texts) %}
+  {{ return(column ~ ' in (' ~ dbt_odcs._text_literals(texts | list + ['']) | join(', ') ~ ')') }}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {#- Under `scope: batch` a build does not see the old rows, so it cannot end a breach that they had.
     Each such row of this run takes over the clause's last verdict on published rows, where that was `fail`. -#}
 {% macro _keep_old_breaches(run, rows) %}
-  {% set advice = '; a build checks only its new rows, so run dbt test once these are mended' %}
+  {% set advice = '; a build checks only its new rows, so run dbt test once these are fixed' %}
   {% set of_nodes = dbt_odcs._equals_any('node_id', rows | map(attribute='node_id') | unique(case_sensitive=true)) %}
   {% set sql %}
     select node_id, clause, terms_hash, measured, message

@@ -1,4 +1,4 @@
-{#- What only dbt or the database can tell, as result records. The report reads this same YAML out of the manifest.
+{#- What only dbt or the database can tell, as result records.
     A pattern's group is the column. dbt's own message is never kept, as it may hold a row's values. -#}
 {% macro _outcomes() %}{% raw %}
 builds:
@@ -14,6 +14,8 @@ failed_parents: dbt skipped the model, as {} failed
 precedence: [
   blocked pass, gate pass, blocked skipped, gate skipped, blocked warn, gate warn, test pass, test skipped,
   blocked excused, gate excused, test warn, test error, blocked fail, gate fail, test fail]
+stale_source: '{column} is {age} old, the contract promises {promised}'
+unread_source: dbt source freshness could not read the table
 tests:
   error: the test {name} could not run
   one: the test {name} found 1 row
@@ -108,7 +110,7 @@ refusals:
   {% for id in above %}
     {% set parent = graph.nodes.get(id) or graph.sources.get(id) %}
     {% if id in failed %}
-      {% do names.append(dbt_odcs._names_of(parent)[0]) %}
+      {% do names.append(dbt_odcs._version_name(parent)) %}
     {% elif parent %}
       {% do above.extend(parent.get('depends_on', {}).get('nodes', []) | reject('in', above) | list) %}
     {% endif %}
@@ -131,6 +133,15 @@ refusals:
 {% endmacro %}
 
 
+{#- `orders`, or `orders.v2` where the model has other versions. -#}
+{% macro _version_name(node) %}
+  {% set versions = graph.nodes.values() | selectattr('name', 'eq', node.name) | selectattr('version') | list %}
+  {{ return(dbt_odcs._names_of(node)[-1 if versions[1:] else 0]) }}
+{% endmacro %}
+
+
+{#- An entry of these records about a node. -#}
 {% macro _outcome(node, results, stage) %}
-  {{ return({'subject': dbt_odcs._subject(node, node.get('expectation') or dbt_odcs._facts(node)), 'results': results, 'stage': stage}) }}
+  {% set subject = dbt_odcs._subject(node, node.get('expectation') or dbt_odcs._facts(node)) %}
+  {{ return({'subject': subject, 'results': results, 'stage': stage}) }}
 {% endmacro %}

@@ -1,16 +1,30 @@
-{#- The first on-run-end hook: appends the run's results, drops expired ones, and leaves a copy for the report. -#}
+{#- The first on-run-end hook: appends the run's results, deletes expired ones, and leaves a copy for the report.
+    It sends four statements, and a fifth when there is something to delete. -#}
 {% macro _record_run(results) %}
-  {% set is_partial = flags.EMPTY or dbt_odcs._is_sample() if execute else true %}
-  {% if not is_partial and dbt_odcs._setting('history', false) and flags.WHICH in ('build', 'test', 'run', 'retry') %}
+  {% if execute and dbt_odcs._judges_data(flags.WHICH, flags.EMPTY or dbt_odcs._is_sample())
+       and dbt_odcs._setting('history', false) %}
     {% set run = {'results': results, 'now': modules.datetime.datetime.now(modules.pytz.utc)} %}
-    {% if dbt_odcs._attempt(dbt_odcs._append_results, run, 'the results of this run were not recorded') %}
+    {% if dbt_odcs._attempt(dbt_odcs._append_results, run, 'the results of this run were not recorded')
+         and dbt_odcs._attempt(dbt_odcs._inspect_history, run, 'the history was not copied for the report') %}
       {% do dbt_odcs._memory().update(recorded=run) %}
-      {% do dbt_odcs._attempt(dbt_odcs._index_history, run.table, 'the results table was not indexed') %}
-      {% do dbt_odcs._attempt(dbt_odcs._expire_results, run, 'results past history_retention_days were not deleted') %}
+      {% if run.lacks_index %}
+        {% do dbt_odcs._attempt(dbt_odcs._index_history, run.table, 'the results table was not indexed') %}
+      {% endif %}
+      {% if run.has_expired %}
+        {% set failure = 'results past history_retention_days were not deleted' %}
+        {% do dbt_odcs._attempt(dbt_odcs._committed, 'delete ' ~ dbt_odcs._from_expired(run), failure) %}
+      {% endif %}
       {% do dbt_odcs._attempt(dbt_odcs._copy_recent, run, 'the history was not copied for the report') %}
     {% endif %}
   {% endif %}
   {{ return('') }}
+{% endmacro %}
+
+
+{#- `dbt compile`, `dbt docs generate`, `--empty` and `--sample` report success for tests that judged no real data.
+    `dbt source freshness` goes by two names. -#}
+{% macro _judges_data(command, is_partial) %}
+  {{ return(command in ('build', 'test', 'run', 'retry', 'freshness', 'source') and not is_partial) }}
 {% endmacro %}
 
 
@@ -43,7 +57,7 @@
 
 {% macro _append_results(run) %}
   {% set table, columns = dbt_odcs._history_table(), dbt_odcs._history_columns() %}
-  {% set rows = dbt_odcs._rows_of_run(run.results, {
+  {% set rows = dbt_odcs._rows_of_run(run.results, dbt_odcs._memory().remembered, {
     'format_version': dbt_odcs._history_format(), 'invocation_id': invocation_id,
     'checked_at': dbt_odcs._utc_text(run.now), 'target_name': target.name, 'target_schema': target.schema,
   }) %}
@@ -62,15 +76,34 @@
 {% endmacro %}
 
 
-{#- It looks first, as some table formats refuse any delete. -#}
-{% macro _expire_results(run) %}
-  {% set days = [dbt_odcs._setting('history_retention_days', 400) | int, 36500] | min %}
-  {% set expired %}
-    from {{ run.table }}
-    where {{ dbt_odcs._of_this_target() }}
-      and checked_at < {{ dbt_odcs._utc_literal(run.now - modules.datetime.timedelta(days=days)) }}
+{#- Asks in one query what the rest of the hook needs to know.
+      since         when the oldest of the newest results was checked, or none if the history is short
+      has_expired   whether to delete, as some table formats refuse any delete
+      lacks_index   whether to add indexes -#}
+{% macro _inspect_history(run) %}
+  {% set count = dbt_odcs._copy_limits().newest_rows %}
+  {% set sql %}
+    select found, oldest, expired_rows, missing_indexes
+    from (
+      select count(*) as found, cast(min(checked_at) as {{ dbt_odcs._history_templates().text }}) as oldest
+      from (
+        select checked_at {{ dbt_odcs._from_recent(run, '1 = 1') }} order by checked_at desc limit {{ count }}
+      ) as newest_rows
+    ) as newest
+    cross join (
+      select count(*) as expired_rows
+      from (select checked_at {{ dbt_odcs._from_expired(run) }} order by checked_at limit 1) as first_expired
+    ) as expiry
+    cross join (select {{ dbt_odcs._count_missing_indexes(run.table) }} as missing_indexes) as indexing
   {% endset %}
-  {% if days > 0 and dbt_odcs._committed('select checked_at ' ~ expired ~ ' order by checked_at limit 1', true) %}
-    {% do dbt_odcs._committed('delete ' ~ expired) %}
-  {% endif %}
+  {% set found, oldest, expired, missing = dbt_odcs._committed(sql, true)[0] %}
+  {% do run.update(since=oldest if found == count else none, has_expired=expired > 0, lacks_index=missing > 0) %}
 {% endmacro %}
+
+
+{% macro _from_expired(run) %}
+  {%- set days = [dbt_odcs._setting('history_retention_days', 400) | int, 36500] | min -%}
+  from {{ run.table }}
+  where {{ dbt_odcs._of_this_target() }}
+    and checked_at < {{ dbt_odcs._utc_literal(run.now - modules.datetime.timedelta(days=days if days > 0 else 36500)) }}
+{%- endmacro %}

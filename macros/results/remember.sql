@@ -14,10 +14,12 @@
 {% endmacro %}
 
 
-{#- What the report needs of records that it finds in a file, which may be left from an earlier run. -#}
+{#- What the report needs to know of records that it finds in a file, which may be left from an earlier run. -#}
 {% macro _run_stamp(tests) %}
+  {% set hashes = [] %}
+  {% for test in tests %}{% do hashes.extend(dbt_odcs._check_hashes(test) or []) %}{% endfor %}
   {{ return({
     'id': invocation_id, 'at': run_started_at.isoformat(), 'target': [target.name, target.schema],
-    'terms': dbt_odcs._terms_by_clause(tests),
+    'hashes': hashes | join(' '), 'is_sample': dbt_odcs._is_sample(),
   }) }}
 {% endmacro %}

@@ -42,7 +42,7 @@
 {#- Leaves a table of this target's own, with every column. -#}
 {% macro _prepare_history(table) %}
   {% set columns, types = dbt_odcs._history_columns(), dbt_odcs._history_templates() %}
-  {% if dbt_odcs._history_exists(table) %}
+  {% if dbt_odcs.default___history_exists(table) %}
     {% for name in dbt_odcs._columns_to_add(table) %}
       {% do dbt_odcs._committed('alter table ' ~ table ~ ' add column ' ~ name ~ ' ' ~ types[columns[name]]) %}
     {% endfor %}

@@ -1,1 +1,1 @@
-"""Tells people and Prometheus how the contracts stand."""
+"""Turns check results into alerts and metrics."""

@@ -1,11 +1,11 @@
-"""The contracts' standing as Prometheus text."""
+"""The contracts' statuses as Prometheus text."""
 
 from collections.abc import Callable, Iterator
 
-from dbt_odcs.alerts.problems import stoppers
+from dbt_odcs.alerts.problems import blocking_clauses
 from dbt_odcs.model import Status
+from dbt_odcs.report.health import ClauseHealth, ContractHealth, ProjectHealth
 from dbt_odcs.report.results import BUILD, Verdict
-from dbt_odcs.report.standing import ClauseStanding, Standing, Standings
 
 _HELP = {
     "contract_status": "1, with the status that the report gives the contract",
@@ -23,18 +23,18 @@ _HELP = {
 _Sample = tuple[str, dict[str, str], float | None]
 
 
-def metrics_text(standings: Standings, inert: Callable[[str], str]) -> str:
+def metrics_text(project_health: ProjectHealth, inert: Callable[[str], str]) -> str:
     """`inert` makes a label's line safe to print. It comes before Prometheus's own escaping, which it would spoil."""
     from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
     registry = CollectorRegistry()
     gauges: dict[str, Gauge] = {}
-    for standing in (each for each in standings.contracts if each.contract.status is not Status.RETIRED):
-        contract = standing.contract
-        shared = {"project": standings.project or "", "target": standings.steady_target or ""}
+    for health in (each for each in project_health.contracts if each.contract.status is not Status.RETIRED):
+        contract = health.contract
+        shared = {"project": project_health.project or "", "target": project_health.steady_target or ""}
         shared |= {"contract": contract.id, "major": str(contract.version.major), "version": str(contract.version)}
         shared |= {"owner": contract.owner.name if contract.owner else ""}
-        for name, own, value in _of_contract(standing):
+        for name, own, value in _of_contract(health):
             if value is not None:
                 labels = {key: "\n".join(map(inert, text.split("\n"))) for key, text in (shared | own).items()}
                 if name not in gauges:
@@ -43,23 +43,23 @@ def metrics_text(standings: Standings, inert: Callable[[str], str]) -> str:
     return generate_latest(registry).decode()
 
 
-def _of_contract(standing: Standing) -> Iterator[_Sample]:
-    checked, end = standing.checked_at, standing.contract.end_date
-    yield "contract_status", {"status": standing.status}, 1
-    if standing.clauses:  # one with nothing to check has no pipeline to stop
+def _of_contract(health: ContractHealth) -> Iterator[_Sample]:
+    checked, end = health.checked_at, health.contract.end_date
+    yield "contract_status", {"status": health.status}, 1
+    if health.clauses:  # one with nothing to check has no pipeline to stop
         yield "contract_last_check_timestamp_seconds", {}, checked.timestamp() if checked else 0
     yield "contract_end_timestamp_seconds", {}, end.timestamp() if end else None
-    for subject in standing.objects:
+    for subject in health.objects:
         if subject.attempt:
             yield "build_status", {"node": subject.name, "status": subject.attempt.outcome.value}, 1
-        for clause, result in stoppers(subject):
+        for clause, result in blocking_clauses(subject):
             if result.verdict is Verdict.FAIL and (result.blocked or clause.id != BUILD):
                 yield "clause_blocking", {"node": subject.name, "clause": clause.id}, 1
         for clause in (each for each in subject.clauses if each.id != BUILD):
             yield from _of_clause(clause, {"node": subject.name, "clause": clause.id})
 
 
-def _of_clause(clause: ClauseStanding, labels: dict[str, str]) -> Iterator[_Sample]:
+def _of_clause(clause: ClauseHealth, labels: dict[str, str]) -> Iterator[_Sample]:
     yield "clause_status", labels | {"status": clause.status.value}, 1
     yield "clause_last_check_timestamp_seconds", labels, clause.checked_at.timestamp() if clause.checked_at else None
     if result := clause.published:

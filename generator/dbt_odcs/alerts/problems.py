@@ -7,30 +7,31 @@ from itertools import takewhile
 from dbt_odcs.alerts.state import Level, Problem
 from dbt_odcs.alerts.text import argument, plain
 from dbt_odcs.model import Settings
+from dbt_odcs.report.health import ClauseHealth, ContractHealth, ObjectHealth, Outcome
 from dbt_odcs.report.results import BUILD, Result, Verdict
-from dbt_odcs.report.standing import ClauseStanding, ObjectStanding, Outcome, Standing
 from dbt_odcs.report.wording import BUILT_IN, minute, quantity
 
 _LEVELS: dict[Verdict, Level] = {Verdict.FAIL: "breached", Verdict.ERROR: "error", Verdict.WARN: "warning"}
 _HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange", "sql", "dbt", "build")
 # macros/results/old_breaches.sql may have added it already.
-_TEST_ALL_ROWS = "; a build checks only its new rows, so run dbt test once these are mended"
+_TEST_ALL_ROWS = "; a build checks only its new rows, so run dbt test once these are fixed"
 
 
 @dataclass(frozen=True, slots=True)
-class Finder:
+class ProblemFinder:
     target: str | None
     settings: Settings
+    settings_target: str | None
 
-    def problems(self, standing: Standing, before: Sequence[Problem]) -> Iterator[Problem]:
-        for subject in standing.objects:
+    def problems(self, health: ContractHealth, before: Sequence[Problem]) -> Iterator[Problem]:
+        for subject in health.objects:
             known = {problem.key: problem for problem in before if problem.node == subject.name}
             of_readers = [problem for problem in known.values() if not problem.of_build]
             of_builds = [problem for problem in known.values() if problem.of_build]
             for problem in (*self._of_readers(subject, of_readers), *self._of_build(subject, of_builds)):
                 yield _continued(known.get(problem.key), problem)
 
-    def _of_readers(self, subject: ObjectStanding, before: Sequence[Problem]) -> Iterator[Problem]:
+    def _of_readers(self, subject: ObjectHealth, before: Sequence[Problem]) -> Iterator[Problem]:
         clauses = {clause.id: clause for clause in subject.clauses if clause.id != BUILD}
         attempt = subject.attempt
         built_at = attempt.at if attempt and attempt.outcome is Outcome.PUBLISHED else None
@@ -50,33 +51,33 @@ class Finder:
         unknown = {id_ for id_, clause in clauses.items() if clause.status is Verdict.UNKNOWN}
         yield from (old for id_, old in olds.items() if id_ in unknown or (unknown and id_ not in clauses))
 
-    def _gates_batches(self, subject: ObjectStanding) -> bool:
-        options, of_target = subject.table.options, self.settings.targets.get(self.target or "", {})
+    def _gates_batches(self, subject: ObjectHealth) -> bool:
+        options, of_target = subject.table.options, self.settings.targets.get(self.settings_target or "", {})
         gate = options.on_violation or of_target.get("on_violation", self.settings.on_violation)
         return options.scope == "batch" and gate != "fail" and not (subject.ref and subject.ref.source)
 
-    def _saw_only_batches(self, subject: ObjectStanding, clause: ClauseStanding) -> bool:
+    def _saw_only_batches(self, subject: ObjectHealth, clause: ClauseHealth) -> bool:
         """Since its last failure. The tests of a build repeat the gate's verdict, which left out the old rows."""
         builds = {result.at for each in subject.clauses if each.id == BUILD for result in each.results}
         since = [*takewhile(lambda result: result.blocked or not result.is_breach, reversed(clause.results))]
         is_known = clause.status in (Verdict.PASS, Verdict.WARN)
         return is_known and self._gates_batches(subject) and all(result.at in builds for result in since)
 
-    def _of_build(self, subject: ObjectStanding, before: Sequence[Problem]) -> Iterator[Problem]:
+    def _of_build(self, subject: ObjectHealth, before: Sequence[Problem]) -> Iterator[Problem]:
         outcome = subject.attempt.outcome if subject.attempt else None
         # Once its clause is edited, a blocked build has no known cause, and is still the same build.
         is_unexplained = outcome is Outcome.BLOCKED and not any(clause.refused for clause in subject.clauses)
         if outcome in (None, Outcome.SKIPPED) or (is_unexplained and any(each.level == "blocked" for each in before)):
             yield from before
         elif outcome is not Outcome.PUBLISHED:
-            for clause, result in stoppers(subject):
+            for clause, result in blocking_clauses(subject):
                 level: Level = "error" if outcome is Outcome.ERROR else "blocked"
                 problem = self._problem(subject, clause, result, level, of_build=True)
                 is_partial = outcome is Outcome.PARTLY_BLOCKED
                 yield replace(problem, text=f"{problem.text} (other batches were published)") if is_partial else problem
 
     def _problem(
-        self, subject: ObjectStanding, clause: ClauseStanding, result: Result, level: Level, *, of_build: bool
+        self, subject: ObjectHealth, clause: ClauseHealth, result: Result, level: Level, *, of_build: bool
     ) -> Problem:
         promise = f"the contract promises {result.promised or clause.promise}"
         measured = quantity(result.measured, result.unit, result.limit)
@@ -94,7 +95,7 @@ class Finder:
         is_held = level == "warning" and result.held > 0
         return Problem(subject.name, clause.id, of_build, level, minute(since or result.at), text, command, is_held)
 
-    def _command(self, subject: ObjectStanding, clause: ClauseStanding) -> str:
+    def _command(self, subject: ObjectHealth, clause: ClauseHealth) -> str:
         values = {"model": subject.name, "clause": None if clause.id in BUILT_IN else clause.id}
         pairs = [f"{name}: {argument(value)}" for name, value in values.items() if value]
         pairs += [f"version: {subject.ref.version}"] if subject.ref and subject.ref.version else []
@@ -102,7 +103,7 @@ class Finder:
         return f"dbt run-operation dbt_odcs.show_rows --args '{{{', '.join(pairs)}}}'{on_target}"
 
 
-def stoppers(subject: ObjectStanding) -> list[tuple[ClauseStanding, Result]]:
+def blocking_clauses(subject: ObjectHealth) -> list[tuple[ClauseHealth, Result]]:
     """The clauses that kept the last build from being published, or `dbt.build` itself where none is known to have."""
     refused = [(clause, clause.refused) for clause in subject.clauses if clause.refused]
     failed = ((clause, clause.published) for clause in subject.clauses if clause.id == BUILD and clause.published)

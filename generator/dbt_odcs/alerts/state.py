@@ -26,7 +26,7 @@ class Problem:
 
 
 @dataclass(frozen=True, slots=True)
-class Told:
+class Notified:
     """Of one major version of a contract, on one target."""
 
     name: str
@@ -63,7 +63,7 @@ class Message:
 
 @dataclass(slots=True)
 class Recipient:
-    told: dict[str, dict[str, Told]] = field(default_factory=dict)  # by project and target, then by contract
+    told: dict[str, dict[str, Notified]] = field(default_factory=dict)  # by project and target, then by contract
     outbox: list[Message] = field(default_factory=list)
     default_targets: dict[str, str] = field(default_factory=dict)  # by project, that of the runs without --target
 
@@ -83,7 +83,7 @@ def load_state(content: bytes) -> dict[str, Recipient]:
         recipient = recipients[name] = Recipient({}, outbox, dict(each.get("default_targets", {})))
         for scope, contracts in each["told"].items():
             recipient.told[scope] = {
-                key: Told(**{**told, "problems": tuple(Problem(**problem) for problem in told["problems"])})
+                key: Notified(**{**told, "problems": tuple(Problem(**problem) for problem in told["problems"])})
                 for key, told in contracts.items()
             }
     return recipients

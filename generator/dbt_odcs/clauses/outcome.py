@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 from dbt_odcs.clauses.clause import Clause
 from dbt_odcs.diagnostics import Location
@@ -13,6 +13,14 @@ class ClauseStatus(str, Enum):
     ENFORCED = "enforced"
     DOCUMENTATION = "documentation"
     NOT_ENFORCED = "not_enforced"
+
+
+class CheckArguments(NamedTuple):
+    """Of a clause in its generated test."""
+
+    check: object
+    window: object
+    filter: object
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,5 +39,5 @@ class Outcome:
     gated: bool | None = None  # None where the model has no publishing gate
     # What dbt_project.yml sets for its test, where that can change the verdict.
     project_config: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    terms: str | None = field(default=None, compare=False)  # a hash of its test arguments, as results record it
+    arguments: CheckArguments | None = field(default=None, compare=False)  # what its results record a hash of
     types: tuple[str, ...] = field(default=(), compare=False)  # of a column's clause, as results may name it

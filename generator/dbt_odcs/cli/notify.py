@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from dbt_odcs.alerts.delivery import PATIENCE, Destination, deliver, require_apprise
-from dbt_odcs.alerts.news import catch_up
 from dbt_odcs.alerts.routing import watched_by_variable
 from dbt_odcs.alerts.state import Message, Recipient
+from dbt_odcs.alerts.updates import queue_messages
 from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand, target_path_option
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Location, Severity
-from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.commands.status import read_health
 from dbt_odcs.project.files.alert_state import STATE_FILE, locked, read_state, write_state
 from dbt_odcs.project.files.manifests import target_folder
 
@@ -45,16 +45,16 @@ def notify(
     if not dry_run:
         require_apprise()
     file = state or target_folder(project, target_path) / STATE_FILE
-    standings = read_standings(
+    project_health = read_health(
         project, run.diagnostics, adapters=adapters, target_path=target_path, consumers=consumers
     )
-    watched = watched_by_variable(standings, project.settings, run.diagnostics)
+    watched = watched_by_variable(project_health, project.settings, run.diagnostics)
     run.data["messages"] = []
     with nullcontext() if dry_run else locked(file):
         recipients = read_state(file)
         is_first = not recipients
         for variable, contracts in watched.items():
-            catch_up(recipients.setdefault(variable, Recipient()), contracts, standings, project.settings)
+            queue_messages(recipients.setdefault(variable, Recipient()), contracts, project_health, project.settings)
         outboxes = {variable: recipients[variable].outbox for variable in watched}
         if not any(message.is_news for outbox in outboxes.values() for message in outbox):
             run.say("Nothing began or ended")

@@ -46,17 +46,17 @@ def report(
 
 
 def _as_data(page: Page) -> dict[str, Any]:
-    standing, expects = page.standing, page.contract.options.expects
+    health, expects = page.health, page.contract.options.expects
     return {
         "id": page.contract.id,
         "version": str(page.contract.version),
-        "status": standing.status,
+        "status": health.status,
         "page": page.path,
         "project": page.of.project,
         "expects": expects and {"id": expects.id, "version": expects.version},
-        "published": standing.published,
-        "overdue": any(clause.is_overdue for clause in standing.clauses),
-        "last_attempt": standing.attempt and standing.attempt.value,
+        "published": health.published,
+        "overdue": any(clause.is_overdue for clause in health.clauses),
+        "last_attempt": health.attempt and health.attempt.value,
         "since": page.since and page.since.isoformat(),
     }
 

@@ -1,24 +1,23 @@
 """Joins each contract with its clauses, their results and its readers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import NamedTuple
 
-from dbt_odcs.clauses import Clause, clauses_of, kinds, promise_text
+from dbt_odcs.clauses import Clause, clauses_of, promise_text
 from dbt_odcs.clauses import outcome as generated
 from dbt_odcs.model import Contract, NodeRef, Status, Table
 from dbt_odcs.model.contract import latest
 from dbt_odcs.model.manifest import ManifestNode
-from dbt_odcs.report import history
 from dbt_odcs.report.addresses import addresses
-from dbt_odcs.report.results import BUILD, Result, Results, Verdict, counted_once, expectation_id
-from dbt_odcs.report.standing import Attempt, ClauseStanding, ObjectStanding, Outcome, Reader, Standing
+from dbt_odcs.report.health import Attempt, ClauseHealth, ContractHealth, ObjectHealth, Outcome, Reader
+from dbt_odcs.report.history import ClauseHistory
+from dbt_odcs.report.results import BUILD, PARENT, Result, Verdict, counted_once, expectation_id
 from dbt_odcs.report.wording import BUILT_IN
 
 
-class Subject(NamedTuple):
+class CheckedObject(NamedTuple):
     """A schema object, and the model or source table that it describes."""
 
     contract: Contract
@@ -27,7 +26,6 @@ class Subject(NamedTuple):
     node_id: str
     access: str | None
     is_in_dbt: bool
-    ages: bool  # its rows change only when dbt builds it, unlike those of a view or a source
     masked_view: NodeRef | None = None
 
     @property
@@ -37,15 +35,17 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    results: Results
+    histories: Mapping[str, Mapping[str, ClauseHistory]]  # by node and clause
     children: Mapping[str, Sequence[ManifestNode]]  # the models, snapshots and exposures that read each dbt node
-    now: datetime
-    service_levels_warn: bool = False
+    hash_of: Callable[[generated.CheckArguments], str]
 
 
 def assess(
-    contracts: Sequence[Contract], subjects: Sequence[Subject], clauses: Sequence[generated.Outcome], evidence: Evidence
-) -> tuple[Standing, ...]:
+    contracts: Sequence[Contract],
+    subjects: Sequence[CheckedObject],
+    clauses: Sequence[generated.Outcome],
+    evidence: Evidence,
+) -> tuple[ContractHealth, ...]:
     tested: dict[tuple[str, str, str | None], list[generated.Outcome]] = defaultdict(list)
     untested: dict[tuple[str, str], list[generated.Outcome]] = defaultdict(list)
     for clause in sorted(dict.fromkeys(clauses), key=lambda clause: clause.at):
@@ -53,33 +53,33 @@ def assess(
             tested[clause.contract, clause.version, clause.node].append(clause)
         else:
             untested[clause.contract, clause.version].append(clause)
-    objects: dict[int, list[ObjectStanding]] = defaultdict(list)
+    objects: dict[int, list[ObjectHealth]] = defaultdict(list)
     for subject in subjects:
         own = tested[subject.contract.id, str(subject.contract.version), str(subject.ref)]
-        objects[id(subject.contract)].append(_Object(subject, own, evidence).standing())
+        objects[id(subject.contract)].append(_Object(subject, own, evidence).health())
     return tuple(
         replace(
             each, objects=tuple(objects[id(contract)]), untested=tuple(untested[contract.id, str(contract.version)])
         )
-        for each in _standings(contracts)
+        for each in _without_objects(contracts)
         for contract in [each.contract]
     )
 
 
-def unbuilt(contracts: Sequence[Contract]) -> tuple[Standing, ...]:
+def unbuilt(contracts: Sequence[Contract]) -> tuple[ContractHealth, ...]:
     """Of contracts that are in no dbt project: their promises, and no results."""
 
-    def of_table(contract: Contract, table: Table) -> ObjectStanding:
+    def of_table(contract: Contract, table: Table) -> ObjectHealth:
         checkable = (clause for clause in clauses_of(contract, table) if clause.is_checkable)
-        return ObjectStanding(table=table, name=table.name, clauses=tuple(_promised(c, table.name) for c in checkable))
+        return ObjectHealth(table=table, name=table.name, clauses=tuple(_promised(c, table.name) for c in checkable))
 
     return tuple(
         replace(each, objects=tuple(of_table(each.contract, table) for table in each.contract.tables))
-        for each in _standings(contracts)
+        for each in _without_objects(contracts)
     )
 
 
-def _standings(contracts: Sequence[Contract]) -> Iterator[Standing]:
+def _without_objects(contracts: Sequence[Contract]) -> Iterator[ContractHealth]:
     ordered = sorted(contracts, key=lambda contract: (contract.id, contract.version))
     versions = defaultdict(list)
     for contract in ordered:
@@ -88,24 +88,25 @@ def _standings(contracts: Sequence[Contract]) -> Iterator[Standing]:
         ends = contract.end_date or contract.status in (Status.DEPRECATED, Status.RETIRED)
         live = (each for each in versions[contract.id] if ends and each.status is not Status.RETIRED)
         later = [each for each in live if each.version.major > contract.version.major]
-        yield Standing(contract=contract, path=path, objects=(), successor=latest(later) if later else None)
+        yield ContractHealth(contract=contract, path=path, objects=(), successor=latest(later) if later else None)
 
 
-def _promised(clause: Clause, node: str) -> ClauseStanding:
+def _promised(clause: Clause, node: str) -> ClauseHealth:
     promise, is_scoped = promise_text(clause), clause.scope is not None
-    return ClauseStanding(id=clause.id, node=node, promise=promise, columns=clause.columns, is_scoped=is_scoped)
+    return ClauseHealth(id=clause.id, node=node, promise=promise, columns=clause.columns, is_scoped=is_scoped)
 
 
 class _Object:
-    def __init__(self, subject: Subject, outcomes: Sequence[generated.Outcome], evidence: Evidence) -> None:
+    def __init__(self, subject: CheckedObject, outcomes: Sequence[generated.Outcome], evidence: Evidence) -> None:
         self.subject, self.evidence, self.name = subject, evidence, str(subject.ref)
         self.outcomes = {outcome.id: outcome for outcome in outcomes}
-        self.found = evidence.results.by_node.get(subject.recorded_as, {}) if outcomes else {}
-        self.builds = self.found.get(BUILD, ())
+        self.histories = evidence.histories.get(subject.recorded_as, {}) if outcomes else {}
+        self.found = {id_: each.results for id_, each in self.histories.items() if id_ != PARENT}
+        self.builds = self.found.get(BUILD, [])
 
-    def standing(self) -> ObjectStanding:
+    def health(self) -> ObjectHealth:
         subject = self.subject
-        return ObjectStanding(
+        return ObjectHealth(
             table=subject.table,
             name=self.name,
             node_id=subject.node_id,
@@ -140,55 +141,35 @@ class _Object:
             outcome = Outcome.PARTLY_BLOCKED if is_partial else Outcome.PUBLISHED
         return Attempt(outcome, build.at, tuple(build.failed_parents.split(", ")) if build.failed_parents else ())
 
-    def _clause(self, id_: str) -> ClauseStanding:
-        outcome, recorded, evidence = self.outcomes.get(id_), self.found.get(id_, ()), self.evidence
+    def _clause(self, id_: str) -> ClauseHealth:
+        outcome, recorded = self.outcomes.get(id_), self.found.get(id_, [])
         if outcome:
             clause = _promised(outcome.clause, self.name)
         else:
-            clause = ClauseStanding(id=id_, node=self.name, promise=BUILT_IN.get(id_) or recorded[-1].promised or "")
+            clause = ClauseHealth(id=id_, node=self.name, promise=BUILT_IN.get(id_) or recorded[-1].promised or "")
         if not recorded:
             return clause
 
         def is_current(result: Result) -> bool:
             if outcome and outcome.types and result.promised:
                 return result.promised in outcome.types
-            return not (outcome and outcome.terms and result.terms) or outcome.terms == result.terms
+            if outcome and outcome.arguments and result.hash:
+                return self.evidence.hash_of(outcome.arguments) == result.hash
+            return True
 
-        overdue = self._overdue(outcome) if outcome else None
-        carried = history.aged(recorded, self.builds, overdue, evidence.now) if overdue else ()
-        results = tuple(sorted((*recorded, *carried), key=lambda result: result.at))
-        summary, window = evidence.results.summary(self.subject.recorded_as, id_), evidence.results.window
-        has_budget = window and results[-1].kind in history.SERVICE_LEVELS
-        budget = history.budget(summary, results, window, evidence.now) if window and has_budget else None
-
-        published = next((each for each in reversed(results) if id_ == BUILD or not each.blocked), None)
-        published = published if published and is_current(published) and self._still_holds(published) else None
-        refused = next((each for each in reversed(results) if each.blocked and id_ != BUILD), None)
-        is_of_last_attempt = refused and (not self.builds or refused.at >= self.builds[-1].at)
+        history = self.histories[id_]
+        published = recorded[-1] if id_ == BUILD else history.published
+        published = published if published and is_current(published) else None
         return replace(
             clause,
             status=published.verdict if published else Verdict.UNKNOWN,
             published=published,
-            refused=refused if refused and is_of_last_attempt and refused.is_breach and is_current(refused) else None,
+            refused=history.blocking if history.blocking and is_current(history.blocking) else None,
             is_edited=not is_current(recorded[-1]),
-            results=counted_once(results),
-            stretches=summary.stretches,
-            incidents=history.incidents(summary, results, self.builds),
-            budget=budget,
+            results=counted_once(tuple(recorded)),
+            incidents=tuple(history.incidents),
+            budget=history.budget,
         )
-
-    def _still_holds(self, result: Result) -> bool:
-        """A breach stands until a check says otherwise. A pass says nothing of the rows of a later build."""
-        later = (build for build in self.builds if build.at > result.at)
-        return result.verdict is not Verdict.PASS or all(b.blocked or b.verdict is Verdict.SKIPPED for b in later)
-
-    def _overdue(self, outcome: generated.Outcome) -> Verdict | None:
-        """The verdict that a freshness clause gets as its table ages."""
-        clause = outcome.clause
-        if not self.subject.ages or clause.kind not in (kinds.FRESHNESS, kinds.FREQUENCY):
-            return None
-        warns = self.evidence.service_levels_warn or str(outcome.project_config.get("severity")).lower() == "warn"
-        return Verdict.WARN if warns or not clause.limits.get("error_after") else Verdict.FAIL
 
 
 def _readers(node_id: str, name: str, children: Mapping[str, Sequence[ManifestNode]]) -> tuple[Reader, ...]:

@@ -1,117 +1,134 @@
-"""Brings a clause's summary up to date with the results that came after it.
+"""Works out ageing, statuses, incidents and error budgets, by running the SQL of the history views on SQLite."""
 
-The rules are those of macros/results/views.sql; integration_tests/history/test_agreement.py holds the two together.
-"""
-
+import math
+import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
-from dbt_odcs.report.results import AGED, Incident, Result, Summary, Verdict, Window, is_repeat
+from dbt_odcs.report.macros import Macros
+from dbt_odcs.report.results import AGED, Result, Results, Verdict
 from dbt_odcs.report.wording import quantity
 
-SERVICE_LEVELS = ("freshness", "completeness", "arrived", "retention")
+# Times are whole microseconds since 1970 there.
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=timezone.utc), timedelta(microseconds=1)
+_TYPES = {"integer": "integer", "number": "real", "timestamp": "integer", "plus_seconds": "{1} + {0} * 1000000"}
+_DBT = SimpleNamespace(
+    concat=" || ".join,
+    datediff=lambda start, end, unit: {"second": f"({end} / 1000000 - {start} / 1000000)"}[unit],
+    dateadd=lambda unit, count, start: {"day": f"({start} + {count} * 86400000000)"}[unit],
+)
+_COLUMNS = "node_id, clause, checked_at, check_type, stage, status, measured, limit_value, tolerated"
+_KNOWN = "select *, false as is_edited from known"
+
+
+class Incident(NamedTuple):
+    started_at: datetime
+    ended_at: datetime | None
+    reached_readers_at: datetime | None  # None where no published row is known to have broken the clause
+    failed_runs: int
+    blocked_runs: int
 
 
 class Budget(NamedTuple):
-    window_days: int
-    target_percent: float
     checks: int
     breaches: int
     blocked_builds: int
-
-    @property
-    def compliance_percent(self) -> float | None:
-        return 100 * (self.checks - self.breaches) / self.checks if self.checks else None
-
-    @property
-    def allowed_breaches(self) -> float:
-        return self.checks * (100 - self.target_percent) / 100
-
-    @property
-    def remaining_percent(self) -> float | None:
-        """Below 0 when it is overspent, and None where there is no budget."""
-        return 100 - 100 * self.breaches / self.allowed_breaches if self.allowed_breaches else None
+    compliance_percent: float | None
+    allowed_breaches: float
+    remaining_percent: float | None  # below 0 when it is overspent, and None where there is no budget
 
 
-def _publishes(build: Result) -> bool:
-    """A build that fails and is not blocked has published some rows."""
-    return build.verdict is Verdict.PASS or (build.verdict is Verdict.FAIL and not build.blocked)
+@dataclass(slots=True)
+class ClauseHistory:
+    results: list[Result] = field(default_factory=list)  # oldest first, with those of the stage `aged`
+    published: Result | None = None  # the one that is true of what readers have
+    blocking: Result | None = None  # its failure in the last build, which was not published
+    incidents: list[Incident] = field(default_factory=list)  # oldest first
+    budget: Budget | None = None
+
+    def at(self, microseconds: int) -> Result:
+        moment = _moment(microseconds)
+        return next(result for result in reversed(self.results) if result.at == moment)
 
 
-def aged(results: Sequence[Result], builds: Sequence[Result], overdue: Verdict, now: datetime) -> Iterator[Result]:
-    """The age of a table at each build that left it as it was, and now if none was tried for a promised period."""
-    measured = None
-    events = [*((each, False) for each in results if each.measured is not None), *((each, True) for each in builds)]
-    for event, is_build in sorted(events, key=lambda each: (each[0].at, each[1])):
-        if not is_build:
-            measured = event
-        elif measured and event.at > measured.at:
-            if _publishes(event):
-                measured = None
-            else:
-                yield _age_at(measured, event.at, overdue)
-    idle = now - max(each.at for each in (*results, *builds))
-    if measured and measured.limit is not None and idle.total_seconds() > measured.limit:
-        yield _age_at(measured, now, overdue)
+def analyze(results: Results, package: Path, now: datetime) -> dict[str, dict[str, ClauseHistory]]:
+    """By node, and then by clause."""
+    macros = Macros(package, {"dbt": _DBT}, _history_templates=lambda: {**_TYPES, "utc_now": _number(now)})
+    found = {
+        node: {clause: ClauseHistory([*each]) for clause, each in clauses.items()}
+        for node, clauses in results.by_node.items()
+    }
+    with closing(sqlite3.connect(":memory:")) as database:
+        _load(database, macros, results)
+        aged = "select node_id, clause, measured_at, checked_at, measured, status from known where stage = ?"
+        carried: dict[tuple[str, str], list[Result]] = defaultdict(list)
+        for node, clause, measured_at, at, age, status in database.execute(aged, [AGED]):
+            carried[node, clause].append(_aged(found[node][clause].at(measured_at), _moment(at), age, Verdict(status)))
+        for (node, clause), more in carried.items():
+            found[node][clause].results = sorted(found[node][clause].results + more, key=lambda result: result.at)
+
+        columns = "node_id, clause, published_status, published_checked_at, blocked_at"
+        statuses = f"select {columns} from ({macros._clause_statuses(_KNOWN)})"
+        for node, clause, status, published_at, blocked_at in database.execute(statuses):
+            history = found[node][clause]
+            history.published = history.at(published_at) if status else None
+            history.blocking = history.at(blocked_at) if blocked_at else None
+
+        incidents = f"{macros._incidents(_KNOWN)} order by started_at"
+        for node, clause, start, end, reached, *counts in database.execute(incidents):
+            times = _moment(start), _moment(end) if end else None, _moment(reached) if reached else None
+            found[node][clause].incidents.append(Incident(*times, *counts))
+
+        budgets = database.execute(macros._error_budgets(_KNOWN, *results.window)) if results.window else ()
+        for node, clause, *figures in budgets:
+            found[node][clause].budget = Budget(*figures)
+    return found
 
 
-def _age_at(measured: Result, at: datetime, overdue: Verdict) -> Result:
-    age = (measured.measured or 0) + (at - measured.at).total_seconds()
-    result = measured._replace(at=at, measured=age, stage=AGED)
+def _load(database: sqlite3.Connection, macros: Macros, results: Results) -> None:
+    """Leaves the table `known`, which has the results and the aged ones."""
+    database.create_function("floor", 1, lambda value: value and math.floor(value))
+    database.execute(f"create table results ({', '.join(macros._history_columns())})")
+    rows = _rows(results, ("build", *macros._service_level_kinds()))
+    database.executemany(f"insert into results ({_COLUMNS}) values (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    database.execute("create index by_time on results (node_id, checked_at)")
+    database.execute("create table aging (node_id, clause, overdue)")
+    aging = ((node, *each) for node, clauses in results.aging.items() for each in clauses.items())
+    database.executemany("insert into aging values (?, ?, ?)", aging)
+    known = macros._with_aged_results(
+        "from results where true", "select * from aging", "node_id in (select node_id from aging)"
+    )
+    database.execute(f"create table known as {known}")
+
+
+def _rows(results: Results, whole_kinds: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    """Of most clauses only the newest results can matter, as they have no incident and no budget."""
+    for node, clauses in results.by_node.items():
+        for clause, found in clauses.items():
+            is_whole = found[-1].kind in whole_kinds or any(each.is_breach for each in found)
+            for each in found if is_whole else {each.blocked: each for each in found}.values():
+                outcome = each.kind, each.stage, each.verdict.value, each.measured, each.limit, each.tolerated
+                yield node, clause, _number(each.at), *outcome
+
+
+def _aged(measured: Result, at: datetime, age: float, verdict: Verdict) -> Result:
+    result = measured._replace(at=at, measured=age, stage=AGED, verdict=verdict)
     if not result.is_late or measured.tolerated:
         return result
     promised = result.promised or f"at most {quantity(result.limit, 'seconds')}"
     message = f"the newest row is {quantity(age, 'seconds', result.limit)} old, the contract promises {promised}"
-    return result._replace(verdict=overdue, message=message)
+    return result._replace(message=message)
 
 
-def incidents(summary: Summary, results: Sequence[Result], builds: Sequence[Result]) -> tuple[Incident, ...]:
-    found = list(summary.incidents)
-    for result in results:
-        if summary.until and result.at <= summary.until:
-            continue
-        is_open = bool(found) and found[-1].ended_at is None
-        if result.is_breach:
-            start = _start(result, results)
-            incident = found.pop() if is_open else Incident(start)
-            is_read = result.verdict is Verdict.FAIL and not result.blocked and result not in builds
-            found.append(
-                incident._replace(
-                    reached_readers_at=incident.reached_readers_at or (start if is_read else None),
-                    failed_runs=incident.failed_runs + 1,
-                    blocked_runs=incident.blocked_runs + result.blocked,
-                )
-            )
-        elif is_open and _mends(result, found[-1], builds):
-            found[-1] = found[-1]._replace(ended_at=result.at)
-    return tuple(found)
+def _number(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
 
 
-def _start(result: Result, results: Sequence[Result]) -> datetime:
-    """A table was overdue from when it passed its limit, and not from when a build showed that."""
-    if result.stage != AGED or result.measured is None or result.limit is None:
-        return result.at
-    due = result.at - timedelta(seconds=result.measured - result.limit)
-    measured_at = max(each.at for each in results if each.stage != AGED and each.at < result.at)
-    return due.replace(microsecond=0) if due >= measured_at else result.at
-
-
-def _mends(result: Result, incident: Incident, builds: Sequence[Result]) -> bool:
-    """While builds are blocked, a test sees only the old rows, and says nothing of those that were refused."""
-    if result.blocked or result.verdict is Verdict.SKIPPED:
-        return False
-    tried = [build for build in builds if build.at <= result.at and build.verdict is not Verdict.SKIPPED]
-    is_stuck = bool(tried) and tried[-1].verdict is not Verdict.PASS
-    return not (result.stage == "test" and is_stuck and incident.blocked_runs == incident.failed_runs)
-
-
-def budget(summary: Summary, results: Sequence[Result], window: Window, as_of: datetime) -> Budget:
-    checks, breaches, blocked = summary.counts
-    start = summary.until or as_of - timedelta(days=window.days)
-    for before, result in zip((None, *results), results, strict=False):
-        if result.at > start and not (before and is_repeat(before, result)):
-            checks += not result.blocked
-            breaches += result.spends_budget
-            blocked += result.blocked and result.verdict is Verdict.FAIL
-    return Budget(*window, checks, breaches, blocked)
+def _moment(microseconds: int) -> datetime:
+    return _EPOCH + microseconds * _MICROSECOND

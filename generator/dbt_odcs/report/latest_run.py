@@ -1,217 +1,128 @@
-"""Collects the result records of runs that history did not record, from dbt's artifacts."""
+"""Collects the results of runs that history did not record, from dbt's artifacts.
+
+This module only finds the records that the gate and the tests left. The macro `_rows_of_run` turns them into results.
+"""
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
-
-import yaml
+from pathlib import Path
+from typing import Any
 
 from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.results import BUILD, Result, Results, Verdict, expectation_id, utc
+from dbt_odcs.report.macros import Macros
+from dbt_odcs.report.results import Results, Verdict, result_of, utc
 
-_Record = Mapping[str, Any]  # as the macros write a result
-_Outcomes = Mapping[str, Any]  # the table in macros/results/outcomes.sql
+_Json = Mapping[str, Any]
 _FilesOf = Callable[[ManifestNode], list[str]]
 
 
-class _Subject(NamedTuple):
-    """What records are about."""
+class Artifacts:
+    """What dbt left in one target folder."""
 
-    id: str
-    contract: str | None
-    version: str | None
+    def __init__(self, package: Path, manifest: Manifest, variables: _Json, files_of: _FilesOf) -> None:
+        """`variables` are the project's. `files_of` gives the SQL that dbt left for a node, or each of its batches."""
+        self.manifest, self.files_of = manifest, files_of
+        nodes = {id_: node for id_, node in manifest.raw["nodes"].items() if "config" in node}  # v2's hooks have none
+        self.target = {"name": ""}
+        self.macros = Macros(
+            package,
+            {
+                "graph": {"nodes": nodes, "sources": manifest.raw.get("sources", {})},
+                "var": lambda name, default=None: variables.get(name, default),
+                "target": self.target,
+                "invocation_id": "",
+                "dbt_version": manifest.raw["metadata"].get("dbt_version", ""),
+            },
+            _project_settings=dict,
+        )
 
+    def add_results(self, results: Results, run: _Json | None, freshness: _Json | None) -> None:
+        """`run` is run_results.json and `freshness` is sources.json, where history has not recorded them."""
+        arguments = run["args"] if run else {}
+        if not self.macros._judges_data(arguments.get("which"), arguments.get("empty") or arguments.get("sample")):
+            run = None
+        entries = [*self._entries_of(run)] if run else []
+        earlier = [] if results.has_history or not (run or freshness) else self._earlier(results, run, entries)
+        self.target["name"] = results.settings_target or results.target or ""
+        if freshness:
+            ran = [self._dbt_result(each) for each in freshness["results"]]
+            self._add(results, utc(freshness["metadata"]["generated_at"]), ran, [])
+        if run:
+            ran = [self._dbt_result(each) for each in run["results"]]
+            self._add(results, utc(run["metadata"]["generated_at"]), ran, entries)
+        for entry in earlier:
+            blocked = [{"unique_id": entry["subject"]["id"], "status": "error"}] * (entry["stage"] == "blocked")
+            # Only a retry vouches for what passed: after another command, an unseen run may have changed the table.
+            only_failures = not (run and _is_retry(run))
+            self._add(results, utc(entry["run"]["at"]), [*map(self._dbt_result, blocked)], [entry], only_failures)
+        results.set_aging(self.macros._aging_clauses([*results.by_node]))
 
-def checked_data(run: Mapping[str, Any]) -> bool:
-    """`dbt compile`, `dbt docs generate` and `--empty` report success for tests that judged nothing."""
-    arguments = run["args"]
-    is_partial = arguments.get("empty") or arguments.get("sample")
-    return arguments.get("which") in ("build", "test", "run", "retry") and not is_partial
+    def _add(
+        self, results: Results, at: datetime, ran: Sequence[_Json], entries: list[_Json], only_failures: bool = False
+    ) -> None:
+        for row in self.macros._rows_of_run(ran, entries, {}):
+            result, known = result_of(row, at), results.by_node.get(row["node_id"], {}).get(row["clause"], ())
+            ends_breach = bool(known) and known[-1].at < at  # one that `dbt source freshness` found before
+            if not only_failures or result.verdict is Verdict.FAIL or ends_breach:
+                results.add(row["node_id"], row["clause"], [result])
 
+    def _dbt_result(self, result: _Json) -> _Json:
+        """As a hook gets it, with its node."""
+        node_id, raw = result["unique_id"], self.manifest.raw
+        found = (raw[kind][node_id] for kind in ("nodes", "sources", "unit_tests") if node_id in raw.get(kind, ()))
+        return {**result, "node": next(found, {"unique_id": node_id, "depends_on": {"nodes": []}})}
 
-def read_run(
-    run: Mapping[str, Any],
-    manifest: Manifest,
-    clauses_by_test: Mapping[str, Sequence[str]],
-    files_of: _FilesOf,
-    results: Results,
-) -> None:
-    """Adds to `results`. `files_of` gives the SQL that dbt left for a node: one text, or one for each batch."""
-    macro = manifest.raw.get("macros", {}).get("macro.dbt_odcs._outcomes", {}).get("macro_sql", "")
-    outcomes = yaml.safe_load(macro.partition("{% raw %}")[2].partition("{% endraw %}")[0]) or {}
-    if "precedence" not in outcomes:  # the dbt package is missing, or older than this program
-        return
-    at, invocation = utc(run["metadata"]["generated_at"]), run["metadata"]["invocation_id"]
-    ran = {result["unique_id"]: result for result in run["results"]}
-    found: list[tuple[_Subject, datetime, _Record]] = []
-    for node_id, result in ran.items():
-        node = manifest.nodes.get(node_id)
-        if node and node.kind in ("model", "seed", "snapshot") and _facts(node):
-            audits = [audit for audit in _audits(node, files_of) if audit["invocation_id"] == invocation]
-            parents = _failed_parents(node, ran, manifest) if result["status"] == "skipped" else ""
-            found += ((_subject(node), at, each) for each in _of_build(node, result, audits, outcomes, parents))
-        elif node and node.kind == "test" and result["status"] != "skipped" and (tested := _tested(node, manifest)):
-            records = _of_test(node, result, clauses_by_test.get(node.name, ()), outcomes)
-            found += ((tested, at, each) for each in records)
-    if not results.has_history:
-        is_retry = run["args"]["which"] == "retry" or "retry" in run["args"].get("invocation_command", "").split()
-        targets = [record["run"]["target"] for _, _, record in found if record.get("run")]
-        earlier = [each for each in _left_earlier(manifest, files_of, outcomes) if each[2]["run"]["id"] != invocation]
-        if is_retry and earlier and not targets:
-            targets = [max(earlier, key=lambda each: each[1])[2]["run"]["target"]]
-        results.given_target = run["args"].get("target")
+    def _entries_of(self, run: _Json) -> Iterator[_Json]:
+        for result in run["results"]:
+            node = self.manifest.nodes.get(result["unique_id"])
+            if node and node.kind == "test" and result["status"] != "skipped":
+                # dbt v2 keeps a test's SQL only in the manifest.
+                yield from self._of_test(node, result.get("compiled_code") or node.raw.get("compiled_code") or "")
+            elif node and node.kind == "model":
+                yield from (
+                    each for each in self._of_gate(node) if each["run"]["id"] == run["metadata"]["invocation_id"]
+                )
+
+    def _earlier(self, results: Results, run: _Json | None, entries: Sequence[_Json]) -> list[_Json]:
+        """The entries of this target's earlier runs. A node's file keeps them until dbt comes to that node again."""
+        left: list[_Json] = []
+        for node in self.manifest.nodes.values():
+            if node.kind == "test" and node.raw["config"].get("enabled", True) and self.macros._is_our_test(node.raw):
+                left += (entry for sql in self.files_of(node) for entry in self._of_test(node, sql))
+            elif node.kind == "model":
+                left += sorted((each for each in self._of_gate(node) if each["stage"] == "blocked"), key=_time)[-1:]
+        invocation = run and run["metadata"]["invocation_id"]
+        left = [each for each in left if each["run"]["id"] != invocation and not each["run"].get("is_sample")]
+        targets = [each["run"]["target"] for each in entries]
+        if not targets and left and (run is None or _is_retry(run)):
+            targets = [max(left, key=_time)["run"]["target"]]
+        results.given_target = run["args"].get("target") if run else None
         results.target = targets[0][0] if targets else results.given_target
-        # Only a retry vouches for what passed: after any other command, an unseen run may have changed the table.
-        for subject, then, record in earlier:
-            if record["run"]["target"] in targets[:1] and (is_retry or record["status"] == "fail"):
-                found.append((subject, then, record))
-    grouped = defaultdict(list)
-    for subject, then, record in found:
-        grouped[subject, record["clause"], then].append(record)
-    for (subject, clause, then), several in grouped.items():
-        results.add(subject.id, clause, [_result(several, then, subject, outcomes)])
+        return [each for each in left if each["run"]["target"] in targets[:1]]
+
+    def _of_test(self, test: ManifestNode, sql: str) -> Iterator[_Json]:
+        if (records := _comment("results", sql)) and (run := _comment("run", sql)):
+            entry = self.macros._outcome(self.macros._tested_node(test.raw), records, "test")
+            only_warns = str(test.raw["config"].get("severity")).lower() == "warn"
+            yield {**entry, "only_warns": only_warns, "run": run, "hashes": run.get("hashes")}
+
+    def _of_gate(self, model: ManifestNode) -> Iterator[_Json]:
+        for sql in self.files_of(model) if self.macros._facts(model.raw) else ():
+            if (audit := _comment("gate", sql)) and (run := audit.get("run")):
+                entry = self.macros._outcome(model.raw, audit["results"], audit["stage"])
+                yield {**entry, "run": run, "hashes": run.get("hashes")}
 
 
-def _left_earlier(
-    manifest: Manifest, files_of: _FilesOf, outcomes: _Outcomes
-) -> Iterator[tuple[_Subject, datetime, _Record]]:
-    """A test's file, and a blocked model's, keep their records until dbt comes to that node again."""
-    for node in manifest.nodes.values():
-        if node.kind == "test" and _metadata(node).get("namespace") == "dbt_odcs":
-            subject, records = _tested(node, manifest), [each for sql in files_of(node) for each in _records(node, sql)]
-        elif node.kind == "model" and _facts(node):
-            blocked = [audit for audit in _audits(node, files_of) if audit["stage"] == "blocked" and audit.get("run")]
-            last = max(blocked, key=lambda audit: audit["run"]["at"], default=None)
-            built = _of_build(node, {"status": "error"}, [last], outcomes) if last else []
-            subject, records = _subject(node), [{**record, "run": last["run"]} for record in built] if last else []
-        else:
-            continue
-        yield from ((subject, utc(each["run"]["at"]), each) for each in records if subject and each.get("run"))
+def _is_retry(run: _Json) -> bool:
+    return run["args"]["which"] == "retry" or "retry" in run["args"].get("invocation_command", "").split()
 
 
-def _result(records: Sequence[_Record], at: datetime, subject: _Subject, outcomes: _Outcomes) -> Result:
-    """Of one clause, from its test and from the gate for each batch."""
-
-    def rank(record: _Record) -> int:
-        source = record["stage"] if record.get("stage") in ("gate", "blocked") else "test"
-        is_excused = source != "test" and (record.get("held") or record.get("tolerated"))
-        return int(outcomes["precedence"].index(f"{source} {'excused' if is_excused else record['status']}"))
-
-    last = sorted(records, key=rank)[-1]
-    return Result(
-        at=at,
-        verdict=Verdict(last["status"]),
-        measured=last.get("measured"),
-        limit=last.get("limit_value"),
-        stage=last.get("stage", "test"),
-        held=sum(record.get("held") or 0 for record in records if record.get("stage") == "gate"),
-        unit=last.get("unit"),
-        kind=last.get("check"),
-        promised=last.get("limit"),
-        message=last.get("message"),
-        tolerated=last.get("tolerated"),
-        version=subject.version,
-        contract=subject.contract,
-        terms=(last.get("run") or {}).get("terms", {}).get(last["clause"]),
-        failed_parents=last.get("failed_parents"),
-    )
+def _time(entry: _Json) -> datetime:
+    return utc(entry["run"]["at"])
 
 
 def _comment(name: str, sql: str) -> Any:
     found = re.search(rf"(?m)^-- dbt_odcs_{name}: (.*)$", sql)
     return json.loads(found[1]) if found else None
-
-
-def _audits(model: ManifestNode, files_of: _FilesOf) -> list[_Record]:
-    return list(filter(None, (_comment("gate", text) for text in files_of(model))))
-
-
-def _facts(node: ManifestNode) -> Mapping[str, Any]:
-    return (node.raw["config"].get("meta") or node.raw.get("meta") or {}).get("odcs") or {}
-
-
-def _metadata(test: ManifestNode) -> Mapping[str, Any]:
-    """An expectation's test is a singular one, which has it in its meta."""
-    return test.raw.get("test_metadata") or _facts(test).get("test") or {}
-
-
-def _subject(node: ManifestNode) -> _Subject:
-    return _Subject(node.unique_id, _facts(node).get("id"), _facts(node).get("version"))
-
-
-def _tested(test: ManifestNode, manifest: Manifest) -> _Subject | None:
-    arguments = _metadata(test).get("kwargs", {})
-    if table := _facts(test).get("table"):
-        return _Subject(expectation_id(arguments["contract"]["id"], table), arguments["contract"]["id"], None)
-    call, parents = str(arguments.get("model")), filter(None, map(manifest.nodes.get, test.depends_on))
-    sources = (node for node in parents if f"source('{node.raw.get('source_name')}', '{node.name}')" in call)
-    node = manifest.nodes.get(test.raw.get("attached_node", "")) or next(sources, None)
-    return _subject(node) if node else None
-
-
-def _records(test: ManifestNode, sql: str) -> Iterator[_Record]:
-    run, only_warns = _comment("run", sql), str(test.raw["config"].get("severity")).lower() == "warn"
-    for record in _comment("results", sql) or ():
-        yield {**record, "run": run, **({"status": "warn"} if only_warns and record["status"] == "fail" else {})}
-
-
-def _of_test(test: ManifestNode, result: _Record, clauses: Sequence[str], outcomes: _Outcomes) -> Iterator[_Record]:
-    status, count, custom = result["status"], result["failures"], _facts(test).get("clause")
-    # dbt v2 keeps a test's SQL only in the manifest.
-    if records := [*_records(test, result.get("compiled_code", test.raw.get("compiled_code")) or "")]:
-        yield from records
-    elif status == "error" or custom:
-        wording = outcomes["tests"]["error" if status == "error" else "one" if count == 1 else "many"]
-        message = None if status == "pass" else wording.format(name=test.name, count=count)
-        for clause in [custom] if custom else clauses:
-            yield {"clause": clause, "status": status, "measured": count, "unit": "rows", "message": message}
-
-
-def _failed_parents(model: ManifestNode, ran: Mapping[str, _Record], manifest: Manifest) -> str:
-    """The nodes above it that failed to build, or failed a test."""
-    failed: set[str] = set()
-    for node_id, result in ran.items():
-        if result["status"] in ("error", "fail", "partial success") and (node := manifest.nodes.get(node_id)):
-            tested = [node.raw["attached_node"]] if node.raw.get("attached_node") else node.depends_on
-            failed.update(tested if node.kind == "test" else [node_id])
-        elif result["status"] in ("error", "fail"):
-            failed.update(manifest.raw.get("unit_tests", {}).get(node_id, {}).get("depends_on", {}).get("nodes", ()))
-    above = list(model.depends_on)
-    for node_id in above:
-        if node_id not in failed and (parent := manifest.nodes.get(node_id)):
-            above += (each for each in parent.depends_on if each not in above)
-    nodes = (manifest.nodes[each] for each in above if each in failed and each in manifest.nodes)
-    return ", ".join(sorted({".".join(filter(None, [node.raw.get("source_name"), node.name])) for node in nodes}))
-
-
-def _of_build(
-    model: ManifestNode, result: _Record, audits: Sequence[_Record], outcomes: _Outcomes, failed_parents: str = ""
-) -> list[_Record]:
-    status, is_blocked = result["status"], any(audit["stage"] == "blocked" for audit in audits)
-    is_unexplained = status == "error" and not is_blocked
-    refusals = list(_refusals(model, result["message"] or "", outcomes)) if is_unexplained else []
-    if any(refusal["published"] for refusal in refusals):
-        status = "published"
-    elif is_blocked or refusals:
-        status = "partly blocked" if status == "partial success" else "blocked"
-    build = {"clause": BUILD, "check": "build", **outcomes["builds"].get(status, outcomes["builds"]["error"])}
-    if failed_parents:
-        build |= {"failed_parents": failed_parents, "message": outcomes["failed_parents"].format(failed_parents)}
-    return [
-        *({**record, "stage": each["stage"], "run": each.get("run")} for each in audits for record in each["results"]),
-        *({**record, "stage": "blocked" if status == "blocked" else "build"} for record in (*refusals, build)),
-    ]
-
-
-def _refusals(model: ManifestNode, message: str, outcomes: _Outcomes) -> Iterator[_Record]:
-    names = {name.lower(): name for name in model.raw.get("columns", {})}
-    constraints = [constraint["type"] for constraint in model.raw.get("constraints", ())]
-    for refusal in outcomes["refusals"]:
-        for name in (name for pattern in refusal["patterns"] for name in re.findall(f"(?im){pattern}", message)):
-            column = names.get(name.strip().lower())
-            if column or refusal.get("any_column") or refusal.get("constraint") in constraints:
-                texts = {key: refusal[key].format(column=column or name) for key in ("clause", "message")}
-                yield {**texts, "check": refusal["check"], "status": "fail", "published": refusal.get("published")}

@@ -1,5 +1,6 @@
 """The geometry of the plots and of the version timeline. The templates draw them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -7,12 +8,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from dbt_odcs.model import ServiceLevelKind
+from dbt_odcs.report.health import ClauseHealth
 from dbt_odcs.report.pages import Page
-from dbt_odcs.report.results import Result, Stretch, Verdict, utc
-from dbt_odcs.report.standing import ClauseStanding
+from dbt_odcs.report.results import Result, Verdict, utc
 from dbt_odcs.report.wording import day, quantity
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 330, 14, 104
+RECENT, _PARTS = 60, 30  # the results that each get a point, and the parts into which those before them are grouped
 
 
 class Dot(NamedTuple):
@@ -22,7 +24,7 @@ class Dot(NamedTuple):
 
 
 class Plot(NamedTuple):
-    clause: ClauseStanding
+    clause: ClauseHealth
     dots: list[Dot]
     line: list[Dot]  # what was published
     limit_paths: list[str]
@@ -31,36 +33,34 @@ class Plot(NamedTuple):
     end: str
 
 
-def plots(clauses: Sequence[ClauseStanding]) -> list[Plot]:
-    """A count of offending rows that was always 0 is a flat line, and gets no plot."""
+def plots(clauses: Sequence[ClauseHealth], start: datetime | None) -> list[Plot]:
+    """Of the results since `start`. A count of offending rows that was always 0 is a flat line, and gets no plot."""
     return [
         _plot(clause, points)
         for clause in clauses
-        if len(points := sorted(_points(clause), key=lambda point: point.at)) > 1
+        if len(points := sorted(_points(clause, start), key=lambda point: point.at)) > 1
         if any(point.measured or point.limit or point.verdict is not Verdict.PASS for point in points)
     ]
 
 
-def _points(clause: ClauseStanding) -> Iterator[Result]:
-    """Its recent results, and before them the worst of each stretch of the window."""
-    measured = [result for result in clause.results if result.measured is not None]
-    yield from measured
-    first = {result.blocked: result.at for result in reversed(measured)}
-    for each in clause.stretches:
-        stage = "blocked" if each.blocked else "test"
-        for at in {each.first} if each.verdict is Verdict.PASS else {each.first, each.last}:
-            if at < first.get(each.blocked, at):
-                yield Result(at, each.verdict, _worst(each), each.limit, stage, unit=measured[-1].unit)
+def _points(clause: ClauseHealth, start: datetime | None) -> Iterator[Result]:
+    """Its recent results. Before those, the worst of each status in each part of the period, and a breach's ends."""
+    measured = [each for each in clause.results if each.measured is not None and each.at >= (start or each.at)]
+    earlier = measured[:-RECENT]
+    yield from measured[-RECENT:]
+    parts = defaultdict(list)
+    for each in earlier:
+        part = int(_PARTS * (each.at - measured[0].at) / (measured[-1].at - measured[0].at))
+        parts[part, each.verdict, each.blocked, each.limit].append(each)
+    for (_, verdict, _, limit), found in parts.items():
+        distances = {each: abs((each.measured or 0) - (limit or 0)) for each in found}
+        if verdict is Verdict.PASS:
+            yield (max if limit is None else min)(found, key=distances.__getitem__)
+        else:
+            yield from {found[0], max(found, key=distances.__getitem__), found[-1]}
 
 
-def _worst(stretch: Stretch) -> float:
-    if (limit := stretch.limit) is None:
-        return stretch.highest
-    choose = min if stretch.verdict is Verdict.PASS else max
-    return choose(stretch.lowest, stretch.highest, key=lambda value: abs(value - limit))
-
-
-def _plot(clause: ClauseStanding, points: Sequence[Result]) -> Plot:
+def _plot(clause: ClauseHealth, points: Sequence[Result]) -> Plot:
     unit = points[-1].unit
     values = [value for point in points for value in (point.measured, point.limit) if value is not None]
     low, high = min(values), max(values)

@@ -1,10 +1,10 @@
 """What dbt found for each clause, and the history that the on-run-end hooks copy out of the warehouse."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from enum import Enum
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from dbt_odcs.odcs.durations import parse_moment
 
 HISTORY_FORMAT = 1
 BUILD = "dbt.build"  # the clause that says whether dbt built and published the model
+PARENT = "dbt.parent"  # of a view: says that a table under it was rebuilt
 AGED = "aged"  # the stage of a freshness result that was carried forward in time, and not measured
 
 
@@ -46,7 +47,7 @@ class Result(NamedTuple):
     tolerated: str | None = None  # the reason
     version: str | None = None  # the contract's
     contract: str | None = None  # its id
-    terms: str | None = None  # a hash of the arguments that it was checked with
+    hash: str | None = None  # of the arguments that it was checked with
     failed_parents: str | None = None  # of a skipped build, between commas
 
     @property
@@ -55,7 +56,7 @@ class Result(NamedTuple):
 
     @property
     def is_hand_written(self) -> bool:
-        return self.contract is None or self.terms == "hand-written"
+        return self.contract is None or self.hash == "hand-written"
 
     @property
     def is_breach(self) -> bool:
@@ -64,41 +65,6 @@ class Result(NamedTuple):
     @property
     def is_late(self) -> bool:
         return self.measured is None or self.limit is None or self.measured > self.limit
-
-    @property
-    def spends_budget(self) -> bool:
-        """Passing only `warn_after` does not."""
-        is_early_warning = self.verdict is Verdict.WARN and self.kind == "freshness" and not self.is_late
-        return not (self.blocked or self.verdict is Verdict.PASS or is_early_warning)
-
-
-class Incident(NamedTuple):
-    started_at: datetime
-    ended_at: datetime | None = None
-    reached_readers_at: datetime | None = None  # None where no published row is known to have broken the clause
-    failed_runs: int = 0
-    blocked_runs: int = 0
-
-
-class Stretch(NamedTuple):
-    """The results of one verdict in a thirtieth of the window."""
-
-    first: datetime
-    last: datetime
-    verdict: Verdict
-    blocked: bool
-    lowest: float
-    highest: float
-    limit: float | None
-
-
-class Summary(NamedTuple):
-    """What the views had of a clause at one time."""
-
-    until: datetime | None = None
-    counts: tuple[int, ...] = (0, 0, 0)  # checks, breaches and blocked builds
-    incidents: tuple[Incident, ...] = ()
-    stretches: tuple[Stretch, ...] = ()
 
 
 class Window(NamedTuple):
@@ -109,11 +75,12 @@ class Window(NamedTuple):
 @dataclass
 class Results:
     by_node: dict[str, dict[str, tuple[Result, ...]]] = field(default_factory=dict)  # by clause, oldest first
-    summaries: dict[str, dict[str, Summary]] = field(default_factory=dict)
-    summarized_at: dict[str, datetime] = field(default_factory=dict)  # by node
+    aging: dict[str, dict[str, str]] = field(default_factory=dict)  # by node and clause, the status when overdue
     target: str | None = None
+    settings_target: str | None = None  # the name under `targets:` that applied, where history recorded the run
     given_target: str | None = None  # by --target, where history did not record the run
     has_history: bool = False
+    copied_at: datetime | None = None  # when the last recorded run ended
     window: Window | None = None
 
     @property
@@ -126,8 +93,10 @@ class Results:
         by_time = {result.at: result for result in (*known.get(clause, ()), *results)}
         known[clause] = tuple(by_time[at] for at in sorted(by_time))
 
-    def summary(self, node: str, clause: str) -> Summary:
-        return self.summaries.get(node, {}).get(clause, Summary())._replace(until=self.summarized_at.get(node))
+    def set_aging(self, clauses: Iterable[Mapping[str, str]]) -> None:
+        """As the macro `_aging_clauses` gives them."""
+        for each in clauses:
+            self.aging.setdefault(each["node_id"], {})[each["clause"]] = each["overdue"]
 
 
 def expectation_id(contract: str, table: str) -> str:
@@ -137,13 +106,14 @@ def expectation_id(contract: str, table: str) -> str:
 
 def counted_once(results: tuple[Result, ...]) -> tuple[Result, ...]:
     """`dbt run` and a later `dbt test` judge one build twice, so the gate's result gives way to a test that agrees."""
-    return (*(first for first, then in pairwise(results) if not is_repeat(first, then)), *results[-1:])
+    return (*(first for first, then in pairwise(results) if not _is_repeat(first, then)), *results[-1:])
 
 
-def is_repeat(first: Result, then: Result) -> bool:
+def _is_repeat(first: Result, then: Result) -> bool:
     return (first.stage, then.stage, first.verdict) == ("gate", "test", then.verdict)
 
 
+@cache
 def utc(text: str) -> datetime:
     moment = parse_moment(text)
     if not isinstance(moment, datetime):
@@ -154,49 +124,28 @@ def utc(text: str) -> datetime:
 _TEXTS = ("promised", "message", "tolerated", "contract_version", "contract_id", "terms_hash", "failed_parents")
 
 
+def result_of(row: Mapping[str, Any], at: datetime) -> Result:
+    """Of a row of the results table."""
+    numbers = row.get("measured"), row.get("limit_value")
+    rest = row["stage"], row.get("held_rows") or 0, row.get("unit"), row.get("check_type"), *map(row.get, _TEXTS)
+    return Result._make((at, Verdict(row["status"]), *numbers, *rest))
+
+
 def read_history(data: Mapping[str, Any], results: Results) -> None:
     """Adds a copy, as macros/results/copies.sql writes it, to those that are older."""
     if data["format"] != HISTORY_FORMAT:
         raise ValueError(f"it has format {data['format']}, and this dbt-odcs reads format {HISTORY_FORMAT}")
-    results.target, results.has_history = data["target"], True
+    results.target, results.settings_target, results.has_history = data["target"], data.get("settings_target"), True
+    results.copied_at = utc(data["until"]) if "until" in data else None
     results.window = Window(*data["window"]) if "window" in data else None
     for row in data["clauses"]:
-        *earlier, last = sorted((_result(row, *cells) for cells in _cells(row["points"])), key=lambda each: each.at)
+        points = (_point(row, *cells.split("|")) for cells in row["points"].split(","))
+        *earlier, last = sorted(points, key=lambda each: each.at)
         results.add(row["node_id"], row["clause"], [*earlier, Result._make((*last[:8], *map(row.get, _TEXTS)))])
-    found: dict[str, dict[str, Summary]] = defaultdict(lambda: defaultdict(Summary))
-    for name, read in (("counts", _counts), ("incidents", _incidents), ("stretches", _stretches)):
-        for node, clause, packed in data.get(name, ()):
-            values: dict[str, Any] = {name: tuple(read(packed))}
-            found[node][clause] = found[node][clause]._replace(**values)
-    for node in data.get("summarized", ()):
-        results.summaries[node], results.summarized_at[node] = found[node], utc(data["until"])
+        results.aging.get(row["node_id"], {}).pop(row["clause"], None)
+    results.set_aging(data.get("aging", ()))
 
 
-def _cells(packed: str) -> list[list[str]]:
-    return [each.split("|") for each in packed.split(",")]
-
-
-def _number(text: str) -> float | None:
-    return float(text) if text else None
-
-
-def _result(row: Mapping[str, Any], at: str, stage: str, status: str, *numbers: str) -> Result:
-    measured, limit, held = map(_number, [*numbers, ""][:3])
+def _point(row: Mapping[str, Any], at: str, stage: str, status: str, *numbers: str) -> Result:
+    measured, limit, held = (float(text) if text else None for text in [*numbers, ""][:3])
     return Result(utc(at), Verdict(status), measured, limit, stage, int(held or 0), row["unit"], row.get("check_type"))
-
-
-def _counts(packed: str) -> Iterator[int]:
-    return map(int, packed.split("|"))
-
-
-def _incidents(packed: str) -> Iterator[Incident]:
-    for start, end, reached, failed, blocked in sorted(_cells(packed), key=lambda cells: utc(cells[0])):
-        yield Incident(
-            utc(start), utc(end) if end else None, utc(reached) if reached else None, int(failed), int(blocked)
-        )
-
-
-def _stretches(packed: str) -> Iterator[Stretch]:
-    for first, last, status, blocked, lowest, highest, limit in _cells(packed):
-        values = float(lowest), float(highest), _number(limit)
-        yield Stretch(utc(first), utc(last), Verdict(status), blocked == "1", *values)

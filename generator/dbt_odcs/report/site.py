@@ -12,9 +12,9 @@ from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.report import pages as rows
 from dbt_odcs.report import plots, wording
 from dbt_odcs.report.addresses import short_address
+from dbt_odcs.report.health import ProjectHealth
 from dbt_odcs.report.pages import Page
 from dbt_odcs.report.results import utc
-from dbt_odcs.report.standing import Standings
 
 MARK = '<meta name="generator" content="dbt-odcs report">'
 # From the one that needs attention most.
@@ -36,7 +36,7 @@ _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _RIGHT_TO_LEFT = re.compile(f"({_LETTER}(?:[^A-Za-z]*{_LETTER})?[0-9_]*|[\u202a-\u202e\u2066-\u2069])")
 
 
-def render_site(sources: Sequence[Standings], pages: Sequence[Page]) -> dict[str, str]:
+def render_site(sources: Sequence[ProjectHealth], pages: Sequence[Page]) -> dict[str, str]:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -72,7 +72,7 @@ def render_site(sources: Sequence[Standings], pages: Sequence[Page]) -> dict[str
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     badges = {page.path: page.badge for page in pages}
-    listed = sorted(pages, key=lambda page: (list(_STATUSES).index(badges[page.path]), page.standing.title.lower()))
+    listed = sorted(pages, key=lambda page: (list(_STATUSES).index(badges[page.path]), page.health.title.lower()))
     index = environment.get_template("index.html")
     files = {"index.html": index.render(pages=listed, totals=Counter(badges.values()), shown=sources)}
     shortened = Counter(short_address(page.contract) for page in pages)

@@ -65,7 +65,7 @@ def test_mail_gets_no_tag_and_no_header_from_a_contract(format_):
         deliver([message(plain(MARKUP), details=[plain(MARKUP), "--args '{model: orders}'"])], address)
     [mail] = server.take()
     body = mail.get_body().get_content()
-    assert (mail["Bcc"], ACTIVE.findall(mail["Subject"] + body)) == (None, [])
+    assert (mail["Bcc"], ACTIVE.findall(mail["CheckedObject"] + body)) == (None, [])
     assert format_ or "--args '{model: orders}'" in body
 
 

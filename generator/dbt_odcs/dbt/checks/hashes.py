@@ -1,9 +1,7 @@
-"""Tells whether a result is about a clause as it is now written. The macro `_terms_by_clause` makes the same hashes."""
-
-import hashlib
-import json
+"""What tells whether a result is about a clause as it is now written."""
 
 from dbt_odcs.clauses import Clause, kinds
+from dbt_odcs.clauses.outcome import CheckArguments
 from dbt_odcs.dbt.binding.sql_files import data_types
 from dbt_odcs.dbt.checks.bound_clauses import BoundClause
 from dbt_odcs.dbt.checks.suite import Suite, Test
@@ -18,14 +16,10 @@ def types_of(clause: Clause, suite: Suite) -> tuple[str, ...]:
     return tuple(data_types(clause.origin, suite.context.dialects).values())
 
 
-def terms_of(test: Test) -> dict[BoundClause, str]:
-    """A hash of each clause's arguments, unless they hold Jinja, which dbt may have rendered."""
+def arguments_of(test: Test) -> dict[BoundClause, CheckArguments]:
+    """What the macro `_hashes` gets of each clause, unless it holds Jinja, which dbt may have rendered."""
     if test.macro == "contract_drift":
         return {}
-    scope = [test.arguments.get("window"), test.arguments.get("filter")]
-    texts = {bound: json.dumps(argument([bound.arguments, *scope]), sort_keys=True) for bound in test.clauses}
-    return {
-        bound: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:12]
-        for bound, text in texts.items()
-        if "{{" not in text
-    }
+    scope = argument(test.arguments.get("window")), argument(test.arguments.get("filter"))
+    written = {bound: CheckArguments(argument(bound.arguments), *scope) for bound in test.clauses}
+    return {bound: each for bound, each in written.items() if "{{" not in repr(each)}

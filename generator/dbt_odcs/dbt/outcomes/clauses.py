@@ -6,7 +6,7 @@ from dbt_odcs.clauses import Clause, contract_clauses, kinds
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
 from dbt_odcs.dbt.checks.bound_clauses import BoundClause
 from dbt_odcs.dbt.checks.custom_tests import name_of
-from dbt_odcs.dbt.checks.hashes import terms_of, types_of
+from dbt_odcs.dbt.checks.hashes import arguments_of, types_of
 from dbt_odcs.dbt.checks.suite import Suite
 from dbt_odcs.dbt.outcomes.overrides import overrides_of
 from dbt_odcs.diagnostics import Diagnostics
@@ -21,7 +21,7 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
     node, contract = suite.node, suite.node.contract
     owner = (contract.id, str(contract.version), str(node.ref))
     tests = {bound: test.name for test in suite.tests for bound in test.clauses}
-    terms = {bound: hashed for test in suite.tests for bound, hashed in terms_of(test).items()}
+    arguments = {bound: each for test in suite.tests for bound, each in arguments_of(test).items()}
 
     def outcome(bound: BoundClause, status: ClauseStatus, detail: str) -> Outcome:
         clause, test = bound.clause, tests.get(bound)
@@ -39,7 +39,7 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
         elif clause.kind is kinds.COLUMN and node.file:
             detail += "; dbt's model contract is off, as extra columns are allowed"
         is_gated = None if gated is None or status is not _ENFORCED else can_block
-        written = terms.get(bound), types_of(clause, suite)
+        written = arguments.get(bound), types_of(clause, suite)
         return Outcome(clause, clause.at, *owner, clause.id, status, detail, test, is_gated, config, *written)
 
     for bound in suite.clauses:

@@ -16,15 +16,15 @@ from dbt_odcs.dbt.syntax.escaping import call_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.references import Catalog
-from dbt_odcs.project.commands.status import read_standings
+from dbt_odcs.project.commands.status import read_health
 from dbt_odcs.project.files.contracts import contract_files, load_files, project_contract_files, read_bounded, relative
 from dbt_odcs.project.files.expectations import expectation_paths, load_expectations
 from dbt_odcs.project.files.manifests import manifest_in, read_manifest, target_folder
 from dbt_odcs.project.files.root import Project, open_project
 from dbt_odcs.report.addresses import addresses
 from dbt_odcs.report.assess import unbuilt
+from dbt_odcs.report.health import ProjectHealth
 from dbt_odcs.report.pages import Difference, Expectation, Page
-from dbt_odcs.report.standing import Standings
 
 _DIFFERENCES = {
     rulebook.COLUMN_RENAMED: "renamed",
@@ -61,18 +61,18 @@ def read_pages(
     adapters: Sequence[str],
     target_path: Path | None,
     consumers: Sequence[Path],
-) -> tuple[list[Standings], list[Page]]:
+) -> tuple[list[ProjectHealth], list[Page]]:
     """`paths` are files and folders of contracts. Each project is a consumer of the others."""
     now, given = datetime.now(timezone.utc), [*map(read_manifest, consumers)]
     manifests = [manifest_in(target_folder(project, target_path)) for project in projects]
-    found: list[tuple[Standings, Settings]] = []
+    found: list[tuple[ProjectHealth, Settings]] = []
     for project, own in zip(projects, manifests, strict=True):
         others = [each for each in (*manifests, *given) if each and each is not own]
         with _located(project.root, base):
-            standings = read_standings(
+            project_health = read_health(
                 project, diagnostics, adapters=adapters, target_path=target_path, consumers=others, now=now, own=own
             )
-        found.append((standings, project.settings))
+        found.append((project_health, project.settings))
     folders = [folder for project in projects for folder in expectation_paths(project)]
     beside = (file for project in projects for file in project_contract_files(project, Diagnostics()))
     files = [file for file in beside if b"expects" in read_bounded(file)]  # the others need no second parse
@@ -80,7 +80,7 @@ def read_pages(
     if paths:
         built = {(each.contract.id, each.contract.version.major) for of, _ in found for each in of.contracts}
         loose = [each for each in _contracts_in(paths, base) if (each.id, each.version.major) not in built]
-        found.append((Standings(project=None, now=now, contracts=unbuilt(loose)), Settings()))
+        found.append((ProjectHealth(project=None, now=now, contracts=unbuilt(loose)), Settings()))
     diagnostics.stop_on_errors()
 
     places = iter(addresses([(of.project, each.contract) for of, _ in found for each in of.contracts]))
@@ -116,7 +116,9 @@ def _contracts_in(paths: Sequence[Path], base: Path) -> list[Contract]:
     return contracts
 
 
-def _pages(of: Standings, settings: Settings, expected: Sequence[Contract], places: Iterator[str]) -> Iterator[Page]:
+def _pages(
+    of: ProjectHealth, settings: Settings, expected: Sequence[Contract], places: Iterator[str]
+) -> Iterator[Page]:
     contracts, side = [each.contract for each in of.contracts if not each.contract.options.expects], Side(settings)
     terms, catalog = Terms(side, side, expectations=expected), Catalog(contracts)
     unmet = defaultdict(list)
@@ -126,13 +128,13 @@ def _pages(of: Standings, settings: Settings, expected: Sequence[Contract], plac
     for expectation in expected:
         if named := expectation.options.expects:
             by_version[named.id, named.version].append(Expectation(expectation, unmet[id(expectation)]))
-    tolerances = settings.targets.get(of.target or "", {}).get("tolerances", settings.tolerances)
-    for standing in of.contracts:
-        contract, successor = standing.contract, standing.successor
+    tolerances = settings.targets.get(of.settings_target or "", {}).get("tolerances", settings.tolerances)
+    for health in of.contracts:
+        contract, successor = health.contract, health.successor
         changes = Comparer(catalog, catalog, terms).changes(contract, successor) if successor else []
-        refs = [ref for each in standing.objects for ref in (each.ref, each.masked_view) if ref]
+        refs = [ref for each in health.objects for ref in (each.ref, each.masked_view) if ref]
         yield Page(
-            standing,
+            health,
             of,
             next(places),
             calls={ref: call_of(ref) for own in refs for ref in (own, own._replace(project=of.project))},

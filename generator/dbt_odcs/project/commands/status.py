@@ -1,4 +1,4 @@
-"""Reads what the report, the alerts and the metrics all say: how each contract of a project stands."""
+"""Reads the status of a project's contracts, for the report, the alerts and the metrics."""
 
 from collections.abc import Sequence
 from datetime import datetime, timezone
@@ -14,13 +14,16 @@ from dbt_odcs.model import NodeRef
 from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.project.commands.generate import plan_generation
 from dbt_odcs.project.files.manifests import manifest_in, read_manifest, target_folder
+from dbt_odcs.project.files.package_copy import package_folder
 from dbt_odcs.project.files.root import Project
 from dbt_odcs.project.files.run_results import read_results
-from dbt_odcs.report.assess import Evidence, Subject, assess
-from dbt_odcs.report.standing import Standings
+from dbt_odcs.report.assess import CheckedObject, Evidence, assess
+from dbt_odcs.report.health import ProjectHealth
+from dbt_odcs.report.history import analyze
+from dbt_odcs.report.macros import Macros
 
 
-def read_standings(
+def read_health(
     project: Project,
     diagnostics: Diagnostics,
     *,
@@ -29,28 +32,32 @@ def read_standings(
     consumers: Sequence[Path | Manifest] = (),
     now: datetime | None = None,
     own: Manifest | None = None,
-) -> Standings:
+) -> ProjectHealth:
     """`own` is the project's manifest, for a caller that has read it already."""
     target = target_folder(project, target_path)
     own = own or manifest_in(target)
-    # What is not enforced is part of the standing; the other warnings are for `generate` to give.
+    # What is not enforced is part of the status; the other warnings are for `generate` to give.
     plan = plan_generation(project, adapters, Diagnostics()).plan
     contracts = [*plan.contracts, *{id(node.contract): node.contract for node in plan.expected}.values()]
     subjects = [_subject(node, project.name, own) for node in plan.nodes]
     subjects += (_expected(node, project.name) for node in plan.expected)
-    results = read_results(target, own, plan.clauses, diagnostics if contracts else Diagnostics())
+    results = read_results(project, target, own, diagnostics if contracts else Diagnostics())
     others = (each if isinstance(each, Manifest) else read_manifest(each) for each in consumers)
     manifests = (*filter(None, [own]), *others)
     now = max(filter(None, [now or datetime.now(timezone.utc), results.as_of]))
-    of_target = project.settings.targets.get(results.target or "", {})
-    only_warn = of_target.get("service_levels", project.settings.service_levels) == "warn"
-    evidence = Evidence(results, Graph(project.name, manifests).children, now, only_warn)
-    return Standings(
+    macros = Macros(package_folder(), {})
+    evidence = Evidence(
+        analyze(results, package_folder(), now),
+        Graph(project.name, manifests).children,
+        lambda arguments: macros._hashes([arguments.check], arguments.window, arguments.filter)[0],
+    )
+    return ProjectHealth(
         project=project.name,
         now=now,
         contracts=assess(contracts, subjects, plan.clauses, evidence),
         target=results.target,
         steady_target=results.target if results.has_history else results.given_target,
+        settings_target=results.settings_target or results.target,
         has_history=results.has_history,
         window=results.window,
         as_of=results.as_of,
@@ -58,13 +65,13 @@ def read_standings(
     )
 
 
-def _expected(node: BoundNode, project: str) -> Subject:
+def _expected(node: BoundNode, project: str) -> CheckedObject:
     ref = node.ref
     node_id = f"{node.kind}.{ref.project or project}.{ref}{'' if ref.source else f'.v{node.major}'}"
-    return Subject(node.contract, node.table, ref, node_id, None, not node.unchecked, ages=False)
+    return CheckedObject(node.contract, node.table, ref, node_id, None, not node.unchecked)
 
 
-def _subject(node: BoundNode, project: str, manifest: Manifest | None) -> Subject:
+def _subject(node: BoundNode, project: str, manifest: Manifest | None) -> CheckedObject:
     """The manifest knows the configs that are Jinja, but may be older than the contract."""
     node_id = node.unique_id(project)
     built = manifest.nodes.get(node_id) if manifest else None
@@ -74,7 +81,6 @@ def _subject(node: BoundNode, project: str, manifest: Manifest | None) -> Subjec
     materialization = node.materialization or (built.raw["config"].get("materialized") if built else None)
     if materialization == "ephemeral" and access == "public":
         access = "protected"
-    ages = materialization in ("table", "incremental", "seed", "snapshot")
     is_model, is_in_dbt = node.kind == "model", not node.unchecked or materialization == "ephemeral"
     masked = NodeRef(name) if (name := view_name(node)) else None
-    return Subject(node.contract, node.table, node.ref, node_id, access if is_model else None, is_in_dbt, ages, masked)
+    return CheckedObject(node.contract, node.table, node.ref, node_id, access if is_model else None, is_in_dbt, masked)

@@ -1,16 +1,17 @@
 """Reads the results that dbt left in its target folder."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from dbt_odcs.clauses.outcome import Outcome
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
 from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.latest_run import checked_data, read_run
+from dbt_odcs.project.files.package_copy import package_folder
+from dbt_odcs.project.files.root import Project
+from dbt_odcs.report.latest_run import Artifacts
 from dbt_odcs.report.results import Results, read_history, utc
 from dbt_odcs.report.wording import minute
 
@@ -18,33 +19,44 @@ from dbt_odcs.report.wording import minute
 HISTORY_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-0.sql"
 WHOLE_HISTORY_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-1.sql"
 _ARGUMENTS_FILE = "run/dbt_odcs/dbt_project.yml/hooks/dbt_odcs-on-run-end-2.sql"  # only dbt v2 needs and writes it
+_ARTIFACTS = ("run_results.json", "sources.json")
 _RESULTS_MODEL = "model.dbt_odcs.odcs_results"
 
 
-def read_results(
-    target: Path, manifest: Manifest | None, clauses: Sequence[Outcome], diagnostics: Diagnostics
-) -> Results:
-    results, recorded_run, run_file = Results(), None, target / "run_results.json"
+def read_results(project: Project, target: Path, manifest: Manifest | None, diagnostics: Diagnostics) -> Results:
+    results, recorded_run = Results(), None
     # With history off now, a file left by another target would mix two warehouses.
     if (target / HISTORY_FILE).is_file() and (manifest is None or _RESULTS_MODEL in manifest.nodes):
         recorded_run = _read_history(target, results, diagnostics)
-    if manifest and run_file.is_file():
-        by_test = defaultdict(list)
-        for clause in clauses:
-            by_test[clause.test or ""].append(clause.id)
-        with _reading(run_file):
-            run = json.loads(run_file.read_bytes())
-            run["args"] |= _more_arguments(target, run["metadata"]["invocation_id"])
-            if run["metadata"]["invocation_id"] != recorded_run and checked_data(run):
-                read_run(run, manifest, by_test, partial(_files_of, target), results)
+    if manifest:
+        run, freshness = (_unrecorded(target / name, recorded_run, results) for name in _ARTIFACTS)
+        if run or freshness:
+            artifacts = Artifacts(
+                package_folder(), manifest, project.config.get("vars") or {}, partial(_files_of, target)
+            )
+            with _reading(target / _ARTIFACTS[0 if run else 1]):
+                if run:
+                    run["args"] |= _more_arguments(target, run["metadata"]["invocation_id"])
+                artifacts.add_results(results, run, freshness)
     if not results.by_node:
-        message = f"There are no results of a build or a test in {_label(target)}, so no clause has a verdict"
+        message = f"There are no results of a build or a test in {_label(target)}, so no clause has a result"
         hint = (
             "Run `dbt build` first, with the dbt package of this version. "
-            "Without `history: true`, other dbt commands overwrite its results."
+            "Without `history: true`, other dbt commands overwrite its results. "
+            "If dbt runs elsewhere, add --from-warehouse."
         )
         diagnostics.warn(NOWHERE, "no-results", message, hint)
     return results
+
+
+def _unrecorded(file: Path, recorded_run: str | None, results: Results) -> dict[str, Any] | None:
+    """One of dbt's artifacts, if its run came after the last one that history recorded."""
+    if not file.is_file():
+        return None
+    with _reading(file):
+        run: dict[str, Any] = json.loads(file.read_bytes())
+        is_later = results.copied_at is None or utc(run["metadata"]["generated_at"]) > results.copied_at
+        return run if is_later and run["metadata"]["invocation_id"] != recorded_run else None
 
 
 def _read_history(target: Path, results: Results, diagnostics: Diagnostics) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from dbt_odcs.alerts.problems import Finder
-from dbt_odcs.alerts.state import Level, Message, Problem, Recipient, Told, Tone
+from dbt_odcs.alerts.problems import ProblemFinder
+from dbt_odcs.alerts.state import Level, Message, Notified, Problem, Recipient, Tone
 from dbt_odcs.alerts.text import plain
 from dbt_odcs.model import Settings, Status
+from dbt_odcs.report.health import ContractHealth, ProjectHealth
 from dbt_odcs.report.results import BUILD, Verdict
-from dbt_odcs.report.standing import Standing, Standings
 from dbt_odcs.report.wording import day, minute
 
 _NOTICE_DAYS = (1, 7, 30)
@@ -25,34 +25,36 @@ _WORDS: dict[Level, tuple[str, str]] = {
 }
 
 
-def catch_up(recipient: Recipient, watched: Sequence[Standing], standings: Standings, settings: Settings) -> None:
+def queue_messages(
+    recipient: Recipient, watched: Sequence[ContractHealth], project_health: ProjectHealth, settings: Settings
+) -> None:
     """Adds to the outbox what began or ended since the recipient was last told."""
-    scope, majors = _scope(recipient, standings), Counter(map(_major, standings.contracts))
+    scope, majors = _scope(recipient, project_health), Counter(map(_major, project_health.contracts))
     before, now, outbox = recipient.told.get(scope, {}), {}, recipient.outbox
-    writer = _Writer(scope, standings, settings)
-    for standing in (each for each in watched if each.contract.status is not Status.RETIRED):
-        key = _major(standing)
+    writer = _Writer(scope, project_health, settings)
+    for health in (each for each in watched if each.contract.status is not Status.RETIRED):
+        key = _major(health)
         if majors[key] > 1:  # files that share an id
-            key += "".join(f"/{each.name}" for each in standing.objects[:1])
-        now[key], message = writer.news(key, standing, before.get(key))
+            key += "".join(f"/{each.name}" for each in health.objects[:1])
+        now[key], message = writer.update(key, health, before.get(key))
         if message:
             # News goes before the all-clears, but never before an earlier message about its contract.
             earlier = (place for place, each in enumerate(outbox, 1) if each.is_news or each.subject == message.subject)
             outbox.insert(max(earlier, default=0), message)
-    outbox += (writer.farewell(key, told) for key, told in before.items() if key not in now and told.problems)
+    outbox += (writer.no_longer_watched(key, told) for key, told in before.items() if key not in now and told.problems)
     recipient.told[scope] = now
 
 
-def _major(standing: Standing) -> str:
-    return f"{standing.contract.id}/v{standing.contract.version.major}"
+def _major(health: ContractHealth) -> str:
+    return f"{health.contract.id}/v{health.contract.version.major}"
 
 
-def _scope(recipient: Recipient, standings: Standings) -> str:
+def _scope(recipient: Recipient, project_health: ProjectHealth) -> str:
     """A pipeline's record, and its keys at a pager, stay the same when history or --target is turned on or off."""
-    project, defaults = standings.project or "", recipient.default_targets
-    if standings.target and not standings.steady_target:
-        defaults[project] = standings.target
-    target = standings.steady_target or defaults.get(project, "")
+    project, defaults = project_health.project or "", recipient.default_targets
+    if project_health.target and not project_health.steady_target:
+        defaults[project] = project_health.target
+    target = project_health.steady_target or defaults.get(project, "")
     named = f"{project}/{target}"
     return named if named in recipient.told or target != defaults.get(project) else f"{project}/"
 
@@ -60,28 +62,30 @@ def _scope(recipient: Recipient, standings: Standings) -> str:
 @dataclass(frozen=True, slots=True)
 class _Writer:
     scope: str
-    standings: Standings
+    project_health: ProjectHealth
     settings: Settings
 
-    def news(self, key: str, standing: Standing, told: Told | None) -> tuple[Told, Message | None]:
-        contract = standing.contract
-        name = plain(standing.title if contract.options.expects else f"{standing.title} {contract.version}", 80)
-        old, checked = told or Told(name), standing.checked_at and standing.checked_at.timestamp()
+    def update(self, key: str, health: ContractHealth, told: Notified | None) -> tuple[Notified, Message | None]:
+        contract = health.contract
+        name = plain(health.title if contract.options.expects else f"{health.title} {contract.version}", 80)
+        old, checked = told or Notified(name), health.checked_at and health.checked_at.timestamp()
         if checked and old.seen and checked < old.seen:  # an older target folder
             return old, None
-        found = Finder(self.standings.target, self.settings).problems(standing, old.problems)
+        found = ProblemFinder(self.project_health.target, self.settings, self.project_health.settings_target).problems(
+            health, old.problems
+        )
         problems = sorted(found, key=lambda problem: list(_WORDS).index(problem.level))
         known = {(each.key, each.level) for each in old.problems}
         began = [each for each in problems if (each.key, each.level) not in known]
-        ended = list(_endings(standing, old.problems, problems))
-        missed = list(self._missed(standing, old))
-        notice = self._notice(standing)
-        announced = [_end_date(standing)] if notice and notice != old.notice else []
+        ended = list(_endings(health, old.problems, problems))
+        missed = list(self._missed(health, old))
+        notice = self._notice(health)
+        announced = [_end_date(health)] if notice and notice != old.notice else []
         is_open, was_open = (any(each.level != "warning" for each in some) for some in (problems, old.problems))
-        is_sound = not is_open and standing.status in ("pass", "warn")
-        had_incident = not self.standings.has_history or any(clause.incidents for clause in standing.clauses)
+        is_sound = not is_open and health.status in ("pass", "warn")
+        had_incident = not self.project_health.has_history or any(clause.incidents for clause in health.clauses)
         ends_unknown_page = is_sound and had_incident and not old.pager_knows
-        new = Told(name, tuple(problems), checked or old.seen, notice, old.pager_knows or is_open or is_sound)
+        new = Notified(name, tuple(problems), checked or old.seen, notice, old.pager_knows or is_open or is_sound)
         if not (began or ended or missed or announced):
             return new, self._all_clear(key, name) if ends_unknown_page else None
 
@@ -89,16 +93,16 @@ class _Writer:
         heading = _WORDS[problems[0].level][0] if problems else "Recovered" if tone == "success" else "Ends soon"
         if tone == "success" and not missed and all(_UNCHECKED in line for line in ended):
             heading, tone = "No longer watched", "info"  # readers may still have the rows
-        standing_on = [each for each in problems if each not in began]
-        details = [*map(_line, began), *ended, *missed, *announced, *map(_line, standing_on)]
-        message = self._message(key, f"{heading}: {name}", tone, details, list(self._footer(standing)))
+        ongoing = [each for each in problems if each not in began]
+        details = [*map(_line, began), *ended, *missed, *announced, *map(_line, ongoing)]
+        message = self._message(key, f"{heading}: {name}", tone, details, list(self._footer(health)))
         if is_open and any(each.level != "warning" for each in began):
             message.incident = "open"
         elif not is_open and (was_open or missed or ends_unknown_page):
             message.incident = "closed"
         return new, message
 
-    def farewell(self, key: str, told: Told) -> Message:
+    def no_longer_watched(self, key: str, told: Notified) -> Message:
         why = "It was retired or removed, or its alerts now go elsewhere. What was open is no longer followed here."
         message = self._message(key, f"No longer watched: {told.name}", "info", [why], [])
         message.incident = "closed"
@@ -111,40 +115,40 @@ class _Writer:
         return message
 
     def _message(self, key: str, title: str, tone: Tone, details: list[str], footer: list[str]) -> Message:
-        place = ", ".join(filter(None, [self.standings.project, self.standings.steady_target]))
+        place = ", ".join(filter(None, [self.project_health.project, self.project_health.steady_target]))
         title = f"{title} ({plain(place, 50)})"
-        return Message(f"{self.scope}/{key}", title, tone, details, footer, minute(self.standings.now))
+        return Message(f"{self.scope}/{key}", title, tone, details, footer, minute(self.project_health.now))
 
-    def _missed(self, standing: Standing, old: Told) -> Iterator[str]:
+    def _missed(self, health: ContractHealth, old: Notified) -> Iterator[str]:
         """Incidents that only history knows of: those between two calls, or with no record, those that just ended."""
         told_of = {(each.node, each.clause) for each in old.problems}
         lines = {}
-        for clause in (each for each in standing.clauses if (each.node, each.id) not in told_of):
+        for clause in (each for each in health.clauses if (each.node, each.id) not in told_of):
             for start, end, reached, *_ in clause.incidents:
-                if end and (start.timestamp() > old.seen if old.seen else end == self.standings.as_of):
+                if end and (start.timestamp() > old.seen if old.seen else end == self.project_health.as_of):
                     readers = "Readers had the rows." if reached else "No bad row is known to have been published."
                     line = f"{_place(clause.node, clause.id)} failed from {minute(start)} to {minute(end)}. {readers}"
                     lines[clause.node, clause.id] = line
         explained = {node for node, id_ in (*lines, *told_of) if id_ != BUILD}
         yield from (line for (node, id_), line in lines.items() if id_ != BUILD or node not in explained)
 
-    def _notice(self, standing: Standing) -> str | None:
-        end, now = standing.contract.end_date, self.standings.now
+    def _notice(self, health: ContractHealth) -> str | None:
+        end, now = health.contract.end_date, self.project_health.now
         near = (days for days in _NOTICE_DAYS if end and now < end <= now + timedelta(days=days))
         return next((f"{end} {days}" for days in near), None)
 
-    def _footer(self, standing: Standing) -> Iterator[str]:
-        if owner := standing.contract.owner:
+    def _footer(self, health: ContractHealth) -> Iterator[str]:
+        if owner := health.contract.owner:
             yield f"Owner: {plain(owner.name, 60)}"
         # Dashboards and other projects first: their owners are those who do not see dbt's log.
-        nodes = [reader.node for reader in standing.readers]
-        nodes.sort(key=lambda node: node.kind != "exposure" and node.package == self.standings.project)
+        nodes = [reader.node for reader in health.readers]
+        nodes.sort(key=lambda node: node.kind != "exposure" and node.package == self.project_health.project)
         names = [plain(f"{node.name} ({node.owner})" if node.owner else node.name, 50) for node in nodes]
         if names := list(dict.fromkeys(names)):
             rest = f" and {len(names) - _MOST_READERS} more" if names[_MOST_READERS:] else ""
             yield f"Read by: {', '.join(names[:_MOST_READERS])}{rest}"
         if self.settings.site_url:
-            yield f"{self.settings.site_url}/{standing.path}"
+            yield f"{self.settings.site_url}/{health.path}"
 
 
 def _place(node: str, clause: str) -> str:
@@ -156,10 +160,10 @@ def _line(problem: Problem) -> str:
     return line.rstrip() + (f"\nSee the rows: {problem.command}" if problem.command else "")
 
 
-def _endings(standing: Standing, before: Sequence[Problem], now: Sequence[Problem]) -> Iterator[str]:
+def _endings(health: ContractHealth, before: Sequence[Problem], now: Sequence[Problem]) -> Iterator[str]:
     """A model that still does not build has not recovered, though another clause may stop it now."""
-    passing = {(clause.node, clause.id) for clause in standing.clauses if clause.status is Verdict.PASS}
-    nodes, listed = {each.name for each in standing.objects}, {(each.node, each.id) for each in standing.clauses}
+    passing = {(clause.node, clause.id) for clause in health.clauses if clause.status is Verdict.PASS}
+    nodes, listed = {each.name for each in health.objects}, {(each.node, each.id) for each in health.clauses}
     for old in before:
         if any(new.key == old.key or (old.of_build and new.of_build and new.node == old.node) for new in now):
             continue
@@ -172,8 +176,8 @@ def _endings(standing: Standing, before: Sequence[Problem], now: Sequence[Proble
         yield f"{_place(old.node, old.clause)} {outcome}. It began on {old.since}."
 
 
-def _end_date(standing: Standing) -> str:
-    end, successor = standing.contract.end_date, standing.successor
+def _end_date(health: ContractHealth) -> str:
+    end, successor = health.contract.end_date, health.successor
     assert end
     next_step = f"Its readers must move to version {successor.version}." if successor else "No version replaces it."
     return f"• This version ends on {day(end)}. {next_step}"

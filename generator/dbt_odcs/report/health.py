@@ -1,16 +1,16 @@
-"""How each contract version stands: what its readers have, and apart from that, what became of the last attempt."""
+"""The status of each contract version: what its readers have, and what became of its last build."""
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum
 from typing import NamedTuple
 
 from dbt_odcs.clauses.outcome import Outcome as ClauseOutcome
 from dbt_odcs.model import ColumnPath, Contract, NodeRef, Status, Table
 from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.history import Budget
-from dbt_odcs.report.results import AGED, BUILD, Incident, Result, Stretch, Verdict, Window
+from dbt_odcs.report.history import Budget, Incident
+from dbt_odcs.report.results import AGED, BUILD, Result, Verdict, Window
 
 
 class Outcome(str, Enum):
@@ -36,7 +36,7 @@ class Reader(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ClauseStanding:
+class ClauseHealth:
     id: str
     node: str  # its object's name
     promise: str
@@ -46,8 +46,7 @@ class ClauseStanding:
     refused: Result | None = None  # its failure in the last attempt, whose rows were not published
     is_edited: bool = False  # since it was last checked
     is_scoped: bool = False  # its object's `filter` and `window` limit the rows that it sees
-    results: tuple[Result, ...] = ()  # the newest, oldest first
-    stretches: tuple[Stretch, ...] = ()  # the whole window
+    results: tuple[Result, ...] = ()  # the newest, and those in the window that matter; oldest first
     incidents: tuple[Incident, ...] = ()  # oldest first
     budget: Budget | None = None
 
@@ -81,7 +80,7 @@ class ClauseStanding:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ObjectStanding:
+class ObjectHealth:
     table: Table
     name: str  # the model's, or `source.table`
     node_id: str | None = None  # None, as is `ref`, outside a dbt project
@@ -89,16 +88,16 @@ class ObjectStanding:
     access: str | None = None  # a model's
     is_in_dbt: bool = False  # not where its SQL is missing or its model is disabled
     masked_view: NodeRef | None = None
-    clauses: tuple[ClauseStanding, ...] = ()
+    clauses: tuple[ClauseHealth, ...] = ()
     attempt: Attempt | None = None
     readers: tuple[Reader, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Standing:
+class ContractHealth:
     contract: Contract
     path: str  # of its page, within the site
-    objects: tuple[ObjectStanding, ...]
+    objects: tuple[ObjectHealth, ...]
     untested: tuple[ClauseOutcome, ...] = ()
     successor: Contract | None = None  # of a version that is deprecated, retired or has an end date
 
@@ -110,7 +109,7 @@ class Standing:
         return self.contract.name or (tables[0].name if len(tables) == 1 else self.contract.id)
 
     @property
-    def clauses(self) -> list[ClauseStanding]:
+    def clauses(self) -> list[ClauseHealth]:
         return [clause for each in self.objects for clause in each.clauses]
 
     @property
@@ -155,16 +154,21 @@ class Standing:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Standings:
+class ProjectHealth:
     """Of one project, or of contracts that are in none."""
 
     project: str | None
     now: datetime
-    contracts: tuple[Standing, ...]
+    contracts: tuple[ContractHealth, ...]
     target: str | None = None
     # The same for every run of a pipeline. Without history, a run that reaches no check leaves no name but --target.
     steady_target: str | None = None
+    settings_target: str | None = None  # the name under `targets:` that applied
     has_history: bool = False
     window: Window | None = None  # None without history
     as_of: datetime | None = None  # of the newest result
     manifests: tuple[Manifest, ...] = ()  # those in which readers were looked for
+
+    @property
+    def window_start(self) -> datetime | None:
+        return self.now - timedelta(days=self.window.days) if self.window else None
