@@ -27,7 +27,9 @@
   {% endif %}
   {% set is_constrained = warehouse.knows_unique_keys and not scan.given.new
     and dbt_odcs._is_constrained(scan, parts) %}
-  {% set distinct = present if is_constrained else 'count(distinct ' ~ key ~ ')' %}
+  {% set is_integer = parts | length == 1 and values[0].type.family == 'integer' %}
+  {% set distinct = present if is_constrained
+    else ((is_integer and warehouse.distinct_integers) or 'count(distinct {0})').format(key) %}
   {% set over = dbt_odcs._with_old_keys(scan, check, values) if scan.given.new and scan.given.old else scan.rows %}
   {% set repeats = dbt_odcs._join_keys(check, parts, parts, over, 'having count(*) > 1') %}
   {% do return({
