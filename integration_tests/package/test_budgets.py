@@ -2,8 +2,9 @@
 
 import pytest
 
+from benchmarks.workload import Workload
 from harness.costs import costs_of
-from harness.project import contract
+from harness.project import contract, measurements
 
 ORDERS = """{{ config(materialized='incremental', unique_key='id') }}
 select {{ var('id', 1) }} as id, cast({{ var('amount', 1) }} as numeric(12, 2)) as amount, now() as loaded_at"""
@@ -26,6 +27,18 @@ def orders(new_project):
     project.generate()
     project.dbt("run")
     return project
+
+
+def test_a_model_with_fifty_passing_checks_makes_at_most_300_macro_calls(project, adapter):
+    """Among other models, whose number must not matter."""
+    for index in range(6):
+        table = Workload(rows=100, variant=index)
+        project.write(f"contracts/table_{index}.yaml", table.contract(f"table_{index}", adapter))
+        project.write(f"models/table_{index}.sql", "{{ config(materialized='table') }}" + table.model())
+    project.generate()
+    costs = costs_of(project, "build", "--select", "table_1")
+    assert len(measurements(costs.run)["table_1_v1_quality"]) == 50
+    assert costs.calls.total() <= 300, costs.calls.most_common()
 
 
 def test_an_incremental_load_takes_eleven_statements_and_one_for_each_further_test(orders):
