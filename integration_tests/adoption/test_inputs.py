@@ -230,7 +230,7 @@ def test_a_relationship_that_would_go_untested_is_refused(copy):
 
 
 def test_all_skips_what_no_contract_can_hold(copy):
-    copy.describe("columns: [{name: gone}]")
+    copy.describe("columns: [{name: gone, data_tests: [unique]}]")
     copy.write("models/unparsed.sql", "select 1 as id")
     assert copy.adopt("--all") == {"not-adopted", "now-published"}
     made = sorted(path.relative_to(copy.root).as_posix() for path in copy.root.glob("contracts/**/*.yaml"))
@@ -296,7 +296,10 @@ def test_a_failure_while_writing_changes_nothing(copy):
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
-        ("columns: [{name: statuss}]", "column-mismatch: The entry of `orders` describes the column `statuss`"),
+        (
+            "columns: [{name: statuss, data_tests: [unique]}]",
+            "column-mismatch: The entry of `orders` describes the column `statuss`",
+        ),
         ("columns: {id: 1}", "invalid-value: In this entry, `columns` must be a list"),
         ("versions: [{v: 1}]", "stale-manifest: The versions of `orders`"),
         ("config: {materialized: [}", "yaml-syntax"),

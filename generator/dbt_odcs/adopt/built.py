@@ -100,12 +100,13 @@ class Built:
         nodes = self.versions.get((ref.source, ref.name), [])
         return next(filter(is_latest, nodes), None)
 
-    def runs_plainly(self, node: ManifestNode, test: str, column: str) -> bool:
+    def runs_plainly(self, node: ManifestNode, test: str, column: str, own_where: bool = False) -> bool:
         """False where the project has its own test of that name, or dbt_project.yml tunes this one."""
-        if self.macro(f"test_{test}"):
+        if any(self.macro(f"{variant}test_{test}") for variant in ("", "default__", f"{self.dialect.name}__")):
             return False
         configs = self._test_configs.get((node.unique_id, test, column.lower()), [{}])
-        return any(is_plain_config({key: config[key] for key in _TUNING if key in config}) for config in configs)
+        tuning = [key for key in _TUNING if not (own_where and key == "where")]
+        return any(is_plain_config({key: config[key] for key in tuning if key in config}) for config in configs)
 
     @cached_property
     def _test_configs(self) -> dict[tuple[str, str, str], list[Mapping[str, Any]]]:

@@ -1,41 +1,30 @@
 """Turns dbt's tests and constraints into clauses where a clause says exactly the same. The rest stay as written."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 from dbt_odcs.adopt.built import Built, is_plain_config
-from dbt_odcs.adopt.column_types import RealType, is_free_text, real_type
+from dbt_odcs.adopt.column_types import real_type
 from dbt_odcs.adopt.entries import Entry, as_list, refusal, split_test
+from dbt_odcs.adopt.keywords import Property, add_flag, add_values
+from dbt_odcs.adopt.package_clauses import PackageClauses
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import own_tests
 from dbt_odcs.adopt.targets import Targets
-from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Diagnostics
-from dbt_odcs.model import Column, Kind, Operator, Rule, RuleKind
 from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.odcs.editing.parts import Part
 from dbt_odcs.odcs.options import parse_node_call
 
-# dbt renders an accepted value and pastes it between quotes, so these do not stand for themselves.
-_NOT_LITERAL = re.compile(r"['{\\]|^\s*(env_var|ref|var|source|doc)\s*\(")
 _ARGUMENTS = {"not_null": (), "unique": (), "accepted_values": ("values", "quote"), "relationships": ("to", "field")}
 _PLAIN_CONSTRAINT_KEYS = {"type", "columns", "to", "to_columns", "warn_unenforced", "warn_unsupported"}
 
 
 @dataclass(slots=True)
-class Property:
-    part: Part
-    name: str  # as the contract's other clauses refer to it
-    type: RealType
-    present: Column | None  # what the contract said of it before
-
-
-@dataclass(slots=True)
 class ClauseWriter:
     subject: Subject
+    document: Part
     table: Part
     properties: Mapping[str, Property]  # by the column's name in lower case
     built: Built
@@ -47,14 +36,31 @@ class ClauseWriter:
         entry, has_contract = self.subject.entry, self.subject.bound is not None
         for constraint in entry.constraints:
             self._add_constraint(constraint, self.table, as_list(constraint.get("columns")))
+        others: list[tuple[Any, Entry | None]] = []
         for name, column in entry.columns.items():
             for constraint in column.constraints:
                 self._add_constraint(constraint, self.properties[name].part, [name])
-            for test in own_tests(column.tests, has_contract):
-                if not self._as_clause(test, column):
-                    carry(test, self.properties[name].part)
-        for test in own_tests(entry.tests, has_contract):
-            carry(test, self.table)
+            others += [
+                (test, column) for test in own_tests(column.tests, has_contract) if not self._as_clause(test, column)
+            ]
+        others += [(test, None) for test in own_tests(entry.tests, has_contract)]
+        # These come last, as what some of them mean depends on which columns are required.
+        packages = PackageClauses(
+            self.subject, self.document, self.table, self.properties, self.built, self.diagnostics
+        )
+        for test, holder in others:
+            if not packages.write(test, holder, self.takes_enum):
+                self._carry(test, holder)
+
+    def _carry(self, test: Any, column: Entry | None) -> None:
+        """dbt gives a test a quoted column's name with its quotes. A test that never had them keeps the bare name."""
+        if column is None:
+            return carry(test, self.table)
+        dialect, parts = self.built.dialect, split_test(test)
+        real = next(name for name in self.subject.columns if name.lower() == column.name.lower())
+        if parts and not column.quote and (dialect.needs_quotes(real) or dialect.fold(real) != real):
+            return carry({parts[0]: {"column_name": column.name, **parts[1]}}, self.table)
+        return carry(test, self.properties[column.name.lower()].part)
 
     def _as_clause(self, test: Any, column: Entry) -> bool:
         name, arguments = _plain_test(test)
@@ -64,17 +70,11 @@ class ClauseWriter:
         if own.present and own.present.options.severity:  # as a keyword, it might only warn
             return False
         if name == "accepted_values":
-            return _add_values(own, arguments, self.takes_enum)
+            return add_values(own, arguments, self.takes_enum)
         if name == "relationships":
             return self._add_relationship([own], arguments.get("to"), [arguments.get("field")])
-        self._add_flag(own, "required" if name == "not_null" else name)
+        add_flag(self.subject, own, "required" if name == "not_null" else name)
         return True
-
-    def _add_flag(self, own: Property, keyword: str) -> None:
-        present, bound = own.present, self.subject.bound
-        is_key = present is not None and bound is not None and bound.table.primary_key == present.path
-        if not (present and (present.required if keyword == "required" else is_key or present.check(kinds.UNIQUE))):
-            own.part.set(keyword, True)
 
     def _add_relationship(self, columns: list[Property], call: object, fields: list[Any]) -> bool:
         parsed = parse_node_call(str(call))
@@ -135,7 +135,7 @@ class ClauseWriter:
             self.table.include("quality", {"metric": "duplicateValues", "mustBe": 0, "arguments": arguments})
         elif kind in ("not_null", "unique"):
             for own in columns:
-                self._add_flag(own, "required" if kind == "not_null" else "unique")
+                add_flag(self.subject, own, "required" if kind == "not_null" else "unique")
         return kind in ("primary_key", "not_null", "unique")
 
     def _add_primary_key(self, columns: list[Property]) -> None:
@@ -164,37 +164,3 @@ def _plain_test(test: Any) -> tuple[str | None, dict[str, Any]]:
     arguments = {key: keys.pop(key) for key in _ARGUMENTS[name] if key in keys}
     rest = {key: value for key, value in keys.items() if key not in ("arguments", "config")}
     return (name, arguments) if is_plain_config(rest) else (None, {})
-
-
-def _add_values(own: Property, arguments: Mapping[str, Any], takes_enum: bool) -> bool:
-    values = arguments.get("values")
-    if not values or not isinstance(values, list):
-        return False
-    if not all(_is_literal(value, own.type, arguments.get("quote", True)) for value in values):
-        return False
-    texts = {str(value).lower() if isinstance(value, bool) else str(value) for value in values}
-    enum = own.present and own.present.check(kinds.ENUM)
-    promised = [enum.value] if enum else []
-    promised += [rule.values for rule in (own.present.rules if own.present else ()) if _allows_no_other(rule)]
-    if any({*allowed} <= texts for allowed in promised):
-        return True
-    typed = list(dict.fromkeys(str(value) if is_free_text(own.type) else value for value in values))
-    if takes_enum and own.part.node.get("enum") is None:
-        own.part.set("enum", [{"value": value} for value in typed])
-    else:
-        own.part.include("quality", {"metric": "invalidValues", "mustBe": 0, "arguments": {"validValues": typed}})
-    return True
-
-
-def _is_literal(value: object, type_: RealType, quoted: object) -> bool:
-    if is_free_text(type_):
-        return quoted is True and type(value) in (str, int) and not _NOT_LITERAL.search(str(value))
-    if type_.parsed and type_.parsed.kind is Kind.BOOLEAN:
-        return isinstance(value, bool)
-    return type_.logical in ("integer", "number") and re.fullmatch(r"-?(0|[1-9][0-9]*)", str(value)) is not None
-
-
-def _allows_no_other(rule: Rule) -> bool:
-    is_strict = [(each.operator, each.limits) for each in rule.conditions] == [(Operator.EQUAL, (Decimal(0),))]
-    only_values = rule.values is not None and not (rule.pattern or rule.format)
-    return rule.kind is RuleKind.INVALID_VALUES and only_values and is_strict and not (rule.warns or rule.problem)

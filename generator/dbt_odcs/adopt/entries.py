@@ -44,6 +44,7 @@ class Entry:
     data_type: str | None = None
     quote: bool | None = None
     end_date: str | None = None
+    identifier: str | None = None
 
 
 def refusal(at: Location, message: str, hint: str) -> CannotProceed:
@@ -109,7 +110,7 @@ def read_source_table(written: Written) -> Entry:
     if quoting.keys() - {"identifier"}:
         message = f"A contract cannot hold how the database or schema of `{entry.name}` alone is quoted"
         raise refusal(at, message, "Move that part of `quoting` up to the source.")
-    entry.quote = quoting.get("identifier")
+    entry.quote, entry.identifier = quoting.get("identifier"), data.get("identifier")
     entry.columns = _columns(_mappings(data, "columns", at), at)
     return entry
 

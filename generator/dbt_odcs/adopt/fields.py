@@ -1,8 +1,9 @@
 """Carries what an entry says of a struct's fields, which dbt-bigquery lists as columns such as `address.zip`."""
 
 from dbt_odcs.adopt.annotations import add_config, add_description
-from dbt_odcs.adopt.clauses import Property, carry
+from dbt_odcs.adopt.clauses import carry
 from dbt_odcs.adopt.entries import Entry, refusal, split_test
+from dbt_odcs.adopt.keywords import Property
 from dbt_odcs.adopt.properties import part_at
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.model import Kind

@@ -1,33 +1,34 @@
 """Writes what is said of a model or source table as a whole: its place, its config, its owner and its end."""
 
+import posixpath
 from collections.abc import Mapping
 from typing import Any
-
-import yaml
 
 from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.built import Built, is_latest, label_of
 from dbt_odcs.adopt.entries import as_list, refusal
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.dbt.syntax.escaping import without_empty
-from dbt_odcs.dbt.user_project.facts import ProjectFacts
+from dbt_odcs.dbt.user_project.facts import ProjectFacts, is_dynamic
 from dbt_odcs.odcs.editing.parts import Part
+from dbt_odcs.odcs.editor_schema import SCHEMA_FILE
 from dbt_odcs.odcs.legacy.drafts import API_VERSION
+from dbt_odcs.odcs.yaml_text import Syntax, lines_of
 
 
-def empty_contract(subject: Subject, id_: str | None) -> bytes:
+def empty_contract(subject: Subject, id_: str | None, folder: str) -> bytes:
     """`id_` is that of the model's other versions, if any has a contract."""
     document = {
         "apiVersion": API_VERSION,
         "kind": "DataContract",
         "id": id_ or label_of(subject.key),
         "name": label_of(subject.key),
-        "version": f"{subject.major}.{0 if subject.major else 1}.0",
+        "version": Syntax(f"{subject.major}.{0 if subject.major else 1}.0"),
         "status": _status(subject),
-        "schema": [{"name": subject.key[1]}],
+        "schema": [{"name": subject.key[1].replace(".", "_")}],
     }
-    text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
-    return text.replace("\n- name:", "\n  - name:").encode()
+    schema = posixpath.relpath(posixpath.join(folder, SCHEMA_FILE), posixpath.dirname(subject.path) or ".")
+    return "".join(f"{line}\n" for line in (f"# yaml-language-server: $schema={schema}", *lines_of(document))).encode()
 
 
 def write_object(subject: Subject, document: Part, table: Part, built: Built, facts: ProjectFacts) -> None:
@@ -42,6 +43,8 @@ def write_object(subject: Subject, document: Part, table: Part, built: Built, fa
             message = f"The `deprecation_date` of `{subject.label}` would also end the other objects of {subject.path}"
             raise refusal(subject.at, message, "Give the model a contract of its own, or remove the date.")
         document.add("slaProperties", {"property": "endOfSupport", "value": entry.end_date})
+    if bound is None and "." in subject.key[1]:  # in a contract, a dot parts a schema from its table
+        table.set_option("model", subject.key[1])
     config = dict(entry.config)
     if subject.key[0]:
         _place_source(subject, table)
@@ -76,6 +79,12 @@ def _add_team(subject: Subject, document: Part, built: Built) -> None:
 
 def _place_source(subject: Subject, table: Part) -> None:
     bound, identifier = subject.bound, str(subject.node.identifier)
+    if is_dynamic(subject.entry.identifier):
+        own = bound.table.options.plain().get("source", {}) if bound else {}
+        table.set_option("source", {"name": subject.key[0], **own, "identifier": subject.entry.identifier})
+        if subject.entry.quote is not None:
+            table.set_option("quote", subject.entry.quote)
+        return
     if not (bound and bound.source):
         table.set_option("source", subject.key[0])
     named = (bound.table.physical_name or bound.table.name) if bound else subject.key[1]

@@ -127,7 +127,7 @@ class Adopter:
         targets = Targets(self.built, self._bound, self._subjects)
         for key, subjects in self._subjects.items():
             try:
-                for subject in subjects if not found[key] else ():
+                for subject in () if found[key].has(Severity.ERROR) else subjects:
                     self._write(subject, files, targets, found[key])
             except CannotProceed as failure:
                 found[key].extend(failure.diagnostics)
@@ -164,7 +164,7 @@ class Adopter:
             table = part_at(document, "schema", bound.table.at)
         else:
             ids = (node.contract.id for node in self._bound if (node.source, node.name) == subject.key)
-            files[path] = Editor(empty_contract(subject, next(ids, None)), path)
+            files[path] = Editor(empty_contract(subject, next(ids, None), self.folder), path)
             document = files[path].document(order=KEY_ORDER)
             table = document.parts("schema")[0]
         keep_folder_config(subject, self.facts.described_sources.get(subject.key[0] or "", {}), self.project)
@@ -174,7 +174,7 @@ class Adopter:
             for each in subject.entry.fields:
                 write_field(subject, each, table, properties)
             takes_enum = not re.match(r"v?3\.[01]\b", str(document.node.get("apiVersion")))
-            ClauseWriter(subject, table, properties, self.built, targets, takes_enum, diagnostics).write()
+            ClauseWriter(subject, document, table, properties, self.built, targets, takes_enum, diagnostics).write()
         if needs_companion(subject):
             paths = [companion_stem(path) + suffix for suffix in COMPANION_SUFFIXES]
             path = next(filter(self.read, paths), paths[0])

@@ -1,9 +1,9 @@
 """Gives an object a property for each column of the real table, with its real type."""
 
 from dbt_odcs.adopt.annotations import add_config, add_description
-from dbt_odcs.adopt.clauses import Property
 from dbt_odcs.adopt.column_types import RealType, gives_size, lacks_size, real_type, same_type
 from dbt_odcs.adopt.entries import Entry, refusal
+from dbt_odcs.adopt.keywords import Property
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import marks_of
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, suggest
@@ -107,9 +107,16 @@ def _check_names(subject: Subject, present: dict[str, Column], diagnostics: Diag
     if len(real) < len(subject.columns):
         message = f"Two columns of {table} differ only by case, which a contract cannot tell apart"
         diagnostics.error(subject.at, "column-mismatch", message, "Rename one of them.")
-    for name, entry in subject.entry.columns.items():
+    for name, entry in list(subject.entry.columns.items()):
         if name not in real and name not in present:
             message = f"The entry of `{subject.label}` describes the column `{entry.name}`, but {table} has none"
+            if not (entry.tests or entry.constraints or entry.config or entry.extras):
+                del subject.entry.columns[name]
+                lost = f": {' '.join(entry.description.split())}" if entry.description else ""
+                diagnostics.warn(
+                    subject.at, "stale-column", f"{message}, so it is left out{lost}", suggest(name, real.values())
+                )
+                continue
             hint = f"Correct or remove it, {_BUILD} {suggest(name, real.values())}"
             diagnostics.error(subject.at, "column-mismatch", message, hint)
     if not present or subject.bound is None:

@@ -1,15 +1,17 @@
 """Compares what would be generated with what dbt builds today, before anything is written."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from dbt_odcs.adopt.built import is_latest
+from dbt_odcs.adopt.entries import split_test
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.clauses.outcome import ClauseStatus
 from dbt_odcs.dbt.binding.context import latest_node
 from dbt_odcs.dbt.plan import Plan
 from dbt_odcs.dbt.user_project.facts import ProjectFacts
 from dbt_odcs.diagnostics import NOWHERE, Diagnostics
-from dbt_odcs.model import Contract
+from dbt_odcs.model import Contract, Rule
 from dbt_odcs.odcs.references import Catalog, Target
 
 
@@ -29,6 +31,18 @@ def check_nodes(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostic
                 diagnostics.error(latest.contract.where("status"), "cannot-adopt", message, hint)
 
 
+def note_ungated_tests(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:
+    """The gate cannot run another package's test, so bad rows that only such a test finds are published first."""
+    paths = {subject.path for subject in subjects}
+    rules = (each.clause.origin for each in plan.clauses if each.at.path in paths)
+    tests = (split_test(rule.implementation) for rule in rules if isinstance(rule, Rule) and rule.engine == "dbt")
+    if counts := Counter(test[0] for test in tests if test):
+        listed = ", ".join(f"{name} ({count})" for name, count in counts.most_common())
+        message = f"These tests stay dbt tests, which run after the table is published and cannot block it: {listed}"
+        hint = "They are the `engine: dbt` rules of the contracts. To gate one, write it as a clause or a SQL rule."
+        diagnostics.note(NOWHERE, "ungated-tests", message, hint)
+
+
 def note_publishing(
     subjects: Sequence[Subject], named: Sequence[str], wanted_internal: bool, diagnostics: Diagnostics
 ) -> None:
@@ -45,6 +59,12 @@ def note_publishing(
             message = f"The contract of `{subject.label}` is internal, as dbt ignores `{key}` on a model with versions"
             hint = f"To publish it, move `{key}` to a model that selects from it, and remove the option `internal`."
             diagnostics.note(subject.at, "internal-or-not", message, hint)
+    if not wanted_internal and (
+        kept := [each.label for each in subjects if each.internal and each.ref_has_no_versions]
+    ):
+        message = f"These contracts are internal, as the project's own `ref` macro takes no version: {', '.join(kept)}"
+        hint = "To publish them, let that macro pass `**kwargs` on to `builtins.ref`, and remove the option `internal`."
+        diagnostics.note(NOWHERE, "internal-or-not", message, hint)
     for subject in (each for each in new if wanted_internal and is_latest(each.node)):
         message = f"`{subject.key[1]}` has versions that refs may pin, so its contract is not internal"
         diagnostics.note(subject.at, "internal-or-not", message)

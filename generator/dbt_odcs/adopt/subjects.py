@@ -28,6 +28,7 @@ class Subject:
     bound: BoundNode | None  # its object in a contract that exists
     path: str = ""  # of that contract, or of the new one
     internal: bool = False
+    ref_has_no_versions: bool = False  # whether the project's own `ref` macro is why it is internal
 
     @property
     def label(self) -> str:
@@ -108,7 +109,12 @@ def subjects_of(
         for name in {field.name.lower().partition(".")[0] for field in entry.fields} & entry.columns.keys():
             entry.columns[name].data_type = None  # dbt made it up from those of the fields
         needs_no_version = is_model and bool(entry.extras)
-        is_internal = bool(own.table.options.internal) if own else (internal or needs_no_version) and not node.version
+        plain_ref = is_model and not (own or facts.ref_takes_versions)
+        is_internal = (
+            bool(own.table.options.internal)
+            if own
+            else (internal or needs_no_version or plain_ref) and not node.version
+        )
         if needs_no_version and not is_internal:
             message = f"dbt ignores `{next(iter(entry.extras))}` of `{key[1]}` on a model with versions"
             raise refusal(
@@ -116,7 +122,18 @@ def subjects_of(
             )
         if is_model and not (node.version or is_internal):
             _check_naming_macros(key[1], built, at)
-        subjects.append(Subject(key, node, at, entry, _columns(key, node, built, at), own, internal=is_internal))
+        subjects.append(
+            Subject(
+                key,
+                node,
+                at,
+                entry,
+                _columns(key, node, built, at),
+                own,
+                internal=is_internal,
+                ref_has_no_versions=plain_ref,
+            )
+        )
     tables = [subject.bound.table for subject in subjects if subject.bound]
     for subject in subjects:
         if subject.bound:
@@ -198,9 +215,6 @@ def _check_source(written: Written, facts: ProjectFacts) -> None:
     if differing := sorted(key for key in keys if first.get(key) != source.get(key)):
         message = f"The source `{source['name']}` has several entries that differ in `{differing[0]}`"
         raise refusal(written.at, message, "Make them agree, or give each source its own name.")
-    if is_dynamic(written.data.get("identifier")):
-        message = f"The identifier of `{name}` is Jinja, and a contract's `physicalName` is text"
-        raise refusal(written.at, message, "Write the table's name out.")
     if written.data.get("loaded_at_field", "") is None and written.data.get("freshness", {}) is not None:
         message = f"A contract cannot hold `loaded_at_field: null` of `{name}`"
         raise refusal(written.at, message, "Remove it, or switch freshness off with `freshness: null`.")

@@ -32,6 +32,8 @@ class Targets:
         bound = next((node for node in self.bound if (node.source, node.name) == key and not node.unchecked), None)
         new = next(iter(self.subjects.get(key, ())), None)
         name = bound.table.name if bound else target.name
+        if "." in target.name:
+            return None
         # An unpinned ref means the latest version, but inside a contract its own name means itself.
         if not all(map(_NAME.fullmatch, [key[0] or name, name, *columns])) or (is_versioned and key == origin.key):
             return None

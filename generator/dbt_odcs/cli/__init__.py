@@ -12,6 +12,7 @@ _COMMANDS = (
     "generate",
     "lint",
     "explain",
+    "schema",
     "diff",
     "expect",
     "bump",

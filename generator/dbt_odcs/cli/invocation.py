@@ -52,6 +52,7 @@ class Invocation:
     data: dict[str, Any] = field(default_factory=dict)  # the result as JSON
     found_something: bool = False  # exit 1, even with no error among the diagnostics
     diagnostics_are_the_result: bool = False
+    groups_warnings: bool = False  # in text, a rule that warns many times is shown once
 
     def project(self) -> Project:
         project = open_project(self.project_dir)
@@ -96,7 +97,7 @@ class Invocation:
             click.echo(json.dumps({**self.data, "diagnostics": listed}, indent=2, default=str))
             return
         is_annotation = self.format == "github"
-        for diagnostic in diagnostics:
+        for diagnostic in output.grouped(diagnostics) if self.groups_warnings and not is_annotation else diagnostics:
             text = (output.as_annotation if is_annotation else output.as_text)(diagnostic, self.base)
             click.echo(text, err=not (is_annotation or self.diagnostics_are_the_result))
         if self.lines:

@@ -33,17 +33,19 @@ _UNREADABLE = ("unreadable-file", "file-encoding", "yaml-syntax", "repeated-key"
 @click.option("--manifest", type=click.Path(path_type=Path), help="The manifest.json, if it is not the one in target/.")
 @consumer_option
 @click.option("--disable", "disabled", multiple=True, metavar="RULE", help="Turn a rule off; repeat it for several.")
+@click.option("--all", "lists_all", is_flag=True, help="List every warning, even of a rule that has many.")
 def lint(
     invocation: Invocation,
     paths: tuple[Path, ...],
     manifest: Path | None,
     consumers: tuple[Path, ...],
     disabled: tuple[str, ...],
+    lists_all: bool,
 ) -> None:
     """Check contracts against the standard and against good practice."""
     project = invocation.optional_project() if paths else invocation.project()
     diagnostics = invocation.diagnostics
-    invocation.diagnostics_are_the_result = True
+    invocation.diagnostics_are_the_result, invocation.groups_warnings = True, not lists_all
     of_project = project_contract_files(project, diagnostics) if project else []
     files = contract_files(paths, diagnostics) if paths else of_project
     diagnostics.stop_on_errors()

@@ -2,16 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from dbt_odcs.diagnostics import Diagnostic, Location, Severity
+from dbt_odcs.diagnostics import NOWHERE, Diagnostic, Location, Severity
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+_MOST_UNGROUPED, _EXAMPLES = 5, 3
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -28,6 +31,22 @@ def from_here(at: Location, base: Path) -> Location:
 
 def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     return sorted(dict.fromkeys(diagnostics), key=lambda diagnostic: diagnostic.at)
+
+
+def grouped(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """A rule with many warnings keeps its first few, and one line counts the rest. Errors are all kept."""
+    by_rule: dict[str, list[Diagnostic]] = defaultdict(list)
+    for each in diagnostics:
+        by_rule[each.rule] += [each] * (each.severity is Severity.WARNING)
+    many = {rule: found for rule, found in by_rule.items() if len(found) > _MOST_UNGROUPED}
+    shown = [each for each in diagnostics if each.rule not in many or each.severity is not Severity.WARNING]
+    for rule, found in many.items():
+        rest, files = found[_EXAMPLES:], len({each.at.path for each in found[_EXAMPLES:]})
+        message = f"{len(rest)} more like these, in {files} file{'s' * (files != 1)}"
+        hint = f"{found[0].hint} `--all` lists each one, and `--disable {rule}` turns the rule off.".strip()
+        shown += [replace(each, hint="") for each in found[:_EXAMPLES]]
+        shown.append(Diagnostic(NOWHERE, Severity.WARNING, rule, message, hint))
+    return shown
 
 
 def as_text(diagnostic: Diagnostic, base: Path) -> str:

@@ -36,6 +36,7 @@ class Source(NamedTuple):
     name: str
     database: str | None = None
     schema: str | None = None
+    identifier: str | None = None  # Jinja for the table's name, which dbt renders
 
 
 class Window(NamedTuple):
@@ -111,6 +112,15 @@ class Options:
         return {name: _plain(value) for name, value in self.given().items()}
 
 
+# The options that take one of a few words.
+CHOICES = {
+    "compatibility": ("full", "forward", "backward", "none", "consumers"),
+    "extra_columns": ("forbid", "allow"),
+    "mask": ("hash",),
+    "on_violation": ("fail", "block", "quarantine"),
+    "scope": ("table", "batch"),
+    "tests": ("by_model", "by_clause"),
+}
 NO_OPTIONS = Options()
 _DECLARED = {each.name: each.metadata for each in fields(Options) if not each.name.startswith("_")}
 CHANGE_CLASSES: dict[str, ChangeClass] = {name: declared["change"] for name, declared in _DECLARED.items()}

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from dbt_odcs.model import Duration
-from dbt_odcs.model.options import CompareTo, Expects, NodeRef, Source, Window, options_in
+from dbt_odcs.model.options import CHOICES, CompareTo, Expects, NodeRef, Source, Window, options_in
 from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import Fields, parse_limit
 from dbt_odcs.odcs.severity import read_severity
 
-ON_VIOLATION = ("fail", "block", "quarantine")
-COMPATIBILITY = ("full", "forward", "backward", "none", "consumers")
+ON_VIOLATION, COMPATIBILITY = CHOICES["on_violation"], CHOICES["compatibility"]
 
 _CALL = re.compile(r"(?:\{\{)?\s*(ref|source)\s*\((.*)\)\s*(?:\}\})?", re.DOTALL)
 _ARGUMENT = re.compile(r"""\s*(?:(v|version)\s*=\s*)?(?:'([^'"\\]*)'|"([^'"\\]*)"|([0-9]+))\s*""")
@@ -56,7 +55,7 @@ def _source(fields: Fields, key: str) -> Source | None:
     source = Fields(fields.node[key], fields.diagnostics)
     source.reject_unknown(Source._fields, "source option")
     name = source.text("name") if source.require("name") else None
-    return Source(name, source.text("database"), source.text("schema")) if name else None
+    return Source(name, *map(source.text, Source._fields[1:])) if name else None
 
 
 def _duration(fields: Fields, key: str) -> Duration | str | None:
@@ -131,21 +130,16 @@ def read_schema_name(fields: Fields, key: str) -> str | None:
 
 
 _READERS: dict[str, Callable[[Fields, str], Any]] = {
+    **dict.fromkeys(CHOICES, lambda fields, key: fields.choice(key, CHOICES[key])),
     "source": _source,
-    "on_violation": lambda fields, key: fields.choice(key, ON_VIOLATION),
-    "extra_columns": lambda fields, key: fields.choice(key, ("forbid", "allow")),
-    "scope": lambda fields, key: fields.choice(key, ("table", "batch")),
     "max_quarantined_percent": read_share,
     "holding_schema": read_schema_name,
-    "tests": lambda fields, key: fields.choice(key, ("by_model", "by_clause")),
     "severity": read_severity,
-    "compatibility": lambda fields, key: fields.choice(key, COMPATIBILITY),
     "config": _code,
     "constraints": lambda fields, key: tuple(to_data(constraint.node) for constraint in fields.mappings(key)),
     "quote": Fields.flag,
     "internal": Fields.flag,
     "masked_view": Fields.flag,
-    "mask": lambda fields, key: fields.choice(key, ("hash",)),
     "grant_roles": Fields.flag,
     "window": _window,
     "expects": _expects,

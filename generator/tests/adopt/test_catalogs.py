@@ -13,7 +13,7 @@ from generating import Folder
 KNOWN = {
     "postgres": {
         "numeric(12,2)": ("decimal(12,2)", "decimal(12,2)"),
-        "numeric": ("numeric", "numeric"),
+        "numeric": ("numeric", "numeric /* any size */"),
         "character varying(20)": ("varchar(20)", "varchar(20)"),
         "timestamp(3) with time zone": ("timestamptz(3)", "timestamptz(3)"),
     },
@@ -257,7 +257,7 @@ def test_the_fields_of_a_bigquery_struct_are_no_columns(tmp_path):
         {"name": "lines.sku", "description": "Article.", "policy_tags": ["t"]},
         enforced=True,
     )
-    assert project.adopt() == set()
+    assert project.adopt() == {"ungated-tests"}
     assert project.built_types() == ["struct<zip string, geo struct<lat float64>>", "array<struct<sku string>>"]
     address, lines = project.table()["properties"]
     assert address["properties"] == [

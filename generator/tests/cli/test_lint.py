@@ -63,3 +63,12 @@ def test_an_unreadable_file_does_not_hide_the_others(root):
 def test_bad_input(root, arguments, rule):
     code, rules = lint(*arguments)
     assert (code, rule in rules) == (2, True)
+
+
+def test_many_warnings_of_one_rule_are_shown_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for number in range(8):
+        (tmp_path / f"c{number}.yaml").write_text(contract_text())
+    grouped, listed = (CliRunner().invoke(cli, ["lint", ".", *more]).output for more in ([], ["--all"]))
+    assert grouped.count("[no-owner]") == 4 and "warning[no-owner] 5 more like these, in 5 files" in grouped
+    assert listed.count("[no-owner]") == 8 and grouped.splitlines()[-1] == listed.splitlines()[-1]

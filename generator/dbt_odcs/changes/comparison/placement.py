@@ -29,6 +29,9 @@ def compare_placement(site: Site, old: Table, new: Table, major: int | None, ter
         site.add(rulebook.OBJECT_RENAMED, new.where("physicalName"), "physicalName", *stored)
     else:
         compare_fields(site, old, new, name="name")
+    computed = [table.options.source.identifier if table.options.source else None for table in (old, new)]
+    if computed[0] != computed[1]:
+        site.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), "identifier", *computed)
     if major is not None and old.options.project and new.options.project not in (None, old.options.project):
         producers = old.options.project, new.options.project  # a ref from another project names it
         site.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), "project", *producers)

@@ -11,17 +11,16 @@ from dbt_odcs.diagnostics import Diagnostic, Severity
 from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import Column, Contract, Settings, Table
 
-_WAY_ROUND = (
-    "For this one pull request, select with `state:modified.body+ state:modified.configs+ MODEL+`"
-    " in place of `state:modified+`."
-)
+# All that `state:modified+` selects, without dbt's own comparison of contracts.
+_PARTS = ("body", "configs", "relation", "macros", "persisted_descriptions")
+_SELECTOR = " ".join(["state:new+", *(f"state:modified.{part}+" for part in _PARTS)])
 
 
 def state_conflicts(old: Contract, new: Contract, dialects: Sequence[Dialect]) -> Iterator[Diagnostic]:
     """For two revisions of one major."""
     for table, causes in _causes(old, new, dialects, _is_respelled, ("not_null", "primary_key", "key_order")):
         message = f"dbt's `state:modified` can reject `{dbt_name(table)}`, as {causes}"
-        hint = _WAY_ROUND.replace("MODEL", dbt_name(table))
+        hint = f"Let CI always select `{_SELECTOR}` in place of `state:modified+`."
         yield Diagnostic(table.at, Severity.NOTE, "dbt-state-modified", message, hint)
 
 

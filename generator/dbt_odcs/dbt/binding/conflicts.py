@@ -37,6 +37,10 @@ def _check_model(versions: Sequence[BoundNode], facts: ProjectFacts, diagnostics
         message = f"`{name}` is under the contract {described.contract.path}, but {described_at} also describes it"
         hint = f"dbt takes one YAML entry for a model. `dbt-odcs adopt {name}` moves that one into the contract."
         diagnostics.error(described.table.at, "described-twice", message, hint)
+    if built and built[0].versioned and not facts.ref_takes_versions:
+        message = f"`{name}` gets a dbt version, but the project's `ref` macro takes none, so its tests would fail"
+        hint = "Let that macro pass `**kwargs` on to `builtins.ref`, or set the `dbt` option `internal: true`."
+        diagnostics.error(built[0].table.at, "config-conflict", message, hint)
     claims: dict[tuple[str, ...], BoundNode] = {}
     for node in built:
         _check_config(node, len(built), diagnostics)

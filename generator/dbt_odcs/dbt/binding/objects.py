@@ -42,7 +42,7 @@ def node_of(
 ) -> BoundNode | None:
     source = table.options.source.name if table.options.source else None
     for option, value in (("model", table.options.model), ("source", source)):
-        if value is not None and not _NODE_NAME.fullmatch(value):
+        if value is not None and not _NODE_NAME.fullmatch(value.replace(".", "_") if option == "model" else value):
             message = f"`{value}` cannot be the name of a dbt {option}"
             diagnostics.error(table.at, "invalid-name", message, "Use letters, digits and underscores.")
             return None

@@ -25,13 +25,14 @@ def data_type(column: Column, dialects: Sequence[Dialect]) -> str:
 
 
 def data_types(column: Column, dialects: Sequence[Dialect]) -> dict[str, str]:
-    return {each.name: column.options.data_type or _declared(column, each) for each in dialects}
+    return {each.name: _with_size(column.options.data_type or each.spell(column.type), each) for each in dialects}
 
 
-def _declared(column: Column, dialect: Dialect) -> str:
-    """dbt warns of a bare `numeric`, and casts to the type, where BigQuery takes no sizes. So they are a comment."""
-    spelled = dialect.spell(column.type)
-    return "numeric /* 38,9 */" if (dialect.name, spelled) == ("bigquery", "numeric") else spelled
+def _with_size(type_: str, dialect: Dialect) -> str:
+    """dbt warns of a bare `numeric`, which fails `--warn-error`. So a comment takes the size's place."""
+    if type_.lower() not in ("numeric", "decimal") or dialect.name not in ("bigquery", "postgres"):
+        return type_
+    return f"{type_} /* {'38,9' if dialect.name == 'bigquery' else 'any size'} */"
 
 
 def other_types(column: Column, dialects: Sequence[Dialect]) -> dict[str, str]:

@@ -133,11 +133,15 @@ def _table(suite: Suite) -> dict[str, Any]:
     identifier = table.place.table
     tests = data_tests(suite)
     config = {**_freshness(suite), **descriptions.tags_and_meta(suite)}
+    computed = table.options.source.identifier if table.options.source else None
     return without_empty(
         {
             "name": node.name,
-            "identifier": None if identifier == node.name else prose(identifier.replace('"', '""'), required=True),
-            "quoting": _quoting(suite, {"identifier": identifier}),
+            "identifier": computed
+            or (None if identifier == node.name else prose(identifier.replace('"', '""'), required=True)),
+            "quoting": without_empty({"identifier": table.options.quote})
+            if computed
+            else _quoting(suite, {"identifier": identifier}),
             "description": descriptions.description(table, table.deprecated, node.contract.description),
             "config": descriptions.merge_config(config, table.options.config),
             "columns": descriptions.columns(suite, tests),

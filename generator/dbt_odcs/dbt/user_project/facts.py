@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from dbt_odcs.dbt.syntax.escaping import is_generated
-from dbt_odcs.dbt.user_project.jinja import Call, calls_of, config_set_by, node_refs, python_calls_of
+from dbt_odcs.dbt.user_project.jinja import Call, calls_of, config_set_by, node_refs, pieces_of, python_calls_of
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import NodeRef
 
@@ -152,6 +152,12 @@ class ProjectFacts:
         """What dbt_project.yml sets at just that path."""
         block = next(islice(config_levels(self.models_config, (self.name, *names)), len(names) + 1, None), {})
         return {key: value for key, value in block.items() if value is not None}
+
+    @cached_property
+    def ref_takes_versions(self) -> bool:
+        """False where the project's own `ref` macro would refuse the version that dbt passes to it in every test."""
+        tags = [piece.tokens for piece in pieces_of(self.macros["ref"])] if "ref" in self.macros else []
+        return not tags or {"v", "version"} <= {*tags[0]} or any("kwargs" in tokens for tokens in tags)
 
     def has_node(self, name: str) -> bool:
         return name in self.model_files or name in self.other_nodes

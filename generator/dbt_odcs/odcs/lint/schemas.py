@@ -26,7 +26,7 @@ def validator(minor: int) -> Any:
     import jsonschema_rs
 
     schema = read_standard_schema()
-    _judge_each_key_alone(schema)
+    judge_each_key_alone(schema)
     if minor < 2:
         schema["required"].append("status")
     if minor < 1:
@@ -34,7 +34,7 @@ def validator(minor: int) -> Any:
     return jsonschema_rs.validator_for(schema, validate_formats=False)
 
 
-def _judge_each_key_alone(schema: Schema) -> None:
+def judge_each_key_alone(schema: Schema) -> None:
     """With `unevaluatedProperties`, one fault in a column makes every key of it and its parents look unknown."""
     definitions = schema["$defs"]
     del schema["unevaluatedProperties"]

@@ -9,11 +9,18 @@ from typing import NamedTuple
 
 from dbt_odcs.adopt.built import REBUILD, RENEW, Built
 from dbt_odcs.adopt.plan import Adopter, Adoption
-from dbt_odcs.adopt.safeguards import check_added_relationships, check_nodes, check_relationships, note_publishing
+from dbt_odcs.adopt.safeguards import (
+    check_added_relationships,
+    check_nodes,
+    check_relationships,
+    note_publishing,
+    note_ungated_tests,
+)
 from dbt_odcs.adopt.subjects import Subject
 from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.model.manifest import Manifest
+from dbt_odcs.odcs.editor_schema import SCHEMA_FILE, editor_schema
 from dbt_odcs.project.commands.generate import Generation, generation_of
 from dbt_odcs.project.dbt_runs.catalogs import find_columns
 from dbt_odcs.project.dbt_runs.warehouse import Warehouse
@@ -76,8 +83,11 @@ def plan_adoption(
 
     adoption, generation = adopter.adopt(chosen, verify)
     note_publishing(adoption.subjects, names, internal, diagnostics)
+    note_ungated_tests(adoption.subjects, generation.plan, diagnostics)
     _note_synced_tests(project, adoption.subjects, manifest, diagnostics)
-    changes = plan_edits(project.root, {**adoption.contracts, **adoption.properties_files})
+    is_new = any(subject.bound is None for subject in adoption.subjects)
+    schema = {posixpath.normpath(f"{folder}/{SCHEMA_FILE}"): editor_schema().encode()} if is_new else {}
+    changes = plan_edits(project.root, {**adoption.contracts, **schema, **adoption.properties_files})
     parse_cache = manifest_file.with_name("partial_parse.msgpack")
     return PlannedAdoption(adoption.subjects, generation, [*changes, *generation.changes], parse_cache)
 
