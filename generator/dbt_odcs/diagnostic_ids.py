@@ -122,6 +122,8 @@ BY_TOPIC = {
         "no-package": "`init` cannot tell where the dbt package is",
         "tightened-promise": "The suggested clauses were added, and `diff` will take some for breaking changes",
         "too-few-rows": "The table is too small for a suggestion",
+        "unsynced-readers": "Contracted models downstream of a change were not synced",
+        "doubtful-removal": "A column seems to be gone, but the SQL was read over empty copies of its parents",
     },
     "Adopting": {
         "also-adopted": "Another model has both a contract and an entry, so it is adopted too",

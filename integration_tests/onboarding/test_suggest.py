@@ -58,7 +58,9 @@ def test_what_is_written_holds_for_the_table_and_stops_each_fault(new_project, a
     assert any(each["node"] == "lines" and "in 1,000 rows" not in each["evidence"] for each in said["suggestions"])
     log = project.read("logs/dbt.log")
     assert "hush-" not in log and "98765" not in log
-    assert log.count(".orders) as odcs_scanned") + log.count('"orders") as odcs_scanned') == 5
+    assert (
+        log.count(".orders) as odcs_scanned") + log.count('"orders") as odcs_scanned') == 6
+    )  # one is for its likely parent
 
     faults = {"key": "* 0", "shift": 5, "code": "lost", "unit": -100, "gaps": 3}
     assert set(project.dbt("test").statuses.values()) == {"pass"}

@@ -57,3 +57,46 @@ def test_the_real_program_runs_the_real_dbt_and_keeps_the_last_results(new_proje
     project.odcs("sync", "orders", "--vars", "more: '[1]'", "--profiles-dir", ".")
     assert types(project, "orders") == {"id": "int", "größe": "integer[]"}
     assert project.read("target/run_results.json") == "as it was"
+
+
+@pytest.mark.parametrize("system", systems.on("duckdb", "postgres"))
+def test_one_sync_carries_a_column_downstream_without_building(new_project, system):
+    project = new_project(system)
+    schema, sql = project.warehouse.schema, project.warehouse.sql
+    staged = "{{ config(materialized='table') }} select 1 as id, cast(2 as decimal(9,2)) as total MORE"
+    star = "{% for each in adapter.get_columns_in_relation(ref('between')) %}between.{{ each.name }}, {% endfor %}"
+    project.write(
+        "macros/own.sql", "{% macro more() %}{{ ', 1 as built' if flags.WHICH in ('run', 'build') }}{% endmacro %}"
+    )
+    project.write("models/staged.sql", staged.replace("MORE", ""))
+    project.write("models/inlined.sql", "{{ config(materialized='ephemeral') }} select * from {{ ref('staged') }}")
+    project.write("models/between.sql", "{{ config(alias='middle') }} select * from {{ ref('inlined') }}")
+    project.write(
+        "models/mart.sql",
+        "select " + star.replace("between.", "middle.") + "0 as n {{ more() }} from {{ ref('between') }}",
+    )
+    project.dbt("run")
+    ask(project, "adopt", "staged", "mart", "--internal")
+    project.dbt("parse", "--target-path", "prod")
+
+    project.write("models/staged.sql", staged.replace("MORE", ", true as paid"))
+    assert "may now be out of date, as their models are built from a changed one: `mart`" in ask(
+        project, "sync", "staged", "--dry-run"
+    )
+    ask(project, "sync", "staged+", "-t", "dev")
+    assert list(types(project, "mart")) == ["id", "total", "n", "built", "paid"]
+    assert [len(row) for row in sql(f"select * from {schema}.staged")] == [2]
+    project.dbt("build")
+
+    # In an empty schema, a parent is read from the other target, or else stood in for.
+    project.config["models"] = {"shop": {"+schema": "empty"}}
+    project.configure()
+    project.write("models/staged.sql", staged.replace("MORE", ""))
+    assert "Nothing to change" in ask(project, "sync", "mart", "--defer", "--state", "prod")
+    assert ask(project, "sync", "--all").endswith("descriptions and clauses:\n  mart.paid\n  staged.paid\n")
+
+    project.write("models/mart.sql", "select 1 as id from {{ ref('between') }}")
+    assert "doubtful-removal" in ask(project, "sync", "mart", expect=1)
+    project.write("models/mart.sql", "select missing from {{ ref('between') }}")
+    ask(project, "sync", "mart", expect=2)
+    assert not sql("select 1 from information_schema.schemata where schema_name like 'odcs_sync%'")

@@ -3,14 +3,16 @@
 {% macro _rendered(node, merges=false) %}
   {% set reads_config = '(?<![\\w.])config\\.(meta_)?(?:get|require)\\(' %}
   {% set code = modules.re.sub(reads_config, "dbt_odcs._configured(model, '\\1', ", node.raw_code) %}
+  {% set code = modules.re.sub('(?<![\\w.\'"])flags\\.WHICH\\b', "'build'", code) %}
   {% if dbt_odcs._is_v2() %}
     {% do return(render(dbt_odcs._model_names(node, merges) | trim ~ code)) %}
   {% endif %}
   {% set before = {'this': this, 'model': model, 'ref': ref, 'var': var, 'is_incremental': is_incremental} %}
+  {% do before.update(flags=flags) %}
   {% do dbt_odcs._memory().setdefault('var', var) %}
   {% do context.update(
     this=dbt_odcs._table_of(node), model=node, ref=dbt_odcs._ref_by_graph, var=dbt_odcs._var_of_model,
-    is_incremental=dbt_odcs._is_merging if merges else dbt_odcs._is_not_merging,
+    is_incremental=dbt_odcs._is_merging if merges else dbt_odcs._is_not_merging, flags=dbt_odcs._flags_of_build(),
   ) %}
   {% set sql = render(code) %}
   {% do context.update(before) %}
@@ -50,4 +52,13 @@
     {% do print(dbt_odcs._one_line(model.name ~ ' needs the var `' ~ name ~ '`.')) %}
   {% endif %}
   {% do return(var(name, *default)) %}
+{% endmacro %}
+
+
+{#- SQL and macros can ask which command runs, and give other columns under an operation. -#}
+{% macro _flags_of_build() %}
+  {% set values = {} %}
+  {% for name, value in invocation_args_dict.items() %}{% do values.update({name | upper: value}) %}{% endfor %}
+  {% do values.update(WHICH='build', FULL_REFRESH=false, EMPTY=false, STORE_FAILURES=false) %}
+  {% do return(values) %}
 {% endmacro %}

@@ -29,7 +29,9 @@
 {#- `ref()` for an operation, which dbt does not let read a private model. -#}
 {% macro _ref_by_graph(first, second=none, v=none, version=none) %}
   {% set node = dbt_odcs._find_node(second or first, version if v is none else v) %}
-  {% if node.config.materialized != 'ephemeral' %}{% do return(dbt_odcs._table_of(node)) %}{% endif %}
+  {% if node.config.materialized != 'ephemeral' %}
+    {% do return(dbt_odcs._memory().get('stand_ins', {}).get(node.unique_id) or dbt_odcs._table_of(node)) %}
+  {% endif %}
   {% set name = '__dbt__cte__' ~ node.alias %}
   {% set sql = dbt_odcs._rendered(node) %}
   {% do dbt_odcs._memory().setdefault('ctes', {}).setdefault(name, sql) %}

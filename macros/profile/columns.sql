@@ -14,33 +14,6 @@
 {% endmacro %}
 
 
-{#- For `sync`: the names and types that each model's SQL gives now. What has no SQL has those of its table. -#}
-{% macro _selected_columns(places) %}
-  {% set answers = [] %}
-  {% for place in places %}
-    {% set node = dbt_odcs._node_at(place) %}
-    {% set has_sql = node.resource_type == 'model' and node.language == 'sql' %}
-    {% set columns = dbt_odcs._columns_of_sql(node) if has_sql else dbt_odcs._live_columns(dbt_odcs._table_of(node)) %}
-    {% do answers.append(columns.items() | list) %}
-  {% endfor %}
-  {% do dbt_odcs._answer({'adapter': target.type, 'columns': answers}) %}
-{% endmacro %}
-
-
-{#- An empty table of the SQL tells the types, and is dropped at once. -#}
-{% macro _columns_of_sql(node) %}
-  {% set job = dbt_odcs._job(node, dbt_odcs._table_of(node)) %}
-  {% set side = dbt_odcs._side_table(job, '') %}
-  {% if not adapter.check_schema_exists(side.database, side.schema) %}{% do adapter.create_schema(side) %}{% endif %}
-  {% do dbt_odcs._memory().update(ctes={}) %}
-  {% set select = 'select * from (\n' ~ dbt_odcs._model_sql(node, false) ~ '\n) as selected where 1 = 0' %}
-  {% set empty = dbt_odcs._new_stage(job, select, node.config.get('sql_header')) %}
-  {% set columns = dbt_odcs._live_columns(empty) %}
-  {% do dbt_odcs._drop(empty) %}
-  {% do return(columns) %}
-{% endmacro %}
-
-
 {#- For `adopt`: the columns of the project's tables, or of those with these names. One that is not built has none. -#}
 {% macro _built_columns(names=none) %}
   {% set answers = [] %}
@@ -52,4 +25,14 @@
     {% do answers.append([node.database, node.schema, table.identifier, columns.items() | list]) %}
   {% endfor %}
   {% do dbt_odcs._answer(answers) %}
+{% endmacro %}
+
+
+{#- The node's own table where it is built, else the one that `--defer` gives, if any. -#}
+{% macro _built_table(node, deferred) %}
+  {% set table = dbt_odcs._table_of(node) %}
+  {% if node.resource_type == 'source' or dbt_odcs._exists(table) %}{% do return(table) %}{% endif %}
+  {#- The other target may still have the model without a version. -#}
+  {% set place = deferred.get(node.unique_id) or deferred.get(node.unique_id.split('.')[:3] | join('.')) %}
+  {% do return(place and api.Relation.create(database=place[0], schema=place[1], identifier=place[2], type='table')) %}
 {% endmacro %}

@@ -1,9 +1,10 @@
 {#- For `suggest`: what each table holds, in at most five scans. generator/dbt_odcs/suggest/profile.py reads it.
     Of a `hidden` column only counts leave the warehouse. -#}
-{% macro _profiles(requests) %}
+{% macro _profiles(requests, deferred={}) %}
   {% set answers = [] %}
   {% for request in requests %}
-    {% set relation = dbt_odcs._table_of(dbt_odcs._node_at(request.place)) %}
+    {% set node = dbt_odcs._node_at(request.place) %}
+    {% set relation = dbt_odcs._built_table(node, deferred) or dbt_odcs._table_of(node) %}
     {% set now = modules.datetime.datetime.now(modules.pytz.utc) %}
     {% set scan = dbt_odcs._scan(none, dbt_odcs._table_rows(relation), {'filter': request.filter}, now) %}
     {% set columns = dbt_odcs._profiled_columns(scan, request.columns) %}
@@ -14,7 +15,7 @@
         slices=dbt_odcs._profile_slices(scan, columns, orders),
         values=dbt_odcs._profile_values(scan, columns, orders),
         pauses=dbt_odcs._profile_pauses(scan, columns),
-        **dbt_odcs._profile_keys(scan, columns, profile.rows, request.links)
+        **dbt_odcs._profile_keys(scan, columns, profile.rows, request.links, deferred)
       ) %}
     {% endif %}
     {% do answers.append(profile) %}
@@ -79,8 +80,8 @@
 
 
 {#- One scan counts the distinct pairs of the first columns, and the rows that each likely parent lacks. -#}
-{% macro _profile_keys(scan, columns, rows, links) %}
-  {% set warehouse, parts, pairs, orphans, joins = scan.warehouse, [], [], [], [] %}
+{% macro _profile_keys(scan, columns, rows, links, deferred) %}
+  {% set warehouse, parts, pairs, orphans, joins, reaches = scan.warehouse, [], [], [], [], [] %}
   {% for column in columns if not column.measured.nulls and column.measured.get('distinct', 0) > 1 and column.measured.distinct < rows %}
     {% do parts.append((column.name, warehouse.text.format('odcs_scanned.' ~ column.value.sql))) %}
   {% endfor %}
@@ -91,16 +92,32 @@
   {% endfor %}
 
   {% for link in links %}
-    {% set parent, alias = dbt_odcs._table_of(dbt_odcs._node_at(link.place)), 'odcs_parent_' ~ loop.index %}
+    {% set parent = dbt_odcs._built_table(dbt_odcs._node_at(link.place), deferred) %}
+    {% set alias = 'odcs_parent_' ~ loop.index %}
     {% set own = dbt_odcs._value(scan, link.column, alias='odcs_scanned') %}
-    {% set key = dbt_odcs._value(scan, link.key, dbt_odcs._live_columns(parent)) if dbt_odcs._exists(parent) else {'problem': true} %}
+    {% set key = dbt_odcs._value(scan, link.key, dbt_odcs._live_columns(parent)) if parent and dbt_odcs._exists(parent) else {'problem': true} %}
     {% if not (own.problem or key.problem) and own.type.family == key.type.family %}
       {% do joins.append(' left join (select distinct ' ~ key.sql ~ ' as odcs_key from ' ~ parent ~ ') as ' ~ alias ~ ' on ' ~ alias ~ '.odcs_key = ' ~ own.sql) %}
       {% do orphans.append([loop.index0, warehouse.count_where.format(own.sql ~ ' is not null and ' ~ alias ~ '.odcs_key is null')]) %}
+      {% set is_counter = own.type.family == 'integer' or own.type.scale == 0 %}
+      {% do reaches.append(dbt_odcs._reach(scan, own.sql, parent, key.sql) if is_counter else 1) %}
     {% endif %}
   {% endfor %}
 
   {% set found = dbt_odcs._aggregate(scan, (pairs + orphans) | map('last') | list, scan.rows ~ joins | join) if pairs or orphans %}
   {% for entry in pairs + orphans %}{% do entry.append(found[entry.pop()] | int) %}{% endfor %}
+  {% for entry in orphans %}{% do entry.append(reaches[loop.index0]) %}{% endfor %}
   {% do return({'pairs': pairs, 'orphans': orphans}) %}
+{% endmacro %}
+
+
+{#- The share of a parent's keys that lie between the column's lowest and highest value. -#}
+{% macro _reach(scan, column, parent, key) %}
+  {% set sql %}
+    select count(*) as all_keys, {{ scan.warehouse.count_where.format('odcs_key between low and high') }} as in_range
+    from (select {{ key }} as odcs_key from {{ parent }}) as odcs_parent
+    cross join (select min({{ column }}) as low, max({{ column }}) as high from {{ scan.rows }}) as odcs_range
+  {% endset %}
+  {% set all_keys, in_range = dbt_odcs._floats(run_query(sql).rows[0]) %}
+  {% do return(in_range / all_keys if all_keys else 0) %}
 {% endmacro %}

@@ -1,8 +1,6 @@
 from typing import Any
 
-import click
-
-from dbt_odcs.cli.dbt_flags import dbt_flags, dbt_options
+from dbt_odcs.cli.dbt_flags import dbt_flags, dbt_options, selection_options, take_selection
 from dbt_odcs.cli.invocation import Invocation, adapter_option, dry_run_option, subcommand
 from dbt_odcs.diagnostics import Severity
 from dbt_odcs.project.commands.sync import sync
@@ -12,19 +10,19 @@ from dbt_odcs.project.dbt_runs.warehouse import Warehouse
 
 
 @subcommand("sync")
-@click.argument("names", nargs=-1, required=True, metavar="MODEL | SOURCE.TABLE...")
+@selection_options
 @adapter_option
 @dry_run_option
 @dbt_options
-def command(run: Invocation, names: tuple[str, ...], adapters: tuple[str, ...], dry_run: bool, **for_dbt: Any) -> None:
+def command(run: Invocation, adapters: tuple[str, ...], dry_run: bool, **for_dbt: Any) -> None:
     """Bring a contract's columns and types up to date with the model's SQL.
 
     Runs your dbt, without building the model. Raises the version and generates.
-    A breaking change is shown and not applied.
+    A breaking change is shown and not applied. `sync orders+` carries a change through the models downstream.
     """
-    project = run.project()
+    selection, project = take_selection(for_dbt), run.project()
     release = Release(Revision(project, adapters, run.diagnostics))
-    edits = sync(release, Warehouse(project, dbt_flags(for_dbt)), names)
+    edits = sync(release, Warehouse(project, dbt_flags(for_dbt)), selection)
     run.data["columns"] = []
     for node, (column, old, new, _) in edits:
         edit = {"column": column, "old_type": old, "new_type": new}
@@ -37,6 +35,10 @@ def command(run: Invocation, names: tuple[str, ...], adapters: tuple[str, ...], 
         run.say("Nothing was changed.")
     else:
         write_release(run, release, dry_run)
+        if gone := [f"{node.ref}.{edit.column}" for node, edit in edits if edit.new_type is None]:
+            verb = "Would remove" if dry_run or run.fails else "Removed"
+            run.say(f"\n{verb} these columns, with their descriptions and clauses:")
+            run.say("\n".join(f"  {name}" for name in gone))
 
 
 def write_release(run: Invocation, release: Release, dry_run: bool) -> None:

@@ -14,7 +14,7 @@ def suggestions(profile: Profile) -> list[Suggestion]:
     found = [*keys(profile), *relationships(profile), *freshness(profile)]
     in_key = {name for each in found if each.keyword == "unique" for name in each.columns}
     for column in profile.columns.values():
-        found += presence(profile, column, column.name in in_key)
+        found += presence(profile, column)
         if column.filled >= FEWEST_ROWS:
             found += [*text_format(column)] or [*enum(column)] or [*(() if column.name in in_key else bounds(column))]
     order = list(profile.columns)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from dbt_odcs.suggest.profile import FEWEST_ROWS, Measured, Profile, Suggestion
 
+_LEAST_REACH = 2 / 3
+
 
 def keys(profile: Profile) -> Iterator[Suggestion]:
     """Values can differ by chance, so a key must also look like one."""
@@ -41,8 +43,15 @@ def _is_key(column: Measured, position: int, has_key: bool) -> bool:
 def relationships(profile: Profile) -> Iterator[Suggestion]:
     """For each column, the likeliest parent that has all its values."""
     linked = set()
-    for name, reference, orphans in profile.parents:
+    for name, reference, orphans, reach in profile.parents:
         column = profile.columns[name]
-        if not orphans and name not in linked and column.filled >= FEWEST_ROWS and (column.distinct or 0) > 1:
+        # Two unrelated counters overlap by chance: 1 to 175 lies within 1 to 604.
+        if (
+            not orphans
+            and reach >= _LEAST_REACH
+            and name not in linked
+            and column.filled >= FEWEST_ROWS
+            and (column.distinct or 0) > 1
+        ):
             linked.add(name)
             yield Suggestion((name,), "relationship", reference, f"all {column.filled:,} values are there")

@@ -9,8 +9,8 @@ _HOUR = 3600
 _LOAD_WORDS = frozenset({"loaded", "ingested", "synced", "inserted", "updated", "modified", "etl"})
 
 
-def presence(profile: Profile, column: Measured, is_key: bool) -> Iterator[Suggestion]:
-    if not column.nulls and (is_key or _is_surely_full(profile, column)):
+def presence(profile: Profile, column: Measured) -> Iterator[Suggestion]:
+    if not column.nulls and _is_surely_full(profile, column):
         yield Suggestion((column.name,), "required", True, f"no null in {profile.rows:,} rows")
         return
     shares = [[each.nulls / each.rows for each in history] for history in column.histories() if history]
@@ -24,11 +24,13 @@ def presence(profile: Profile, column: Measured, is_key: bool) -> Iterator[Sugge
 
 
 def _is_surely_full(profile: Profile, column: Measured) -> bool:
-    """One null fails `required`. Readings go missing more often than labels, above all where their neighbours do."""
+    """One null fails `required`, and readings go missing more often than labels.
+
+    Only the column itself counts, so that the same rows get the same clause in every model that passes them on.
+    """
+    if column.is_identifier and column.distinct == profile.rows:
+        return True
     is_reading = column.kind in ("fraction", "integer") and not column.is_identifier
-    has_stray_nulls = any(0 < other.nulls < 0.02 * profile.rows for other in profile.columns.values())
-    if has_stray_nulls and not (column.is_identifier or column.kind in ("date", "timestamp")):
-        return False
     return profile.rows >= (500 if is_reading else 200)
 
 

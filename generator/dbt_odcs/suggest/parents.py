@@ -48,11 +48,16 @@ def _is_key(table: Table, column: Column) -> bool:
 
 
 def _is_named_after(column: Column, table: Table, key: Column) -> bool:
-    """`customer_id` and `billing_customer_id` are, after `id` or `customer_id` of `dim_customers`."""
+    """`customer_id` and `billing_customer_id` are, after `id` or `customer_id` of `dim_customers`.
+
+    `order_item_id` is not, after `id` of `menu_items`, as each has a word of its own for the kind of item.
+    """
     words, key_words = words_of(column.physical_name), words_of(key.physical_name)
-    thing = [word for word in words_of(table.name) if word not in _LAYERS][-1:] or [""]
-    names = {thing[0], thing[0].removesuffix("s"), thing[0].removesuffix("es"), f"{thing[0].removesuffix('ies')}y"}
-    return len(words) > 1 and words[-2] in names and words[-1] == key_words[-1] and {*key_words[-2:-1]} <= names
+    *kind, thing = [word for word in words_of(table.name.rpartition("__")[2]) if word not in _LAYERS] or [""]
+    names = {thing, thing.removesuffix("s"), thing.removesuffix("es"), f"{thing.removesuffix('ies')}y"}
+    is_other_kind = kind and words[:-2] and words != key_words and words[-3] != kind[-1]
+    is_named = len(words) > 1 and words[-2] in names and words[-1] == key_words[-1] and {*key_words[-2:-1]} <= names
+    return is_named and not is_other_kind
 
 
 def _reference(own: Described, other: Described, key: Column, catalog: Catalog) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 FEWEST_ROWS = 50
 FORMATS = ("uuid", "email", "ipv4", "uri")
+KINDS = ("required", "completeness", "unique", "enum", "format", "minimum", "maximum", "relationship", "latency")
 _IDENTIFIERS = frozenset({"id", "key", "pk", "sk", "fk", "uuid", "guid", "hash", "number", "no", "nr", "ref"})
 
 
@@ -24,6 +25,13 @@ class Quarter(NamedTuple):
     low: float | None
     high: float | None
     size: float | None  # the mean, without signs
+
+
+class Parent(NamedTuple):
+    column: str
+    reference: str  # to the key that it may point at
+    orphans: int  # the rows whose value that key lacks
+    reach: float = 1  # the share of the key's values that lie in the column's range, where they are whole numbers
 
 
 class Value(NamedTuple):
@@ -68,7 +76,7 @@ class Profile:
     now: float
     columns: Mapping[str, Measured]
     pairs: Sequence[tuple[str, str, int]]  # two columns, and how many distinct pairs they hold
-    parents: Sequence[tuple[str, str, int]]  # a column, a reference to a key, and how many rows that lacks
+    parents: Sequence[Parent]
 
 
 def words_of(name: str) -> list[str]:
@@ -94,7 +102,7 @@ def read_profile(answer: Mapping[str, Any], links: Sequence[tuple[str, str]] = (
         )
         for name, totals in answer["columns"].items()
     }
-    parents = [(*links[index], orphans) for index, orphans in answer.get("orphans", ())]
+    parents = [Parent(*links[index], *counts) for index, *counts in answer.get("orphans", ())]
     return Profile(answer["rows"], answer["now"], columns, answer.get("pairs", ()), parents)
 
 

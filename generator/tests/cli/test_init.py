@@ -40,7 +40,7 @@ def test_it_only_adds_and_a_second_run_changes_nothing(shop, newline, variables)
     assert shop.read("dbt_project.yml").startswith("\ufeff" + CONFIG.replace("\n", newline))
     assert ("# first" in shop.read("dbt_project.yml")) == ("# first" in variables)
     expected = {"adapters": ["duckdb"], "compatibility": "forward", "on_violation": "block", "history": True}
-    assert settings(shop) == expected
+    assert settings(shop) == expected | {"targets": {"dev": {"service_levels": "warn"}}}
     shop.run("init", *GIT)
     assert shop.result["files"] == []
 

@@ -140,7 +140,7 @@ def test_edits_before_one_commit_share_a_version_and_can_be_taken_back(shop):
 def test_names_and_types_that_need_an_option_get_it(shop):
     shop.sync(OrderRef="uuid", mean="numeric", body="jsonb")
     written = {each["name"]: (each["data_type"], each.get("quote")) for each in shop.model()["columns"][3:]}
-    assert written == {"OrderRef": ("uuid", True), "mean": ("numeric", None), "body": ("jsonb", None)}
+    assert written == {"OrderRef": ("uuid", True), "mean": ("numeric /* any size */", None), "body": ("jsonb", None)}
 
 
 def test_a_guess_that_was_right_is_written_down(shop):

@@ -171,3 +171,37 @@ def test_a_snapshot_has_a_key_only_among_its_current_rows(tmp_path, monkeypatch,
     shop.write({"contracts/orders.yaml": contract(table=table)})
     shop.run("suggest", "orders")
     assert [each["keyword"] for each in shop.result["suggestions"]] == ["unique"] * is_filtered + ["required"]
+
+
+def test_another_columns_nulls_do_not_change_a_suggestion():
+    given = answer("colour", "text")
+    given["columns"]["other"] = {"kind": "text", "nulls": 3}
+    assert ("required", ("colour",)) in {(each.keyword, each.columns) for each in suggestions(read_profile(given))}
+
+
+@pytest.mark.parametrize(("reach", "is_proposed"), [(175 / 604, False), (0.98, True)])
+def test_a_counter_inside_another_is_no_relationship(reach, is_proposed):
+    given = answer("item_id", "integer") | {"orphans": [[0, 0, reach]]}
+    found = suggestions(read_profile(given, [("item_id", "items.id")]))
+    assert ("relationship" in {each.keyword for each in found}) == is_proposed
+
+
+def test_many_tables_are_profiled_in_batches_and_none_points_at_its_child(tmp_path, monkeypatch):
+    keys = "{name: customer_id, physicalType: int, unique: true}, {name: order_item_id, physicalType: int}"
+    models = {"stg_customers": "", "customers": "{{ ref('stg_customers') }}", **{f"m{n}": "" for n in range(90)}}
+    files = {f"models/{name}.sql": f"select 1 {sql}" for name, sql in {**models, "menu_items": ""}.items()}
+    files |= {f"contracts/{name}.yaml": contract(properties=keys).replace("orders", name) for name in models}
+    items = contract(properties="{name: id, physicalType: int, unique: true}").replace("orders", "menu_items")
+    shop, asked = Project(tmp_path, {**files, "contracts/menu_items.yaml": items}), {}
+
+    def run_dbt(arguments, _):
+        assert len(arguments[3]) < 30_000
+        requests = json.loads(arguments[3])["requests"]
+        asked.update({each["place"]["name"]: [link["place"]["name"] for link in each["links"]] for each in requests})
+        return 0, f"dbt_odcs_answer: {json.dumps([answer('order_item_id', 'integer')] * len(requests))}"
+
+    monkeypatch.setattr(warehouse, "run_dbt", run_dbt)
+    shop.run("suggest", "--all")
+    assert len(asked) == 93 and asked["stg_customers"] == [] and asked["m0"] == ["customers", "stg_customers"]
+    shop.run("suggest", "--all", "--only", "enum")
+    assert shop.result["suggestions"] == []

@@ -31,6 +31,11 @@ class BoundNode:
         return self.read_as or NodeRef(self.name, str(self.major) if self.versioned else None, self.source)
 
     @property
+    def key(self) -> tuple[str | None, str]:
+        """The same for all its versions."""
+        return self.source, self.name
+
+    @property
     def section(self) -> str:
         """The key of dbt's YAML under which it stands."""
         return f"{self.kind}s"

@@ -29,6 +29,7 @@ def with_settings(project: Project, adapters: Sequence[str], diagnostics: Diagno
     dialects = choose_dialects(project, named)
     editor = Editor((project.root / project.vars_file).read_bytes(), project.vars_file, last_key_wins=True)
     settings = editor.document().inside("vars").inside("dbt_odcs")
+    is_first_run = settings.node.keys() <= {"adapters"}
     for dialect in dialects:
         if dialect.name not in project.settings.adapters:
             settings.include("adapters", dialect.name)
@@ -36,6 +37,8 @@ def with_settings(project: Project, adapters: Sequence[str], diagnostics: Diagno
         settings.set("compatibility", "forward")
     if "on_violation" not in settings.node:
         settings.set("on_violation", "block")
+    if is_first_run:  # a developer's schema has few rows, and old ones
+        settings.inside("targets").inside("dev").set("service_levels", "warn")
     if "history" not in settings.node and _can_keep_history(project, diagnostics):
         settings.set("history", True)
     return editor.spliced()

@@ -1,6 +1,7 @@
 """Profiles a project's tables, and works out what `suggest --write` would change."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from dbt_odcs.adopt.properties import part_at
@@ -12,17 +13,20 @@ from dbt_odcs.model.privacy import any_sensitive, is_sensitive
 from dbt_odcs.model.settings import MASK_KEYS
 from dbt_odcs.odcs.editing.parts import KEY_ORDER
 from dbt_odcs.odcs.references import Catalog
-from dbt_odcs.project.commands.sync import live_versions, object_of
+from dbt_odcs.project.commands.selection import Selection, deferred_tables, selected
+from dbt_odcs.project.commands.sync import object_of
 from dbt_odcs.project.commands.versioning.release import Release
 from dbt_odcs.project.commands.versioning.revision import Revision
 from dbt_odcs.project.dbt_runs.warehouse import Warehouse, place_of
 from dbt_odcs.suggest import suggestions
 from dbt_odcs.suggest.parents import Link, likely_parents
-from dbt_odcs.suggest.profile import FEWEST_ROWS, Suggestion, read_profile, words_of
+from dbt_odcs.suggest.profile import FEWEST_ROWS, KINDS, Suggestion, read_profile, words_of
 from dbt_odcs.suggest.writing import add, is_news
 
 Suggested = dict[BoundNode, list[Suggestion]]
 
+_MOST_TABLES, _MOST_CHARACTERS = 25, 20_000
+_NOT_BUILT = "Build the table first, or pass the --target that has it, or --defer --state FOLDER."
 # For columns that nobody has classified yet.
 _PERSONAL = frozenset(
     [
@@ -52,14 +56,30 @@ _PERSONAL = frozenset(
 )
 
 
-def suggest_clauses(revision: Revision, warehouse: Warehouse, names: Sequence[str]) -> Suggested:
-    nodes = list(dict.fromkeys(_newest(live_versions(revision, name)) for name in names))
+def suggest_clauses(
+    revision: Revision,
+    warehouse: Warehouse,
+    selection: Selection,
+    only: Collection[str] = (),
+    show_progress: Callable[[int, int], None] = lambda *_: None,
+) -> Suggested:
+    """`only` limits the kinds of clause."""
+    nodes = list(dict.fromkeys(map(_newest, selected(selection, revision, warehouse))))
     live = [node for node in revision.nodes if not node.retired and (node.file or node.kind != "model" or node.source)]
     others = [node for node in live if node is _newest(revision.versions_beside(node))]
-    catalog = Catalog(revision.contracts)
-    links = [list(likely_parents(node, others, catalog)) for node in nodes]
-    requests = [_request(node, own, others, revision) for node, own in zip(nodes, links, strict=True)]
-    answers = warehouse.ask("_profiles", "Build the table first, or pass the --target that has it.", requests=requests)
+    catalog, links, requests = Catalog(revision.contracts), [], []
+    for node in nodes:
+        # A model cannot point at one that is built from it.
+        candidates = [each for each in others if node.key not in revision.dependencies.ancestors(each.key)]
+        links.append(list(likely_parents(node, candidates, catalog)) if not only or "relationship" in only else [])
+        requests.append(_request(node, links[-1], candidates, revision))
+    answers: list[Any] = []
+    for batch in _batches(requests):
+        places = [each["place"] for request in batch for each in (request, *request["links"])]
+        deferred = deferred_tables(selection, {place["name"] for place in places})
+        answers += warehouse.ask("_profiles", _NOT_BUILT, requests=batch, deferred=deferred)
+        if len(batch) < len(requests):
+            show_progress(len(answers), len(requests))
     suggested = {}
     for node, own, answer in zip(nodes, links, answers, strict=True):
         profile = read_profile(answer, [(link.column.physical_name, link.reference) for link in own])
@@ -70,9 +90,22 @@ def suggest_clauses(revision: Revision, warehouse: Warehouse, names: Sequence[st
             if column.physical_name not in profile.columns:
                 message = f"The table of `{node.ref}` has no column `{column.physical_name}`"
                 revision.diagnostics.warn(column.at, "column-mismatch", message, "Build it, or run `dbt-odcs sync`.")
-        lasting = (each for each in suggestions(profile) if _outlasts_changes(each, node))
+        lasting = (
+            each for each in suggestions(profile) if _outlasts_changes(each, node) and each.keyword in (only or KINDS)
+        )
         suggested[node] = [each for each in lasting if is_news(each, node.contract, node.table)]
     return suggested
+
+
+def _batches(requests: Sequence[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    """Each is one run of dbt, whose command line has a limited length."""
+    batch: list[dict[str, Any]] = []
+    for request in requests:
+        if batch and (len(batch) == _MOST_TABLES or len(json.dumps([*batch, request])) > _MOST_CHARACTERS):
+            yield batch
+            batch = []
+        batch.append(request)
+    yield batch
 
 
 def add_clauses(release: Release, suggested: Suggested) -> None:
@@ -99,9 +132,7 @@ def _newest(versions: Sequence[BoundNode]) -> BoundNode:
     return next(node for node in versions if node.contract is contract)
 
 
-def _request(
-    node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode], revision: Revision
-) -> dict[str, object]:
+def _request(node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode], revision: Revision) -> dict[str, Any]:
     condition, settings = node.table.options.filter, revision.project.settings
     entry = revision.facts.companions.get(companion_stem(node.contract.path), {}).get((node.section, str(node.ref)))
     beside = {each["name"].lower(): each for each in (entry.data.get("columns", ()) if entry else ())}

@@ -1,7 +1,10 @@
 """Works out what `sync` would change in a project."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
+from uuid import uuid4
 
 from dbt_odcs.adopt.properties import part_at
 from dbt_odcs.adopt.refresh import ColumnEdit, refresh_properties, remove_clauses_on
@@ -10,43 +13,29 @@ from dbt_odcs.changes.output.describe import as_diagnostic
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Location
 from dbt_odcs.odcs.editing.parts import KEY_ORDER, Part
+from dbt_odcs.project.commands.selection import Selection, deferred_tables, selected
 from dbt_odcs.project.commands.versioning.release import Release
 from dbt_odcs.project.commands.versioning.revision import Revision
 from dbt_odcs.project.dbt_runs.warehouse import Warehouse, place_of
 from dbt_odcs.project.files.root import choose_dialects
 
+Edits = list[tuple[BoundNode, ColumnEdit]]
 _PARENTS = (
-    "If a table or column that the SQL reads is missing, build the model's parents: `dbt run --select +MODEL`. "
+    "If a table that the SQL reads is missing, load the seeds and sources, or pass --defer --state FOLDER. "
     "No hook runs here: if the SQL needs one, edit the contract by hand."
 )
-
-
-def live_versions(revision: Revision, name: str) -> list[BoundNode]:
-    """All that are built from their own SQL, or the one named as `orders.v2`."""
-    versions = [node for node in revision.nodes if name == f"{node.ref}.v{node.major}"]
-    versions = versions or [node for node in revision.nodes if name == f"{node.name}.v{node.major}"]
-    versions = versions or [node for node in revision.versions_of(name) if not _is_superseded(node)]
-    if live := [node for node in versions if not node.retired and node.table.options.served_from is None]:
-        return live
-    message = f"`{name}` is retired, or is a view of another version"
-    raise CannotProceed.because(NOWHERE, "unknown-model", message, "Name a version that has SQL of its own.")
-
-
-def _is_superseded(node: BoundNode) -> bool:
-    """A source, a seed or a snapshot has one table, which an earlier version no longer describes."""
-    return bool(node.kind != "model" and node.unchecked and node.table.columns and not node.contract.status.is_draft)
 
 
 def object_of(release: Release, node: BoundNode) -> Part:
     return part_at(release.editor(node.contract).document(node.contract.at, KEY_ORDER), "schema", node.table.at)
 
 
-def sync(release: Release, warehouse: Warehouse, names: Sequence[str]) -> list[tuple[BoundNode, ColumnEdit]]:
+def sync(release: Release, warehouse: Warehouse, selection: Selection) -> Edits:
     """Writes nothing. A breaking change is an error among the revision's diagnostics."""
     revision, diagnostics = release.revision, release.revision.diagnostics
-    nodes = list(dict.fromkeys(node for name in names for node in live_versions(revision, name)))
+    nodes = list(dict.fromkeys(node for versions in selected(selection, revision, warehouse) for node in versions))
     tables = [object_of(release, node) for node in nodes]
-    answer = warehouse.ask("_selected_columns", _PARENTS, places=[place_of(node) for node in nodes])
+    answer = _describe(nodes, selection, revision, warehouse)
     dialect = choose_dialects(None, [answer["adapter"]])[0]
     edits = []
     for node, table, columns in zip(nodes, tables, answer["columns"], strict=True):
@@ -54,6 +43,8 @@ def sync(release: Release, warehouse: Warehouse, names: Sequence[str]) -> list[t
         document = release.editor(node.contract).document(node.contract.at)
         remove_clauses_on([edit.gone for edit in own if edit.gone], node, document, table)
         edits += [(node, edit) for edit in own]
+    _refuse_doubtful_removals(edits, [nodes[index] for index in answer.get("read_empty", ())], revision)
+    _note_unsynced_readers(nodes, edits, revision)
     incremental = {node.table.name for node in nodes if node.materialization == "incremental"}
     changed = release.finish()
     for contract, finding in release.breaking:
@@ -72,3 +63,42 @@ def sync(release: Release, warehouse: Warehouse, names: Sequence[str]) -> list[t
         settings = revision.project.settings
         diagnostics.extend(full_refreshes(old, new, [dialect], settings, lambda table: table.name in incremental))
     return edits
+
+
+def _describe(nodes: Sequence[BoundNode], selection: Selection, revision: Revision, warehouse: Warehouse) -> Any:
+    upstream = {name for node in nodes for _, name in revision.dependencies.ancestors(node.key)}
+    deferred, scratch = deferred_tables(selection, upstream), f"odcs_sync_{uuid4().hex[:8]}"
+    places = [place_of(node) for node in nodes]
+    try:
+        return warehouse.ask("_selected_columns", _PARENTS, places=places, deferred=deferred, scratch=scratch)
+    except CannotProceed:
+        with suppress(CannotProceed):
+            warehouse.ask("_drop_scratch", "", scratch=scratch)
+        raise
+
+
+def _refuse_doubtful_removals(edits: Edits, read_empty: Sequence[BoundNode], revision: Revision) -> None:
+    """SQL that makes its columns from a parent's rows, as a pivot does, loses them over an empty copy of the parent."""
+    shrunk = {node.key for node, edit in edits if edit.gone}
+    for node, edit in edits:
+        if edit.gone and node in read_empty and shrunk.isdisjoint(revision.dependencies.ancestors(node.key)):
+            message = (
+                f"`{node.ref}` seems to lose `{edit.column}`, but its SQL was read over empty copies of its parents"
+            )
+            hint = f"Sync and build its parents first, or pass --defer. Then run `dbt-odcs sync {node.ref}`."
+            revision.diagnostics.error(node.table.at, "doubtful-removal", message, hint)
+
+
+def _note_unsynced_readers(synced: Sequence[BoundNode], edits: Edits, revision: Revision) -> None:
+    changed = {node.key: node for node, edit in edits if edit.old_type != "guessed"}
+    described = {node for node in synced if node.file and not node.file.is_python}
+    readers = (node for node in revision.nodes if changed and not (node in described or node.unchecked))
+    left = [node for node in readers if changed.keys() & revision.dependencies.ancestors(node.key)]
+    if left:
+        names = ", ".join(dict.fromkeys(f"`{node.ref}`" for node in left))
+        selectors = " ".join(f"{'source:' * bool(node.source)}{node.ref}+" for node in changed.values())
+        message = f"These contracts may now be out of date, as their models are built from a changed one: {names}"
+        hint = f"Run `dbt-odcs sync {selectors}`."
+        if not all(node.file and not node.file.is_python for node in left):
+            hint += " A snapshot or a Python model has to be built before it is synced."
+        revision.diagnostics.note(NOWHERE, "unsynced-readers", message, hint)

@@ -40,10 +40,23 @@ class Warehouse:
         answers = [line.removeprefix(_ANSWER) for line in output.split("\n") if line.startswith(_ANSWER)]
         if answers and not code:
             return json.loads(answers[-1])
+        raise self._failure(code, output, hint)
+
+    def list_nodes(self, arguments: Sequence[str]) -> list[dict[str, Any]]:
+        """The models, sources, seeds and snapshots that `dbt ls` selects."""
+        kinds = [f"--resource-type={kind}" for kind in ("model", "source", "seed", "snapshot")]
+        keys = ["name", "source_name", "package_name", "resource_type", "original_file_path"]
+        command = ["ls", *arguments, *kinds, "--output", "json", "--output-keys", *keys]
+        code, output = run_dbt([*command, *_FLAGS, *self.flags], self.project.root)
+        if code:
+            raise self._failure(code, output, "Try the selection with `dbt ls`.")
+        return [json.loads(line) for line in output.split("\n") if line.startswith("{")]
+
+    def _failure(self, code: int, output: str, hint: str) -> CannotProceed:
         if not self.has_package or "could not find a macro" in output:
             hint = "Run `dbt-odcs init` and `dbt deps`. The dbt package must be as new as this program."
         said = " ".join(output.split())[-1500:] or f"nothing, and exited with {code}"
-        raise CannotProceed.because(NOWHERE, "dbt-failed", f"dbt said: {said}", hint)
+        return CannotProceed.because(NOWHERE, "dbt-failed", f"dbt said: {said}", hint)
 
 
 def place_of(node: BoundNode) -> dict[str, object]:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.plan import plan
+from dbt_odcs.dbt.user_project.dependencies import Dependencies
 from dbt_odcs.dbt.user_project.facts import ModelFile
 from dbt_odcs.dbt.user_project.properties_files import read_companion
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity, suggest
@@ -34,6 +36,10 @@ class Revision:
             raise CannotProceed(each for each in before if each.severity is Severity.ERROR)
         self._contents: dict[str, bytes] = {}
         self._model_files: dict[str, ModelFile] = {}
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.facts, ((node.file.stem, node.name) for node in self.nodes if node.file))
 
     def versions_of(self, name: str) -> list[BoundNode]:
         """Of the model or source table with that name, lowest first."""
