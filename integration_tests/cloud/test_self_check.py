@@ -5,7 +5,7 @@ import re
 import pytest
 
 from dbt_odcs.clauses.kinds import KINDS
-from harness.loads import tables_of
+from harness.loads import add_model, tables_of
 from harness.systems import CLOUDS, DELTA, on
 
 NOT_SAMPLED = {"column", "rowCountChange", "frequency", "custom", "endDate", "other"}  # no SQL of their own
@@ -14,10 +14,14 @@ NOT_SAMPLED = {"column", "rowCountChange", "frequency", "custom", "endDate", "ot
 @pytest.mark.parametrize("system", on("duckdb", "postgres", DELTA, "spark", "dbt-v2", *CLOUDS))
 def test_every_check_agrees_and_nothing_is_left(new_project, system):
     project = new_project(system)
+    add_model(project, "orders", on_violation="block")
+    project.generate()
     output = project.dbt("run-operation", "dbt_odcs.self_check").output
     agreed, skipped = (re.findall(rf"(?m)^{word} +(\S+)", output) for word in ("agrees", "skipped"))
     assert all(name.startswith(("list", "doc")) for name in skipped) and bool(skipped) == (system == "redshift")
     assert KINDS.keys() - NOT_SAMPLED <= {name.split(".")[-1] for name in agreed + skipped}
+    assert "agrees   gate: block\n" in output and "agrees   gate: quarantine\n" in output
+    assert "do not go through the gate" not in output
     assert tables_of(project) == set()
 
 
@@ -29,4 +33,16 @@ def test_a_wrong_verdict_and_an_error_are_named_and_the_schema_goes(project):
     assert "DIFFERS  word.maxLength: good rows gave pass, bad rows pass" in output
     assert "DIFFERS  amount.multipleOf: good rows gave error, bad rows error" in output
     assert "agrees   amount.minimum" in output
+    assert "agrees   gate: block" in output and "do not go through the gate" in output
     assert not project.warehouse.sql("select 1 from information_schema.schemata where schema_name = 'scratch'")
+
+
+def test_a_gate_whose_statements_miss_the_stage_is_named(new_project):
+    project = new_project("duckdb")
+    add_model(project, "orders", on_violation="block")
+    project.generate()
+    file = "macros/dbt_odcs.generated.sql"
+    unswapped = "{%- set text = caller() if name == 'self_check' else text -%}{%- call"
+    project.write(file, project.read(file).replace("{%- call", unswapped))
+    output = project.dbt("run-operation", "dbt_odcs.self_check", expect=1).output
+    assert "DIFFERS  gate: quarantine" in output

@@ -15,7 +15,6 @@ from harness.systems import on
 INTERNALS = (
     r"dbt_version(?! ~)|_is_v2|\bcontext[.\[]|model\.update|adapter\.config|invocation_args_dict|graph\.setdefault"
 )
-NOT_YET_MOVED = ("macros/publish/", "macros/privacy/quiet_errors.sql", "macros/privacy/protect.sql")
 # v2 renders each model once more while it parses, with `execute` true and no nodes in `graph`.
 EXTRA_PASS = """
 {% macro extra_pass() %}
@@ -34,7 +33,7 @@ def test_only_compat_knows_the_engine_or_its_internals():
     found = [
         (path, match[0])
         for path, file in files.items()
-        if not path.startswith(("macros/compat/", *NOT_YET_MOVED))
+        if not path.startswith("macros/compat/")
         for match in re.finditer(rf"{INTERNALS}|adapter\.\w+ is \w*defined", file.read_text(encoding="utf-8"))
     ]
     assert "macros/results/views.sql" in files

@@ -52,9 +52,13 @@ def not_passed(run):
 
 @pytest.fixture(scope="module")
 def story(new_project, adapter):
-    """Builds with the stored YAML, and then with what today's generator makes of the same contracts."""
+    """Tries the stored YAML, and then builds with what today's generator makes of the same contracts."""
     project = restore(new_project(adapter, settings=SETTINGS))
     seen = SimpleNamespace(project=project, old_rows=project.warehouse.sql(OLD_ROWS))
+    seen.before = published(project)
+    seen.outdated = build(project, 4, "n - 2", expect=2)
+    seen.after_outdated = published(project)
+    project.generate()
     project.dbt("run", "--select", "package:dbt_odcs")
     seen.incidents = project.warehouse.sql("select node_name, clause from main.odcs_incidents where is_open")
     seen.report = json.loads(project.odcs("report", "--out", "site", "--format", "json").stdout)
@@ -63,7 +67,6 @@ def story(new_project, adapter):
     seen.after_blocked = published(project)
     seen.good = build(project, 5, "100")
     seen.after_good = published(project)
-    project.generate()
     seen.regenerated = build(project, 6)
     return seen
 
@@ -80,8 +83,12 @@ def test_good_rows_are_published_and_each_clause_gets_its_verdict(story):
     assert {"raw_checkouts_freshness", "orders_v1_quality", "orders_v2_id_relationship"} <= found.keys()
 
 
-def test_the_stored_post_hook_still_blocks(story):
-    assert "post_hook" in (STORED / "models/orders.generated.yml").read_text(encoding="utf-8")
+def test_the_stored_yaml_stops_before_any_write_and_names_the_way_on(story):
+    assert "Run generate-dbt" in story.outdated.output
+    assert story.after_outdated == story.before
+
+
+def test_the_gate_still_blocks(story):
     assert story.after_blocked == [(4, 100)] * 3
     for model in ("orders.v2", "payments.v1"):
         assert story.blocked.statuses[model] == "error"

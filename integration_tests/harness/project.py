@@ -1,7 +1,9 @@
 """A throwaway dbt project that has the package installed."""
 
+import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -144,7 +146,17 @@ class V2Project(DbtProject):
         engine = program("dbt-1.12", "dbt-core-experimental-parser")
         command = [require("unshare"), "--map-root-user", "--net", engine, *arguments, "--no-version-check"]
         env = {**env, "LD_LIBRARY_PATH": str(environment("libduckdb") / "lib")}
+        if "DIE_AT_STEP" in env:
+            return self._kill_at_step([*command, "--log-level", "debug"], env)
         return subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
+
+    def _kill_at_step(self, command, env):
+        """Kills it as soon as it has logged that many statements that write."""
+        with subprocess.Popen(command, cwd=self.root, env=env, stdout=subprocess.PIPE, text=True) as process:
+            writes = (line for line in process.stdout if re.match(r"(?i)\s*(create|insert|delete|alter|drop)\b", line))
+            if next(itertools.islice(writes, int(env["DIE_AT_STEP"]) - 1, None), None):
+                process.kill()
+        return subprocess.CompletedProcess(command, process.returncode, "", "")
 
 
 def records_of(result):

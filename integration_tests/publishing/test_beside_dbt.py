@@ -1,14 +1,10 @@
 """A gated model beside dbt's other features, and beside what the project has made its own."""
 
-import json
 import shutil
 
-from harness.loads import add_model, incremental, load, rows_of, stages_of, tables_of
+from harness.loads import add_model, incremental, load, rows_of, stages_of
 
 GOOD, BAD = [(1, 10, 1)], [(2, -1, 2)]
-OVERRIDE = """{{% materialization table, adapter='{0}' %}}{1}
-  {{{{ print('own table') }}}}{{{{ return(dbt.materialization_table_{2}()) }}}}
-{{% endmaterialization %}}"""
 SNAPSHOT = {"name": "kept", "relation": "ref('orders')", "config": {"strategy": "check", "check_cols": "all"}}
 UNIT_TEST = {
     "name": "passes_rows_on",
@@ -53,33 +49,14 @@ def test_snapshots_unit_tests_empty_defer_and_retry_keep_working(project):
     assert project.warehouse.sql("select id from ci.totals") == [(2,)]
 
 
-def test_an_override_of_the_project_s_own_is_told_its_line_and_is_gated_meanwhile(project, adapter):
-    inner = "duckdb" if adapter == "duckdb" else "default"
-    add_model(project, "orders", on_violation="block")
-    project.write("macros/table.sql", OVERRIDE.format(adapter, "", inner))
-    line = project.generate().stderr.partition("in macros/table.sql: ")[2].splitlines()[0]
-    load(project, BAD)
-    output = project.dbt("run", expect=1).output
-    assert "Not published" in output and "does not call dbt_odcs.publish" in output
-    assert tables_of(project) == {"raw"}
-
-    project.write("macros/table.sql", OVERRIDE.format(adapter, line, inner))
-    assert "cannot-gate" not in project.generate().stderr
-    project.dbt("run", expect=1)
-    assert rows_of(project, "orders__rejected") == BAD
-    load(project, GOOD)
-    assert project.dbt("run").output.count("own table") == 1
-    assert (rows_of(project, "orders"), tables_of(project)) == (GOOD, {"raw", "orders"})
-
-
 def test_hooks_that_reach_readers_are_said_and_recorded_truly(project):
     project.configure(on_violation="block", history=True)
     purge = {"sql": "{% if is_incremental() %} delete from {{ this }} {% endif %}", "transaction": False}
     add_model(project, "purged", config=incremental("append", pre_hook=purge))
     add_model(project, "noisy", config={"post_hook": {"sql": "select * from nowhere", "transaction": False}})
-    assert "a pre-hook changes the table before the audit" in project.generate().stderr
+    project.generate()
     load(project, GOOD)
-    project.dbt("run", expect=1)
+    assert "a pre-hook changes it before the audit" in project.dbt("run", expect=1).output
     assert rows_of(project, "odcs_results where node_name = 'noisy'", "distinct stage") == [("build",), ("gate",)]
     load(project, BAD)
     assert "a pre-hook has already changed the table" in project.dbt("run", "-s", "purged", expect=1).output
@@ -88,12 +65,9 @@ def test_hooks_that_reach_readers_are_said_and_recorded_truly(project):
 
 def test_the_macro_file_comes_and_goes_with_the_gate(new_project):
     project = new_project("duckdb", settings={"adapters": ["trino", "postgres"], "on_violation": "block"})
-    add_model(project, "orders", config=incremental("merge", "id", merge_exclude_columns=["day"]))
-    assert "cannot be rolled back on trino" in project.generate().stderr
-    assert project.read("macros/dbt_odcs.generated.sql").count("dbt_odcs.publish") == 4
-    project.configure(adapters=["trino"], on_violation="block")
-    clauses = json.loads(project.odcs("explain", "--format", "json").stdout)["clauses"]
-    assert [clause["gated"] for clause in clauses if clause["id"] == "amount.minimum"] == [False]
+    add_model(project, "orders", config=incremental("merge", "id"))
+    project.generate("--strict")
+    assert "materialization" not in project.read("macros/dbt_odcs.generated.sql")
     project.configure(adapters=["trino"])
     project.generate()
     assert not (project.root / "macros" / "dbt_odcs.generated.sql").exists()

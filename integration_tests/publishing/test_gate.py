@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.project import contract, options
+from harness.project import V2Project, contract, options
 
 AMOUNT = {"name": "amount", "physicalType": "integer"}
 NOT_NEGATIVE = {**AMOUNT, "logicalTypeOptions": {"minimum": 0}}
@@ -51,7 +51,7 @@ MODELS = {
         "pre_hook='{% if is_incremental() %} delete from {{ this }} {% endif %}') }}" + ONE_ROW,
         contract("emptied", [NOT_NEGATIVE]),
     ),
-    # These are audited before the commit, and not in a stage.
+    # The stage does not tell what these tables will hold, so they are audited again before the commit.
     "custom": (
         "{{ config(materialized='incremental', incremental_strategy='mine') }}" + ONE_ROW,
         contract("custom", [NOT_NEGATIVE]),
@@ -84,7 +84,7 @@ MACROS = """
 @pytest.fixture(scope="module")
 def gated(new_project, adapter):
     hooks = {
-        "committed": {"+post-hook": "commit; begin"},
+        "committed": {"+post-hook": "select 1" if adapter == "dbt-v2" else "commit; begin"},
         "spoilt": {"+post-hook": "update {{ this }} set amount = {{ var('amount', 1) }}"},
         "by_macro": {"+post-hook": "{{ set_amount(this) }}"},
     }
@@ -93,7 +93,7 @@ def gated(new_project, adapter):
     project.warehouse.sql("create table main.audit (one integer)")
     project.write("models/allowed.sql", "select n as amount from generate_series(1, 9) as numbers(n)")
     for name, (sql, document) in MODELS.items():
-        project.write(f"models/{name}.sql", sql)
+        project.write(f"models/{name}.sql", sql.replace("'commit'", "'select 1'") if adapter == "dbt-v2" else sql)
         project.write(f"contracts/{name}.yaml", document)
     project.warnings = project.generate().stderr
     project.dbt("run", "--vars", "{amount: 1}")
@@ -108,16 +108,18 @@ def lowest(project):
 def test_readers_keep_the_last_good_rows(gated, flags):
     run = gated.dbt("run", "--vars", "{amount: -1}", "--exclude", "allowed", *flags, expect=1)
 
-    assert lowest(gated) == {name: 1 if name in BLOCKED else -1 for name in MODELS}
-    assert {name for name, status in run.statuses.items() if status == "error"} >= {f"{name}.v1" for name in BLOCKED}
+    # dbt v2 has no transaction in which to undo a hook.
+    lasting = {"spoilt": -1, "by_macro": -1, "emptied": None} if isinstance(gated, V2Project) else {}
+    blocked = [name for name in BLOCKED if lasting.get(name) != -1]
+    assert lowest(gated) == {name: 1 if name in BLOCKED else -1 for name in MODELS} | lasting
+    assert {name for name, status in run.statuses.items() if status == "error"} >= {f"{name}.v1" for name in blocked}
     assert (
         "plain 1.0.0: amount is out of range in 1 row, the contract promises at least 0"
         in run.result("plain.v1")["message"]
     )
-    assert [name for name in BLOCKED if "the contract promises" not in run.result(f"{name}.v1")["message"]] == []
+    assert [name for name in blocked if "the contract promises" not in run.result(f"{name}.v1")["message"]] == []
     assert "only rows of the last 1d by loaded" in run.result("windowed.v1")["message"]
-    assert "custom: its rows are not staged, as the strategy `mine`" in run.output or flags
-    assert "partly: its rows are not staged, as with `merge_exclude_columns`" in run.output or flags
+    assert gated.warehouse.sql("select amount from main.custom__rejected") == [(-1,)]
     assert gated.warehouse.sql("select amount from main.emptied__rejected") == [(-1,)]
     assert gated.warehouse.sql("select count(*) from main.audit") == [(1,)]
 
@@ -130,9 +132,7 @@ def test_the_next_good_build_is_published_with_the_user_s_hook(gated):
 
 
 def test_what_is_not_gated_is_said(gated):
-    assert "cannot protect `a_view`" in gated.warnings
-    assert "The rows of `custom` are not staged" in gated.warnings
-    assert "The rows of `partly` are not staged" in gated.warnings
+    assert "cannot-gate" not in gated.warnings
     clauses = json.loads(gated.odcs("explain", "--format", "json").stdout)["clauses"]
     is_gated = {(clause["node"], clause["id"]): clause["gated"] for clause in clauses}
     assert is_gated["child", "amount.relationship"] is True

@@ -4,7 +4,7 @@ import pytest
 
 from harness.loads import AMOUNT, DAY, ID, rows_of, stages_of
 from harness.loads import load as load_raw
-from harness.project import contract, options
+from harness.project import V2Project, contract, options
 from harness.systems import on
 
 GOOD = [(1, 10, 1), (2, 20, 2), (3, 30, 3), (4, 40, 2)]
@@ -22,7 +22,7 @@ def load(project, rows):
     warehouse.sql(f"create table {warehouse.schema}.events as select *, {seen} as seen from {warehouse.schema}.raw")
 
 
-@pytest.fixture(scope="module", params=on("duckdb", "postgres", "trino", "spark", "dbt-1.9", "dbt-1.12"))
+@pytest.fixture(scope="module", params=on("duckdb", "postgres", "trino", "spark", "dbt-1.9", "dbt-1.12", "dbt-v2"))
 def shop(new_project, request):
     system = request.param
     project = new_project(system, settings={"max_quarantined_percent": 50})
@@ -54,7 +54,10 @@ def test_a_blocked_full_refresh_leaves_the_last_good_table(shop):
     assert "amount is out of range in 1 row" in run.output
     assert rows_of(shop, "blocking") == GOOD
     assert rows_of(shop, "blocking__rejected") == BAD
-    assert "cannot be resumed" in shop.dbt("retry", expect=1).output
+    # The alpha of dbt v2 leaves a failed microbatch model out of run_results.json, so it has nothing to retry.
+    assert ("nothing to retry" if isinstance(shop, V2Project) else "cannot be resumed") in shop.dbt(
+        "retry", expect=1
+    ).output
 
 
 def test_no_batch_is_published_past_a_blocked_one_and_a_held_row_keeps_its_old_copy(shop):
@@ -68,7 +71,7 @@ def test_no_batch_is_published_past_a_blocked_one_and_a_held_row_keeps_its_old_c
 
 def test_a_retry_resumes_at_the_blocked_batch(shop):
     load(shop, MENDED)
-    shop.dbt("retry")
+    shop.dbt(*["build", *DAYS] if isinstance(shop, V2Project) else ["retry"])
     assert rows_of(shop, "blocking") == MENDED
 
 

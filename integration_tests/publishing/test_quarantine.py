@@ -24,7 +24,7 @@ def shop(new_project, adapter):
     add_model(project, "tree", config=APPEND, columns=(ID, AMOUNT, {**DAY, "relationships": [{"to": "tree.id"}]}))
     add_model(project, "too_few", keys={"table": {"quality": [{"metric": "rowCount", "mustNotBe": 4}]}})
     add_model(project, "filtered", config=APPEND, filter="id <> 3 -- a test order")
-    project.generate("--strict")
+    project.warnings = project.generate().stderr
     load(project, FIRST)
     project.dbt("run")
     load(project, SECOND)
@@ -34,11 +34,13 @@ def shop(new_project, adapter):
 
 def test_past_the_cap_or_for_another_clause_the_build_is_blocked_whole(shop):
     blocked = {name for name, status in shop.second.statuses.items() if status == "error"}
-    assert blocked == {"capped.v1", "keyless_days.v1", "too_few.v1"}
+    assert blocked == {"capped.v1", "keyless.v1", "keyless_days.v1", "too_few.v1"}
     assert "1 of the 5 new rows are at fault" in shop.second.result("capped.v1")["message"]
-    assert "Give the contract a primary key" in shop.second.result("keyless_days.v1")["message"]
+    for name in ("keyless", "keyless_days"):
+        assert "Give its contract a primary key" in shop.second.result(f"{name}.v1")["message"]
+        assert f"`{name}` is incremental and has no key" in shop.warnings
     assert "the table has 4 rows" in shop.second.result("too_few.v1")["message"]
-    for name in ("capped", "keyless_days", "too_few"):
+    for name in ("capped", "keyless", "keyless_days", "too_few"):
         assert [rows_of(shop, name + part) for part in ("", "__quarantine", "__rejected")] == [FIRST, [], SECOND]
     assert stages_of(shop) == set()
 
@@ -59,8 +61,8 @@ def test_where_held_rows_go(shop):
 
 def test_a_row_that_is_read_again_is_held_once_and_does_not_count_for_the_cap(shop):
     load(shop, SECOND[:1])
-    shop.dbt("run", "-s", "keyless", "at_the_cap", LONG)
-    assert rows_of(shop, "keyless__quarantine") == rows_of(shop, "at_the_cap__quarantine") == SECOND[:1]
+    shop.dbt("run", "-s", "at_the_cap", LONG)
+    assert rows_of(shop, "at_the_cap__quarantine") == SECOND[:1]
 
 
 def test_held_rows_outlive_a_schema_change_and_expire_only_by_the_setting(shop):
@@ -73,7 +75,7 @@ def test_held_rows_outlive_a_schema_change_and_expire_only_by_the_setting(shop):
     shop.dbt("run", "-s", "elsewhere", "--full-refresh")
     assert shop.warehouse.sql("select id, week, day from main_held.elsewhere__quarantine") == [(3, None, 1)]
     load(shop, [])
-    shop.dbt("run", "-s", "elsewhere", "--vars", "{dbt_odcs: {quarantine_retention_days: 30}}")
+    shop.dbt("run", "-s", "elsewhere", "--vars", "{odcs_settings: {quarantine_retention_days: 30}}")
     assert shop.warehouse.sql("select id from main_held.elsewhere__quarantine") == []
 
 
@@ -92,7 +94,7 @@ def test_a_replay_keeps_a_mend_and_never_overwrites_a_newer_row(project):
     assert rows_of(project, "mended") == [(1, 1, 1), (2, 2, 1)]
 
     load(project, [(1, 77, 1)])
-    project.dbt("run", "-s", "bypassed", "--vars", "{dbt_odcs: {on_violation: fail}}")
+    project.dbt("run", "-s", "bypassed", "--vars", "{odcs_settings: {on_violation: fail}}")
     load(project, [])
     project.dbt("run", "-s", "bypassed", "--vars", "odcs_replay: bypassed")
     assert rows_of(project, "bypassed") == [(1, 77, 1), (2, 2, 1)]

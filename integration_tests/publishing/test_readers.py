@@ -8,7 +8,7 @@ import pytest
 
 from harness.loads import add_model, incremental, load, rows_of, tables_of
 from harness.readers import constant_reader
-from harness.systems import on
+from harness.systems import RELEASES, on
 
 GOOD = [(1, 5, 1)]
 
@@ -42,7 +42,7 @@ def killed_at_each_step(project):
             return
 
 
-@pytest.mark.parametrize("system", on("duckdb", "postgres", "trino", "spark"))
+@pytest.mark.parametrize("system", on("duckdb", "postgres", "trino", "spark", *RELEASES))
 def test_a_build_killed_at_any_step_publishes_no_bad_row_and_the_next_recovers(new_project, system):
     """A kill between two steps of a good build leaves the old rows or the new ones, and never a held one."""
     project = new_project(system, settings={"max_quarantined_percent": 50})

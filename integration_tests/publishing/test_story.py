@@ -3,7 +3,7 @@
 import pytest
 
 from harness.loads import add_model, incremental, load, rows_of, show_rows, stages_of, tables_of
-from harness.systems import CLOUDS, DELTA, ENGINES, on
+from harness.systems import CLOUDS, DELTA, ENGINES, RELEASES, on
 
 FIRST = [(1, 10, 1), (2, 20, 1), (3, 30, 1)]
 BAD = [(4, 40, 2), (5, -50, 2), (6, None, 2), (7, 70, 2), (7, 71, 2), (8, 80, 2)]
@@ -18,7 +18,7 @@ BY_DAY = {
 }
 
 
-@pytest.fixture(scope="module", params=on("duckdb", "postgres", *ENGINES, DELTA, "dbt-1.9", "dbt-1.12", *CLOUDS))
+@pytest.fixture(scope="module", params=on("duckdb", "postgres", "dbt-platform", *ENGINES, DELTA, *RELEASES, *CLOUDS))
 def shop(new_project, request):
     settings = {"on_violation": "block", "max_quarantined_percent": 70}
     project = new_project(request.param, settings=settings, models=FOR_ALL_MODELS.get(request.param, {}))

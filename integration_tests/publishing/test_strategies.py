@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness.loads import AMOUNT, DAY, ID, add_model, incremental, load, rows_of, stages_of
-from harness.systems import on
+from harness.systems import RELEASES, on
 
 RECENT = {"incremental_predicates": ["DBT_INTERNAL_DEST.day > 1"]}
 STRATEGIES = {
@@ -47,9 +47,9 @@ def breaches(table):
     }
 
 
-@pytest.mark.parametrize("system", on("duckdb", "postgres", "trino", "spark"))
+@pytest.mark.parametrize("system", on("duckdb", "postgres", "trino", "spark", *RELEASES))
 def test_the_gate_agrees_with_the_table_that_plain_dbt_builds(new_project, system):
-    is_slow = system in ("trino", "spark")
+    is_slow = system not in ("duckdb", "postgres")
     strategies = ON_SPARK if system == "spark" else STRATEGIES
     if system == "trino":
         strategies = {name: STRATEGIES[name] for name in ("default", "merge_recent", "by_day")}

@@ -126,7 +126,9 @@
 {% macro default___create_side_table(table, select, header, is_stage, options='') %}
   {% set kind = dbt_odcs._warehouse().stage if is_stage else 'table' %}
   {% set sql = header ~ '\ncreate ' ~ kind ~ ' ' ~ table ~ ' ' ~ options ~ ' as (\n' ~ select ~ '\n)' %}
-  {% set is_quiet = target.type == 'postgres' and odcs_job is defined and dbt_odcs._has_sensitive(odcs_job.node) %}
+  {% set sql = sql ~ '; analyze ' ~ table if is_stage and dbt_odcs._warehouse().analyzes_stage else sql %}
+  {% set job = dbt_odcs._running_job() if target.type == 'postgres' %}
+  {% set is_quiet = job and job.is_protected and dbt_odcs._has_sensitive(job.node) %}
   {% do dbt_odcs._execute(dbt_odcs._quietly(sql, false) if is_quiet else sql) %}
 {% endmacro %}
 
@@ -142,4 +144,10 @@
 
 {% macro default___table_names(schema) %}
   {% do return(list_relations_without_caching(schema).rows | map(attribute='name') | list) %}
+{% endmacro %}
+
+
+{#- Whether single rows can be deleted from this table of a model with that config. -#}
+{% macro default___can_delete(table, config) %}
+  {% do return(true) %}
 {% endmacro %}

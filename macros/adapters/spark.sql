@@ -7,6 +7,7 @@
     digest='xxhash64(to_json(struct({0})))',
     quote='`',
     keeps_selected_types=true,
+    deletes_by_table=true,
     keeps_selected_digits=true,
     strategies={'default': 'merge', 'microbatch': 'by_time'} if target.type == 'databricks'
       else {'default': 'append', 'microbatch': 'insert_overwrite'},
@@ -90,4 +91,10 @@
 
 {% macro spark___table_names(schema) %}
   {% do return(run_query('show tables in ' ~ schema).rows | map(attribute=1) | list) %}
+{% endmacro %}
+
+
+{#- Delta takes no nested subquery in a `delete`, hence the template `deletes_by_table`. -#}
+{% macro spark___can_delete(table, config) %}
+  {% do return((config.get('file_format') or ('delta' if target.type == 'databricks')) in ('delta', 'iceberg', 'hudi')) %}
 {% endmacro %}

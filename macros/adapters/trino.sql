@@ -63,3 +63,10 @@
 {% macro trino___history_templates() %}
   {% do return(dict(dbt_odcs.default___history_templates(), timestamp='timestamp(6)', batch_rows=500)) %}
 {% endmacro %}
+
+
+{% macro trino___can_delete(table, config) %}
+  {% set catalog = dbt_odcs._literal(dbt_odcs._warehouse(), table.database | lower) %}
+  {% set rows = run_query('select connector_name from system.metadata.catalogs where catalog_name = ' ~ catalog).rows %}
+  {% do return(not rows | selectattr(0, 'in', ('hive', 'memory')) | list) %}
+{% endmacro %}

@@ -20,6 +20,7 @@
     'dimensions': ('row', '_size', row),
     'minProperties': ('row', '_size', row),
     'maxProperties': ('row', '_size', row),
+    'fitsType': ('row', '_fits_type', row),
     'relationship': ('row', '_plan_relationship', ['columns', 'to', 'to_columns']),
     'unique': ('key', '_plan_key', ['columns']),
     'primaryKey': ('key', '_plan_key', ['columns']),
@@ -41,7 +42,7 @@
 
 {% macro _refuse_check(kinds, check, keys) %}
   {% set name, known = check.check, keys + ['column', 'id', 'severity'] %}
-  {% set names = kinds | list + modules.re.findall(' _check_(\\w+)', ' ' ~ dbt_odcs | join(' ')) %}
+  {% set names = kinds | reject('eq', 'fitsType') | list + modules.re.findall(' _check_(\\w+)', ' ' ~ dbt_odcs | join(' ')) %}
   {% set unknown = check | reject('in', known + ['check']) | list %}
   {% do exceptions.raise_compiler_error(
     'dbt_odcs has no check `' ~ name ~ '`. It has: ' ~ names | join(', ') if name not in names

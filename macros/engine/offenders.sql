@@ -29,7 +29,11 @@
 
 {#- What `_offenders` takes, for the rows of a quarantine table that a clause holds, or for all. -#}
 {% macro _held_plan(subject, quarantine, clause) %}
-  {% set scan = dbt_odcs._scan(subject, dbt_odcs._table_rows(quarantine), {}, none) %}
+  {% set rows, columns = dbt_odcs._table_rows(quarantine), {} %}
+  {% for name, type in rows.columns.items() if name | lower not in ('odcs_row_hash', 'odcs_published_hash') %}
+    {% do columns.update({name: type}) %}
+  {% endfor %}
+  {% set scan = dbt_odcs._scan(subject, dict(rows, columns=columns), {}, none) %}
   {% set names_it = dbt.position(dbt_odcs._literal(scan.warehouse, ', ' ~ clause ~ ', '),
     "(', ' || odcs_clauses || ', ')") ~ ' > 0' %}
   {% do return({'scan': scan, 'offends': names_it if clause else '1 = 1'}) %}

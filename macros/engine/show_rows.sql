@@ -6,19 +6,20 @@
   {% set is_built = node.resource_type == 'source' or adapter.get_relation(table.database, table.schema, table.identifier) %}
   {% set is_incremental = node.config.materialized == 'incremental' and node.config.get('incremental_strategy') != 'microbatch' %}
   {% set job = dbt_odcs._job(node, table, is_incremental and is_built and not full_refresh) %}
-  {% set rejected, quarantine = dbt_odcs._side_table(job, '__rejected'), dbt_odcs._side_table(job, '__quarantine') %}
   {% set is_gated = dbt_odcs._gate_hook(node) %}
+  {% set rejected = dbt_odcs._find_side_table(job, 'rejected') if node.resource_type == 'model' else {} %}
+  {% set quarantine = dbt_odcs._find_side_table(job, 'quarantine') if node.resource_type == 'model' else {} %}
   {% do job.update(clause=none if clause is none else clause | string, limit=[limit | int, 1] | max, shown=[]) %}
   {% do dbt_odcs._verify_shown_clause(job) %}
 
-  {% if is_gated and dbt_odcs._exists(rejected) %}
-    {% do dbt_odcs._use_stage(job, rejected) %}
-    {% do dbt_odcs._show_breaches(job, dbt_odcs._staged_rows(job), rejected ~ ', the rows of the last blocked build') %}
+  {% if rejected.exists %}
+    {% do dbt_odcs._use_stage(job, rejected.table, left_out=['odcs_rejected_at', 'odcs_batch']) %}
+    {% do dbt_odcs._show_breaches(job, dbt_odcs._staged_rows(job), rejected.table ~ ', the rows of the last blocked build') %}
   {% endif %}
   {% if is_built and not job.shown and not (job.stage and job.merges and not job.is_batch) %}
     {% do dbt_odcs._show_breaches(job, dbt_odcs._table_rows(table), table) %}
   {% endif %}
-  {% if is_gated and dbt_odcs._exists(quarantine) %}{% do dbt_odcs._show_held(job, quarantine) %}{% endif %}
+  {% if quarantine.exists %}{% do dbt_odcs._show_held(job, quarantine.table) %}{% endif %}
 
   {#- A constraint or a rollback leaves no bad row behind, so only the model's SQL can give them. #}
   {% set has_constraints = node.constraints or node.columns.values() | selectattr('constraints') | list %}

@@ -1,4 +1,4 @@
-{#- The post-hook of a model with masks, or with grants from `roles`. The generator writes the call. -#}
+{#- Applies a node's masks, and takes away the rights that its `roles` do not grant. It runs before the post-hooks. -#}
 {% macro _protect() %}
   {% if not execute %}{% do return('') %}{% endif %}
   {% set node = graph.nodes[model.unique_id] %}
@@ -7,18 +7,6 @@
   {% endif %}
   {% set masks = dbt_odcs._masks(node, this) if flags.WHICH != 'clone' else {} %}
   {% do adapter.dispatch('_apply_masks', 'dbt_odcs')(this, masks, node.config.materialized) if masks %}
-  {% do return('') %}
-{% endmacro %}
-
-
-{#- Its pre-hook, which moves it to the front. Another post-hook may commit, and a model's first microbatch runs none of its own. -#}
-{% macro _protect_first() %}
-  {% if not execute or not dbt_version.startswith('1.') %}{% do return('') %}{% endif %}
-  {% set hook = '{{ dbt_odcs._protect() }}' %}
-  {% set others = post_hooks | rejectattr('sql', 'eq', hook) | list %}
-  {% do post_hooks.clear() %}
-  {% do post_hooks.extend([{'sql': hook, 'transaction': true}] + others) %}
-  {% do dbt_odcs._ensure_transaction() %}
   {% do return('') %}
 {% endmacro %}
 
@@ -137,7 +125,7 @@
 
 
 {#- A column of a masked view. The view reads the key from a table, with its owner's rights, so no SQL holds it. -#}
-{% macro _keyed_hash(value) %}
+{% macro keyed_hash(value) %}
   {% set table = dbt_odcs._setting('hash_key_table') %}
   {% if target.type != 'postgres' %}{% do return(dbt_odcs._warehouse().text.format('null')) %}{% endif %}
   {% do dbt_odcs._postgres_verify_key(table) if execute and dbt_odcs._checks_run() %}

@@ -1,6 +1,8 @@
 {#- dbt compiles a macro when it is first called, so a build with no tolerance is spared the rest of this file. -#}
 {% macro _follow_tolerances(node) %}
-  {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}{% do dbt_odcs._lift_constraints(node) %}{% endif %}
+  {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}
+    {% do dbt_odcs._lift_constraints(node) %}
+  {% endif %}
 {% endmacro %}
 
 
@@ -11,12 +13,16 @@
   {% if not tolerated %}{% do return(none) %}{% endif %}
   {% set guards = dbt_odcs._constraint_guards(node) %}
   {% set quote = dbt_odcs._warehouse().quote %}
-  {% for holder, type in [(model, 'primary_key')] + zip(model.columns.values(), ['not_null'] * model.columns | length) | list %}
+  {% for holder, type in [(model, 'primary_key')] + zip(model.columns.values(),
+      ['not_null'] * model.columns | length) | list %}
     {% set column = holder if type == 'not_null' else none %}
     {% set clauses = guards.get(column and column.name | replace(quote * 2, quote), []) %}
-    {% if clauses and not clauses | reject('in', tolerated) | list and holder.constraints | selectattr('type', 'eq', type) | list %}
-      {% do holder.update(constraints=holder.constraints | rejectattr('type', 'eq', type) | list) %}
-      {% set outcome = dbt_odcs._lift_live_constraint(node, column) if is_incremental() else 'so the table is built without {0}' %}
+    {% if clauses and not clauses | reject('in', tolerated) | list
+        and (holder.constraints or []) | selectattr('type', 'eq', type) | list %}
+      {% set is_omitted = dbt_odcs._omit_constraint(column) %}
+      {% set outcome = dbt_odcs._lift_live_constraint(node, column) if is_incremental()
+        else 'so the table is built without {0}' if is_omitted
+        else 'but {0} still refuses such rows, as on this dbt only a gated model can leave it out' %}
       {% set constraint = 'the not_null constraint of ' ~ column.name if column else 'its primary_key constraint' %}
       {% if outcome %}
         {% set cause = clauses | join(' and ') ~ (' are' if clauses[1:] else ' is') ~ ' tolerated, ' %}
@@ -32,7 +38,8 @@
   {% set guards = {} %}
   {% for spec in dbt_odcs._specs_of(node, {}, {}) %}
     {% for check in spec.checks if check.check in ('required', 'primaryKey') and check.severity != 'warn' %}
-      {% for column in (check.columns or [check.column]) + ([none] if check.check == 'primaryKey' else []) if column is string or column is none %}
+      {% for column in (check.columns or [check.column]) + ([none] if check.check == 'primaryKey' else [])
+          if column is string or column is none %}
         {% do guards.setdefault(column, []).append(dbt_odcs._clause_id(check)) %}
       {% endfor %}
     {% endfor %}
@@ -49,7 +56,8 @@
     {% do return('but {0} may still refuse such rows. Drop it, or run ' ~ refresh ~ ' while the tolerance holds') %}
   {% elif statement %}
     {% do dbt_odcs._execute(statement) %}
-    {% do return('so {0} is dropped from the table. The tests still check it, and ' ~ refresh ~ ' restores it once the tolerance has ended') %}
+    {% do return('so {0} is dropped from the table. The tests still check it, and ' ~ refresh
+      ~ ' restores it once the tolerance has ended') %}
   {% endif %}
   {% do return(none) %}
 {% endmacro %}

@@ -1,36 +1,113 @@
-{#- TABLE__quarantine: the model's columns, then odcs_clauses, odcs_invocation_id and odcs_held_at, then any column
-    that the model had when a row was held. `job.marked` has the new rows in that shape, with odcs_replayed. -#}
-{% macro _open_quarantine(job, specs) %}
-  {% set table, next = dbt_odcs._side_table(job, '__quarantine'), dbt_odcs._side_table(job, '__quarantine_next') %}
-  {% if dbt_odcs._exists(next) and not dbt_odcs._exists(table) %}{% do dbt_odcs._move(next, table) %}{% endif %}
-
-  {% set keeps_rows = job.is_incremental and dbt_odcs._exists(table) and run_query('select 1 as one from ' ~ table ~ ' limit 1').rows | length %}
-  {% set live = dbt_odcs._live_columns(table) if keeps_rows else {} %}
-  {% set own = ['odcs_clauses', 'odcs_invocation_id', 'odcs_held_at', 'odcs_replayed'] %}
-  {% set _, invocation, held_at, replayed = own | map('upper') if job.warehouse.folds_to == 'upper' else own %}
-  {% set former, values = {}, {} %}
-  {% for name, type in live.items() if name | lower not in own %}
-    {% set current, column = dbt_odcs._same_name(name, job.staged), dbt_odcs._quoted(job.warehouse, name) %}
-    {% set value = current and dbt_odcs._converted(column, type, job.staged[current]) %}
-    {% set kept_as = name ~ '__was_' ~ dbt_odcs._parse_type(job.warehouse, type).family if current else name %}
-    {% do values.update({current: value} if value else {kept_as: column}) %}
-    {% do former.update({} if value else {kept_as: type}) %}
-  {% endfor %}
-  {% do job.update(
-    quarantine=table, former=former, extra_columns=[invocation, held_at] + former | list, replayed=replayed,
-    identity=dbt_odcs._identity(job, specs),
-  ) %}
-  {% if keeps_rows %}{% do job.update(earlier=dbt_odcs._earlier_held(job, values)) %}{% endif %}
-  {% if var('odcs_replay', none) and dbt_odcs._is_replayed(job.node) %}{% do dbt_odcs._begin_replay(job) %}{% endif %}
+{#- TABLE__quarantine has the model's columns, and these:
+      odcs_clauses, odcs_invocation_id, odcs_held_at    why, by which run and when a row was held
+      odcs_row_hash         the row as it was held, which tells whether a person has edited it since
+      odcs_published_hash   the published row with its key at that time, or '' if there was none
+    A hash is null where it is not known. Builds only insert and delete single rows, so that two builds at once, or a
+    person who edits a row meanwhile, lose nothing. -#}
+{% macro _quarantine_columns() %}
+  {% do return(['odcs_clauses', 'odcs_invocation_id', 'odcs_held_at', 'odcs_row_hash', 'odcs_published_hash']) %}
 {% endmacro %}
 
 
-{#- A held value for a column's new type. None where a cast could fail or round: a held value is often no good one.
-    Types of one family meet in the wider one. -#}
+{#- Creates the table, or gives it the columns and types of the new rows. -#}
+{% macro _fit_quarantine(job) %}
+  {% set found, table = dbt_odcs._find_side_table(job, 'quarantine'), job.quarantine %}
+  {% if found.fits %}{% do return(none) %}{% endif %}
+  {% set live = dbt_odcs._live_columns(table) if found.exists else {} %}
+  {% set missing, retyped = {}, [] %}
+  {% for name, type in job.staged.items() %}
+    {% set held_as = dbt_odcs._same_name(name, live) %}
+    {% do missing.update({dbt_odcs._quoted(job.warehouse, name): type}) if not held_as %}
+    {% do retyped.append(name) if held_as and not dbt_odcs._type_holds(job.warehouse, live[held_as], type) %}
+  {% endfor %}
+  {% set is_first_format = found.exists and 'odcs_row_hash' not in found.names %}
+  {% for name in dbt_odcs._quarantine_columns()[3:] if is_first_format %}
+    {% do missing.update({name: dbt.type_string()}) %}
+  {% endfor %}
+
+  {% set is_stale = not job.is_incremental and (missing or retyped or live | length != job.staged | length + 5) %}
+  {% if not found.exists or is_stale %}
+    {% do dbt_odcs._drop(table) if found.exists %}
+    {% do dbt_odcs._create_quarantine(job, table, dbt_odcs._empty_quarantine(job)) %}
+    {% do found.update(exists=true, has_rows=false) %}
+  {% else %}
+    {% for name, type in missing.items() %}
+      {% do dbt_odcs._execute('alter table ' ~ table ~ ' add column ' ~ name ~ ' ' ~ type) %}
+    {% endfor %}
+    {% do dbt_odcs._execute(job.warehouse.replica_identity.format(table))
+      if is_first_format and job.warehouse.replica_identity %}
+    {% do dbt_odcs._protect_side_table(job, table) if missing %}
+    {% do dbt_odcs._retype_quarantine(job, retyped) if retyped %}
+  {% endif %}
+  {% do found.update(fits=true) %}
+{% endmacro %}
+
+
+{#- Postgres refuses to delete from a published table that has no replica identity. -#}
+{% macro _create_quarantine(job, table, select) %}
+  {% do dbt_odcs._create(table, select) %}
+  {% do dbt_odcs._execute(job.warehouse.replica_identity.format(table)) if job.warehouse.replica_identity %}
+  {% do dbt_odcs._protect_side_table(job, table) %}
+{% endmacro %}
+
+
+{% macro _empty_quarantine(job) -%}
+  select {{ dbt_odcs._column_list(job.staged) }}
+  {%- for name in dbt_odcs._quarantine_columns() %},
+    {{ dbt_odcs._utc_literal(run_started_at) if name == 'odcs_held_at' else job.warehouse.text.format('null') }}
+      as {{ name }}
+  {%- endfor %}
+  from {{ job.stage }} where 1 = 0
+{%- endmacro %}
+
+
+{#- Whether a column of the type `held` stores each value of the type `new` unchanged. -#}
+{% macro _type_holds(warehouse, held, new) %}
+  {% if held == new %}{% do return(true) %}{% endif %}
+  {% set old, wanted = dbt_odcs._parse_type(warehouse, held), dbt_odcs._parse_type(warehouse, new) %}
+  {% if old.family != wanted.family or old.family in ('json', 'array', 'map', 'struct', 'other') %}
+    {% do return(false) %}
+  {% elif old.family == 'integer' %}
+    {% do return(old.range[0] <= wanted.range[0] and old.range[1] >= wanted.range[1]) %}
+  {% elif old.family == 'float' %}
+    {% do return('double' in old.name or '64' in old.name) %}
+  {% elif old.range and wanted.range %}
+    {% do return(old.scale >= wanted.scale and old.sizes[0] - old.scale >= wanted.sizes[0] - wanted.scale) %}
+  {% endif %}
+  {% do return(not old.sizes or (wanted.sizes | length > 0 and old.sizes[0] >= wanted.sizes[0])) %}
+{% endmacro %}
+
+
+{#- Gives these columns their new types. Where a cast could fail or round, the held values move to a column such as
+    `amount__was_text`, as a held value is often no good one. -#}
+{% macro _retype_quarantine(job, names) %}
+  {% set warehouse, kept, shape = job.warehouse, [], [] %}
+  {% do dbt_odcs._execute(warehouse.lock.format(job.quarantine)) if warehouse.lock %}
+  {% for name, type in dbt_odcs._live_columns(job.quarantine).items() %}
+    {% set column, current = dbt_odcs._quoted(warehouse, name), dbt_odcs._same_name(name, names) %}
+    {% set value = dbt_odcs._converted(column, type, job.staged[current]) if current else column %}
+    {% set empty = 'cast(null as ' ~ (job.staged[current] if current else type) ~ ')' %}
+    {% do kept.append((value or empty) ~ ' as ' ~ column) %}
+    {% do shape.append(empty) %}
+    {% if not value %}
+      {% set former = name ~ '__was_' ~ dbt_odcs._parse_type(warehouse, type).family %}
+      {% do kept.append(column ~ ' as ' ~ dbt_odcs._quoted(warehouse, former)) %}
+      {% do shape.append('cast(null as ' ~ type ~ ')') %}
+    {% endif %}
+  {% endfor %}
+  {#- The empty select widens each type to the new one. #}
+  {% do dbt_odcs._replace_quarantine(job, 'select ' ~ kept | join(', ') ~ ' from ' ~ job.quarantine
+    ~ ' union all select ' ~ shape | join(', ') ~ ' from ' ~ job.stage ~ ' where 1 = 0') %}
+{% endmacro %}
+
+
+{#- A held value for a column's new type, or none where a cast could fail or round. -#}
 {% macro _converted(column, old_type, new_type) %}
   {% set warehouse, numbers = dbt_odcs._warehouse(), ('integer', 'decimal', 'float') %}
-  {% set old, new = dbt_odcs._parse_type(warehouse, old_type).family, dbt_odcs._parse_type(warehouse, new_type).family %}
-  {% if old_type == new_type or (old == new and old not in ('json', 'array', 'map', 'struct', 'other')) or (old, new) == ('integer', 'decimal') %}
+  {% set old, new = dbt_odcs._parse_type(warehouse, old_type).family,
+    dbt_odcs._parse_type(warehouse, new_type).family %}
+  {% if (old == new and old not in ('json', 'array', 'map', 'struct', 'other'))
+      or (old, new) == ('integer', 'decimal') %}
     {% do return(column) %}
   {% endif %}
   {% set is_safe = (old == 'json' and new == 'json') or (old in numbers and new in ('float', 'text')) %}
@@ -38,80 +115,31 @@
 {% endmacro %}
 
 
-{#- The rows held so far, in today's columns. -#}
-{% macro _earlier_held(job, values) -%}
-  {%- set days = dbt_odcs._setting('quarantine_retention_days', 0) | int -%}
-  {%- set now = modules.datetime.datetime.now(modules.pytz.utc) -%}
-  (select
-  {%- for name, type in job.staged.items() | list + job.former.items() | list %}
-    {{ values.get(name) or 'cast(null as ' ~ type ~ ')' }} as {{ dbt_odcs._quoted(job.warehouse, name) }},
-  {%- endfor %}
-    odcs_clauses, odcs_invocation_id, odcs_held_at
-  from {{ job.quarantine }}
-  {%- if days > 0 %}
-  where odcs_held_at >= {{ dbt_odcs._utc_literal(now - modules.datetime.timedelta(days=[days, 36500] | min)) }}
-  {%- endif %})
-{%- endmacro %}
-
-
-{#- The marked rows that meet a condition. Before any is marked, these are the staged rows. -#}
-{% macro _marked(job, condition) -%}
-  {%- set warehouse = job.warehouse -%}
-  {%- set unmarked -%}
-    (select
-      odcs_staged.*,
-      {{ warehouse.text.format("''") }} as odcs_clauses,
-      {{ warehouse.text.format(dbt_odcs._literal(warehouse, invocation_id)) }} as odcs_invocation_id,
-      {{ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) }} as odcs_held_at,
-      {%- for name, type in job.former.items() %}
-      cast(null as {{ type }}) as {{ dbt_odcs._quoted(warehouse, name) }},
-      {%- endfor %}
-      0 as odcs_replayed
-    from {{ job.stage }} as odcs_staged)
-  {%- endset -%}
-  (select * from {{ job.marked or unmarked }} as odcs_marked where {{ condition }})
-{%- endmacro %}
-
-
-{% macro _use_marked(job, table) %}
-  {% do job.update(marked=table) %}
-  {% do job.update(passing=dbt_odcs._marked(job, "odcs_clauses = ''")) %}
+{#- For a change of type, and for a file format that has no `delete`. `_find_side_table` ends a swap that was cut short.
+    -#}
+{% macro _replace_quarantine(job, select) %}
+  {% set next = dbt_odcs._side_table(job, '__quarantine_next') %}
+  {% do dbt_odcs._drop(next) if dbt_odcs._if_ours(next, 'quarantine') %}
+  {% do dbt_odcs._create_quarantine(job, next, select) %}
+  {% do dbt_odcs._drop(job.quarantine) %}
+  {% do dbt_odcs._move(next, job.quarantine) %}
 {% endmacro %}
 
 
-{#- The earlier held rows that no new row takes the place of. -#}
-{% macro _still_held(job) %}
-  {% set conditions = [dbt_odcs._survives(job, job.stage) if job.merges or job.batch] + dbt_odcs._is_unlike(job, job.stage) %}
-  {% do return('(select * from ' ~ job.earlier ~ ' as DBT_INTERNAL_DEST where ' ~ conditions | select | join(' and ') ~ ')') %}
+{% macro _can_delete_from(job, table) %}
+  {% do return(adapter.dispatch('_can_delete', 'dbt_odcs')(table, job.node.config)) %}
 {% endmacro %}
 
 
-{#- Writes the held rows before the others are published, so that a kill between the two loses none. Without a
-    transaction, replayed rows stay until they are published, and `_open_quarantine` ends a swap that was cut short. -#}
-{% macro _write_quarantine(job, keeps_replayed=false) %}
-  {% set table, next = job.quarantine, dbt_odcs._side_table(job, '__quarantine_next') %}
-  {% set columns = dbt_odcs._column_list(job.staged) ~ ', odcs_clauses, ' ~ dbt_odcs._column_list(job.extra_columns) %}
-  {% set select -%}
-    select {{ columns }}
-    from {{ dbt_odcs._marked(job, "odcs_clauses <> ''" ~ (' or odcs_replayed = 1' if keeps_replayed)) }} as odcs_held
-    {%- if job.earlier and not job.replays %}
-    union all
-    select {{ columns }} from {{ dbt_odcs._still_held(job) }} as odcs_earlier
-    {%- endif %}
-  {%- endset %}
-  {% if job.replays %}
-    {% do job.update(released_rows=dbt_odcs._count(job.passing, ['odcs_replayed = 1'])) %}
-  {% endif %}
-  {% do dbt_odcs._drop(next) %}
-  {% do dbt_odcs._create(next, select) %}
-  {% do dbt_odcs._protect_side_table(job, next) %}
-  {#- The table itself stays where it can, with the grants and views that users gave it. #}
-  {% if job.warehouse.rolls_back and dbt_odcs._exists(table)
-     and dbt_odcs._live_columns(table).items() | list == dbt_odcs._live_columns(next).items() | list %}
-    {% do dbt_odcs._execute('delete from ' ~ table ~ '; insert into ' ~ table ~ ' select * from ' ~ next) %}
-    {% do dbt_odcs._drop(next) %}
-  {% else %}
-    {% do dbt_odcs._drop(table) %}
-    {% do dbt_odcs._move(next, table) %}
+{#- Deletes the held rows whose hashes `hashes` selects. A row that is edited meanwhile has another hash, and stays. -#}
+{% macro _delete_held(job, hashes) %}
+  {% set can_delete = dbt_odcs._can_delete_from(job, job.quarantine) %}
+  {% set needs_table = job.warehouse.deletes_by_table or not can_delete %}
+  {% set source = dbt_odcs._new_stage(job, hashes) if needs_table else '(' ~ hashes ~ ') as odcs_leaving' %}
+  {% set leaves = dbt_odcs._row_hash(job) ~ ' in (select odcs_hash from ' ~ source ~ ')' %}
+  {% if can_delete %}
+    {% do dbt_odcs._execute('delete from ' ~ job.quarantine ~ ' where ' ~ leaves) %}
+  {% elif dbt_odcs._count(source, []) %}
+    {% do dbt_odcs._replace_quarantine(job, 'select * from ' ~ job.quarantine ~ ' where not (' ~ leaves ~ ')') %}
   {% endif %}
 {% endmacro %}

@@ -1,70 +1,56 @@
-{#- What a model's hooks do to its table, as far as their text tells. -#}
-{% macro _hooks_of(node, when) %}
-  {% if dbt_version.startswith('1.') %}{% do return(node.config.get(when ~ '-hook', [])) %}{% endif %}
-  {% set given, hooks = node.config.get(when ~ '_hook') or [], [] %}
-  {% for hook in ([given] if given is string or given is mapping else given) %}
-    {% do hooks.append({'sql': hook if hook is string else hook.sql, 'transaction': true}) %}
-  {% endfor %}
-  {% do return(hooks) %}
+{#- The pre-hooks that the generator writes. With the generated macro file in place, `gate_hooks` takes them out of the
+    list and does their work. So one that dbt runs itself has found the file missing or hidden. -#}
+
+{#- The model has a gate on some target. The refs in `tables` make those tables parents of the model. -#}
+{% macro gate(default='block', tables={}) %}
+  {% set node = dbt_odcs._building_node() %}
+  {% if not node %}{% do return('') %}{% endif %}
+  {% set mode = dbt_odcs._facts(node).get('on_violation') or dbt_odcs._setting('on_violation', default) %}
+  {% if mode not in ('fail', 'block', 'quarantine') %}
+    {% do exceptions.raise_compiler_error(
+      'Not published: on_violation is `' ~ mode ~ '`. It takes fail, block or quarantine.') %}
+  {% endif %}
+
+  {% set job = dbt_odcs._running_job() %}
+  {% if job and job.step == 'opening' %}
+    {% do job.update(mode=mode, tables=tables) %}
+  {% elif mode != 'fail' and not dbt_odcs._build_context().is_clone and dbt_odcs._can_be_staged(node, mode) %}
+    {% do dbt_odcs._refuse_unwired(node, 'run_hooks') %}
+  {% else %}
+    {% do dbt_odcs.prepare() %}
+  {% endif %}
+  {% do return('') %}
+{% endmacro %}
+
+
+{#- The node has sensitive columns, masks or grants. -#}
+{% macro protect() %}
+  {% set node = dbt_odcs._building_node() %}
+  {% do dbt_odcs._refuse_unwired(node, 'run_hooks') if node %}
+  {% do return('') %}
+{% endmacro %}
+
+
+{#- The model is incremental, or has constraints or a choice of types. This one also works without the macro file. -#}
+{% macro prepare() %}
+  {% set node = dbt_odcs._building_node() %}
+  {% do dbt_odcs._prepare_unstaged(node, 'dbt_odcs.' in pre_hooks[-1].sql) if node %}
+  {% do return('') %}
+{% endmacro %}
+
+
+{% macro _refuse_unwired(node, name) %}
+  {% set line = 'begin it with {% if dbt_odcs.gate_hooks(hooks, inside_transaction) %}{{ return("") }}{% endif %}'
+    if name == 'run_hooks' else 'replace `caller()` in it with `dbt_odcs.gate_sql(name, caller())`' %}
+  {% do exceptions.raise_compiler_error(
+    'Not published: the build of ' ~ node.name ~ ' does not go through dbt_odcs, so '
+    ~ 'its contract cannot protect it. Run generate-dbt, and commit macros/dbt_odcs.generated.sql. '
+    ~ 'If the project has its own macro `' ~ name ~ '`, ' ~ line ~ '. '
+    ~ 'A custom materialization has to call `run_hooks(pre_hooks)` first.') %}
 {% endmacro %}
 
 
 {% macro _gate_hook(node) %}
-  {% for hook in dbt_odcs._hooks_of(node, 'post') if 'dbt_odcs.gate(' in hook.sql %}{% do return(hook) %}{% endfor %}
+  {% for hook in dbt_odcs._hooks_of(node, 'pre') if 'dbt_odcs.gate(' in hook.sql %}{% do return(hook) %}{% endfor %}
   {% do return(none) %}
-{% endmacro %}
-
-
-{% macro _hooks_before_gate(node) %}
-  {% set hooks = dbt_odcs._hooks_of(node, 'post') %}
-  {% do return(hooks[:hooks.index(dbt_odcs._gate_hook(node))] | selectattr('transaction') | list) %}
-{% endmacro %}
-
-
-{% macro _users_hooks(hooks) %}
-  {% set own = [] %}
-  {% for hook in hooks if not hook.sql.startswith('{{ dbt_odcs.') %}{% do own.append(hook) %}{% endfor %}
-  {% do return(own) %}
-{% endmacro %}
-
-
-{% macro _changes_rows(node, hooks) %}
-  {% set verb = '\\b(?:insert|update|delete|merge|truncate|copy|drop)(?:\\s+(?:into|overwrite|from|table|only|if exists))*\\s+' %}
-  {% set by_name = '(?:\\S*[.]|\\{\\{[^}]*\\}\\}["`]?[.])?["`]?(?:' ~ modules.re.escape(node.alias) ~ '|\\{\\{\\s*this[.](?:name|identifier|table)\\s*\\}\\})' %}
-  {% set table = '(?:\\{\\{-?\\s*this(?:[.]render\\(\\))?\\s*-?\\}\\}|' ~ by_name ~ ')(?![\\w.])' %}
-  {% set text = hooks | map(attribute='sql') | join(';\n') %}
-  {% do return(text and modules.re.search('(?i)' ~ verb ~ table, text)) %}
-{% endmacro %}
-
-
-{#- A macro may do anything. -#}
-{% macro _may_change_rows(node, hooks) %}
-  {% set own = dbt_odcs._users_hooks(hooks) %}
-  {% set calls_macro = '\\{[{%][^}]*\\b(?!(?:ref|source|var|env_var|is_incremental|alter_column_comment|persist_column_docs)\\()\\w+\\(' %}
-  {% do return(own and (dbt_odcs._changes_rows(node, own) or modules.re.search(calls_macro, own | map(attribute='sql') | join(' ')))) %}
-{% endmacro %}
-
-
-{% macro _commits(hooks) %}
-  {% set commit = '(?i)(^|;)\\s*(commit|end)\\b\\s*(work|transaction)?\\s*(;|$)|adapter[.]commit' %}
-  {% do return(modules.re.search(commit, hooks | map(attribute='sql') | join(';'))) %}
-{% endmacro %}
-
-
-{#- Whether a pre-hook changes the table for good, before the audit. -#}
-{% macro _committed_change(node) %}
-  {% set hooks = dbt_odcs._hooks_of(node, 'pre') %}
-  {% set can_undo = dbt_odcs._warehouse().rolls_back and not dbt_odcs._commits(hooks) %}
-  {% do return(dbt_odcs._changes_rows(node, hooks | rejectattr('transaction') | list if can_undo else hooks)) %}
-{% endmacro %}
-
-
-{#- A gated model's pre-hook. dbt-postgres commits before a hook with `transaction: false`, and begins no new transaction. -#}
-{% macro _begin_again() %}
-  {% if not dbt_version.startswith('1.') %}
-    {% do dbt_odcs._gate_before_build() if execute and not flags.EMPTY and flags.WHICH != 'clone' and dbt_odcs._checks_run() %}
-    {% do return('') %}
-  {% endif %}
-  {% set has_committed = execute and dbt_odcs._hooks_of(graph.nodes[model.unique_id], 'pre') | rejectattr('transaction') | list %}
-  {% do return(dbt_odcs._warehouse().get('begin_again', '') if has_committed else '') %}
 {% endmacro %}

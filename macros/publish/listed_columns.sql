@@ -1,9 +1,12 @@
 {#- Under `extra_columns: allow` dbt's own contract is off, so the drift test's check of the listed columns stands in
     for it before rows are written. These are that test's arguments, unless it only warns. -#}
 {% macro _listed_columns_check(node) %}
-  {% for test in dbt_odcs._tests_of(node) if test.test_metadata.name == 'contract_drift' and test.config.severity | lower != 'warn' %}
+  {% for test in dbt_odcs._tests_of(node) if test.test_metadata.name == 'contract_drift'
+      and test.config.severity | lower != 'warn' %}
     {% set given = dict(test.test_metadata.kwargs, **(test.test_metadata.kwargs.get('arguments') or {})) %}
-    {% if given.allow_extra_columns %}{% do return({'allow_extra_columns': true, 'columns': given.get('columns')}) %}{% endif %}
+    {% if given.allow_extra_columns %}
+      {% do return({'allow_extra_columns': true, 'columns': given.get('columns')}) %}
+    {% endif %}
   {% endfor %}
   {% do return(none) %}
 {% endmacro %}
@@ -19,9 +22,9 @@
 
 
 {#- An incremental table keeps its columns whatever the SQL selects: dbt would fill a lost one with nulls and round a
-    retyped one, and no later test could tell. The SQL may need a later pre-hook, and then it cannot run yet. -#}
+    retyped one, and no later test could tell. -#}
 {% macro _hold_selected_columns(node) %}
-  {% if dbt_odcs._listed_columns_check(node) and node.language == 'sql' and not flags.EMPTY and '_prepare()' in pre_hooks[-1].sql %}
+  {% if dbt_odcs._listed_columns_check(node) and node.language == 'sql' and not dbt_odcs._build_context().is_empty %}
     {% set job = dbt_odcs._job(node, this, true) %}
     {% set select = 'select * from (\n' ~ compiled_code ~ '\n) as selected where 1 = 0' %}
     {% do dbt_odcs._hold_listed_columns(job, dbt_odcs._new_stage(job, select, config.get('sql_header')), drops=true) %}

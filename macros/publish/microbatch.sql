@@ -1,77 +1,130 @@
-{#- dbt runs each batch as a build of its own, and goes on after one that failed. Later ones are refused here, so that
-    the table has no gap and `dbt retry` resumes at the first. Only the last batch has the model's post-hooks. -#}
+{#- dbt runs each microbatch as a build of its own. They share `job.batches`:
+      pending        the batch that has begun and is not published
+      from_nothing   this run creates the table or replaces it
+      blocked        the starts of the periods that an earlier run blocked
+      collected      in a full refresh, the stage that gathers all the batches -#}
+
+{#- dbt goes on after a batch that failed. Later ones are refused here, so that the table has no gap. -#}
 {% macro _begin_batch(job) %}
-  {% set is_refresh = not job.merges and load_cached_relation(job.table) is not none %}
-  {% set reads_itself = modules.re.search('\\bthis\\b', modules.re.findall('(?s)\\{\\{(?!\\s*config\\b).*?\\}\\}', job.node.raw_code) | join) %}
-  {% set batches = dbt_odcs._memory().batches.setdefault(job.node.unique_id, {
-    'pending': [], 'from_nothing': not job.merges, 'collects': is_refresh and not reads_itself,
-  }) %}
+  {% set name, all = job.node.name, dbt_odcs._memory().batches %}
+  {% if not dbt_odcs._hooks_of(job.node, 'post') and job.mode != 'fail' %}
+    {% do exceptions.raise_compiler_error(
+      'Not published: ' ~ name ~ ' is now built in microbatches. Run generate-dbt.') %}
+  {% elif job.node.unique_id not in all %}
+    {% set found = dbt_odcs._find_side_table(job, 'rejected') %}
+    {% set sql = 'select distinct odcs_batch from ' ~ found.table ~ ' where odcs_batch is not null' %}
+    {% set blocked = run_query(sql).rows | map(attribute=0) | sort if 'odcs_batch' in found.get('names', []) else [] %}
+    {% do all.update({job.node.unique_id: {'pending': [], 'from_nothing': not job.merges, 'blocked': blocked}}) %}
+  {% endif %}
+  {% set batches = all[job.node.unique_id] %}
+  {% do job.update(batches=batches) %}
+  {% if job.mode == 'fail' %}{% do return(none) %}{% endif %}
+
   {% if batches.pending %}
-    {% do exceptions.raise_compiler_error('Not published: the batch ' ~ batches.pending[0] ~ ' of ' ~ job.node.name
-      ~ ' was not published, and this one comes after it. Mend that one, then run `dbt retry`. '
+    {% do exceptions.raise_compiler_error('Not published: the batch ' ~ batches.pending[0] ~ ' of ' ~ name
+      ~ ' was not published, and this one comes after it. Fix that batch, then run `dbt retry` or the command above. '
       ~ 'If the batches ran at once, set `concurrent_batches: false`.') %}
+  {% elif batches.blocked and not batches.from_nothing
+      and batches.blocked[0] < dbt_odcs._time_text(job.batch.event_time_start) %}
+    {% do dbt_odcs._refuse_blocked_period(job) %}
+  {% elif job.existed and dbt_odcs._is_retry_of_refresh(job.node) and not dbt_odcs._reads_itself(job.node) %}
+    {% do exceptions.raise_compiler_error('A full refresh of ' ~ name ~ ' is published whole or not at all, so it '
+      ~ 'cannot be resumed. Run `dbt build --select ' ~ name ~ ' --full-refresh` again.') %}
   {% endif %}
-  {% do batches.pending.append(model.batch.id) %}
-
-  {% if is_refresh and reads_itself %}
-    {% do print(job.node.name ~ ': on_violation: ' ~ job.mode ~ ' cannot keep the last good table in this full refresh, '
-      ~ 'as the model reads `this`. A blocked batch leaves the batches before it.') %}
-  {% elif dbt_odcs._retries_a_refresh(job) and not reads_itself %}
-    {% do exceptions.raise_compiler_error('A full refresh of ' ~ job.node.name ~ ' is published whole or not at all, so it '
-      ~ 'cannot be resumed. Run `dbt build --select ' ~ job.node.name ~ ' --full-refresh` again.') %}
-  {% endif %}
-  {% do job.update(
-    batches=batches, batch=model.batch, is_last=post_hooks | length > 0,
-    is_unfinished=batches.from_nothing and not post_hooks,
-  ) %}
+  {% do batches.pending.append(job.batch.id) %}
 {% endmacro %}
 
 
-{#- A retry runs only the batches that failed, and those before them were never published. -#}
-{% macro _retries_a_refresh(job) %}
-  {% set is_retry = 'retry' in (flags.INVOCATION_COMMAND or '').split() + [flags.WHICH] %}
-  {% set own_choice = job.node.config.get('full_refresh') %}
-  {% do return(is_retry and (flags.FULL_REFRESH if own_choice is none else own_choice) and load_cached_relation(job.table)) %}
+{% macro _refuse_blocked_period(job) %}
+  {% set period = job.batches.blocked[0] %}
+  {% if job.mode != 'fail' %}
+    {% do exceptions.raise_compiler_error(
+      'The batch of ' ~ job.node.name ~ ' that starts at ' ~ period ~ ' UTC was blocked, and '
+      ~ 'no later batch is published until it is. Its rows are in ' ~ dbt_odcs._find_side_table(job, 'rejected').table
+      ~ '. Fix them at the source, then run ' ~ dbt_odcs._rebuild_command(job, period)) %}
+  {% endif %}
 {% endmacro %}
 
 
-{#- In a full refresh dbt would replace the table with the first batch. So the batches are collected, and the last
-    one audits and publishes them all. -#}
-{% macro _waits_for_last_batch(job) %}
-  {% set batches = job.batches %}
-  {% if not batches.collects %}{% do return(false) %}{% endif %}
-  {% set collected = batches.setdefault('collected', job.stage) %}
-  {% if collected != job.stage %}
-    {% if dbt_odcs._strategy(job.node) == 'merge' %}
-      {% do dbt_odcs._execute('delete from ' ~ collected ~ ' as DBT_INTERNAL_DEST where ' ~ dbt_odcs._replaced(job, job.stage)) %}
-    {% endif %}
-    {% do dbt_odcs._execute('insert into ' ~ collected ~ ' select * from ' ~ job.stage) %}
-    {% do dbt_odcs._drop(job.stage) %}
-  {% endif %}
-
-  {% if job.is_last %}
-    {% do job.stages.append(collected) %}
-    {% do job.update(stage=collected, passing=collected | string, merges=false, new_columns=[]) %}
-    {% do context.update(should_full_refresh=dbt_odcs._yes, is_incremental=dbt_odcs._no) %}
-  {% else %}
-    {% do adapter.commit() %}
-    {% do batches.pending.clear() %}
-    {% call noop_statement('main', 'STAGED') %}{{ job.select }}{% endcall %}
-  {% endif %}
-  {% do return(not job.is_last) %}
+{% macro _rebuild_command(job, period) %}
+  {% set ends = [dbt_odcs._time_text(job.batch.event_time_end), dbt_odcs._time_text(dbt_odcs._end_of_batches())] %}
+  {% set end = ends | max if ends | max > period else dbt_odcs._time_text(run_started_at) %}
+  {% set flag = ' --event-time-{0} {1}' %}
+  {% set range = (flag.format('start', period | replace(' ', 'T')) ~ flag.format('end', end | replace(' ', 'T'))) %}
+  {% do return('`dbt build --select ' ~ dbt_odcs._names_of(job.node)[-1] ~ range | replace('T00:00:00', '') ~ '`.') %}
 {% endmacro %}
 
 
-{% macro _yes() %}{% do return(true) %}{% endmacro %}
-{% macro _no() %}{% do return(false) %}{% endmacro %}
+{#- A time in UTC as text that sorts. -#}
+{% macro _time_text(moment) %}
+  {% set text = (moment | string | replace('T', ' '))[:19] %}
+  {% do return(text if text | length > 10 else text ~ ' 00:00:00') %}
+{% endmacro %}
+
+
+{% macro _periods_within(batch, periods) %}
+  {% set start, end = dbt_odcs._time_text(batch.event_time_start), dbt_odcs._time_text(batch.event_time_end) %}
+  {% do return(periods | select('ge', start) | select('lt', end) | list) %}
+{% endmacro %}
 
 
 {#- True for a row in the period of the running batch, as dbt writes it. -#}
 {% macro _in_batch(job) %}
-  {% set column = job.node.config.event_time %}
-  {% set bounds = [] %}
-  {% for operator, moment in [('>=', job.batch.event_time_start), ('<', job.batch.event_time_end)] %}
-    {% do bounds.append(column ~ ' ' ~ operator ~ ' ' ~ job.warehouse.batch_time.format(moment | string | replace('T', ' '))) %}
+  {% do return(dbt_odcs._in_period(job, job.batch.event_time_start, job.batch.event_time_end)) %}
+{% endmacro %}
+
+
+{% macro _in_period(job, start, end) %}
+  {% set column, time = job.node.config.event_time, job.warehouse.batch_time %}
+  {% do return(column ~ ' >= ' ~ time.format(dbt_odcs._time_text(start) ~ '+00:00')
+    ~ ' and ' ~ column ~ ' < ' ~ time.format(dbt_odcs._time_text(end) ~ '+00:00')) %}
+{% endmacro %}
+
+
+{#- Audits a batch that is not the last. The last one judges the whole table, so this one is judged alone, and the cost
+    of a backfill follows its rows. A percentage or a SQL rule that fails on the batch alone is judged again on the
+    table. -#}
+{% macro _audit_batch(job, specs) %}
+  {% set by_batch, is_unfinished = job.is_batch, job.batches.from_nothing %}
+  {% do job.update(is_batch=true, is_screened=not by_batch) %}
+  {% set row_specs = dbt_odcs._without_table_checks(specs) %}
+  {% set plans = dbt_odcs._audit_staged(job, row_specs) %}
+  {% if job.merges and plans | selectattr('grain', 'eq', 'key') | selectattr('result.status', 'eq', 'fail') | list %}
+    {% do job.update(moved=dbt_odcs._can_move_rows(job, specs)) %}
+    {% set plans = dbt_odcs._audit_staged(job, row_specs) if job.moved else plans %}
+  {% endif %}
+  {% set certain = plans if by_batch
+    else plans | selectattr('can_hold') | list + plans | selectattr('verdict') | list %}
+  {% if is_unfinished %}{% do return(certain) %}{% endif %}
+
+  {% set rules = [] %}
+  {% for spec in specs if spec.checks | selectattr('check', 'eq', 'sql') | list %}
+    {% do rules.append(dict(spec, checks=spec.checks | selectattr('check', 'eq', 'sql') | list)) %}
   {% endfor %}
-  {% do return(bounds | join(' and ')) %}
+  {% set alone = dbt_odcs._audit(job.subject, dbt_odcs._staged_rows(job, alone=true), rules) if rules else [] %}
+  {% set failing = (plans + alone) | selectattr('result.status', 'eq', 'fail') | map(attribute='id') %}
+  {% if not failing | reject('in', certain | map(attribute='id') | list) | list %}{% do return(certain) %}{% endif %}
+  {% do job.update(is_batch=by_batch) %}
+  {% do return(dbt_odcs._audit_staged(job, dbt_odcs._without_table_checks(specs, but=['sql']))) %}
+{% endmacro %}
+
+
+{#- A row whose time moves to an earlier period arrives before its old copy goes. If this run rebuilds the later period
+    too, the old copy is no repeat of the key, and is deleted now. -#}
+{% macro _can_move_rows(job, specs) %}
+  {% do job.update(identity=dbt_odcs._identity(job, specs)) %}
+  {% do return(job.identity | length > 0 and dbt_odcs._strategy(job.node) in ('by_time', 'insert_overwrite')) %}
+{% endmacro %}
+
+
+{% macro _moved_rows(job) %}
+  {% set later = dbt_odcs._in_period(job, job.batch.event_time_end, dbt_odcs._end_of_batches()) %}
+  {% do return('(coalesce(' ~ later ~ ', false) and ' ~ dbt_odcs._is_among(job.identity, job.passing) ~ ')') %}
+{% endmacro %}
+
+
+{% macro _delete_moved_rows(job) %}
+  {% if dbt_odcs._can_delete_from(job, job.table) and not job.warehouse.deletes_by_table %}
+    {% do dbt_odcs._execute('delete from ' ~ job.table ~ ' where ' ~ dbt_odcs._moved_rows(job)) %}
+  {% endif %}
 {% endmacro %}

@@ -1,13 +1,16 @@
 {#- Which rows are the same row, and which old ones must outlive a build that holds or replays rows. -#}
 {% macro _identity(job, specs) %}
-  {% set checks = specs | rejectattr('filter') | rejectattr('where') | map(attribute='checks') | sum(start=[])
-    | rejectattr('severity', 'eq', 'warn') | list %}
+  {% set checks, limited_keys = [], [] %}
+  {% for spec in specs %}
+    {% do checks.extend(spec.checks | rejectattr('severity', 'eq', 'warn') | list) if not (spec.filter or spec.where) %}
+    {% do limited_keys.extend(spec.checks | selectattr('check', 'eq', 'primaryKey') | list) %}
+  {% endfor %}
   {% set required = checks | selectattr('check', 'eq', 'required') | map(attribute='column') | list %}
   {% set key = checks | selectattr('check', 'eq', 'primaryKey') | first
     or checks | selectattr('check', 'eq', 'unique') | selectattr('column', 'in', required) | first %}
   {#- A key that holds only within a filter tells rows apart if the strategy goes by it too. #}
   {% set own_key = dbt_odcs._unique_key(job.node) | map('trim', '"`') | list %}
-  {% set limited = specs | map(attribute='checks') | sum(start=[]) | selectattr('check', 'eq', 'primaryKey') | first %}
+  {% set limited = limited_keys | first %}
   {% set goes_by_row = dbt_odcs._strategy(job.node) == 'merge'
     or (limited and (limited.columns or [limited.column]) | map('lower') | sort == own_key | map('lower') | sort) %}
   {% set names = key.columns or [key.column] if key else own_key if goes_by_row else [] %}
@@ -21,36 +24,16 @@
 {% endmacro %}
 
 
-{#- A row's values as text, so that each warehouse can hash them. -#}
-{% macro _row_texts(job) %}
-  {% set warehouse, texts = job.warehouse, [] %}
-  {% for name, type in job.staged.items() %}
-    {% set template = warehouse.row_text.get(dbt_odcs._parse_type(warehouse, type).family)
-      or warehouse.text_of.get(dbt_odcs._parse_type(warehouse, type).family, warehouse.text) %}
-    {% do texts.append("coalesce('=' || " ~ template.format(dbt_odcs._quoted(warehouse, name)) ~ ", '')") %}
-  {% endfor %}
-  {% do return(texts) %}
-{% endmacro %}
-
-
-{#- Conditions for a row that is not among `others`: by its key, or by all its values where it has no whole key. -#}
-{% macro _is_unlike(job, others) %}
-  {% set texts = dbt_odcs._row_texts(job) %}
-  {% if not job.identity %}{% do return(['not ' ~ dbt_odcs._is_among(texts, others)]) %}{% endif %}
-  {% set keyless = '(select * from ' ~ others ~ ' as odcs_keyless where ' ~ job.identity | join(' is null or ') ~ ' is null)' %}
-  {% do return(['not ' ~ dbt_odcs._is_among(job.identity, others), 'not ' ~ dbt_odcs._is_among(texts, keyless)]) %}
-{% endmacro %}
-
-
 {#- A strategy that replaces a whole day or partition would delete the good copy of a held row, and the neighbours of
     a replayed one. These conditions find them, so that they are published again. -#}
 {% macro _carried(job) %}
   {% if not job.identity or not dbt_odcs._replaces_groups(job) %}{% do return([]) %}{% endif %}
-  {% set fresh = dbt_odcs._marked(job, "odcs_clauses = '' and odcs_replayed = 0") %}
-  {% set held = dbt_odcs._marked(job, "odcs_clauses <> '' and odcs_replayed = 0") %}
+  {% set fresh, held = dbt_odcs._new_passing(job), dbt_odcs._new_held(job) %}
   {% set has_no_successor = ' and not ' ~ dbt_odcs._is_among(job.identity, job.passing) %}
-  {% set copies = dbt_odcs._replaced(job, fresh) ~ ' and ' ~ dbt_odcs._is_among(job.identity, held) ~ has_no_successor %}
-  {% set neighbours = dbt_odcs._replaced(job, job.passing) ~ ' and ' ~ dbt_odcs._survives(job, fresh) ~ has_no_successor %}
+  {% set copies = dbt_odcs._replaced(job, fresh) ~ ' and ' ~ dbt_odcs._is_among(job.identity, held)
+    ~ has_no_successor %}
+  {% set neighbours = dbt_odcs._replaced(job, job.passing) ~ ' and ' ~ dbt_odcs._survives(job, fresh)
+    ~ has_no_successor %}
   {% do return([copies] + ([neighbours] if job.replays else [])) %}
 {% endmacro %}
 
@@ -63,10 +46,60 @@
 {% endmacro %}
 
 
-{#- With no key, a held row's old copy cannot be told from its neighbours. -#}
-{% macro _loss_of_old_rows(job, rows) %}
-  {% if job.identity or not job.merges or not dbt_odcs._replaces_groups(job) %}{% do return(none) %}{% endif %}
-  {% set at_risk = dbt_odcs._count(dbt_odcs._whole(job.table), [dbt_odcs._replaced(job, job.passing), dbt_odcs._replaced(job, rows)]) %}
-  {% do return(at_risk and 'The strategy would delete ' ~ at_risk ~ ' published row(s) that held rows may stand for. '
-    ~ 'Give the contract a primary key, so that they can be kept.') %}
+{#- Where the whole table is rebuilt, copies the published row of each held key into `job.copies`, to be published
+    again. There is no good copy where the key is repeated, or where the published row is the very row that is at fault.
+    -#}
+{% macro _copy_last_good_rows(job, plans) %}
+  {% set warehouse, key, live = job.warehouse, job.identity, dbt_odcs._live_columns(job.table) %}
+  {% set values, risky = [], [] %}
+  {% for name, type in job.staged.items() %}
+    {% set old, column = dbt_odcs._same_name(name, live), dbt_odcs._quoted(warehouse, name) %}
+    {% set families = [dbt_odcs._parse_type(warehouse, live[old] if old else type).family,
+      dbt_odcs._parse_type(warehouse, type).family] %}
+    {% if column in key and (not old or families[0] != families[1]) %}{% do return(none) %}{% endif %}
+    {% set value = dbt_odcs._quoted(warehouse, old) if old else 'null' %}
+    {% set fits = old and (live[old] == type or families == ['text', 'text']) %}
+    {% do values.append((value if fits else 'cast(' ~ value ~ ' as ' ~ type ~ ')') ~ ' as ' ~ column) %}
+    {% do risky.append(name) if families[0] != families[1] %}
+  {% endfor %}
+
+  {% set table = dbt_odcs._whole(job.table) %}
+  {% set repeated = '(select ' ~ key | join(', ') ~ ' from ' ~ table ~ ' as odcs_all where '
+    ~ dbt_odcs._is_among(key, dbt_odcs._new_held(job)) ~ ' group by ' ~ key | join(', ') ~ ' having count(*) > 1)' %}
+  {% set conditions = [
+    dbt_odcs._is_among(key, dbt_odcs._new_held(job)),
+    'not ' ~ dbt_odcs._is_among(key, job.passing),
+    'not ' ~ dbt_odcs._is_among(key, repeated),
+  ] %}
+  {% if risky and not dbt_odcs._count(table, conditions) %}{% do return(none) %}{% endif %}
+
+  {% set key_clauses, at_fault = plans | selectattr('grain', 'eq', 'key') | map(attribute='id') | list, [] %}
+  {% for count in job.counts if count.clauses and count.clauses.split(', ') | reject('in', key_clauses) | list %}
+    {% do at_fault.append(dbt_odcs._literal(warehouse, count.clauses)) %}
+  {% endfor %}
+  {% set select -%}
+    select {{ dbt_odcs._column_list(job.staged) }}
+    from (
+      select odcs_cast.*, {{ dbt_odcs._row_hash(job) }} as odcs_hash
+      from (
+        select {{ values | join(', ') }} from {{ table }} as DBT_INTERNAL_DEST where {{ conditions | join(' and ') }}
+      ) as odcs_cast
+    ) as odcs_copies
+    {%- if at_fault %}
+    where not {{ dbt_odcs._has_hash(job, 'odcs_hash',
+      dbt_odcs._marked(job, 'odcs_clauses in (' ~ at_fault | join(', ') ~ ')')) }}
+    {%- endif %}
+  {%- endset %}
+  {% do job.update(copies=dbt_odcs._new_stage(job, select)) %}
+{% endmacro %}
+
+
+{#- Why a build is blocked by a clause whose rows can be held. -#}
+{% macro _explain_copies(job, plans) %}
+  {% if not job.existed or not plans | selectattr('can_hold') | selectattr('result.status', 'eq', 'fail') | list %}
+    {% do return(none) %}
+  {% endif %}
+  {% do return('No row was held, as the table would still breach the contract through rows that it has already. '
+    ~ 'The published copy of a held row stays in the table. '
+    ~ 'Fix the row at the source, or fix or delete it in ' ~ job.table ~ '.') %}
 {% endmacro %}

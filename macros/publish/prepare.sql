@@ -1,18 +1,13 @@
-{#- The pre-hook that the generator writes for a model that is incremental, or has constraints or sensitive columns.
-    A staged build takes these steps itself, and changes the table only after its audit. -#}
-{% macro _prepare() %}
-  {% if execute and odcs_job is not defined %}
-    {% set node = graph.nodes[model.unique_id] %}
-    {% do dbt_odcs._follow_selected_types(compiled_code) %}
-    {% if node.config.materialized == 'incremental' and is_incremental() %}
-      {% set new_columns = dbt_odcs._verify_live_types(node) %}
-      {% do dbt_odcs._hold_selected_columns(node) %}
-      {% do dbt_odcs._add_columns(new_columns) %}
-    {% endif %}
-    {% do dbt_odcs._follow_tolerances(node) %}
-    {% do dbt_odcs._quiet_errors(node) if not model.get('batch') and dbt_odcs._has_sensitive(node) %}
+{#- What a build with no stage needs. A staged build takes these steps itself, and changes the table only after its
+    audit. `can_select` says that no pre-hook is left which the model's SQL may need. -#}
+{% macro _prepare_unstaged(node, can_select) %}
+  {% do dbt_odcs._follow_selected_types(compiled_code) %}
+  {% if node.config.materialized == 'incremental' and is_incremental() %}
+    {% set new_columns = dbt_odcs._verify_live_types(node) %}
+    {% do dbt_odcs._hold_selected_columns(node) if can_select %}
+    {% do dbt_odcs._add_columns(new_columns) if new_columns %}
   {% endif %}
-  {% do return('') %}
+  {% do dbt_odcs._follow_tolerances(node) %}
 {% endmacro %}
 
 
@@ -20,7 +15,8 @@
 {% macro _verify_live_types(node) %}
   {% set pairs, changes = dbt_odcs._paired_columns(node, dbt_odcs._live_columns(this)), [] %}
   {% for pair in pairs if pair.live_name and not pair.fits and not dbt_odcs._is_wider_by_nature(pair) %}
-    {% do changes.append(pair.name ~ ' is ' ~ pair.live_type | lower ~ ' in the table and ' ~ pair.type ~ ' in the contract') %}
+    {% do changes.append(pair.name ~ ' is ' ~ pair.live_type | lower ~ ' in the table and ' ~ pair.type
+      ~ ' in the contract') %}
   {% endfor %}
   {% if changes %}
     {% set selector = dbt_odcs._names_of(node)[-1] %}
@@ -30,7 +26,8 @@
   {% endif %}
   {#- Only a model with extra columns may `ignore` new ones, and that is not meant for those that are promised. #}
   {% set on_change = node.config.get('on_schema_change') %}
-  {% set appends = on_change == 'append_new_columns' or (on_change == 'ignore' and dbt_odcs._listed_columns_check(node)) %}
+  {% set appends = on_change == 'append_new_columns'
+    or (on_change == 'ignore' and dbt_odcs._listed_columns_check(node)) %}
   {#- Without dbt's contract a guessed type binds nothing, and dbt adds the column with the type that the SQL gives. #}
   {% set takes_guesses = node.config.contract.enforced or on_change == 'ignore' %}
   {% set missing = [] %}
@@ -45,7 +42,8 @@
 {% macro _is_wider_by_nature(pair) %}
   {% set warehouse = dbt_odcs._warehouse() %}
   {% set live, wanted = dbt_odcs._parse_type(warehouse, pair.live_type), dbt_odcs._parse_type(warehouse, pair.type) %}
-  {% do return(warehouse.keeps_selected_types and live.family == 'decimal' and wanted.family == 'decimal' and live.range and wanted.range
+  {% do return(warehouse.keeps_selected_types and live.family == 'decimal' and wanted.family == 'decimal' and live.range
+    and wanted.range
     and live.scale >= wanted.scale and live.sizes[0] - live.scale >= wanted.sizes[0] - wanted.scale) %}
 {% endmacro %}
 
@@ -54,6 +52,7 @@
 {% macro _add_columns(columns) %}
   {% for column in columns %}
     {% set name = adapter.quote(column.entry.name) if column.quoted else column.name %}
-    {% do dbt_odcs._execute('alter table ' ~ this ~ ' add column ' ~ name ~ ' ' ~ model.columns[column.entry.name].data_type) %}
+    {% do dbt_odcs._execute('alter table ' ~ this ~ ' add column ' ~ name ~ ' '
+      ~ model.columns[column.entry.name].data_type) %}
   {% endfor %}
 {% endmacro %}

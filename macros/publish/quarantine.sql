@@ -1,10 +1,62 @@
+{#- Under quarantine the job gains:
+      quarantine    the table of held rows; `had_rows` says that earlier builds left some there
+      holds_rows    rows at fault are held; if they cannot be, `cannot_hold` says why
+      marked        a copy of the new rows with odcs_clauses, which is '' for a row that passes, and with
+                    odcs_replayed, which is '' for a row of the model's SQL and else the hash of a held row
+      counts        how many marked rows have each list of clauses
+      copies        where the table is rebuilt, the last good copies of the held rows
+      replays       held rows are audited again with the new ones -#}
+{% macro _open_quarantine(job) %}
+  {% set own = dbt_odcs._quarantine_columns() + ['odcs_replayed', 'odcs_hash'] %}
+  {% for name in job.staged if name | lower in own %}
+    {% do dbt_odcs._drop_stages(job) %}
+    {% do exceptions.raise_compiler_error(
+      'Not published: the quarantine needs the column name ' ~ name ~ ' for itself. '
+      ~ 'Rename that column of ' ~ job.node.name ~ ', or give the model on_violation: block.') %}
+  {% endfor %}
+  {% set found = dbt_odcs._find_side_table(job, 'quarantine') %}
+  {% set identity = dbt_odcs._identity(job, job.specs or dbt_odcs._specs_of(job.node, job.columns, job.tables)) %}
+  {% set obstacle = 'an incremental model needs a key for that. Give its contract a primary key' if job.is_incremental
+    and not identity
+    else job.unknown if job.merges and not dbt_odcs._knows_old_rows(job) else none %}
+  {% set is_on = job.mode == 'quarantine' %}
+  {% do job.update(
+    quarantine=found.table, had_rows=found.has_rows, identity=identity, holds_rows=is_on and not obstacle,
+    cannot_hold='No row was held, as ' ~ obstacle ~ '.' if is_on and obstacle else none,
+  ) %}
+  {% do dbt_odcs._fit_quarantine(job) if found.has_rows and job.is_incremental %}
+  {% do dbt_odcs._begin_replay(job, obstacle) if var('odcs_replay', none) and dbt_odcs._is_replayed(job.node) %}
+{% endmacro %}
+
+
+{#- The marked rows that meet a condition. Before any is marked, these are the staged rows. -#}
+{% macro _marked(job, condition) %}
+  {% set empty = job.warehouse.text.format("''") %}
+  {% set rows = job.marked
+    or '(select odcs_staged.*, ' ~ empty ~ ' as odcs_clauses, ' ~ empty ~ ' as odcs_replayed from ' ~ job.stage
+    ~ ' as odcs_staged)' %}
+  {% do return('(select * from ' ~ rows ~ ' as odcs_marked where ' ~ condition ~ ')') %}
+{% endmacro %}
+
+
+{% macro _use_marked(job, select) %}
+  {% set before = job.marked %}
+  {% do job.update(marked=dbt_odcs._new_stage(job, select)) %}
+  {% do job.update(passing=dbt_odcs._marked(job, "odcs_clauses = ''")) %}
+  {% do dbt_odcs._drop(before) if before %}
+{% endmacro %}
+
+
 {#- Marks the new rows that breach a clause which allows no bad row, and audits the rest again. Holding a row can
-    orphan another, so this repeats. Gives the plans of the last audit. -#}
+    orphan another, so this repeats until no more are held, or too many. Gives the plans of the last audit. -#}
 {% macro _hold_rows(job, plans) %}
   {% set state = namespace(plans=plans) %}
-  {% for round in range(10) %}
+  {% for round in range(10000) %}
     {% set failing = state.plans | selectattr('can_hold') | selectattr('result.status', 'eq', 'fail') | list %}
-    {% if not failing or not dbt_odcs._mark(job, failing) %}{% break %}{% endif %}
+    {% if not failing or (round and not job.had_rows and dbt_odcs._quarantine_refusal(job)) %}{% break %}{% endif %}
+    {#- A clause of the contract names a row better than a guard does. #}
+    {% if not dbt_odcs._mark(job, failing | rejectattr('scan.spec.is_guard') | list or failing) %}{% break %}{% endif %}
+    {% do dbt_odcs._copy_last_good_rows(job, state.plans) if job.existed and job.identity and not job.merges %}
     {% set state.plans = dbt_odcs._audit_the_rest(job, state.plans) %}
   {% endfor %}
   {% do return(state.plans) %}
@@ -13,26 +65,27 @@
 
 {#- Copies the new rows with the clauses that each breaches. Tells whether more are held than before. -#}
 {% macro _mark(job, plans) %}
-  {% set warehouse, passed_on = job.warehouse, job.extra_columns + [job.replayed] %}
-  {% set marks = [] %}
+  {% set warehouse, marks = job.warehouse, [] %}
   {% for plan in plans %}
     {% set id = dbt_odcs._literal(warehouse, ', ' ~ plan.id) %}
-    {% do marks.append('case when odcs_in_' ~ loop.index ~ ' = 1 and (' ~ plan.offends ~ ') then ' ~ id ~ " else '' end") %}
+    {% do marks.append('case when odcs_in_' ~ loop.index ~ ' = 1 and (' ~ plan.offends ~ ') then ' ~ id
+      ~ " else '' end") %}
   {% endfor %}
   {% set select -%}
     select
       {%- for name in job.staged %}
-      {{ dbt_odcs._quoted(warehouse, job.selected[name].name if name in job.selected else name) }} as {{ dbt_odcs._quoted(warehouse, name) }},
+      {{ dbt_odcs._quoted(warehouse, job.selected[name].name if name in job.selected else name) }}
+        as {{ dbt_odcs._quoted(warehouse, name) }},
       {%- endfor %}
       {{ warehouse.text.format('substring(' ~ marks | join(' || ') ~ ', 3)') }} as odcs_clauses,
-      {{ dbt_odcs._column_list(passed_on) }}
+      odcs_replayed
     from (
       select *
       {%- for plan in plans %},
         case when ({{ plan.scan.of_new | select | join('\n) and (') or '1 = 1' }}
         ) then 1 end as odcs_in_{{ loop.index }}
       {%- endfor %}
-      from ({{ dbt_odcs._as_published(job, dbt_odcs._marked(job, "odcs_clauses = ''"), passed_on) }})
+      from ({{ dbt_odcs._as_published(job, dbt_odcs._marked(job, "odcs_clauses = ''"), ', odcs_replayed') }})
         as {{ dbt_odcs._name_for_rows(job.table.include(database=false, schema=false), job.columns) }}
     ) as odcs_scanned
     {{ plans | map(attribute='joined') | select | unique | join('\n') }}
@@ -42,7 +95,7 @@
     {%- endif %}
   {%- endset %}
   {% set before = job.held_rows or 0 %}
-  {% do dbt_odcs._use_marked(job, dbt_odcs._new_stage(job, select)) %}
+  {% do dbt_odcs._use_marked(job, select) %}
   {% do dbt_odcs._count_held(job, plans) %}
   {% do return(job.held_rows > before) %}
 {% endmacro %}
@@ -50,37 +103,55 @@
 
 {#- Counts the held rows by clause, and makes sure that marking neither lost a row nor doubled one. -#}
 {% macro _count_held(job, plans) %}
+  {% set sql -%}
+    select odcs_clauses, case when odcs_replayed = '' then 0 else 1 end as origin, count(*) as row_count
+    from {{ job.marked }} group by 1, 2
+    union all
+    select '', 2, count(*) from {{ job.stage }}
+  {%- endset %}
   {% set counts = [] %}
-  {% set sql = 'select odcs_clauses, odcs_replayed, count(*) as row_count from ' ~ job.marked ~ ' group by 1, 2' %}
-  {% for clauses, is_replayed, count in run_query(sql).rows %}
-    {% do counts.append({'clauses': clauses or '', 'is_replayed': is_replayed | int, 'rows': count | int}) %}
+  {% for clauses, origin, count in run_query(sql).rows %}
+    {% do counts.append({'clauses': clauses or '', 'origin': ['new', 'replayed', 'staged'][origin | int],
+      'rows': count | int}) %}
   {% endfor %}
-  {% set staged = run_query('select count(*) as row_count from ' ~ job.stage).rows[0][0] | int %}
-  {% set accounted = counts | rejectattr('is_replayed') | sum(attribute='rows') %}
+  {% set staged = counts | selectattr('origin', 'eq', 'staged') | map(attribute='rows') | sum %}
+  {% set accounted = counts | selectattr('origin', 'eq', 'new') | map(attribute='rows') | sum %}
   {% if accounted != staged %}
-    {% do exceptions.raise_compiler_error(
-      'Not published: ' ~ staged ~ ' rows were staged, but ' ~ accounted ~ ' would be published or held. This is a fault in dbt_odcs.') %}
+    {% do exceptions.raise_compiler_error('Not published: ' ~ staged ~ ' rows were staged, but ' ~ accounted
+      ~ ' would be published or held. This is a fault in dbt_odcs.') %}
   {% endif %}
 
   {% for plan in plans %}
-    {% set found = [] %}
-    {% for count in counts if ', ' ~ plan.id ~ ', ' in ', ' ~ count.clauses ~ ', ' %}{% do found.append(count.rows) %}{% endfor %}
-    {% do job.held.setdefault(plan.id, {'message': plan.result.message}).update(rows=found | sum, table=job.quarantine) if found %}
+    {% do job.held.setdefault(plan.id, {'message': plan.result.message, 'table': job.quarantine}) %}
   {% endfor %}
-  {% do job.update(staged_rows=staged, held_rows=counts | selectattr('clauses') | sum(attribute='rows')) %}
+  {% for clause in job.held | list %}
+    {% set found = [] %}
+    {% for count in counts if ', ' ~ clause ~ ', ' in ', ' ~ count.clauses ~ ', ' %}
+      {% do found.append(count.rows) %}
+    {% endfor %}
+    {% do job.held[clause].update(rows=found | sum) if found else job.held.pop(clause) %}
+  {% endfor %}
+  {% do job.update(counts=counts, staged_rows=staged,
+    held_rows=counts | selectattr('clauses') | map(attribute='rows') | sum) %}
 {% endmacro %}
 
 
-{#- A check that looks at one row at a time, and that every row passed, still holds. -#}
+{#- A check that looks at one row at a time, and that every row passed, still holds. That is not so where the old copy
+    of a held row now stays in the table, as it was not among the audited rows. -#}
 {% macro _audit_the_rest(job, plans) %}
+  {% set keeps_copies = job.copies or (job.merges and not job.is_batch and dbt_odcs._strategy(job.node) != 'append') %}
   {% set open, specs = [], [] %}
   {% for plan in plans %}
-    {% set is_settled = plan.can_hold and plan.result.status == 'pass' and (not plan.joined or (plan.grain == 'key' and not job.merges)) %}
+    {% set is_local = not plan.joined or (plan.grain == 'key' and not job.merges) %}
+    {% set is_settled = plan.can_hold and plan.result.status == 'pass' and is_local and not keeps_copies %}
     {% do open.append(not is_settled) %}
-    {% do specs.append(dict(plan.scan.spec, checks=[plan.check])) if not is_settled %}
+    {% if not is_settled and specs and specs[-1].origin is sameas plan.scan %}
+      {% do specs[-1].checks.append(plan.check) %}
+    {% elif not is_settled %}
+      {% do specs.append(dict(plan.scan.spec, checks=[plan.check], origin=plan.scan)) %}
+    {% endif %}
   {% endfor %}
-  {% set again = dbt_odcs._audit(job.subject, dbt_odcs._staged_rows(job), specs) %}
-  {% set merged = [] %}
+  {% set again, merged = dbt_odcs._audit_staged(job, specs), [] %}
   {% for plan, is_open in zip(plans, open) %}{% do merged.append(again.pop(0) if is_open else plan) %}{% endfor %}
   {% do return(merged) %}
 {% endmacro %}
@@ -88,21 +159,29 @@
 
 {#- Why the build is blocked whole, although its bad rows could be held. A row that is read again counts once. -#}
 {% macro _quarantine_refusal(job) %}
-  {% set held = dbt_odcs._marked(job, "odcs_clauses <> '' and odcs_replayed = 0") %}
-  {% set unseen = dbt_odcs._is_unlike(job, job.earlier) if job.earlier else [] %}
-  {% set count = dbt_odcs._count(held, unseen) %}
-  {% set cap = dbt_odcs._facts(job.node).get('max_quarantined_percent', dbt_odcs._setting('max_quarantined_percent', 5)) %}
-  {% if dbt_odcs._judge_number({'mustBeLessOrEqualTo': cap | replace('%', '')}, count * 100, job.staged_rows or 1).status == 'fail' %}
-    {% do return('No row was held: ' ~ count ~ ' of the ' ~ job.staged_rows ~ ' new rows are at fault, '
-      ~ 'which is more than max_quarantined_percent (' ~ cap ~ ').') %}
+  {% set cap = dbt_odcs._facts(job.node).get('max_quarantined_percent',
+    dbt_odcs._setting('max_quarantined_percent', 5)) %}
+  {% set limit = {'mustBeLessOrEqualTo': cap | replace('%', '')} %}
+  {% set count = job.counts | selectattr('origin', 'eq', 'new') | selectattr('clauses') | map(attribute='rows') | sum %}
+  {% if job.had_rows and job.is_incremental
+      and dbt_odcs._judge_number(limit, count * 100, job.staged_rows or 1).status == 'fail' %}
+    {% set rows = '(select odcs_held.*, ' ~ dbt_odcs._row_hash(job) ~ ' as odcs_new_hash from '
+      ~ dbt_odcs._new_held(job) ~ ' as odcs_held)' %}
+    {% set count = dbt_odcs._count(rows,
+      dbt_odcs._is_not_yet_held(job, 'odcs_new_hash') + ['not ' ~ dbt_odcs._is_among(job.identity, job.quarantine)]) %}
   {% endif %}
-  {% do return(dbt_odcs._loss_of_old_rows(job, dbt_odcs._marked(job, "(odcs_clauses = '') = (odcs_replayed = 1)"))) %}
+  {% if dbt_odcs._judge_number(limit, count * 100, job.staged_rows or 1).status != 'fail' %}
+    {% do return(none) %}
+  {% endif %}
+  {% do return('No row was held: ' ~ count ~ ' of the ' ~ job.staged_rows ~ ' new rows are at fault, '
+    ~ 'which is more than max_quarantined_percent (' ~ cap ~ ').') %}
 {% endmacro %}
 
 
 {% macro _count(rows, conditions) %}
   {% set where = ' where ' ~ conditions | join(' and ') if conditions %}
-  {% do return(run_query('select count(*) as row_count from ' ~ rows ~ ' as DBT_INTERNAL_DEST' ~ where).rows[0][0] | int) %}
+  {% do return(run_query('select count(*) as row_count from ' ~ rows ~ ' as DBT_INTERNAL_DEST' ~ where).rows[0][0]
+    | int) %}
 {% endmacro %}
 
 
@@ -126,12 +205,9 @@
     {% do counts.append(clause ~ ': ' ~ held.rows) %}
   {% endfor %}
   {% set title = [job.subject.name, job.subject.version] | select | join(' ') %}
-  {% set lines = [
-    title ~ ': replayed the held rows, and published ' ~ job.released_rows if job.replays,
-    title ~ ': held ' ~ job.held_rows ~ (' row in ' if job.held_rows == 1 else ' rows in ') ~ job.quarantine
-      ~ ' (' ~ counts | join(', ') ~ ')' if job.held,
-  ] %}
-  {% set safe = [] %}
-  {% for line in lines | select %}{% do safe.append(dbt_odcs._one_line(line)) %}{% endfor %}
-  {% do return(safe) %}
+  {% set lines = dbt_odcs._replay_lines(job, title) if job.replays else [] %}
+  {% do lines.append(title ~ ': held ' ~ job.held_rows ~ (' row in ' if job.held_rows == 1 else ' rows in ')
+    ~ job.quarantine
+    ~ ' (' ~ counts | join(', ') ~ ')') if job.held %}
+  {% do return(lines) %}
 {% endmacro %}

@@ -1,10 +1,10 @@
 {#- For a model's is_incremental() filter, so that it reads held rows again from behind its watermark:
     `or order_id in ({{ dbt_odcs.held_keys('order_id') }})`. It takes a column, or a list of them. -#}
 {% macro held_keys(columns) -%}
-  {%- set node = graph.nodes.get(model.unique_id) if execute and this is not string -%}
-  {%- set table = dbt_odcs._side_table(dbt_odcs._job(node, this), '__quarantine') if node -%}
-  {%- set exists = node and adapter.get_relation(table.database, table.schema, table.identifier) -%}
-  select {{ columns if columns is string else columns | join(', ') }} from {{ table if exists else this ~ ' where 1 = 0' }}
+  {%- set node = graph.get('nodes', {}).get(model.unique_id) if execute and this is not string -%}
+  {%- set found = dbt_odcs._find_side_table(dbt_odcs._job(node, this), 'quarantine') if node else {} -%}
+  select {{ columns if columns is string else columns | join(', ') }}
+  from {{ found.table if found.exists else this ~ ' where 1 = 0' }}
 {%- endmacro %}
 
 
@@ -18,62 +18,138 @@
 {% endmacro %}
 
 
-{#- Under the var `odcs_replay`, the held rows join the new ones. -#}
-{% macro _begin_replay(job) %}
-  {% if not job.earlier or job.mode == 'fail' %}
-    {% set why = 'a table is rebuilt from its source' if not job.is_incremental else 'its gate is off' if job.earlier else 'none is held' %}
+{#- Under the var `odcs_replay`, the held rows that no new row replaces join the new ones. -#}
+{% macro _begin_replay(job, obstacle) %}
+  {% set why = 'a table is rebuilt from its source' if not job.is_incremental else 'none is held' if not job.had_rows
+    else 'its gate is off' if job.mode == 'fail' else obstacle %}
+  {% if why %}
     {% do print(job.node.name ~ ': no row is replayed, as ' ~ why ~ '.') %}
     {% do return(none) %}
   {% elif dbt_odcs._strategy(job.node) in ('by_time', 'replace_where') %}
-    {% do exceptions.raise_compiler_error(job.node.name ~ ' writes only the period that it builds, so held rows cannot be '
-      ~ 'replayed beside it. Build their period again, for a microbatch model with --event-time-start and --event-time-end.') %}
+    {% do dbt_odcs._drop_stages(job) %}
+    {% do exceptions.raise_compiler_error(
+      job.node.name ~ ' writes only the period that it builds, so held rows cannot be '
+      ~ 'replayed beside it. Build their period again, '
+      ~ 'for a microbatch model with --event-time-start and --event-time-end.') %}
   {% endif %}
 
-  {% set rows = dbt_odcs._still_held(job) %}
-  {% for former in job.former if '__was_' in former %}
+  {% set survives = dbt_odcs._survives(job, job.stage) if job.merges or job.batch else none %}
+  {% set conditions = [
+    'not ' ~ dbt_odcs._is_among(job.identity, job.stage),
+    'not ' ~ dbt_odcs._has_hash(job, 'odcs_hash', dbt_odcs._without_key(job, job.stage)),
+    '(odcs_row_hash <> odcs_hash or ' ~ survives ~ ')' if survives,
+  ] | select | list %}
+  {% do dbt_odcs._refuse_unconverted_values(job, conditions) %}
+  {% do job.update(replays=true, overtaken=0) %}
+  {% do dbt_odcs._add_replayed(job, conditions) %}
+{% endmacro %}
+
+
+{% macro _refuse_unconverted_values(job, conditions) %}
+  {% for former in dbt_odcs._live_columns(job.quarantine) if '__was_' in former %}
     {% set name = dbt_odcs._same_name(former.rpartition('__was_')[0], job.staged) %}
-    {% if name and dbt_odcs._count(rows, [dbt_odcs._column_list([name]) ~ ' is null', dbt_odcs._column_list([former]) ~ ' is not null']) %}
-      {% do exceptions.raise_compiler_error(name ~ ' has another type than when some rows were held. In ' ~ job.quarantine
+    {% set is_unfilled = [dbt_odcs._column_list([name]) ~ ' is null', dbt_odcs._column_list([former]) ~ ' is not null']
+      if name %}
+    {% if name and dbt_odcs._count(dbt_odcs._earlier_held(job), conditions + is_unfilled) %}
+      {% do dbt_odcs._drop_stages(job) %}
+      {% do adapter.commit() if not dbt_odcs._users_hooks(job.pre_hooks) %}
+      {% do exceptions.raise_compiler_error(
+        name ~ ' has another type than when some rows were held. In ' ~ job.quarantine
         ~ ', fill it from ' ~ former ~ ', or set that to null. Then replay again.') %}
     {% endif %}
   {% endfor %}
-  {% do job.update(replays=true) %}
-  {% do dbt_odcs._add_replayed(job, rows) %}
 {% endmacro %}
 
 
-{% macro _add_replayed(job, rows) %}
+{#- Adds the held rows that meet the conditions, but for those that would overwrite a newer row. -#}
+{% macro _add_replayed(job, conditions) %}
+  {% set rows, expired = dbt_odcs._earlier_held(job), dbt_odcs._is_expired() %}
+  {% set chosen = conditions + (['not (' ~ expired ~ ')'] if expired else []) %}
+  {% set overtaken = '(' ~ dbt_odcs._overtaken_hashes(job) ~ ')' if job.merges else none %}
+  {% set is_overtaken = dbt_odcs._has_hash(job, 'odcs_hash', overtaken, 'odcs_overtaken') if overtaken %}
+  {% do job.update(overtaken=job.overtaken + dbt_odcs._count(rows, chosen + [is_overtaken])) if overtaken %}
   {% set select -%}
     select * from {{ dbt_odcs._marked(job, '1 = 1') }} as odcs_so_far
     union all
-    select {{ dbt_odcs._column_list(job.staged) }}, '', {{ dbt_odcs._column_list(job.extra_columns) }}, 1
-    from {{ rows }} as odcs_earlier
+    select {{ dbt_odcs._column_list(job.staged) }}, '', odcs_hash
+    from {{ rows }} as DBT_INTERNAL_DEST
+    where {{ (chosen + (['not ' ~ is_overtaken] if job.overtaken else [])) | join(' and ') }}
   {%- endset %}
-  {% do dbt_odcs._use_marked(job, dbt_odcs._new_stage(job, select)) %}
+  {% do dbt_odcs._use_marked(job, select) %}
+  {% do dbt_odcs._count_held(job, []) %}
 {% endmacro %}
 
 
-{#- The source may send the bad row again while its copy in the quarantine has been mended. The mend is replayed all the
-    same, and the source's row is held. Gives the plans of the last audit. -#}
-{% macro _replay_mended_copies(job, specs, plans) %}
-  {% set held = dbt_odcs._marked(job, "odcs_clauses <> '' and odcs_replayed = 0") %}
+{#- The held rows whose key has had another row published since they were held, by whatever means. -#}
+{% macro _overtaken_hashes(job) -%}
+  select odcs_hash as odcs_overtaken
+  from {{ dbt_odcs._earlier_held(job) }} as odcs_waiting
+  {{ dbt_odcs._join_published(job, job.quarantine) }}
+  where odcs_live_hash <> odcs_published_hash and odcs_live_hash <> odcs_hash
+{%- endmacro %}
+
+
+{#- The source may send a bad row again while its copy in the quarantine has been fixed. The fix is replayed all the
+    same. Gives the plans of the last audit. -#}
+{% macro _replay_fixed_copies(job, specs, plans) %}
+  {% set held = dbt_odcs._new_held(job) %}
   {% set conditions = [
     dbt_odcs._is_among(job.identity, held),
     'not ' ~ dbt_odcs._is_among(job.identity, job.passing),
-    'not ' ~ dbt_odcs._is_among(dbt_odcs._row_texts(job), held),
+    'not ' ~ dbt_odcs._has_hash(job, 'odcs_hash', held),
+    "coalesce(odcs_row_hash, '') <> odcs_hash",
   ] %}
-  {% if not dbt_odcs._count(job.earlier, conditions) %}{% do return(plans) %}{% endif %}
-  {% do dbt_odcs._add_replayed(job, '(select * from ' ~ job.earlier ~ ' as DBT_INTERNAL_DEST where ' ~ conditions | join(' and ') ~ ')') %}
-  {% set last = dbt_odcs._hold_rows(job, dbt_odcs._audit(job.subject, dbt_odcs._staged_rows(job), specs)) %}
+  {% if not dbt_odcs._count(dbt_odcs._earlier_held(job), conditions) %}{% do return(plans) %}{% endif %}
+  {% do dbt_odcs._add_replayed(job, conditions) %}
+  {% do dbt_odcs._copy_last_good_rows(job, plans) if job.copies %}
+  {% do return(dbt_odcs._hold_rows(job, dbt_odcs._audit_staged(job, specs))) %}
+{% endmacro %}
 
-  {#- One that still fails gives way to the newer row. #}
-  {% set select -%}
-    select * from {{ dbt_odcs._marked(job, "odcs_clauses = '' or odcs_replayed = 0") }} as odcs_settled
-    union all
-    select * from {{ dbt_odcs._marked(job, "odcs_clauses <> '' and odcs_replayed = 1") }} as DBT_INTERNAL_DEST
-    where not {{ dbt_odcs._is_among(job.identity, job.stage) }}
-  {%- endset %}
-  {% do dbt_odcs._use_marked(job, dbt_odcs._new_stage(job, select)) %}
-  {% do dbt_odcs._count_held(job, last | selectattr('id', 'in', job.held) | list) %}
-  {% do return(last) %}
+
+{#- A replayed row that is held again gets the clauses that it breaches now. -#}
+{% macro _update_held_clauses(job) %}
+  {% set lists = job.counts | selectattr('origin', 'eq', 'replayed') | map(attribute='clauses') | select | list %}
+  {% for clauses in lists if dbt_odcs._can_delete_from(job, job.quarantine) %}
+    {% set text = dbt_odcs._literal(job.warehouse, clauses) %}
+    {% do dbt_odcs._execute('update ' ~ job.quarantine ~ ' set odcs_clauses = ' ~ text ~ ' where odcs_clauses <> '
+      ~ text ~ ' and '
+      ~ dbt_odcs._row_hash(job) ~ ' in (select odcs_replayed from ' ~ job.marked ~ ' where odcs_clauses = ' ~ text
+      ~ ')') %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro _replay_lines(job, title) %}
+  {% set released = job.counts | selectattr('origin', 'eq',
+    'replayed') | rejectattr('clauses') | map(attribute='rows') | sum %}
+  {% set lines = [title ~ ': replayed the held rows, and published ' ~ released] %}
+  {% if job.overtaken %}
+    {% do lines.append('  ' ~ job.overtaken
+      ~ ' held row(s) were not replayed, as a newer row with the same key has been published. '
+      ~ 'Delete them from ' ~ job.quarantine ~ ', or set their odcs_published_hash to null to replay them anyway.') %}
+  {% endif %}
+  {% set readers = dbt_odcs._incremental_readers(job.node) if released else [] %}
+  {% if readers %}
+    {% do lines.append('  These incremental models may not read rows from behind their watermark: '
+      ~ readers | join(', ')
+      ~ '. To give them the replayed rows, run: dbt build --select ' ~ readers | join('+ ') ~ '+ --full-refresh') %}
+  {% endif %}
+  {% do return(lines) %}
+{% endmacro %}
+
+
+{#- The names of the incremental models downstream of a node. -#}
+{% macro _incremental_readers(node) %}
+  {% set children, reached, names = {}, [node.unique_id], [] %}
+  {% for other in graph.nodes.values() if other.resource_type in ('model', 'snapshot') %}
+    {% for parent in other.depends_on.nodes %}{% do children.setdefault(parent, []).append(other) %}{% endfor %}
+  {% endfor %}
+  {% for index in range(graph.nodes | length) %}
+    {% if index >= reached | length %}{% break %}{% endif %}
+    {% for child in children.get(reached[index], []) if child.unique_id not in reached %}
+      {% do reached.append(child.unique_id) %}
+      {% do names.append(dbt_odcs._names_of(child)[-1]) if child.config.materialized == 'incremental' %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(names | sort) %}
 {% endmacro %}

@@ -5,7 +5,9 @@
   {% set name = table.identifier %}
   {% if dbt_odcs._byte_length(name ~ suffix) > 63 %}
     {% set kept = [] %}
-    {% for end in range(55) if dbt_odcs._byte_length(name[:end] ~ suffix) <= 54 %}{% do kept.append(name[:end]) %}{% endfor %}
+    {% for end in range(55) if dbt_odcs._byte_length(name[:end] ~ suffix) <= 54 %}
+      {% do kept.append(name[:end]) %}
+    {% endfor %}
     {% set name = kept[-1] ~ '_' ~ local_md5(name)[:8] %}
   {% endif %}
   {% set path = {'schema': schema | replace('{schema}', table.schema), 'identifier': name ~ suffix} %}
@@ -19,10 +21,68 @@
 {% endmacro %}
 
 
+{#- Our `quarantine` or `rejected` table of a model: `table`, and whether it `exists` and `has_rows`.
+    A column marks each as ours. Where the usual name is someone else's, ours ends in `_odcs`. -#}
+{% macro _find_side_table(job, kind) %}
+  {% if kind in job.side_tables %}{% do return(job.side_tables[kind]) %}{% endif %}
+  {% set usual, spare = dbt_odcs._side_table(job, '__' ~ kind), dbt_odcs._side_table(job, '__' ~ kind ~ '_odcs') %}
+  {% set found = dbt_odcs._if_ours(spare, kind) or dbt_odcs._if_ours(usual, kind) %}
+  {% if not found %}
+    {% set table = spare if dbt_odcs._exists(usual) or dbt_odcs._is_node(usual) else usual %}
+    {#- A build that was killed while it replaced the quarantine left it under another name. #}
+    {% set next = dbt_odcs._if_ours(dbt_odcs._side_table(job, '__quarantine_next'), kind) if kind == 'quarantine' %}
+    {% do dbt_odcs._move(next.table, table) if next %}
+    {% set found = dict(next or {'exists': false, 'has_rows': false}, table=table) %}
+  {% endif %}
+  {% do return(job.side_tables.setdefault(kind, found)) %}
+{% endmacro %}
+
+
+{#- The model's grants and masks may have changed since its side tables were made. -#}
+{% macro _protect_kept_rows(job) %}
+  {% for kind in ['quarantine', 'rejected'] if job.is_protected or job.node.config.get('grants')
+      or job.mode == 'quarantine' %}
+    {% set found = dbt_odcs._find_side_table(job, kind) %}
+    {% do dbt_odcs._protect_side_table(job, found.table) if found.exists %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro _if_ours(table, kind) %}
+  {% if not dbt_odcs._exists(table) or dbt_odcs._is_node(table) %}{% do return(none) %}{% endif %}
+  {% set marks = ['odcs_rejected_at'] if kind == 'rejected'
+    else ['odcs_clauses', 'odcs_invocation_id', 'odcs_held_at'] %}
+  {% set sample = run_query('select * from ' ~ table ~ ' limit 1') %}
+  {% set names = sample.column_names | map('lower') | list %}
+  {% set found = {'table': table, 'exists': true, 'has_rows': sample.rows | length > 0, 'names': names} %}
+  {% do return(none if marks | reject('in', names) | list else found) %}
+{% endmacro %}
+
+
+{#- Whether dbt builds a table of that name. -#}
+{% macro _is_node(table) %}
+  {% set memory = dbt_odcs._memory() %}
+  {% if 'node_tables' not in memory %}
+    {% set names = [] %}
+    {% for node in graph.nodes.values() if node.resource_type != 'test' and '__' in (node.alias or '') %}
+      {% do names.append((node.schema ~ '.' ~ node.alias) | lower) %}
+    {% endfor %}
+    {% do memory.update(node_tables=names) %}
+  {% endif %}
+  {% do return((table.schema ~ '.' ~ table.identifier) | lower in memory.node_tables) %}
+{% endmacro %}
+
+
+{#- The start of dbt v2's run ids is a time, which runs within a minute share. -#}
+{% macro _run_tag() %}
+  {% do return(local_md5(invocation_id)[:8]) %}
+{% endmacro %}
+
+
 {#- A working table of this build. Its name holds the run, so that two builds never share one. -#}
 {% macro _new_stage(job, select, header=none) %}
-  {% set step = local_md5(job.node.unique_id ~ (model.get('batch') if model) ~ job.stages | length)[:8] %}
-  {% set stage = dbt_odcs._side_table(job, '__odcs_' ~ invocation_id[:8] ~ step) %}
+  {% set step = local_md5(job.node.unique_id ~ (job.batch or {}).id ~ job.stages | length)[:8] %}
+  {% set stage = dbt_odcs._side_table(job, '__odcs_' ~ dbt_odcs._run_tag() ~ step) %}
   {% do dbt_odcs._create(stage, select, header, is_stage=true) %}
   {% do dbt_odcs._protect_side_table(job, stage) %}
   {% do job.stages.append(stage) %}
@@ -30,10 +90,11 @@
 {% endmacro %}
 
 
-{#- What a killed build left. -#}
-{% macro _drop_old_stages(job) %}
+{#- Drops this build's stages, and those that a killed build left. -#}
+{% macro _drop_stages(job) %}
+  {% for stage in job.stages %}{% do dbt_odcs._drop(stage) %}{% endfor %}
   {% set sample = dbt_odcs._side_table(job, '__odcs_' ~ '0' * 16) %}
-  {% set pattern = modules.re.escape(sample.identifier[:-16] | lower) ~ '(?!' ~ invocation_id[:8] ~ ')[0-9a-f]{16}' %}
+  {% set pattern = modules.re.escape(sample.identifier[:-16] | lower) ~ '(?!' ~ dbt_odcs._run_tag() ~ ')[0-9a-f]{16}' %}
   {% for name in dbt_odcs._tables_beside(sample) | list if modules.re.fullmatch(pattern, name) %}
     {% do dbt_odcs._drop(sample.incorporate(path={'identifier': sample.identifier[:-16] ~ name[-16:]})) %}
   {% endfor %}
@@ -44,7 +105,8 @@
 {% macro _tables_beside(table) %}
   {% set known, schema = dbt_odcs._memory().tables, table.without_identifier() %}
   {% if schema | string not in known %}
-    {% set exists = (this and this.schema == table.schema) or adapter.check_schema_exists(table.database, table.schema) %}
+    {% set exists = (this and this.schema == table.schema)
+      or adapter.check_schema_exists(table.database, table.schema) %}
     {% set names = adapter.dispatch('_table_names', 'dbt_odcs')(schema) if exists else [] %}
     {% do known.setdefault(schema | string, dict.fromkeys(names | map('lower'))) %}
   {% endif %}
@@ -54,6 +116,13 @@
 
 {% macro _exists(table) %}
   {% do return(table.identifier | lower in dbt_odcs._tables_beside(table)) %}
+{% endmacro %}
+
+
+{#- After a rollback, which may have undone any change to the job's side tables. -#}
+{% macro _forget_tables(job) %}
+  {% do dbt_odcs._memory().tables.pop(dbt_odcs._side_table(job, '').without_identifier() | string, none) %}
+  {% do job.side_tables.clear() %}
 {% endmacro %}
 
 
@@ -96,21 +165,27 @@
   {% if side.schema == job.table.schema %}{% do return(none) %}{% endif %}
   {% for other in graph.nodes.values() if other.alias == job.node.alias and other.unique_id != job.node.unique_id
        and other.resource_type == 'model' and dbt_odcs._gate_hook(other) %}
-    {% if dbt_odcs._side_table(dbt_odcs._job(other, dbt_odcs._table_of(other)), '__quarantine') | string == side | string %}
+    {% if dbt_odcs._side_table(dbt_odcs._job(other, dbt_odcs._table_of(other)),
+        '__quarantine') | string == side | string %}
       {% do exceptions.raise_compiler_error(
         job.node.name ~ ' and ' ~ other.name ~ ' would share ' ~ side ~ '. Put {schema} into `holding_schema`.') %}
     {% endif %}
   {% endfor %}
-  {% if not adapter.check_schema_exists(side.database, side.schema) and not dbt_odcs._succeeds(adapter.create_schema, side) %}
-    {#- Another thread may have made it meanwhile; if not, this gives the cause. #}
-    {% do adapter.create_schema(side) %}
+  {% if dbt_odcs._exists(side) or adapter.check_schema_exists(side.database, side.schema) %}
+    {% do return(none) %}
   {% endif %}
-  {% do dbt_odcs._ensure_transaction() %}
+  {#- Another thread may make it meanwhile. If not, the second try gives the cause. #}
+  {% do adapter.create_schema(side) if not dbt_odcs._succeeds(dbt_odcs._create_schema, side) %}
+  {% do dbt_odcs._begin_transaction(job) %}
+{% endmacro %}
+
+
+{% macro _create_schema(table) %}
+  {% do adapter.create_schema(table) %}
 {% endmacro %}
 
 
 {#- After a commit, dbt-postgres begins no new transaction. -#}
-{% macro _ensure_transaction() %}
-  {% set begin = dbt_odcs._warehouse().get('begin_again') %}
-  {% do dbt_odcs._execute(begin) if begin and not dbt_odcs._in_transaction() %}
+{% macro _begin_transaction(job) %}
+  {% do dbt_odcs._execute(job.warehouse.begin_again) if job.warehouse.begin_again %}
 {% endmacro %}

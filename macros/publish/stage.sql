@@ -1,21 +1,11 @@
-{#- What one build of a gated model knows. `merges` says that old rows stay, and `stages` are its working tables. -#}
-{% macro _job(node, table, merges=false) %}
-  {% set facts = dbt_odcs._facts(node) %}
-  {% set is_incremental = node.config.materialized == 'incremental' %}
-  {% do return({
-    'node': node, 'table': table, 'subject': dbt_odcs._subject(node, facts), 'warehouse': dbt_odcs._warehouse(),
-    'is_incremental': is_incremental, 'merges': merges, 'is_batch': is_incremental and facts.get('scope') == 'batch',
-    'stages': [], 'held': {},
-  }) %}
-{% endmacro %}
-
-
 {#- Runs the model's SQL, once, into a table with the types that it selects. -#}
-{% macro _stage(job, select) %}
+{% macro _stage(job) %}
   {% set trims = job.merges and job.batches and job.warehouse.microbatch_trims %}
-  {% set rows = 'select * from (\n' ~ select ~ '\n) as odcs_selected where ' ~ dbt_odcs._in_batch(job) if trims else select %}
-  {% do job.update(select=rows, existed=job.is_incremental and load_cached_relation(job.table)) %}
+  {% set rows = 'select * from (\n' ~ job.sql ~ '\n) as odcs_selected where ' ~ dbt_odcs._in_batch(job) if trims
+    else job.sql %}
+  {% do job.update(staged_sql=rows) %}
   {% do dbt_odcs._use_stage(job, dbt_odcs._new_stage(job, rows, config.get('sql_header'))) %}
+  {% if job.is_trial %}{% do return(none) %}{% endif %}
   {% do dbt_odcs._follow_selected_types('select * from ' ~ job.stage) %}
   {#- dbt's own check of names and types, which some adapters make after they have dropped the table, or not at all. #}
   {% if job.differs and config.get('contract').enforced %}
@@ -28,8 +18,11 @@
 
 {#- Compares a table of new rows with the contract. Where publishing may round a column, the audit sees both values.
     Text is not cast: a cast would cut what an insert refuses. -#}
-{% macro _use_stage(job, stage) %}
-  {% set staged = dbt_odcs._live_columns(stage) %}
+{% macro _use_stage(job, stage, left_out=[]) %}
+  {% set staged = {} %}
+  {% for name, type in dbt_odcs._live_columns(stage).items() if name | lower not in left_out %}
+    {% do staged.update({name: type}) %}
+  {% endfor %}
   {% set pairs = dbt_odcs._paired_columns(job.node, staged) %}
   {% set columns, selected = dict(staged), {} %}
   {% set is_cast = (job.node.config.get('contract') or {}).get('enforced') %}
@@ -39,14 +32,30 @@
     {% if found.family in ('decimal', 'timestamp', 'timestamptz', 'time', 'timetz', 'array') and wanted
        and dbt_odcs._parse_type(job.warehouse, wanted).family == found.family %}
       {% do columns.update({pair.live_name: wanted}) %}
-      {% set published = dbt_odcs._rounded('odcs_staged.' ~ dbt_odcs._quoted(job.warehouse, pair.live_name), pair.type, wanted) %}
-      {% do selected.update({pair.live_name: {'name': 'odcs_selected_' ~ loop.index, 'type': pair.live_type, 'published': published}}) %}
+      {% set published = dbt_odcs._rounded('odcs_staged.' ~ dbt_odcs._quoted(job.warehouse, pair.live_name), pair.type,
+        wanted) %}
+      {% do selected.update({pair.live_name: {
+        'name': 'odcs_selected_' ~ loop.index, 'type': pair.live_type, 'published': published,
+          'promised_name': pair.name,
+        'limit': dbt_odcs._overflow_limit(found, dbt_odcs._parse_type(job.warehouse, wanted)) if is_cast else none,
+      }}) %}
     {% endif %}
   {% endfor %}
   {% do job.update(
     stage=stage, passing=stage | string, staged=staged, columns=columns, selected=selected,
     differs=pairs | length != staged | length or pairs | rejectattr('same') | list,
   ) %}
+{% endmacro %}
+
+
+{#- The smallest number that a decimal column cannot store, if the model's SQL can select it. -#}
+{% macro _overflow_limit(selected, column) %}
+  {% if column.family != 'decimal' or not column.range %}{% do return(none) %}{% endif %}
+  {% set digits = column.sizes[0] - column.scale %}
+  {% set needed = selected.sizes[0] - selected.scale + (1 if selected.scale > column.scale else 0) if selected.range
+    else digits + 1 %}
+  {% set half = '5' if column.sizes[0] < 38 else '' %}
+  {% do return((('9' * digits or '0') ~ '.' ~ '9' * column.scale ~ half) | trim('.') if needed > digits else none) %}
 {% endmacro %}
 
 
@@ -59,26 +68,32 @@
 {% endmacro %}
 
 
-{#- The table as it would stand, in the form that `_audit` takes. -#}
-{% macro _staged_rows(job) %}
+{#- The table as it would stand, in the form that `_audit` takes. With `alone`, the new rows stand for all of it. -#}
+{% macro _staged_rows(job, alone=false) %}
   {% set name = dbt_odcs._name_for_rows(job.table.include(database=false, schema=false), job.columns) %}
-  {% set carried = dbt_odcs._carried(job) if job.merges and job.marked else [] %}
+  {% set has_old = job.merges and not alone and dbt_odcs._knows_old_rows(job) %}
+  {% set carried = dbt_odcs._carried(job) if has_old and job.marked else [] %}
+  {% set stays = [dbt_odcs._survives(job, job.passing), 'not ' ~ dbt_odcs._moved_rows(job) if job.moved] if has_old
+    else [] %}
   {% set old = [] %}
-  {% for condition in ([dbt_odcs._survives(job, job.passing)] + carried if job.merges else []) %}
+  {% for condition in ([stays | select | join(' and ')] + carried if has_old else []) %}
     {% do old.append('(' ~ dbt_odcs._old_rows(job, condition, job.selected) ~ ') as ' ~ name) %}
   {% endfor %}
-  {% set updates = job.merges and not job.is_batch and dbt_odcs._strategy(job.node) == 'merge' %}
-  {% set new = '(' ~ dbt_odcs._as_published(job, dbt_odcs._merged_copies(job) if updates else job.passing) ~ ') as ' ~ name %}
+  {% set updates = has_old and not job.is_batch and dbt_odcs._strategy(job.node) == 'merge' %}
+  {% set arriving = dbt_odcs._merged_copies(job) if updates
+    else '(' ~ dbt_odcs._select_all(job, [job.passing ~ ' as odcs_passing', job.copies]) ~ ')' if job.copies
+    else job.passing %}
+  {% set new = '(' ~ dbt_odcs._as_published(job, arriving) ~ ') as ' ~ name %}
   {% do return({
     'relation': job.table | string, 'columns': job.columns, 'selected': job.selected, 'new': new, 'old': old,
     'whole': '(select * from ' ~ dbt_odcs._union(([new] + old, [])) ~ ')',
-    'is_incremental': job.is_incremental, 'is_batch': job.is_batch, 'is_unfinished': job.is_unfinished,
-    'replaced_by': dbt_odcs._replacing_key(job) if job.merges and not carried else none,
+    'is_incremental': job.is_incremental, 'is_batch': job.is_batch,
+    'replaced_by': dbt_odcs._replacing_key(job) if has_old and not carried else none,
   }) %}
 {% endmacro %}
 
 
-{% macro _as_published(job, source, more=[]) -%}
+{% macro _as_published(job, source, more='') -%}
   select
   {%- for name in job.columns %}
     {%- set column, selected = dbt_odcs._quoted(job.warehouse, name), job.selected.get(name) %}
@@ -87,7 +102,7 @@
   {%- for name, selected in job.selected.items() -%}
     , odcs_staged.{{ dbt_odcs._quoted(job.warehouse, name) }} as {{ dbt_odcs._quoted(job.warehouse, selected.name) }}
   {%- endfor %}
-  {{- ', ' ~ dbt_odcs._column_list(more) if more }}
+  {{- more }}
   from {{ source }} as odcs_staged
 {%- endmacro %}
 
@@ -98,7 +113,8 @@
   select
   {%- for name in job.columns %}
     {%- set old = dbt_odcs._same_name(name, live) %}
-    {{ dbt_odcs._quoted(job.warehouse, old) if old else 'cast(null as ' ~ job.staged[name] ~ ')' }} as {{ dbt_odcs._quoted(job.warehouse, name) }}
+    {{ dbt_odcs._quoted(job.warehouse, old) if old else 'cast(null as ' ~ job.staged[name] ~ ')' }}
+      as {{ dbt_odcs._quoted(job.warehouse, name) }}
     {{- ',' if not loop.last }}
   {%- endfor %}
   {%- for column in selected.values() -%}
@@ -109,12 +125,18 @@
 {%- endmacro %}
 
 
-{#- What dbt is given in place of the model's SQL. Old rows that are carried over are copied before dbt deletes them. -#}
+{#- What dbt is given in place of the model's SQL. Old rows that are carried over are copied before dbt deletes them.
+    -#}
 {% macro _published_select(job) %}
-  {% set sources = [job.passing ~ ' as odcs_passing'] %}
+  {% set sources = [job.passing ~ ' as odcs_passing'] + ([job.copies] if job.copies else []) %}
   {% for condition in (dbt_odcs._carried(job) if job.merges and job.marked else []) %}
     {% do sources.append(dbt_odcs._new_stage(job, dbt_odcs._old_rows(job, condition))) %}
   {% endfor %}
+  {% do return(dbt_odcs._select_all(job, sources)) %}
+{% endmacro %}
+
+
+{% macro _select_all(job, sources) %}
   {% set select = 'select ' ~ dbt_odcs._column_list(job.staged) ~ ' from ' %}
   {% do return(select ~ sources | join('\nunion all\n' ~ select)) %}
 {% endmacro %}

@@ -1,4 +1,5 @@
-{#- Which old rows an incremental strategy keeps. Each condition is on the alias DBT_INTERNAL_DEST, as in dbt's own SQL. -#}
+{#- Which old rows an incremental strategy keeps. Each condition is on the alias DBT_INTERNAL_DEST, as in dbt's own SQL.
+    -#}
 {% macro _survives(job, arriving) %}
   {% set replaced = dbt_odcs._replaced(job, arriving) %}
   {% do return(replaced and 'not ' ~ replaced) %}
@@ -10,7 +11,19 @@
   {% set warehouse = dbt_odcs._warehouse() %}
   {% set named = node.config.get('incremental_strategy') or 'default' %}
   {% set strategy = warehouse.strategies.get(named, named) %}
-  {% do return('append' if strategy in ('merge', 'delete+insert') and not node.config.get('unique_key') else strategy) %}
+  {% do return('append' if strategy in ('merge', 'delete+insert') and not node.config.get('unique_key')
+    else strategy) %}
+{% endmacro %}
+
+
+{#- False for a custom strategy, and for a merge with conditions of its own. -#}
+{% macro _knows_old_rows(job) %}
+  {% set strategy = dbt_odcs._strategy(job.node) %}
+  {% for key, value in job.node.config.items() if strategy == 'merge' and value
+       and modules.re.match('.*matched_|(source|target)_alias|merge_(clauses|on_using)', key) %}
+    {% do return(false) %}
+  {% endfor %}
+  {% do return(strategy in ('append', 'merge', 'delete+insert', 'insert_overwrite', 'replace_where', 'by_time')) %}
 {% endmacro %}
 
 
@@ -25,7 +38,8 @@
   {% set strategy, key = dbt_odcs._strategy(job.node), dbt_odcs._unique_key(job.node) %}
   {% set predicates = dbt_odcs._incremental_predicates(job) %}
   {% if strategy == 'merge' %}
-    {% do return('exists (select 1 from ' ~ arriving ~ ' as DBT_INTERNAL_SOURCE where ' ~ dbt_odcs._merge_condition(job) ~ ')') %}
+    {% do return('exists (select 1 from ' ~ arriving ~ ' as DBT_INTERNAL_SOURCE where ' ~ dbt_odcs._merge_condition(job)
+      ~ ')') %}
   {% elif strategy == 'delete+insert' %}
     {% do return(dbt_odcs._is_among(key, arriving, predicates, nulls_match=target.type == 'databricks')) %}
   {% elif strategy == 'insert_overwrite' %}
@@ -44,7 +58,8 @@
   {% for part in dbt_odcs._unique_key(job.node) -%}
     {%- set new, old = 'DBT_INTERNAL_SOURCE.' ~ part, 'DBT_INTERNAL_DEST.' ~ part -%}
     {%- if target.type == 'databricks' %}{{ new }} <=> {{ old }}
-    {%- elif job.node.config.unique_key is string and equals is defined and target.type != 'bigquery' %}{{ equals(new, old) }}
+    {%- elif job.node.config.unique_key is string and equals is defined
+      and target.type != 'bigquery' %}{{ equals(new, old) }}
     {%- else %}{{ new }} = {{ old }}
     {%- endif %}{{ ' and ' if not loop.last }}
   {%- endfor %}
@@ -72,7 +87,8 @@
     ) as odcs_others
     where
     {%- for part in parts %}
-      odcs_key_{{ loop.index }} {{ 'is not distinct from' if nulls_match else '=' }} ({{ part }}){{ ' and' if not loop.last }}
+      odcs_key_{{ loop.index }} {{ 'is not distinct from' if nulls_match else '=' }} ({{ part }})
+      {{- ' and' if not loop.last }}
     {%- endfor %}
     {%- for condition in conditions %} and {{ condition }}{% endfor %}
   )
@@ -94,7 +110,8 @@
 
 {#- Columns on which no surviving row equals a new one, so that a key that has them needs no look at the old rows. -#}
 {% macro _replacing_key(job) %}
-  {% set is_by_key = dbt_odcs._strategy(job.node) in ('merge', 'delete+insert') and not dbt_odcs._incremental_predicates(job) %}
+  {% set is_by_key = dbt_odcs._strategy(job.node) in ('merge', 'delete+insert')
+    and not dbt_odcs._incremental_predicates(job) %}
   {% set names = dbt_odcs._unique_key(job.node) | map('trim', '"`') | map('lower') | list if is_by_key else [] %}
   {% do return(none if job.selected | map('lower') | select('in', names) | list else names) %}
 {% endmacro %}

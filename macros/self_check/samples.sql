@@ -1,7 +1,8 @@
 {#- Two good and two bad values of each column. Each check below passes on the first pair and fails on the second. -#}
 {% macro _sample_columns() %}
   {% set types, now = dbt_odcs._history_templates(), modules.datetime.datetime.now(modules.pytz.utc) %}
-  {% set recent, old = dbt_odcs._utc_text(dbt_odcs._ago(now, '10 min')), dbt_odcs._utc_text(dbt_odcs._ago(now, '3 h')) %}
+  {% set recent, old = dbt_odcs._utc_text(dbt_odcs._ago(now, '10 min')),
+    dbt_odcs._utc_text(dbt_odcs._ago(now, '3 h')) %}
   {% set samples = {
     'id': (types.integer, [1, 2], [3, 3]),
     'parent': (types.integer, [2, 1], [9, none]),
@@ -19,7 +20,9 @@
     'doc': (types.text, ['{"a": 1}', '{"a": 0}'], ['{"b\\"c": -1, "d": 1}', '{}']),
   } %}
   {% set columns = {} %}
-  {% for name, (type, good, bad) in samples.items() %}{% do columns.update({name: {'type': type, 'good': good, 'bad': bad}}) %}{% endfor %}
+  {% for name, (type, good, bad) in samples.items() %}
+    {% do columns.update({name: {'type': type, 'good': good, 'bad': bad}}) %}
+  {% endfor %}
   {% do return(columns) %}
 {% endmacro %}
 
@@ -42,13 +45,17 @@
 {% macro _sample_checks() %}
   {% set checks = [] %}
   {% for column, kind, value in [
-    ('amount', 'minimum', 0), ('amount', 'maximum', 10), ('amount', 'exclusiveMinimum', '-0.01'), ('amount', 'exclusiveMaximum', '10.01'),
-    ('amount', 'multipleOf', '0.25'), ('amount', 'range', [-10, 10]), ('ratio', 'maximum', 1), ('ratio', 'multipleOf', '0.1'),
+    ('amount', 'minimum', 0), ('amount', 'maximum', 10), ('amount', 'exclusiveMinimum', '-0.01'),
+      ('amount', 'exclusiveMaximum', '10.01'),
+    ('amount', 'multipleOf', '0.25'), ('amount', 'range', [-10, 10]), ('ratio', 'maximum', 1),
+      ('ratio', 'multipleOf', '0.1'),
     ('word', 'minLength', 3), ('word', 'maxLength', 4), ('word', 'enum', ["it's", 'é\\b']), ('mail', 'format', 'email'),
     ('code', 'pattern', '[A-Z]-[0-9]+' ~ dbt_odcs._warehouse().end_of_text), ('digits', 'type', 'integer'),
     ('day', 'minimum', '2020-01-01'), ('clock', 'minimum', '09:00'), ('stamp', 'minimum', '2020-01-01T00:00:00Z'),
-    ('list', 'minItems', 2), ('list', 'maxItems', 2), ('list', 'dimensions', 2), ('list', 'uniqueItems', true), (['list', '[]'], 'minimum', 0),
-    ('doc', 'minProperties', 1), ('doc', 'maxProperties', 1), (['doc', 'a'], 'required', true), (['doc', '[value]'], 'minimum', 0),
+    ('list', 'minItems', 2), ('list', 'maxItems', 2), ('list', 'dimensions', 2), ('list', 'uniqueItems', true),
+      (['list', '[]'], 'minimum', 0),
+    ('doc', 'minProperties', 1), ('doc', 'maxProperties', 1), (['doc', 'a'], 'required', true),
+      (['doc', '[value]'], 'minimum', 0),
     ('parent', 'required', true), ('loaded', 'retention', '2h'),
   ] %}
     {% do checks.append({'check': kind, 'column': column, 'value': value}) %}

@@ -3,7 +3,7 @@
 
 {#- Inside the build's transaction: keeps the replaced table from dbt's drop. Moving the views here would deadlock
     with their readers, who hold a view and wait for the table. -#}
-{% macro _keep_served_views() %}
+{% macro keep_served_views() %}
   {% if not execute or target.type != 'postgres' %}{% do return('') %}{% endif %}
   {% set replaced = load_cached_relation(make_backup_relation(this, 'table')) %}
   {% set served, others = dbt_odcs._views_on(replaced) %}
@@ -18,7 +18,7 @@
 
 
 {#- After the commit: points the views at the new table, in place, so their grants and readers stay. -#}
-{% macro _move_served_views() %}
+{% macro move_served_views() %}
   {% if not execute or target.type != 'postgres' %}{% do return('') %}{% endif %}
   {% set kept = dbt_odcs._kept_relation(this) %}
   {% for view in dbt_odcs._views_on(kept)[0] %}

@@ -13,11 +13,11 @@ from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.binding.objects import bind, nodes_of
 from dbt_odcs.dbt.binding.producers import left_to_others
 from dbt_odcs.dbt.checks.suite import Suite, build_suite
-from dbt_odcs.dbt.gate.materializations import macro_file
+from dbt_odcs.dbt.gate.macro_file import macro_file
 from dbt_odcs.dbt.gate.plan import Gate, plan_gate
 from dbt_odcs.dbt.outcomes.clauses import contract_outcomes, node_outcomes, warn_of_unenforced
 from dbt_odcs.dbt.outcomes.overrides import report_overrides
-from dbt_odcs.dbt.outcomes.protections import Protection, needs_materialization, protections
+from dbt_odcs.dbt.outcomes.protections import Protection, protections
 from dbt_odcs.dbt.outcomes.warehouse_limits import check_warehouse_limits
 from dbt_odcs.dbt.privacy.grants import granting
 from dbt_odcs.dbt.render.companions import check_companions
@@ -180,9 +180,7 @@ def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: C
             )
     for node in context.nodes:
         files |= masked_view_files(node, context)
-    is_gated = any(gate.config["post_hook"] for gate in gates)
-    if is_gated or any(needs_materialization(node, context) for node in context.nodes):
-        files |= macro_file(context.dialects, facts)
+    files |= macro_file(files, facts, context.diagnostics)
     sources = [suite for suites in groups for suite in suites if suite.node.source and not suite.node.unchecked]
     for key, entries, origins in (
         ("groups", *group_entries(built, facts)),

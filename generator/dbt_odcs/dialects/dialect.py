@@ -72,9 +72,6 @@ class Dialect:
     constraints: frozenset[str] = frozenset()  # of not_null and primary_key
     ignores_empty_constraints: bool = True  # else its adapter objects to one that is switched off for it
     key_constraints_by_default: bool = False
-    transactional_ddl: bool = False
-    materializations: frozenset[str] = frozenset({"table", "incremental"})  # for the others it has dbt's default
-    runs_python: bool = True
     # For `dbt source freshness`: a date as the timestamp at its end, and a local timestamp with its zone.
     end_of_day: str = "cast({0} as timestamp) + interval '1' day"
     in_zone: str = "timezone({1}, {0})"

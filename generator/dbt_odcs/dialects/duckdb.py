@@ -34,7 +34,6 @@ DUCKDB = Dialect(
     keeps_length=False,
     max_time_precision=9,
     constraints=frozenset({"not_null", "primary_key"}),
-    transactional_ddl=True,
     regex=RE2,
     export_sql=ExportSql(
         matches="regexp_matches({value}, {pattern})",

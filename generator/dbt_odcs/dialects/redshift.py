@@ -33,8 +33,6 @@ REDSHIFT = Dialect(
     reserved=frozenset(_RESERVED.split()),
     constraints=frozenset({"not_null"}),
     in_zone="convert_timezone({1}, 'UTC', {0})",
-    materializations=frozenset({"table"}),
-    runs_python=False,
     # PCRE, which the template asks for.
     regex=Flavour(
         end="\\z",

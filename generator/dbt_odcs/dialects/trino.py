@@ -29,6 +29,5 @@ TRINO = Dialect(
     reserved=frozenset(_RESERVED.split()),
     constraints=frozenset({"not_null"}),
     in_zone="with_timezone({0}, {1})",
-    runs_python=False,
     regex=JAVA,
 )

@@ -6,17 +6,15 @@ from typing import Any
 from dbt_odcs.dbt.binding.sql_files import is_quoted
 from dbt_odcs.dbt.checks.suite import Suite
 from dbt_odcs.dbt.gate.plan import Gate
-from dbt_odcs.dbt.privacy.grants import protection_hooks
 from dbt_odcs.dbt.syntax.escaping import without_empty
 
-MOVE_VIEWS = {"sql": "{{ dbt_odcs._move_served_views() }}", "transaction": False}
-_CARRY_VIEWS = ("{{ dbt_odcs._keep_served_views() }}", MOVE_VIEWS)
+MOVE_VIEWS = {"sql": "{{ dbt_odcs.move_served_views() }}", "transaction": False}
+_CARRY_VIEWS = ("{{ dbt_odcs.keep_served_views() }}", MOVE_VIEWS)
 
 
 def model_hooks(suites: Sequence[Suite], configs: Sequence[dict[str, Any]], gate: Gate) -> dict[str, Any]:
     """Takes the hooks out of each version's config, where dbt would render them too early to call a macro."""
     on_postgres = any(dialect.name == "postgres" for dialect in suites[0].context.dialects)
-    protecting = protection_hooks([suite.node for suite in suites], suites[0].context)
     hoisted = {}
     for key in ("pre_hook", "post_hook"):
         lists = [
@@ -30,11 +28,17 @@ def model_hooks(suites: Sequence[Suite], configs: Sequence[dict[str, Any]], gate
             hoisted[key] = [
                 _only_for(suite.node.major, hook) for suite, hooks in zip(suites, lists, strict=True) for hook in hooks
             ]
-        hoisted[key] = [*protecting.get(key, ()), *hoisted[key], *gate.config.get(key, ())]
+        hoisted[key] = [*hoisted[key], *gate.config.get(key, ())]
     chosen = (suite.node.table.options for suite in suites)
     if on_postgres and any(each.served_from is not None or each.masked_view for each in chosen):
         hoisted["post_hook"] += _CARRY_VIEWS
-    return without_empty(hoisted)
+    return without_empty({key: in_one_form(hooks) for key, hooks in hoisted.items()})
+
+
+def in_one_form(hooks: Sequence[Any]) -> list[Any]:
+    """dbt v2 refuses a list in which some hooks are text and others are mappings."""
+    is_mixed = any(isinstance(hook, dict) for hook in hooks)
+    return [{"sql": hook} if is_mixed and isinstance(hook, str) else hook for hook in hooks]
 
 
 def _comment_hook(suite: Suite) -> list[str]:

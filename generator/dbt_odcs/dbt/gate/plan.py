@@ -1,30 +1,27 @@
 """Plans what happens around a model's build: its hooks, and which tests run before it is published."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.binding.sql_files import other_types
 from dbt_odcs.dbt.checks import constraints
 from dbt_odcs.dbt.checks.suite import Suite
-from dbt_odcs.dbt.gate.materializations import line_to_add
+from dbt_odcs.dbt.privacy.grants import PROTECT_HOOK, has_protection
 from dbt_odcs.dbt.syntax.escaping import call_of, jinja_string
 from dbt_odcs.dbt.user_project.facts import is_dynamic
-from dbt_odcs.dialects import Dialect
 from dbt_odcs.model import NodeRef
 from dbt_odcs.model.privacy import has_sensitive
 
 _GATES = ("block", "quarantine")
 _TESTS_STILL_RUN = "Its tests still run after the build."
-# macros/publish/obstacles.sql and hooks.sql find the same when dbt runs, where no config is hidden in Jinja.
-_STRATEGIES = (None, "default", "append", "merge", "delete+insert", "insert_overwrite", "replace_where", "microbatch")
-_PARTIAL_MERGE = re.compile(r"merge_(?!returning|with_schema)|.*matched_|(source|target)_alias")
-_CHANGES_TABLE = re.compile(
-    r"(?i)\b(insert|update|delete|merge|truncate|drop)(\s+(into|overwrite|from|table|only))*\s+\{\{\s*this\s*\}\}(?!\w)"
-)
+_VIEWS = ("view", "materialized_view", "dynamic_table", "ephemeral")
+_RUNS_HOOKS = re.compile(r"run_(pre_)?hooks|materialization_")
+_RESERVED = re.compile(r"(?i)odcs_(clauses|invocation_id|held_at|(row_|published_)?hash|replayed|rejected_at|batch)")
+# dbt gives only the last microbatch the model's post-hooks, and that is how the gate knows it.
+_LAST_BATCH = "{# dbt_odcs: marks the last microbatch #}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +35,7 @@ class Gate:
 def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
     checked = [suite for suite in suites if not suite.node.unchecked]
     modes = {suite: mode for suite in checked if (mode := _mode(suite.node, context))}
-    hooked = [suite for suite, mode in modes.items() if _has_rows_to_audit(suite.node, mode, context)]
-    protected = [suite for suite in hooked if _can_protect(suite.node, modes[suite], context)]
+    hooked = [suite for suite, mode in modes.items() if _can_be_staged(suite.node, mode, context)]
     # A ref in the hook becomes a parent of every version, so it must not lie downstream of any.
     available = {
         ref
@@ -51,19 +47,25 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
     gated = {
         suite.node: frozenset(
             test.name
-            for test in (suite.tests if suite in protected else ())
+            for test in (suite.tests if suite in hooked else ())
             if (test.macro in ("quality", "completeness") and available.issuperset(test.reads))
             or test.arguments.get("allow_extra_columns")
         )
         for suite in modes
     }
     for suite in checked:
-        _check_scope(suite.node, suite in protected, context)
+        _check_scope(suite.node, suite in hooked, context)
+    for suite in hooked:
+        _check_side_tables(suite.node, modes[suite], context)
     tables = ", ".join(f"{jinja_string(call)}: {call}" for call in sorted(map(call_of, available)))
     arguments = [f"default='{context.settings.on_violation}'", *([f"tables={{{tables}}}"] if tables else [])]
-    prepares = any(_needs_preparing(suite.node, context) for suite in checked)
-    before = ["{{ dbt_odcs._begin_again() }}"] * bool(hooked) + ["{{ dbt_odcs._prepare() }}"] * prepares
-    after = [f"{{{{ dbt_odcs.gate({', '.join(arguments)}) }}}}"] * bool(hooked)
+    nodes = [suite.node for suite in checked]
+    before = [f"{{{{ dbt_odcs.gate({', '.join(arguments)}) }}}}"] * bool(hooked)
+    if any(has_protection(node, context) or _has_secret_rows(node, context) for node in nodes):
+        before.append(PROTECT_HOOK)
+    if not before and any(_needs_preparing(node, context) for node in nodes):
+        before.append("{{ dbt_odcs.prepare() }}")
+    after = [_LAST_BATCH] * any(_may_have_batches(suite.node) for suite in hooked)
     return Gate({"pre_hook": before, "post_hook": after}, gated)
 
 
@@ -81,80 +83,71 @@ def _mode(node: BoundNode, context: Context) -> str | None:
 
 
 def _needs_preparing(node: BoundNode, context: Context) -> bool:
-    """For an incremental table's old types, a constraint that a tolerance lifts, a type that is one of two, or an
-    error that would quote a sensitive value."""
+    """For an incremental table's old types, a constraint that a tolerance lifts, or a type that is one of two."""
     has_not_null = constraints.adapters_with("not_null", node, context)
     is_constrained = has_not_null and any(column.required for column in node.table.columns)
     has_choice = node.takes_dbt_contract and any(other_types(each, context.dialects) for each in node.table.columns)
-    is_secret = node.materialization == "table" and has_sensitive(node.table, context.settings)
     may_merge = node.materialization in ("incremental", None)
-    return not node.source and bool(may_merge or is_constrained or has_choice or is_secret)
+    return not node.source and bool(may_merge or is_constrained or has_choice)
 
 
-def _has_rows_to_audit(node: BoundNode, mode: str, context: Context) -> bool:
+def _has_secret_rows(node: BoundNode, context: Context) -> bool:
+    """Whether an error of its build could quote a sensitive value, on a warehouse where the macros can prevent that."""
+    can_be_quiet = any(dialect.name in ("postgres", "duckdb") for dialect in context.dialects)
+    is_table = node.kind == "model" and node.materialization in ("table", "incremental", None)
+    return can_be_quiet and is_table and has_sensitive(node.table, context.settings)
+
+
+def _may_have_batches(node: BoundNode) -> bool:
+    strategy = node.own_config.get("incremental_strategy")
+    return node.materialization != "table" and (strategy == "microbatch" or is_dynamic(strategy))
+
+
+def _can_be_staged(node: BoundNode, mode: str, context: Context) -> bool:
+    """Whatever else stands in the gate's way can hide in Jinja, so the macros find it, and say so in the build."""
+    kinds = [node.materialization] if node.materialization else ["table", "incremental"]
+    own = (each for each in context.facts.materializations if each.kind in kinds)
     if node.source:
         _warn(node, mode, "dbt does not build a source", _TESTS_STILL_RUN, context)
     elif node.kind != "model":
         _warn(node, mode, f"a {node.kind} is not staged", _TESTS_STILL_RUN, context)
     elif node.materialization not in ("table", "incremental", None):
-        hint = f"{_TESTS_STILL_RUN} Build it as a table."
-        _warn(node, mode, f"a {node.materialization} holds no rows to stage", hint, context)
+        # A gate for the whole project is not meant for its views.
+        if node.table.options.on_violation or node.materialization not in _VIEWS:
+            hint = f"{_TESTS_STILL_RUN} Build it as a table."
+            _warn(node, mode, f"a {node.materialization} holds no rows to stage", hint, context)
     elif node.file and node.file.is_python:
         _warn(node, mode, "a Python model has no SQL to stage", _TESTS_STILL_RUN, context)
     else:
+        for each in own:
+            if not _RUNS_HOOKS.search(each.body):
+                message = f"`{node.ref}` cannot be gated: the project's materialization `{each.kind}` runs no hooks"
+                hint = f"Have it call `run_hooks(pre_hooks)` first and `run_hooks(post_hooks)` last, in {each.path}."
+                context.diagnostics.error(node.table.at, "cannot-gate", message, hint)
         return True
     return False
 
 
-def _can_protect(node: BoundNode, mode: str, context: Context) -> bool:
-    """Whether bad rows are stopped on some warehouse: in a stage, or else by a rollback."""
-    in_batches = node.own_config.get("incremental_strategy") == "microbatch"
-    exposed = []
-    for dialect in context.dialects:
-        if any(_is_committed_change(hook, dialect) for hook in _hooks(node, "pre", context)):
-            reason = f"a pre-hook changes the table before the audit, and {dialect.name} does not undo that"
-            _warn(node, mode, reason, "Bad rows are still refused. Let the strategy replace the old rows.", context)
-        reason, remedy = next(_stage_obstacles(node, dialect, context), ("", ""))
-        if reason and (in_batches or not dialect.transactional_ddl):
-            exposed.append(dialect)
-            _warn(node, mode, f"{reason}, and the build cannot be rolled back on {dialect.name}", remedy, context)
-        elif reason:
-            message = f"The rows of `{node.ref}` are not staged on {dialect.name}: {reason}"
-            hint = f"The whole table is audited before the commit, and a breach blocks all of it. {remedy}"
-            say = context.diagnostics.warn if mode == "quarantine" else context.diagnostics.note
-            say(node.table.at, "cannot-gate", message, hint)
-    return len(exposed) < len(context.dialects)
+def _check_side_tables(node: BoundNode, mode: str, context: Context) -> None:
+    for column in node.table.columns:
+        if _RESERVED.fullmatch(column.physical_name):
+            message = f"The gate's side tables need the column name `{column.physical_name}` for themselves"
+            hint = "Rename the column, or give this object `on_violation: fail`."
+            context.diagnostics.error(column.at, "cannot-gate", message, hint)
+    if mode == "quarantine" and node.materialization == "incremental" and not _may_have_key(node):
+        message = f"`{node.ref}` is incremental and has no key, so it holds no rows: a breach blocks its whole build"
+        hint = "Give it a `primaryKey`. Without one, a row that is read twice cannot be told from two equal rows."
+        context.diagnostics.warn(node.table.at, "cannot-gate", message, hint)
 
 
-def _stage_obstacles(node: BoundNode, dialect: Dialect, context: Context) -> Iterator[tuple[str, str]]:
-    config = node.own_config
-    for kind in [node.materialization] if node.materialization else ["table", "incremental"]:
-        if missing := line_to_add(kind, dialect, context.facts):
-            yield f"the project overrides the materialization `{kind}`", missing
-    if node.materialization != "table":
-        strategy = config.get("incremental_strategy")
-        if strategy not in _STRATEGIES and not is_dynamic(strategy):
-            yield f"the strategy `{strategy}` is not one of dbt's own", "Use a built-in strategy."
-        for key in config:
-            if config[key] and _PARTIAL_MERGE.match(key) and strategy in (None, "merge"):
-                yield f"with `{key}` the staged row is not the published row", "Select the final values in the model."
-
-
-def _hooks(node: BoundNode, when: str, context: Context) -> list[Any]:
-    assert node.file is not None
-    configs = (
-        context.facts.project_config(node.file, node.name, node.major),
-        node.table.options.config,
-        node.file.config,
+def _may_have_key(node: BoundNode) -> bool:
+    """`_identity` in the macros finds the key itself, as the strategy depends on the warehouse."""
+    table, config = node.table, node.own_config
+    merges = config.get("unique_key") and config.get("incremental_strategy") not in ("append", "delete+insert")
+    has_unique = any(
+        each.required and "unique" in {check.kind.keyword for check in each.checks} for each in table.columns
     )
-    given = [config.get(key) for config in configs for key in (f"{when}_hook", f"{when}-hook")]
-    return [hook for each in given if each for hook in (each if isinstance(each, list | tuple) else [each])]
-
-
-def _is_committed_change(hook: Any, dialect: Dialect) -> bool:
-    sql, in_transaction = (hook.get("sql"), hook.get("transaction", True)) if isinstance(hook, dict) else (hook, True)
-    commits = not (in_transaction and dialect.transactional_ddl) or re.search(r"(?i)\bcommit\b", str(sql))
-    return bool(commits and _CHANGES_TABLE.search(str(sql)))
+    return bool((table.primary_key and not table.key_warns) or has_unique or merges)
 
 
 def _check_scope(node: BoundNode, is_protected: bool, context: Context) -> None:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from dbt_odcs.dbt.binding.adapter_views import served_secret
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
-from dbt_odcs.dbt.gate.materializations import line_to_add
-from dbt_odcs.dbt.gate.plan import may_be_gated
 from dbt_odcs.dbt.privacy.grants import check_roles, granting, holders
 from dbt_odcs.dbt.privacy.masks import described_masks, field_tags, lost_field_masks
 from dbt_odcs.dbt.render.masked_views import HASHING, view_name
@@ -67,13 +65,6 @@ def _means(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[
         yield [], f"the masked view {view} ({shown})"
 
 
-def needs_materialization(node: BoundNode, context: Context) -> bool:
-    """Only a materialization reaches each microbatch, to keep values out of its errors."""
-    is_in_batches = not node.unchecked and node.own_config.get("incremental_strategy") == "microbatch"
-    can_be_quiet = any(dialect.name in ("postgres", "duckdb") for dialect in context.dialects)
-    return is_in_batches and can_be_quiet and has_sensitive(node.table, context.settings)
-
-
 def _check_served(node: BoundNode, context: Context) -> None:
     """An old version's view must not be a way round the protection of the table that it reads."""
     versions, major, warn = context.versions_of(node), node.table.options.served_from, context.diagnostics.warn
@@ -92,11 +83,6 @@ def _check_served(node: BoundNode, context: Context) -> None:
 def _check_errors(node: BoundNode, context: Context) -> None:
     """Warns of the errors that macros/privacy/quiet_errors.sql cannot keep a value out of."""
     adapters, table = {dialect.name for dialect in context.dialects}, node.table
-    own = (each for each in context.dialects if line_to_add("incremental", each, context.facts))
-    if needs_materialization(node, context) and not may_be_gated(node, context) and any(own):
-        message = f"A batch of `{node.ref}` that the database refuses can be printed with its sensitive values"
-        hint = "The project overrides the materialization `incremental`. Set `on_violation: block`, which covers each."
-        context.diagnostics.warn(table.at, "sensitive-exposed", message, hint)
     for part in (table, *(each for each in table.columns if is_sensitive(each, context.settings))):
         for kind in (str(constraint.get("type")) for constraint in part.options.constraints):
             if quoting := adapters.intersection(_QUOTING.get(kind, ())):

@@ -1,7 +1,6 @@
 """A contract's `roles` as dbt's `grants`, and the hooks that keep everyone else out."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from dbt_odcs.dbt.binding.context import Context
@@ -12,7 +11,7 @@ from dbt_odcs.dialects import Dialect
 from dbt_odcs.model.checks import VARIABLE
 from dbt_odcs.model.privacy import ACCESS, roles_of
 
-HOOKS = {"pre_hook": "{{ dbt_odcs._protect_first() }}", "post_hook": "{{ dbt_odcs._protect() }}"}
+PROTECT_HOOK = "{{ dbt_odcs.protect() }}"
 _STANDARD = ("select", ("insert", "update", "delete"))
 # To read, and to write.
 _PRIVILEGES = {
@@ -60,12 +59,10 @@ def grants_config(node: BoundNode, context: Context, of_masked_view: bool = Fals
     return {"grants": f"{{{{ ({choices}dict()) | as_native }}}}"}
 
 
-def protection_hooks(nodes: Sequence[BoundNode], context: Context) -> dict[str, list[str]]:
-    """For all the versions of a model."""
-    columns = [(node, column) for node in nodes for column in node.table.columns]
-    masked = (masks_of(*each, context) or field_tags(*each, context) for each in columns)
-    is_needed = any(granting(node, context) for node in nodes) or any(masked)
-    return {key: [hook] for key, hook in HOOKS.items() if is_needed}
+def has_protection(node: BoundNode, context: Context) -> bool:
+    """Whether its build has to apply masks or take rights away."""
+    masked = (masks_of(node, each, context) or field_tags(node, each, context) for each in node.table.columns)
+    return bool(granting(node, context)) or any(masked)
 
 
 def check_roles(node: BoundNode, context: Context) -> None:

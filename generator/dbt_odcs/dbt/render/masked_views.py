@@ -9,7 +9,7 @@ from dbt_odcs.dbt.binding.groups import group_of
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.binding.sql_files import column_name, config_call, data_type, is_quoted, select_list
 from dbt_odcs.dbt.gate.hooks import MOVE_VIEWS
-from dbt_odcs.dbt.privacy.grants import HOOKS, grants_config
+from dbt_odcs.dbt.privacy.grants import PROTECT_HOOK, grants_config
 from dbt_odcs.dbt.render.descriptions import description
 from dbt_odcs.dbt.syntax.escaping import MARK, call_of, jinja_string, literal, without_empty
 from dbt_odcs.dbt.syntax.yaml_files import yaml_file
@@ -61,7 +61,7 @@ def _value(node: BoundNode, column: Column, context: Context) -> str:
     hashing = next((dialect for dialect in context.dialects if dialect.name == HASHING), None)
     if column.options.mask == "hash" and hashing:
         name = hashing.identifier(column.physical_name, is_quoted(node, column, context.dialects))
-        return f"{{{{ dbt_odcs._keyed_hash({jinja_string(name)}) }}}}"
+        return f"{{{{ dbt_odcs.keyed_hash({jinja_string(name)}) }}}}"
     return f"cast(null as {data_type(column, context.dialects)})"
 
 
@@ -78,8 +78,8 @@ def _entry(name: str, node: BoundNode, context: Context) -> dict[str, Any]:
         # Not under `odcs`, which marks a node as having a contract of its own.
         "meta": {"odcs_masks": str(node.ref)},
         **grants,
-        "pre_hook": [HOOKS["pre_hook"]] * bool(grants),
-        "post_hook": [HOOKS["post_hook"]] * bool(grants) + [MOVE_VIEWS] * is_carried,
+        "pre_hook": [PROTECT_HOOK] * bool(grants),
+        "post_hook": [MOVE_VIEWS] * is_carried,
     }
     columns = []
     for column in node.table.columns:

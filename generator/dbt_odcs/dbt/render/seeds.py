@@ -5,8 +5,8 @@ from typing import Any
 
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.checks.suite import Suite
-from dbt_odcs.dbt.gate.hooks import as_list
-from dbt_odcs.dbt.privacy.grants import protection_hooks
+from dbt_odcs.dbt.gate.hooks import as_list, in_one_form
+from dbt_odcs.dbt.privacy.grants import PROTECT_HOOK, has_protection
 from dbt_odcs.dbt.render import descriptions
 from dbt_odcs.dbt.render.companions import with_companion
 from dbt_odcs.dbt.render.data_tests import data_tests
@@ -38,8 +38,9 @@ def seed_entry(suite: Suite) -> dict[str, Any]:
     table = node.table
     config = descriptions.tags_and_meta(suite) | descriptions.protecting_config(suite)
     config = descriptions.merge_config(config, table.options.config)
-    for key, hooks in protection_hooks([node], suite.context).items():
-        config[key] = [*hooks, *as_list(config.get(key)), *as_list(config.pop(key.replace("_", "-"), None))]
+    if has_protection(node, suite.context):
+        own = [*as_list(config.get("pre_hook")), *as_list(config.pop("pre-hook", None))]
+        config["pre_hook"] = in_one_form([*own, PROTECT_HOOK])
     entry = {
         "name": node.name,
         "description": descriptions.description(table, table.deprecated, node.contract.description),

@@ -67,7 +67,7 @@ class Materialization(NamedTuple):
     kind: str
     adapter: str
     path: str
-    publishes: bool  # whether it calls dbt_odcs.publish
+    body: str
 
 
 class CompanionEntry(NamedTuple):

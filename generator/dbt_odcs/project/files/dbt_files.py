@@ -189,7 +189,7 @@ class _Findings:
             if block.keyword == "materialization":
                 tokens = block.pieces[0].tokens
                 adapter = tokens[tokens.index("adapter") + 2].strip("'\"") if "adapter" in tokens[:-2] else "default"
-                self.materializations.append(Materialization(name, adapter, path, "dbt_odcs.publish" in block.body))
+                self.materializations.append(Materialization(name, adapter, path, block.body))
                 name = f"materialization_{name}_{adapter}"  # as dbt names it
             self.macros[name] = block.text
 

@@ -157,11 +157,9 @@ STORED = {"unique": {"column_name": "email", "config": {"store_failures": True}}
         {"quality": [{"type": "sql", "query": "select count(cast(email as integer)) from {object}", "mustBe": 0}]},
         {"quality": [{"type": "custom", "engine": "dbt", "implementation": STORED}]},
         {"columns": [{**EMAIL, **options(constraints=[{"type": "unique"}])}]},
-        {"config": {"materialized": "incremental", "incremental_strategy": "microbatch"}},
     ],
 )
 def test_what_can_still_show_a_value_is_named(folder, keys):
-    folder.write("macros/own.sql", "{% materialization incremental, default %}{% endmaterialization %}")
     write(folder, **keys)
     assert folder.rules() == ["sensitive-exposed"]
 
@@ -178,7 +176,7 @@ def test_a_fields_own_mask_is_applied_or_named(folder, adapter, config, rules):
     street = {"name": "street", "physicalType": "string", **options(config=config)}
     write(folder, [{"name": "home", "physicalType": "struct", "properties": [street]}])
     assert folder.rules() == rules
-    assert ("_protect()" in str(folder.model()["config"].get("post_hook"))) == (not rules)
+    assert ("protect()" in str(folder.model()["config"].get("pre_hook"))) == (not rules)
 
 
 def test_a_sensitive_microbatch_model_gets_the_materializations(folder):

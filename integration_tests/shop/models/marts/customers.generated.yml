@@ -21,7 +21,7 @@ models:
           status: active
           table: customers
       pre_hook:
-        - '{{ dbt_odcs._prepare() }}'
+        - '{{ dbt_odcs.protect() }}'
     constraints:
       - {type: '{{ ''custom'' if target.type == ''duckdb'' else ''primary_key'' }}', columns: [customer_id], warn_unenforced: false, warn_unsupported: false}
     columns:

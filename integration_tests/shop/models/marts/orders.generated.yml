@@ -27,7 +27,7 @@ models:
           status: active
           table: orders
       pre_hook:
-        - '{{ dbt_odcs._prepare() }}'
+        - '{{ dbt_odcs.prepare() }}'
     constraints:
       - {type: '{{ ''custom'' if target.type == ''duckdb'' else ''primary_key'' }}', columns: [order_id], warn_unenforced: false, warn_unsupported: false}
     columns:

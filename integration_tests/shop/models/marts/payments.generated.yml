@@ -23,7 +23,7 @@ models:
           status: active
           table: payments
       pre_hook:
-        - '{{ dbt_odcs._prepare() }}'
+        - '{{ dbt_odcs.prepare() }}'
     constraints:
       - {type: '{{ ''custom'' if target.type == ''duckdb'' else ''primary_key'' }}', columns: [payment_id], warn_unenforced: false, warn_unsupported: false}
     columns:

@@ -1,0 +1,56 @@
+"""The macro file through which dbt's builds reach the gate. dbt takes an override of its own macros only from the
+project that it builds, so the package cannot bring it."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from dbt_odcs.dbt.syntax.escaping import MARK
+from dbt_odcs.dbt.user_project.facts import MACRO_FILE, ProjectFacts
+from dbt_odcs.diagnostics import Diagnostics, Location
+
+_NEEDS_FILE = re.compile(r"dbt_odcs\.(gate|protect)\(")
+_HEADER = f"""-- {MARK}. Do not edit. Change the contracts and run generate-dbt.
+-- These let dbt_odcs audit a gated model's rows before dbt publishes them. Other nodes run as they would without them.
+"""
+_OVERRIDES = {
+    "run_hooks": """
+{% macro run_hooks(hooks, inside_transaction=True) %}
+  {% if not dbt_odcs.gate_hooks(hooks, inside_transaction) %}
+    {% do dbt_odcs.dbt_run_hooks(hooks, inside_transaction) %}
+  {% endif %}
+{% endmacro %}
+""",
+    "statement": """
+{% macro statement(name=None, fetch_result=False, auto_begin=True, language='sql') -%}
+  {%- if execute -%}
+    {%- set text = dbt_odcs.gate_sql(name, caller()) -%}
+    {%- call dbt.statement(name, fetch_result, auto_begin, language) -%}{{ text }}{%- endcall -%}
+  {%- endif -%}
+{%- endmacro %}
+""",
+}
+# For a project that has its own macro of that name: what it must call, and the edit that does so.
+_EDITS = {
+    "run_hooks": (
+        "dbt_odcs.gate_hooks",
+        "Begin it with: {% if dbt_odcs.gate_hooks(hooks, inside_transaction) %}{{ return('') }}{% endif %}",
+    ),
+    "statement": ("dbt_odcs.gate_sql", "In it, replace `caller()` with `dbt_odcs.gate_sql(name, caller())`."),
+}
+
+
+def macro_file(files: Mapping[str, str], facts: ProjectFacts, diagnostics: Diagnostics) -> dict[str, str]:
+    """The file, if a hook in the generated `files` needs it. It leaves out a macro that the project has itself."""
+    for own in facts.materializations:
+        if "dbt_odcs.needs_stage" in own.body:
+            message = f"The materialization `{own.kind}` calls `dbt_odcs.needs_stage`, which no longer exists"
+            diagnostics.error(Location(own.path), "cannot-gate", message, "Delete that line. The gate needs none.")
+    if not any(map(_NEEDS_FILE.search, files.values())):
+        return {}
+    for name, (call, edit) in _EDITS.items():
+        if name in facts.macros and call not in facts.macros[name]:
+            message = f"The project's own macro `{name}` hides the gate, so no gated or protected model can be built"
+            diagnostics.error(Location(facts.macro_path), "cannot-gate", message, edit)
+    blocks = "".join(text for name, text in _OVERRIDES.items() if name not in facts.macros)
+    return {posixpath.join(facts.macro_path, MACRO_FILE): _HEADER + blocks} if blocks else {}

@@ -1,0 +1,149 @@
+"""Whose a side table is, and what becomes of a held row and of its published copy."""
+
+import pytest
+
+from harness.loads import AMOUNT, DAY, ID, add_model, incremental, load, rows_of, show_rows, stages_of, tables_of
+from harness.project import contract
+
+FIRST = [(1, 10, 1), (2, 20, 1)]
+SECOND = [(1, -1, 1), (2, 21, 1), (3, 30, 2)]
+MERGE = incremental("merge", "id")
+SNAPSHOT = {"strategy": "check", "check_cols": "all", "unique_key": "id", "hard_deletes": "invalidate"}
+LIMITED = (ID, AMOUNT, {**DAY, "logicalTypeOptions": {"maximum": 5}})
+SETTINGS = {"on_violation": "quarantine", "max_quarantined_percent": 100}
+
+
+@pytest.fixture(scope="module")
+def shop(new_project, adapter):
+    project = new_project(adapter, settings=SETTINGS)
+    add_model(project, "whole")
+    add_model(project, "fixed", config=MERGE)
+    add_model(project, "taken", config=MERGE)
+    add_model(project, "blocked", on_violation="block")
+    for name in ("taken", "blocked"):
+        project.write(f"models/{name}__rejected.sql", "{{ config(materialized='table') }} select 7 as id")
+    project.warehouse.sql("create table main.taken__quarantine as select 8 as id")
+    project.write("models/report.sql", "select * from {{ ref('fixed') }}")
+    project.write("models/daily.sql", f"{{{{ config({MERGE}) }}}} select * from {{{{ ref('report') }}}}")
+    project.write(
+        "snapshots/kept.yml", {"snapshots": [{"name": "kept", "relation": "ref('whole')", "config": SNAPSHOT}]}
+    )
+    project.generate("--strict")
+    load(project, FIRST)
+    project.dbt("build")
+    load(project, SECOND)
+    project.second = project.dbt("build", "--exclude", "*__rejected", expect=1)
+    return project
+
+
+def test_a_table_keeps_the_last_good_copy_of_a_held_row(shop):
+    assert (rows_of(shop, "whole"), rows_of(shop, "whole__quarantine")) == ([FIRST[0], *SECOND[1:]], SECOND[:1])
+    assert rows_of(shop, "kept where dbt_valid_to is null") == [FIRST[0], *SECOND[1:]]
+
+
+def test_someone_else_s_table_of_the_same_name_is_left_alone(shop):
+    assert [rows_of(shop, name, "*") for name in ("taken__rejected", "blocked__rejected")] == [[(7,)]] * 2
+    assert rows_of(shop, "taken__quarantine", "*") == [(8,)]
+    assert (rows_of(shop, "taken__quarantine_odcs"), rows_of(shop, "blocked__rejected_odcs")) == (SECOND[:1], SECOND)
+    assert "blocked__rejected_odcs" in shop.second.result("blocked.v1")["message"]
+    assert "| 1 | -1 | 1 | amount.minimum |" in show_rows(shop, "{model: taken}")
+
+
+def test_a_fix_outlives_the_next_load_and_its_replay_names_who_will_miss_it(shop):
+    shop.warehouse.sql("update main.fixed__quarantine set amount = 11")
+    shop.dbt("run", "-s", "fixed")
+    assert rows_of(shop, "fixed__quarantine") == [(1, 11, 1)]
+    output = shop.dbt("run", "-s", "fixed", "--vars", "odcs_replay: fixed").output
+    assert (rows_of(shop, "fixed"), rows_of(shop, "fixed__quarantine")) == ([(1, 11, 1), *SECOND[1:]], [])
+    assert "run: dbt build --select daily+ --full-refresh" in output
+
+
+def test_a_table_that_has_the_bad_row_already_gives_it_up(project):
+    add_model(project, "orders")
+    project.generate()
+    load(project, SECOND)
+    project.dbt("run")
+    project.configure(**SETTINGS)
+    project.generate()
+    project.dbt("build")
+    assert (rows_of(project, "orders"), rows_of(project, "orders__quarantine")) == (SECOND[1:], SECOND[:1])
+
+
+def test_an_old_copy_that_stays_is_audited(project):
+    project.configure(**SETTINGS)
+    models = {"merged": MERGE, "by_id": incremental("delete+insert", "id"), "whole": None}
+    for columns, rows, code in (((ID, AMOUNT, DAY), [(1, 10, 9)], 0), (LIMITED, [(1, -1, 1)], 1)):
+        for name, config in models.items():
+            add_model(project, name, config=config, columns=columns)
+        project.generate()
+        load(project, rows)
+        run = project.dbt("run", expect=code)
+    for name in models:
+        message = run.result(f"{name}.v1")["message"]
+        assert "[day.maximum]" in message and "The published copy of a held row stays" in message
+
+
+def test_a_long_chain_and_a_number_that_is_too_large_are_held(project):
+    project.configure(**SETTINGS)
+    add_model(project, "tree", columns=(ID, AMOUNT, {**DAY, "relationships": [{"to": "tree.id"}]}))
+    prices = (
+        "select 1 as id, cast(12345.678 as decimal(12, 3)) as price union all select 2, cast(1.5 as decimal(12, 3))"
+    )
+    for name, mode in (("holding", "quarantine"), ("blocking", "block")):
+        project.write(f"models/{name}.sql", prices)
+        document = contract(name, [ID, {"name": "price", "physicalType": "decimal(4,2)"}])
+        project.write(
+            f"contracts/{name}.yaml",
+            {**document, "customProperties": [{"property": "dbt", "value": {"on_violation": mode}}]},
+        )
+    project.generate("--strict")
+    load(project, [(1, -1, None), *[(n, 1, n - 1) for n in range(2, 13)], (20, 1, None)])
+    run = project.dbt("run", expect=1)
+    assert rows_of(project, "tree", "id") == [(20,)]
+    assert len(rows_of(project, "tree__quarantine")) == 12
+    if "data type mismatch" not in run.output:  # dbt v2 compares the digits too
+        assert rows_of(project, "holding__quarantine", "id, odcs_clauses") == [(1, "price.column")]
+        assert "price is too large for its type in 1 row" in run.result("blocking.v1")["message"]
+    assert "blocking" not in tables_of(project)
+
+
+def test_a_column_name_that_the_gate_needs_is_refused_at_generation(new_project):
+    project = new_project("duckdb", settings=SETTINGS)
+    add_model(project, "orders", columns=(ID, {"name": "odcs_held_at", "physicalType": "timestamp"}))
+    assert "need the column name `odcs_held_at`" in project.generate(expect=None).stderr
+    assert not (project.root / "models/orders.generated.yml").exists()
+
+
+def test_a_quarantine_of_the_first_format_keeps_its_rows_and_replays_under_a_publication(new_project):
+    project = new_project("postgres", settings=SETTINGS)
+    add_model(project, "orders", config=incremental("append"), columns=({**ID, "primaryKey": False}, AMOUNT, DAY))
+    project.generate()
+    load(project, FIRST)
+    project.warehouse.sql(
+        "create publication everything for all tables; create table main.orders as select * from main.raw;"
+        "create table main.orders__quarantine as select id, 5 as amount, 1 as day,"
+        " text 'amount.minimum' as odcs_clauses, text 'run' as odcs_invocation_id, localtimestamp as odcs_held_at"
+        " from generate_series(5, 6) as id;"
+        "create table main.orders__rejected as select * from main.raw"
+    )
+    load(project, [(3, 30, 1)])
+    assert "needs a key" in project.dbt("run", "--vars", "odcs_replay: orders").output
+    assert rows_of(project, "orders__quarantine") == [(5, 5, 1), (6, 5, 1)]
+
+    add_model(project, "orders", config=incremental("append"))
+    project.generate()
+    load(project, [(4, -1, 1)])
+    project.dbt("run", "--vars", "odcs_replay: orders")
+    assert rows_of(project, "orders", "id") == [(n,) for n in (1, 2, 3, 5, 6)]
+    assert (rows_of(project, "orders__quarantine"), rows_of(project, "orders__rejected")) == ([(4, -1, 1)], FIRST)
+    assert stages_of(project) == set()
+
+
+def test_many_gated_tables_build_at_once_on_duckdb(new_project):
+    project = new_project("duckdb", settings={"on_violation": "block"})
+    for number in range(20):
+        add_model(project, f"t{number:02}", config={"indexes": [{"columns": ["day"]}]} if number % 5 == 0 else None)
+    project.generate("--strict")
+    load(project, FIRST)
+    for _ in range(3):
+        project.dbt("run", "--threads", "8")

@@ -1,0 +1,143 @@
+{#- What the gate needs from dbt beyond its documented interface. The generated macro file overrides two of dbt's
+    macros, `run_hooks` and `statement`, and publish/build.sql works through those. -#}
+
+{#- dbt's own `run_hooks`. DuckDB's adapter has its own version, which dbt v2 does not find under `dbt`. -#}
+{% macro dbt_run_hooks(hooks, inside_transaction=true) %}
+  {% set owner = dbt_duckdb if dbt_odcs._is_v2() and target.type == 'duckdb' else dbt %}
+  {% do owner.run_hooks(hooks, inside_transaction) %}
+  {% do return('') %}
+{% endmacro %}
+
+
+{#- A node's hooks, each with `sql` and `transaction`. dbt v2 keeps them as they were written. -#}
+{% macro _hooks_of(node, when) %}
+  {% if not dbt_odcs._is_v2() %}{% do return(node.config.get(when ~ '-hook', [])) %}{% endif %}
+  {% set given, hooks = node.config.get(when ~ '_hook') or [], [] %}
+  {% for hook in ([given] if given is string or given is mapping else given) %}
+    {% do hooks.append(dict({'transaction': true}, **({'sql': hook} if hook is string else hook))) %}
+  {% endfor %}
+  {% do return(hooks) %}
+{% endmacro %}
+
+
+{#- The node that a materialization is building, if any. Hooks are also rendered while dbt parses, and dbt v2 then has
+    `execute` true and an empty graph. -#}
+{% macro _building_node() %}
+  {% set is_building = execute and pre_hooks is defined and model is defined and model and dbt_odcs._checks_run() %}
+  {% do return(graph.get('nodes', {}).get(model.unique_id) if is_building else none) %}
+{% endmacro %}
+
+
+{#- The jobs of this run, in the one object that all its nodes share. -#}
+{% macro _jobs() %}
+  {% do return(graph.setdefault('dbt_odcs_jobs', {}).setdefault(invocation_id, {}) if graph is defined else {}) %}
+{% endmacro %}
+
+
+{#- What dbt is about to do with the running node. A microbatch has the model's post-hooks only if it is the last. -#}
+{% macro _build_context() %}
+  {% do return({
+    'sql': (compiled_code or '') | trim | trim(';') | trim,
+    'pre_hooks': pre_hooks,
+    'batch': model.get('batch'),
+    'is_last': not model.get('batch') or post_hooks | length > 0,
+    'is_clone': flags.WHICH == 'clone',
+    'is_empty': flags.EMPTY,
+    'runs_tests': flags.WHICH == 'build',
+  }) %}
+{% endmacro %}
+
+
+{#- `text` with the model's SQL replaced by `select`, or none if it does not hold that SQL as a whole query.
+    A short model such as `select 1` can also be the start of another query, which stays as it is. -#}
+{% macro _replace_model_sql(text, model_sql, select) %}
+  {% set parts = text.split(model_sql) %}
+  {% set pieces = [parts[0]] %}
+  {% for part in parts[1:] %}
+    {% set rest = part | trim %}
+    {% set is_whole = (rest[:1] in (')', ';') or (not rest and loop.last)) and not pieces[-1][-1:].isalnum() %}
+    {% do pieces.extend([select if is_whole else model_sql, part]) %}
+  {% endfor %}
+  {% do return(pieces | join if select in pieces else none) %}
+{% endmacro %}
+
+
+{#- Under dbt State, dbt v2 can run the hooks of a model that it reuses, before and after in separate contexts and with
+    no build between. The result store belongs to one context, so it tells the two cases apart. -#}
+{% macro _mark_context() %}
+  {% do store_raw_result(name='odcs_gate', message='staged', code='staged', rows_affected='') %}
+{% endmacro %}
+
+
+{% macro _is_marked_context() %}
+  {% do return(load_result('odcs_gate') is not none) %}
+{% endmacro %}
+
+
+{#- Replaces the running model's table through the adapter's own `table` materialization. -#}
+{% macro _build_as_table() %}
+  {% set name = 'materialization_table_' ~ ('default' if target.type == 'postgres' else target.type) %}
+  {% do dbt[name]() %}
+{% endmacro %}
+
+
+{% macro _is_retry_of_refresh(node) %}
+  {% set is_retry = 'retry' in (flags.INVOCATION_COMMAND or '').split() + [flags.WHICH] %}
+  {% set own_choice = node.config.get('full_refresh') %}
+  {% do return(is_retry and (flags.FULL_REFRESH if own_choice is none else own_choice)) %}
+{% endmacro %}
+
+
+{#- The end of the last microbatch of this run, or a time inside that batch. -#}
+{% macro _end_of_batches() %}
+  {% do return(invocation_args_dict.get('event_time_end') or run_started_at) %}
+{% endmacro %}
+
+
+{#- Builds the table without a column's not_null constraint or, with no column, without its primary key. Tells whether
+    that can be done. dbt-core reads the constraints from `model`. dbt v2 does not let us change that, so there the
+    statement is edited, which takes the generated macro file. -#}
+{% macro _omit_constraint(column) %}
+  {% set holder, type = (column, 'not_null') if column else (model, 'primary_key') %}
+  {% if not dbt_odcs._is_v2() %}
+    {% do holder.update(constraints=holder.constraints | rejectattr('type', 'eq', type) | list) %}
+    {% do return(true) %}
+  {% endif %}
+  {% set job = dbt_odcs._running_job() %}
+  {% do job.omitted_constraints.append(column.name if column else none) if job %}
+  {% do return(job is not none) %}
+{% endmacro %}
+
+
+{% macro _without_constraints(text, omitted) %}
+  {% set columns = {} %}
+  {% for name, column in model.columns.items() %}
+    {% set kept = (column.constraints or []) | rejectattr('type', 'eq', 'not_null') | list %}
+    {% do columns.update({name: dict(column, constraints=kept) if column.name in omitted else column}) %}
+  {% endfor %}
+  {% set constraints = (model.constraints or []) | rejectattr('type', 'eq', 'primary_key' if none in omitted
+    else '') | list %}
+  {% set lines = adapter.render_raw_columns_constraints(raw_columns=columns) | list
+    + adapter.render_raw_model_constraints(raw_constraints=constraints) | list %}
+  {% do return(text.replace(get_table_columns_and_constraints() | trim, '(' ~ lines | join(', ') ~ ')')) %}
+{% endmacro %}
+
+
+{#- Before dbt-duckdb replaces a table it lists the table's indexes. That query fails if, since the transaction began,
+    another thread has renamed a table that has an index, and an audit makes that likely. So the indexes are listed
+    before the transaction, where a failure can be tried again, and dbt's query gets this answer. -#}
+{% macro _list_indexes_early(job) %}
+  {% set hooks = job.pre_hooks | map(attribute='sql') | join(' ') | lower %}
+  {% for attempt in range(200) if target.type == 'duckdb' and job.warehouse.rolls_back and 'index' not in hooks %}
+    {% if dbt_odcs._succeeds(dbt_odcs._list_indexes, job) %}{% break %}{% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro _list_indexes(job) %}
+  {% set place = dbt_odcs._literals(job.warehouse, [job.table.database, job.table.schema, job.table.identifier]) %}
+  {% set sql = 'select index_name from duckdb_indexes() where [database_name, schema_name, table_name] = [{}]' %}
+  {% set names = run_query(sql.format(place | join(', '))).rows | map(attribute=0) | list %}
+  {% set list = dbt_odcs._literals(job.warehouse, names) | join(', ') %}
+  {% do job.update(answers={'get_indexes_on_relation': 'select unnest([' ~ list ~ ']::varchar[]) as index_name'}) %}
+{% endmacro %}

@@ -1,0 +1,166 @@
+{#- Which rows enter the quarantine, and which leave it. -#}
+
+{#- A hash of a row's values. A null adds nothing to it, so that it outlasts a new column. -#}
+{% macro _row_hash(job) %}
+  {% if not job.row_hash %}
+    {% set warehouse, texts = job.warehouse, [] %}
+    {% for name in job.staged | sort %}
+      {% set family = dbt_odcs._parse_type(warehouse, job.staged[name]).family %}
+      {% set template = warehouse.row_text.get(family) or warehouse.text_of.get(family, warehouse.text) %}
+      {% set text = template.format(dbt_odcs._quoted(warehouse, name)) %}
+      {% do texts.append("coalesce('" ~ local_md5(name | lower)[:8] ~ "' || " ~ text ~ ", '')") %}
+    {% endfor %}
+    {% do job.update(row_hash=dbt.hash(texts | join(' || ')) | trim) %}
+  {% endif %}
+  {% do return(job.row_hash) %}
+{% endmacro %}
+
+
+{#- The rows that earlier builds held, each with the hash of its present values in odcs_hash. -#}
+{% macro _earlier_held(job) %}
+  {% do return('(select odcs_earlier.*, ' ~ dbt_odcs._row_hash(job) ~ ' as odcs_hash from ' ~ job.quarantine
+    ~ ' as odcs_earlier)') %}
+{% endmacro %}
+
+
+{#- The rows of this build's SQL that are held, or that pass. -#}
+{% macro _new_held(job) %}
+  {% do return(dbt_odcs._marked(job, "odcs_clauses <> '' and odcs_replayed = ''")) %}
+{% endmacro %}
+
+
+{% macro _new_passing(job) %}
+  {% do return(dbt_odcs._marked(job, "odcs_clauses = '' and odcs_replayed = ''") if job.marked else job.stage) %}
+{% endmacro %}
+
+
+{#- True where `hash` is that of one of `rows`, or is in their column `column`. -#}
+{% macro _has_hash(job, hash, rows, column=none) -%}
+  exists (
+    select 1
+    from (
+      select {{ column or dbt_odcs._row_hash(job) }} as odcs_other_hash from {{ rows }} as odcs_hashed
+    ) as odcs_hashes
+    where odcs_other_hash = {{ hash }}
+  )
+{%- endmacro %}
+
+
+{#- Conditions for a new row that the quarantine does not have yet, neither as it is nor as a person has fixed it. -#}
+{% macro _is_not_yet_held(job, hash) %}
+  {% do return([
+    'not ' ~ dbt_odcs._has_hash(job, hash, job.quarantine, 'odcs_row_hash'),
+    'not ' ~ dbt_odcs._has_hash(job, hash, job.quarantine),
+  ]) %}
+{% endmacro %}
+
+
+{#- Writes the held rows before the others are published, so that a kill between the two loses none.
+    A table is rebuilt from its source, so its quarantine keeps only edited rows that are held again. -#}
+{% macro _write_held_rows(job) %}
+  {% set found = dbt_odcs._find_side_table(job, 'quarantine') %}
+  {% do dbt_odcs._fit_quarantine(job) if job.held or found.has_rows
+    or (job.mode == 'quarantine' and not found.exists) %}
+  {% if found.has_rows and not job.is_incremental %}
+    {% set stays = 'odcs_row_hash <> odcs_hash and ' ~ dbt_odcs._has_hash(job, 'odcs_row_hash',
+      dbt_odcs._new_held(job)) %}
+    {% set leaves = 'odcs_row_hash is null or not (' ~ stays ~ ')' if job.held else '1 = 1' %}
+    {% do dbt_odcs._delete_held(job, dbt_odcs._held_hashes(job, [[leaves]])) %}
+  {% endif %}
+  {% if not job.held %}{% do return(none) %}{% endif %}
+
+  {#- Readers could guess a masked value from the hash of its row, so such a model stores none. #}
+  {% set has_hashes = not (job.is_protected and dbt_odcs._masks(job.node, job.stage)) %}
+  {% set has_copies = has_hashes and job.is_incremental and (job.merges or job.copies) %}
+  {% set warehouse, columns = job.warehouse, dbt_odcs._column_list(job.staged) %}
+  {% set sql -%}
+    insert into {{ job.quarantine }} ({{ columns }}, {{ dbt_odcs._quarantine_columns() | join(', ') }})
+    select
+      {{ columns }}, odcs_clauses, {{ dbt_odcs._literal(warehouse, invocation_id) }},
+      {{ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) }},
+      {{ 'odcs_new_hash' if has_hashes else warehouse.text.format('null') }},
+      {{ "coalesce(odcs_live_hash, '')" if has_copies else "''" if has_hashes and job.is_incremental
+        else warehouse.text.format('null') }}
+    from (
+      select odcs_held.*, {{ dbt_odcs._row_hash(job) }} as odcs_new_hash from {{ dbt_odcs._new_held(job) }} as odcs_held
+    ) as odcs_new
+    {{ dbt_odcs._join_published(job, dbt_odcs._new_held(job)) if has_copies }}
+    {{ 'where ' ~ dbt_odcs._is_not_yet_held(job, 'odcs_new_hash') | join(' and ') if found.has_rows }}
+  {%- endset %}
+  {% do dbt_odcs._execute(sql) %}
+{% endmacro %}
+
+
+{#- A join that gives each row the hash of the published row with its key, as odcs_live_hash. `held` has those keys. -#}
+{% macro _join_published(job, held) -%}
+  {%- set rows = job.copies or '(' ~ dbt_odcs._old_rows(job, dbt_odcs._is_among(job.identity, held)) ~ ')' -%}
+  left join (
+    select
+      {% for part in job.identity %}{{ part }} as odcs_live_key_{{ loop.index }}, {% endfor -%}
+      max({{ dbt_odcs._row_hash(job) }}) as odcs_live_hash
+    from {{ rows }} as odcs_live_rows
+    group by {{ job.identity | join(', ') }}
+  ) as odcs_live
+  on {% for part in job.identity %}odcs_live_key_{{ loop.index }} = {{ part }}{{ ' and ' if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+
+{#- Selects the hashes of the earlier held rows that meet all the conditions of any one case. -#}
+{% macro _held_hashes(job, cases) %}
+  {% set select, selects = 'select odcs_hash from ' ~ dbt_odcs._earlier_held(job) ~ ' as DBT_INTERNAL_DEST where (',
+    [] %}
+  {% for conditions in cases %}{% do selects.append(select ~ conditions | join(') and (') ~ ')') %}{% endfor %}
+  {% do return(selects | join('\nunion all\n')) %}
+{% endmacro %}
+
+
+{#- Once the new rows are published, deletes the held rows whose place they took, and those that were replayed. -#}
+{% macro _release_held_rows(job) %}
+  {% if not job.is_incremental or not job.had_rows %}{% do return(none) %}{% endif %}
+  {% set held, cases = dbt_odcs._new_held(job), [] %}
+  {% set is_not_held_again = [
+    'not ' ~ dbt_odcs._has_hash(job, 'odcs_hash', held), 'not ' ~ dbt_odcs._has_hash(job, 'odcs_row_hash', held),
+  ] if job.held else [] %}
+  {% for conditions in dbt_odcs._superseded(job) + [[dbt_odcs._is_expired()] | select | list] if conditions %}
+    {% do cases.append(conditions + is_not_held_again) %}
+  {% endfor %}
+  {% set hashes = [dbt_odcs._held_hashes(job, cases)] if cases else [] %}
+  {% if job.replays %}
+    {% do hashes.append('select odcs_replayed as odcs_hash from ' ~ job.marked
+      ~ " where odcs_clauses = '' and odcs_replayed <> ''") %}
+  {% endif %}
+  {% do dbt_odcs._delete_held(job, hashes | join('\nunion all\n')) if hashes %}
+  {% do dbt_odcs._update_held_clauses(job) if job.replays %}
+{% endmacro %}
+
+
+{#- The cases in which a new row takes a held row's place. A good row with its key always does. A bad one, or the
+    strategy, does so only if no person has edited the held row. -#}
+{% macro _superseded(job) %}
+  {% set replaced = dbt_odcs._replaced(job, job.stage) if job.merges or job.batch else none %}
+  {% set has_held_key = dbt_odcs._is_among(job.identity, dbt_odcs._new_held(job)) if job.held else none %}
+  {% set cases = [[replaced, 'odcs_row_hash = odcs_hash']] if replaced else [] %}
+  {% if replaced %}
+    {% do cases.append([replaced, 'odcs_row_hash is null', 'not ' ~ has_held_key if has_held_key else '1 = 1']) %}
+  {% endif %}
+  {% if has_held_key %}{% do cases.append([has_held_key, 'odcs_row_hash = odcs_hash']) %}{% endif %}
+  {% if job.identity %}
+    {% set passing = dbt_odcs._new_passing(job) %}
+    {% do cases.append([dbt_odcs._is_among(job.identity, passing)]) %}
+    {% do cases.append([dbt_odcs._has_hash(job, 'odcs_hash', dbt_odcs._without_key(job, passing))]) %}
+  {% endif %}
+  {% do return(cases) %}
+{% endmacro %}
+
+
+{% macro _without_key(job, rows) %}
+  {% do return('(select * from ' ~ rows ~ ' as odcs_keyless where ' ~ job.identity | join(' is null or ')
+    ~ ' is null)') %}
+{% endmacro %}
+
+
+{% macro _is_expired() %}
+  {% set days = [dbt_odcs._setting('quarantine_retention_days', 0) | int, 36500] | min %}
+  {% set oldest = modules.datetime.datetime.now(modules.pytz.utc) - modules.datetime.timedelta(days=days) %}
+  {% do return('odcs_held_at < ' ~ dbt_odcs._utc_literal(oldest) if days > 0 else none) %}
+{% endmacro %}

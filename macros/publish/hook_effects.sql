@@ -1,0 +1,52 @@
+{#- What the user's hooks do to the model's table, as far as their text tells. -#}
+{% macro _users_hooks(hooks) %}
+  {% set own = [] %}
+  {% for hook in hooks if not hook.sql.startswith(('{{ dbt_odcs.', '{' ~ '# dbt_odcs')) %}
+    {% do own.append(hook) %}
+  {% endfor %}
+  {% do return(own) %}
+{% endmacro %}
+
+
+{#- Whether this SQL, rendered or not, writes to the node's table. `copy TABLE to` only reads it. -#}
+{% macro _changes_rows(node, text) %}
+  {% set verb = '\\b(?:insert|update|delete|merge|truncate|copy|drop)'
+    ~ '(?:\\s+(?:into|overwrite|from|table|only|if exists))*\\s+' %}
+  {% set name = modules.re.escape(node.alias) ~ '|\\{\\{\\s*this[.](?:name|identifier|table)\\s*\\}\\}' %}
+  {% set by_name = '(?:\\S*[.]|\\{\\{[^}]*\\}\\}["`]?[.])?["`]?(?:' ~ name ~ ')' %}
+  {% set table = '(?:\\{\\{-?\\s*this(?:[.]render\\(\\))?\\s*-?\\}\\}|' ~ by_name ~ ')' %}
+  {% do return(text and modules.re.search('(?i)' ~ verb ~ table ~ '(?![\\w.]|["`]?\\s+to\\s)', text)) %}
+{% endmacro %}
+
+
+{#- A macro or a procedure may do anything. -#}
+{% macro _may_change_rows(node, hooks) %}
+  {% set text = dbt_odcs._users_hooks(hooks) | map(attribute='sql') | join(';\n') %}
+  {% set harmless = 'ref|source|var|env_var|is_incremental|alter_column_comment|persist_column_docs' %}
+  {% set calls = '\\{[{%][^}]*\\b(?!(?:' ~ harmless ~ ')\\()\\w+\\(|(?i:(?:^|;)\\s*(?:call|do|execute)\\s)' %}
+  {% do return(text and (dbt_odcs._changes_rows(node, text) or modules.re.search(calls, text))) %}
+{% endmacro %}
+
+
+{% macro _commits(text) %}
+  {% do return(modules.re.search('(?i)(^|;)\\s*(commit|end)\\b\\s*(work|transaction)?\\s*(;|$)|adapter[.]commit',
+    text)) %}
+{% endmacro %}
+
+
+{#- Whether a pre-hook changes the table for good, before the audit. -#}
+{% macro _committed_change(node) %}
+  {% set hooks = dbt_odcs._users_hooks(dbt_odcs._hooks_of(node, 'pre')) %}
+  {% if not hooks %}{% do return(false) %}{% endif %}
+  {% set can_undo = dbt_odcs._warehouse().rolls_back
+    and not dbt_odcs._commits(hooks | map(attribute='sql') | join(';')) %}
+  {% set lasting = hooks | rejectattr('transaction') if can_undo else hooks %}
+  {% do return(dbt_odcs._changes_rows(node, lasting | map(attribute='sql') | join(';\n'))) %}
+{% endmacro %}
+
+
+{#- A commit may hide in a hook or a macro. After it, each statement is a transaction of its own. -#}
+{% macro _in_transaction() %}
+  {% set ask = dbt_odcs._warehouse().transaction_id %}
+  {% do return(not ask or run_query(ask).rows[0][0] == run_query(ask).rows[0][0]) %}
+{% endmacro %}

@@ -1,0 +1,48 @@
+{#- Says what was held or tolerated, and leaves the results for history and for this run's tests. -#}
+{% macro _note_published(job) %}
+  {% do job.batches.pending.clear() if job.batches %}
+  {% set plans = job.pop('plans', none) %}
+  {% if not plans or job.is_trial %}{% do return(none) %}{% endif %}
+  {% set audited = dbt_odcs._gate_results(plans) %}
+  {% if job.is_batch and job.merges and not job.is_screened and not (job.batches or {}).from_nothing %}
+    {% for result in audited if result.scope %}{% do result.update(skips_old_rows=true) %}{% endfor %}
+  {% endif %}
+  {% set results = dbt_odcs._with_held(audited, job.held) if job.held else audited %}
+  {#- In a build, the tests tell of each clause that held rows. #}
+  {% set held = [] if job.runs_tests else results | selectattr('held') | rejectattr('tolerated') | list %}
+  {% set excused = results | selectattr('tolerated') | list + held %}
+  {% if job.held or job.replays %}{% do print(dbt_odcs._safe_lines(dbt_odcs._note_held(job))) %}{% endif %}
+  {% if excused %}{% do print(dbt_odcs._breach_lines(job.subject, excused) | join('\n')) %}{% endif %}
+
+  {% do job.update(published_results=results) %}
+  {% do dbt_odcs._remember(job.subject, job.pop('published_results'), 'gate') if not job.warehouse.rolls_back %}
+  {% set is_final = not job.unknown and not job.is_screened %}
+  {% if is_final and not dbt_odcs._may_change_rows(job.node, dbt_odcs._hooks_of(job.node, 'post')) %}
+    {% do dbt_odcs._share_with_tests(plans, job.batches and job.is_batch) %}
+  {% endif %}
+{% endmacro %}
+
+
+{#- Leaves each test its results. Where each batch of a run is judged alone, the worst result stands. -#}
+{% macro _share_with_tests(plans, keeps_worst=false) %}
+  {% set audited, by_test = dbt_odcs._memory().audited, {} %}
+  {% for plan in plans if not plan.scan.spec.is_unlike_test %}
+    {% do by_test.setdefault(plan.scan.spec.test.unique_id, []).append(plan.result) %}
+  {% endfor %}
+  {% for test, results in by_test.items() %}
+    {% set earlier = audited.get(test, []) | selectattr('scope') | list if keeps_worst else [] %}
+    {% do audited.update({test: dbt_odcs._worse_of(earlier, results) if earlier else results}) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{#- The later results, but for a clause whose earlier one was worse. -#}
+{% macro _worse_of(earlier, later) %}
+  {% set weight, worst = ['skipped', 'pass', 'warn', 'fail'], [] %}
+  {% set breaches = dbt_odcs._breaches(earlier) %}
+  {% for result in later %}
+    {% set before = breaches | selectattr('clause', 'eq', result.clause) | first %}
+    {% do worst.append(before if before and weight.index(before.status) > weight.index(result.status) else result) %}
+  {% endfor %}
+  {% do return(worst) %}
+{% endmacro %}
