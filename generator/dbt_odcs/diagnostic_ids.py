@@ -80,6 +80,16 @@ BY_TOPIC = {
         "unreadable-contract": "A file that generated YAML came from is no longer a contract",
         "unsupported-config": "With this model config, a warehouse's adapter would undo what the contract promises",
     },
+    "Checking a file or a database": {
+        "contract-breached": "`check` found a breach. As text, it prints the breach with its rows instead",
+        "database-error": "The database cannot be reached or read",
+        "empty-rows": "A CSV file has lines with nothing but delimiters, which are not checked",
+        "extra-columns": "The table or file has columns that the contract does not list",
+        "missing-column": "One of several files lacks a column",
+        "no-database": "The variable of `--database-env` is not set, or holds no Postgres URL",
+        "unreadable-data": "A file is not CSV, Parquet or JSON that can be read; the message says why",
+        "which-object": "`--object` is missing, or names no object of the contract",
+    },
     "Comparing": {
         "avro-backward": "A reader with the new Avro schema cannot read old data",
         "avro-forward": "A reader with the old Avro schema cannot read new data",

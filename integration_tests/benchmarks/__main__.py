@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from benchmarks import gate
+from benchmarks import check, gate
 from benchmarks.contenders import Contender, Cost
 from benchmarks.history import history
 from benchmarks.workload import RuleWorkload, Workload, write_chain, write_enum, write_large_project
@@ -121,6 +121,7 @@ class Bench:
                 self.compare(label, contenders, Contender.test)
 
     batches, tables, history = gate.batches, gate.tables, history
+    files = check.files
 
     def readers(self):
         for materialized, on_violation in (("table", "fail"), ("table", "block"), ("incremental", "block")):
@@ -144,6 +145,7 @@ SCENARIOS = (
     "tables",
     "readers",
     "history",
+    "files",
 )
 PARTS = ("scan",)  # of a scenario, to be run alone
 

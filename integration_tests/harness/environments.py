@@ -60,6 +60,7 @@ RECIPES = {
     "dbt-1.12": (_python, "--only-binary=dbt-core-experimental-parser", "dbt-core==1.12.0", _DUCKDB),
     "libduckdb": (_conda, "libduckdb=1.5.1"),
     "datacontract-cli": (_python, "datacontract-cli==1.2.8"),
+    "datacontract-files": (_python, "datacontract-cli[duckdb]==1.2.8"),
     "backstage": (_npm, "@backstage/catalog-model@1.10.3"),
     "techdocs": (_python, "mkdocs-techdocs-core==1.7.1"),
     "actionlint": (_conda, "actionlint"),

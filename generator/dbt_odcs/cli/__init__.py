@@ -14,6 +14,7 @@ _COMMANDS = (
     "explain",
     "schema",
     "diff",
+    "check",
     "expect",
     "bump",
     "promote",

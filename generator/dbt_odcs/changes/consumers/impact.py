@@ -65,7 +65,7 @@ class Graph:
         majors = [str(contract.version.major) for contract in (review.old, review.new) if contract]
         for table, columns in broken_tables(review):
             found: dict[str, Consumer] = {}
-            for consumer in self._downstream(table, columns, majors, review.unaffected):
+            for consumer in self.downstream(table, columns, majors, review.unaffected):
                 known = found.get(consumer.node.unique_id)
                 if known is None or (known.doubt and not consumer.doubt):
                     found[consumer.node.unique_id] = consumer
@@ -77,12 +77,12 @@ class Graph:
     def readers_of(self, table: Table, major: int, path: ColumnPath) -> list[Consumer]:
         """The nodes that read a column, or with an empty path the object, from the table itself."""
         columns = frozenset({path[0].lower()}) if path else None
-        found = self._downstream(table, columns, [str(major)], [])
+        found = self.downstream(table, columns, [str(major)], [])
         return list(
             {each.node.unique_id: each for each in found if each.through is None or each.names_columns}.values()
         )
 
-    def _downstream(
+    def downstream(
         self, table: Table, columns: Columns, majors: list[str], unaffected: list[ManifestNode]
     ) -> Iterator[Consumer]:
         model = dbt_name(table)

@@ -166,7 +166,7 @@ def as_data(review: Review, locate: Callable[[Location], Location]) -> dict[str,
         "needs": str(review.needs),
         "fails": review.fails,
         "changes": [finding_data(finding, locate) for finding in review.findings],
-        "consumers": list(map(_consumer_data, review.consumers)),
+        "consumers": list(map(consumer_data, review.consumers)),
         "unaffected": [node.unique_id for node in review.unaffected],
     }
 
@@ -195,7 +195,7 @@ def finding_data(finding: Finding, locate: Callable[[Location], Location]) -> di
     }
 
 
-def _consumer_data(consumer: Consumer) -> dict[str, Any]:
+def consumer_data(consumer: Consumer) -> dict[str, Any]:
     return {
         "unique_id": consumer.node.unique_id,
         "owner": consumer.node.owner,

@@ -1,0 +1,166 @@
+"""Opens CSV, Parquet and JSON files as DuckDB relations, with no value converted or left out."""
+
+import csv
+import glob
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Location
+from dbt_odcs.project.commands.check.conversions import DUCKDB, json_pointer
+
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_LINES = 20
+
+
+class Field(NamedTuple):
+    name: str  # as the file has it
+    sql: str
+    type: str  # DuckDB's
+
+
+class Part(NamedTuple):
+    """Files that have the same fields."""
+
+    paths: Sequence[str]
+    relation: str
+    fields: Sequence[Field]
+    format: str
+
+
+def files_matching(patterns: Sequence[str]) -> list[str]:
+    paths = []
+    for pattern in patterns:
+        found = [pattern] if Path(pattern).is_file() else sorted(glob.glob(pattern, recursive=True))
+        if not (found := [path for path in found if Path(path).is_file()]):
+            raise CannotProceed.because(NOWHERE, "missing-path", f"No file matches {pattern}", "Check the path.")
+        paths += found
+    for path in paths:
+        if Path(path).suffix.lower() not in _READERS:
+            raise unreadable(path, "Its format is not known", f"Use one of these endings: {', '.join(_READERS)}.")
+        if not Path(path).stat().st_size:
+            raise unreadable(path, "It is empty", "Check the export that made it.")
+    return list(dict.fromkeys(paths))
+
+
+def open_parts(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -> Iterator[Part]:
+    """`wanted` has the folded names of the contract's columns."""
+    by_reader = defaultdict(list)
+    for path in paths:
+        by_reader[_READERS[Path(path).suffix.lower()]].append(path)
+    for reader, own in by_reader.items():
+        yield from reader(database, own, wanted)
+
+
+def folded(name: str) -> str:
+    return name.strip().casefold()
+
+
+def unreadable(path: str, problem: str, hint: str, line: int = 0) -> CannotProceed:
+    return CannotProceed.because(Location(str(Path(path).absolute()), line), "unreadable-data", problem, hint)
+
+
+def path_list(paths: Sequence[str], escape: Callable[[str], str] = glob.escape) -> str:
+    """DuckDB takes each path for a pattern."""
+    return f"[{', '.join(DUCKDB.literal(escape(str(Path(path).resolve()))) for path in paths)}]"
+
+
+def _csv(_: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -> Iterator[Part]:
+    alike = defaultdict(list)
+    for path in paths:
+        alike[_header(path, wanted)].append(path)
+    for (delimiter, skipped, names), own in alike.items():
+        columns = ", ".join(f"c{number}: 'VARCHAR'" for number in range(len(names)))
+        relation = f"""read_csv({path_list(own)}, auto_detect = false, header = true, skip = {skipped},
+            delim = '{delimiter}', quote = '"', escape = '"', columns = {{{columns}}}, hive_partitioning = false)"""
+        # A header with a space after each delimiter shows that such a space is no part of a value.
+        cell = "nullif(ltrim(c{}), '')" if names[1:] and all(name.startswith(" ") for name in names[1:]) else "c{}"
+        yield Part(own, relation, [Field(name, cell.format(n), "VARCHAR") for n, name in enumerate(names)], "csv")
+
+
+def _header(path: str, wanted: Collection[str]) -> tuple[str, int, tuple[str, ...]]:
+    """The delimiter, the number of lines above the header, and its names: whichever names the most columns."""
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            lines = list(islice(file, _MOST_TITLE_LINES))
+    except UnicodeDecodeError:
+        raise unreadable(path, "It is not UTF-8 text", "Save it as CSV in UTF-8.") from None
+    headers = [
+        (delimiter, number, tuple(next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), ())))
+        for number, line in enumerate(lines)
+        for delimiter in _DELIMITERS
+    ]
+    best = max(headers, key=lambda header: len({*map(folded, header[2])}.intersection(wanted)), default=None)
+    if best is None or {*map(folded, best[2])}.isdisjoint(wanted):
+        problem = "No line at its top names a column of the contract"
+        raise unreadable(path, problem, "Start it with a header, with commas, semicolons, tabs or bars between names.")
+    return best
+
+
+def _parquet(database: DuckDBPyConnection, paths: Sequence[str], _: Collection[str]) -> Iterator[Part]:
+    alike = defaultdict(list)
+    for path in paths:
+        described = database.execute(f"describe from read_parquet({path_list([path])})").fetchall()
+        alike[tuple((name, type_) for name, type_, *_ in described)].append(path)
+    for columns, own in alike.items():
+        fields = [Field(name, DUCKDB.identifier(name, True), type_) for name, type_ in columns]
+        yield Part(own, f"read_parquet({path_list(own)})", fields, "parquet")
+
+
+def _json(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -> Iterator[Part]:
+    """One object, an array of them, or one on each line. Each is a row, and its keys are the columns."""
+    records = f"read_json_objects({path_list(paths)}, format = 'auto', filename = true, hive_partitioning = false)"
+    shapes = f"select json_type(json), json_keys(json), min(filename) from {records} group by all"
+    names: dict[str, None] = {}
+    for shape, keys, path in database.execute(shapes).fetchall():
+        if shape != "OBJECT":
+            raise unreadable(path, "It has a record that is not a JSON object", "Write one object for each row.")
+        names |= dict.fromkeys(keys)
+    if names and {*map(folded, names)}.isdisjoint(wanted):
+        hint = "Write one object for each row, with no other object around them."
+        raise unreadable(paths[0], "No record has a key that is a column of the contract", hint)
+    # Some records may spell a key in another case than others.
+    spellings = defaultdict(list)
+    for number, name in enumerate(sorted(names), 1):
+        spellings[folded(name)].append((name, f"picked[{number}]"))
+    pointers = ", ".join(map(json_pointer, sorted(names) or [""]))
+    fields = [
+        Field(each[0][0], f"coalesce({', '.join(sql for _, sql in each)})", "JSON") for each in spellings.values()
+    ]
+    yield Part(paths, f"(select json_extract(json, [{pointers}]) as picked from {records})", fields, "json")
+
+
+def read_error(error: Exception, paths: Sequence[str]) -> CannotProceed:
+    """DuckDB's own message quotes the faulty line, which may hold sensitive values."""
+    text = str(error)
+    path = max((path for path in paths if str(Path(path).resolve()) in text), key=len, default=paths[0])
+    line = re.search(r"(?:Line:|in line) (\d+)", text)
+    if counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", text):
+        more = "more" if int(counts[2]) > int(counts[1]) else "fewer"
+        problem, hint = (
+            f"This row has {more} fields than the header's {counts[1]}",
+            "Quote a value that has a delimiter.",
+        )
+    elif re.search("(?i)unicode|utf-?8", text):
+        problem, hint = "It is not UTF-8 text", "Save it in UTF-8."
+    elif "unterminated quote" in text:
+        problem, hint = "A quoted value does not end where it should", 'Write a quote inside a value as "".'
+    elif "state machine" in text:
+        problem, hint = "Its lines end in different ways, or a quote is out of place", "Save it again as CSV."
+    elif "Malformed JSON" in text:
+        problem, hint = "It is not valid JSON", "Correct it, and save it in UTF-8 with no byte-order mark."
+    else:
+        problem, hint = f"DuckDB cannot read it: {text.splitlines()[0]}", "Check that the file is whole."
+    return unreadable(path, problem, hint, int(line[1]) if line else 0)
+
+
+_READERS: dict[str, Callable[[DuckDBPyConnection, Sequence[str], Collection[str]], Iterator[Part]]] = {
+    **dict.fromkeys((".csv", ".tsv", ".txt"), _csv),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
+    ".parquet": _parquet,
+}

@@ -1,0 +1,109 @@
+"""`check --file`, in a folder that has no dbt project."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+import yaml
+
+from harness.project import REPOSITORY, contract
+
+PROGRAM = Path(sys.executable).with_name("dbt-odcs")
+GUIDE = (REPOSITORY / "docs/guides/check.md").read_text(encoding="utf-8")
+
+
+def check(folder, *arguments, expect=1):
+    scratch = folder / "scratch"
+    scratch.mkdir(exist_ok=True)
+    before = set(folder.rglob("*"))
+    # A user's own dbt variables must not reach the temporary project.
+    env = {**os.environ, "TMPDIR": str(scratch), "HOME": str(scratch), "DBT_TARGET": "prod", "DBT_PROFILES_DIR": "none"}
+    done = subprocess.run([PROGRAM, "check", *arguments], cwd=folder, env=env, capture_output=True, text=True)
+    assert done.returncode == expect, done.stdout + done.stderr
+    assert set(folder.rglob("*")) == before
+    return done.stdout + done.stderr
+
+
+def block(holding):
+    return next(text for text in re.findall(r"(?ms)^```\w+\n(.*?)^```", GUIDE) if holding in text)
+
+
+def test_the_guides_file_is_reported_as_it_shows(tmp_path):
+    (tmp_path / "orders.odcs.yaml").write_text(block("kind: DataContract"))
+    (tmp_path / "export.csv").write_text(block("Order_ID;"))
+    command, _, shown = block("--file export.csv\n").partition("\n")
+    assert check(tmp_path, *shlex.split(command)[3:]) == shown
+
+
+def test_the_guides_hook_checks_each_changed_file(tmp_path):
+    (tmp_path / "orders.odcs.yaml").write_text(block("kind: DataContract"))
+    (tmp_path / ".pre-commit-config.yaml").write_text(block("repo: local"))
+    (tmp_path / "samples").mkdir()
+    for name, amount in (("a", 1), ("b", -1)):
+        row = {"order_id": ord(name), "email": "x", "amount": amount}
+        (tmp_path / f"samples/{name}.json").write_text(json.dumps(row))
+    subprocess.run("git init -q && git add .", shell=True, cwd=tmp_path, check=True)
+    path = f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}"
+    env = {**os.environ, "PATH": path, "PRE_COMMIT_HOME": str(tmp_path / ".git/home")}
+    done = subprocess.run(["pre-commit", "run"], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.returncode == 1 and "[amount.minimum]" in done.stdout and "in 2 rows" in done.stdout, done.stdout
+
+
+def test_every_kind_of_clause_is_checked_across_a_glob_of_parquet_files(tmp_path):
+    rules = [
+        {"id": "few", "metric": "rowCount", "mustBeLessThan": 2},
+        {"id": "own_name", "type": "sql", "query": "select count(*) from orders where n > 1", "mustBe": 0},
+        {"id": "joined", "type": "sql", "query": "select count(*) from people", "mustBe": 0},
+        {"id": "theirs", "type": "custom", "engine": "dbt", "implementation": "unique"},
+    ]
+    columns = [
+        {"name": "n", "physicalType": "integer", "primaryKey": True},
+        {"name": "parent", "physicalType": "integer", "relationships": [{"to": "orders.n"}, {"to": "people.id"}]},
+        {"name": "secret", "physicalType": "varchar(3)", "classification": "pii"},
+        {"name": "seen", "physicalType": "date"},
+        {"name": "gone", "physicalType": "text"},
+    ]
+    levels = [{"property": "latency", "value": 1, "unit": "d", "element": "orders.seen"}]
+    document = contract("orders", columns, table={"quality": rules}, slaProperties=levels)
+    document["schema"].append({"name": "people", "properties": [{"name": "id", "physicalType": "integer"}]})
+    (tmp_path / "c.yaml").write_text(yaml.safe_dump(document))
+    for name, more in (("a[1]", ", 'x' as gone"), ("b", "")):
+        row = f"select 2 as n, 9 as parent, 'marker' as secret, date '2020-01-01' as seen, 'marker' as added{more}"
+        duckdb.sql(f"copy ({row}) to '{tmp_path}/{name}.parquet'")
+
+    assert "--object" in check(tmp_path, "c.yaml", "--file", "*.parquet", expect=2)
+    printed = check(tmp_path, "c.yaml", "--file", "*.parquet", "--object", "orders", "--format", "json")
+    output = json.loads(printed)
+    failed = {each["clause"]: each for each in output["results"] if each["status"] == "fail"}
+    expected = {"few", "own_name", "primaryKey", "parent.relationship", "secret.maxLength", "gone.column"}
+    assert {*failed} == {*expected, "seen.freshness"} and output["rows"] == 2
+    assert failed["primaryKey"]["rows"][0] == {"n": "2", "parent": "9", "secret": "***", "seen": "2020-01-01"}
+    assert "marker" not in printed
+    said = " ".join(each["message"] for each in output["diagnostics"])
+    for part in ("b.parquet has no column `gone`", "does not list: added", "`theirs` is not checked"):
+        assert part in said
+    assert said.count("it reads a table that is not part of this check") == 2, said
+
+
+def test_a_sql_rule_reads_no_other_file(tmp_path):
+    (tmp_path / "other.csv").write_text("a\n1\n")
+    (tmp_path / "rows.csv").write_text("id\n1\n")
+    rule = {"type": "sql", "query": f"select count(*) from read_csv('{tmp_path}/other.csv')", "mustBe": 1}
+    document = contract("orders", [{"name": "id", "physicalType": "integer"}], table={"quality": [rule]})
+    (tmp_path / "c.yaml").write_text(yaml.safe_dump(document))
+    assert "disabled by configuration" in check(tmp_path, "c.yaml", "--file", "rows.csv", expect=2)
+
+
+@pytest.mark.parametrize(("source", "adapter"), [("--file", "duckdb"), ("--database-env", "postgres")])
+def test_a_missing_extra_is_named(tmp_path, source, adapter):
+    (tmp_path / "c.yaml").write_text(block("kind: DataContract"))
+    hide = "import sys; sys.modules['dbt'] = None; from dbt_odcs.cli import main; main()"
+    command = [sys.executable, "-c", hide, "check", "c.yaml", source, "X"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2 and f"pip install dbt-core dbt-{adapter}" in done.stderr, done.stderr
