@@ -92,7 +92,8 @@ def test_rows_and_constraints_are_checked_by_a_role_that_only_reads(database, tm
         grant connect on database {database.database} to {role}; grant usage on schema main to {role};
         create table main.people (id int primary key);
         create table main."Order" (
-          "orderId" int unique check ("orderId" is not null), person int, email text, code text, live text, size bigint);
+          "orderId" int unique check ("orderId" is not null), person int,
+          email text, code text, live text, size bigint);
         create unique index on main."Order" (lower(email));
         create unique index on main."Order" (code, person);
         create unique index on main."Order" (live) where person > 0;
@@ -107,8 +108,9 @@ def test_rows_and_constraints_are_checked_by_a_role_that_only_reads(database, tm
     ]
     server = {"server": "prod", "type": "postgres", "host": "db.invalid", "port": 1, "database": "x", "schema": "main"}
     rule = {"id": "read_only", "type": "sql", "mustBe": 1}
-    rule["query"] = "select count(*) from {object} where current_setting('transaction_read_only') = 'on'"
-    document = contract("orders", columns, table={"physicalName": "Order", "quality": [rule]}, servers=[server])
+    rule["query"] = "select count(*) from pg_settings where name = 'transaction_read_only' and setting = 'on'"
+    broken = {"id": "broken", "type": "sql", "query": "select count(*) from {object} where code > 1", "mustBe": 0}
+    document = contract("orders", columns, table={"physicalName": "Order", "quality": [broken, rule]}, servers=[server])
     key = [{"name": "id", "physicalType": "integer", "primaryKey": True}]
     document["schema"] += [{"name": name, "properties": key} for name in ("people", "dropped")]
     (tmp_path / "c.yaml").write_text(yaml.safe_dump(document))
@@ -118,7 +120,7 @@ def test_rows_and_constraints_are_checked_by_a_role_that_only_reads(database, tm
     assert code == 1 and "marker" not in printed, printed
     results = json.loads(printed)["results"]
     assert {f"{each['object']}: {each['clause']}" for each in results if each["status"] != "pass"} == {
-        *(f"orders: {id_}" for id_ in ("size.column", "email.enum", "person.relationship")),
+        *(f"orders: {id_}" for id_ in ("broken", "size.column", "email.enum", "person.relationship")),
         *(f"orders: {name}.unique.constraint" for name in ("code", "live")),
         "dropped: table",
     }

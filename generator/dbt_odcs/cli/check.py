@@ -7,7 +7,7 @@ import click
 
 from dbt_odcs.cli import output
 from dbt_odcs.cli.invocation import Invocation, consumer_option, subcommand
-from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Severity, suggest
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Diagnostics, Severity, suggest
 from dbt_odcs.model import Contract, Settings, Table
 from dbt_odcs.project.commands.check.results import Result
 from dbt_odcs.project.commands.check.steps import Checked, check_database, check_files
@@ -82,8 +82,8 @@ def _report(run: Invocation, contract: Contract, checked: Checked) -> None:
         line = f"{result.table.name} {contract.version}: {result.message}{owner} [{result.clause}{note}]"
         run.found_something |= result.status == "fail" or run.strict
         if run.format != "text":
-            add = run.diagnostics.error if result.status == "fail" else run.diagnostics.warn
-            add(result.at, "contract-breached", line, result.hint)
+            severity = Severity.ERROR if result.status == "fail" else Severity.WARNING
+            run.diagnostics.append(Diagnostic(result.at, severity, "contract-breached", line, result.hint))
         run.lines += map(output.inert, [line, *[f"  {result.hint}"] * bool(result.hint), *_table(result.rows)])
     for result in (each for each in checked.results if each.status == "skipped"):
         run.diagnostics.note(result.at, "not-enforced", f"`{result.clause}` was skipped: {result.message}")

@@ -137,7 +137,7 @@ class _Sources:
 
     def results(self, project: TemporaryProject, setup: Sequence[str], reads_rows: bool) -> Iterator[Result]:
         names = [self._node_name(table) for table in self.checked]
-        answer = project.ask("_check_tables", tables=names, setup=setup, reads_rows=reads_rows, limit=ROWS_SHOWN)
+        answer = project.check_tables(tables=names, setup=setup, reads_rows=reads_rows, limit=ROWS_SHOWN)
         for table, name in zip(self.checked, names, strict=True):
             clauses = {clause.id: clause for clause in clauses_of(self.contract, table)}
             extras = [record["column"] for record in answer[name] if record["check"] == "extra" and record["column"]]
@@ -170,7 +170,7 @@ def _result(table: Table, record: Mapping[str, Any], clause: Clause | None, extr
         clause=record["clause"],
         status=record["status"],
         at=column.at if column else clause.at if clause else table.at,
-        message=record["message"],
+        message=record["message"] and record["message"].removesuffix(". The error is in logs/dbt.log"),
         measured=record["measured"],
         columns=(column.physical_name,) if column else tuple(path[0] for path in clause.columns) if clause else (),
         rows=[{name: cell for name, cell in row.items() if name not in extras} for row in record.get("rows", ())],

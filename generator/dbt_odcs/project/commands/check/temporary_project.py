@@ -2,7 +2,7 @@
 
 import json
 import os
-import shutil
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,18 +14,15 @@ from pathlib import Path
 from typing import Any
 
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed
-from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.project.files.package_copy import package_folder
 
 NAME = "odcs_check"
 _ANSWER = "dbt_odcs_answer: "
 _FLAGS = ("--quiet", "--no-write-json", "--no-use-colors", "--no-partial-parse", "--log-level-file", "none")
 _NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-# dbt spends much of a small check on parsing macros, and no check calls these.
-_UNUSED_MACROS = (
-    *("compare", "profile", "publish", "results", "self_check", "versions"),
-    *("constraints.sql", "grants.sql", "history.sql", "privacy.sql", "protect.sql", "quiet_errors.sql"),
-)
+_MACRO = re.compile(r"(?s)\{%-? (macro|test) (\w+)\(.*?\{%-? end\1 -?%\}")
+_NAMED = re.compile(r"\b_\w+|(?<=dbt_odcs\.)\w+(?=\()")  # a private macro, or the call of another
+_ONLY_IN_A_TEST_RUN = {"_run_test", "_test_result"}
 
 
 class DbtFailed(Exception):
@@ -45,17 +42,16 @@ class TemporaryProject:
             "profiles.yml": {NAME: {"target": "check", "outputs": {"check": {"type": self.adapter, **profile}}}},
             "dbt_packages/dbt_odcs/dbt_project.yml": {"name": "dbt_odcs"},
         }
-        for path, text in {**files, **{path: json.dumps(config) for path, config in configs.items()}}.items():
+        texts = {path: json.dumps(config) for path, config in configs.items()}
+        texts["dbt_packages/dbt_odcs/macros/used.sql"] = "\n".join(_used_macros(self.adapter))
+        for path, text in {**files, **texts}.items():
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             (self.root / path).write_text(text, encoding="utf-8")
-        others = (f"{name}.sql" for name in DIALECTS if name != self.adapter)
-        unused = shutil.ignore_patterns(*_UNUSED_MACROS, *others)
-        shutil.copytree(package_folder() / "macros", self.root / "dbt_packages/dbt_odcs/macros", ignore=unused)
         self._send("parse")
 
-    def ask(self, operation: str, **arguments: object) -> Any:
-        """Runs an operation of the package, which ends the process."""
-        self._send("run-operation", f"dbt_odcs.{operation}", "--args", json.dumps(arguments, ensure_ascii=False))
+    def check_tables(self, **arguments: object) -> Any:
+        """Runs that operation of the package, which ends the process."""
+        self._send("run-operation", "dbt_odcs._check_tables", "--args", json.dumps(arguments, ensure_ascii=False))
         output, _ = self.process.communicate()
         answers = [line.removeprefix(_ANSWER) for line in output.split("\n") if line.startswith(_ANSWER)]
         if self.process.returncode or not answers:
@@ -64,8 +60,24 @@ class TemporaryProject:
 
     def _send(self, *arguments: str) -> None:
         assert self.process.stdin
-        with suppress(BrokenPipeError):  # dbt has failed, and `ask` reports why
+        with suppress(BrokenPipeError):  # dbt has failed, and `check_tables` reports why
             os.write(self.process.stdin.fileno(), f"{json.dumps([*arguments, *_FLAGS])}\n".encode())
+
+
+def _used_macros(adapter: str) -> Iterator[str]:
+    """The generic tests, the operation, and all that they name. Parsing the rest would be a third of a small check."""
+    by_call: dict[str, list[str]] = {}
+    for file in sorted((package_folder() / "macros").rglob("*.sql")):
+        for macro in _MACRO.finditer(file.read_text(encoding="utf-8")):
+            name = re.sub(f"^(default|{adapter})__", "", macro[2]) if macro[1] == "macro" else "_check_tables"
+            by_call.setdefault(name, []).append(macro[0])
+    waiting = ["_check_tables"]
+    while waiting:
+        for text in by_call.pop(waiting.pop(), ()):
+            yield text
+            words = {*_NAMED.findall(text)} - _ONLY_IN_A_TEST_RUN
+            prefixes = tuple(re.findall(r"'(_\w+_)' ~", text))  # as in dbt_odcs['_check_' ~ kind]
+            waiting += (name for name in by_call if name in words or name.startswith(prefixes))
 
 
 def require_adapter(adapter: str) -> None:
