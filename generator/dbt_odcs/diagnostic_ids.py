@@ -162,6 +162,11 @@ BY_TOPIC = {
         "unknown-size": "dbt's catalog lacks a type's size, so it is left out or taken from the entry unchecked",
         "unreadable-catalog": "The catalog is damaged",
     },
+    "Ejecting": {
+        "cannot-eject": "Something needs the package: a mask, a hashed column, or a call in your own files",
+        "not-ejected": "No plain test can be written for a clause",
+        "not-in-plain-dbt": "What the ejected models lose, such as the gate",
+    },
     "Exporting and reporting": {
         "ambiguous-adapter": "The export is for one warehouse, and several are named",
         "export-collision": "Two exports would write one file",

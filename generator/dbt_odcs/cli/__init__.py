@@ -21,6 +21,7 @@ _COMMANDS = (
     "adopt",
     "sync",
     "suggest",
+    "eject",
     "migrate",
     "export",
     "report",

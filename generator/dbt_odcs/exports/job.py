@@ -75,6 +75,7 @@ class Job:
     dialect: Dialect
     settings: Settings
     diagnostics: Diagnostics
+    writes_untried_sql: bool = False  # whether a SQL rule is also written for a warehouse without `export_sql`
 
     @cached_property
     def relations(self) -> Relations:

@@ -69,7 +69,7 @@ class Ledger:
     def __init__(self, contract: Contract, table: Table) -> None:
         self.contract, self.table = contract, table
         self._kept: set[Label] = set()
-        self._lost: dict[Label, str] = {}
+        self.lost: dict[Label, str] = {}
 
     @cached_property
     def clauses(self) -> list[Clause]:
@@ -123,7 +123,7 @@ class Ledger:
         return Label(at, keyword, f"{self.table.name}.{path_text(paths[0])}" if len(paths) == 1 else self.table.name)
 
     def lose(self, label: Label, reason: str) -> None:
-        self._lost.setdefault(label, reason)
+        self.lost.setdefault(label, reason)
 
     @contextmanager
     def attempt(self, label: Label, consequence: str = "") -> Iterator[None]:
@@ -137,7 +137,7 @@ class Ledger:
     def report(self, format_: str, limits: str, diagnostics: Diagnostics) -> None:
         """`limits` is the reason for the clauses that the exporter did not try."""
         untried = {label: why or limits for label, why in self._promises() if label not in self._kept}
-        for label, reason in (untried | self._lost).items():
+        for label, reason in (untried | self.lost).items():
             message = f"The {format_} export lacks the {label.keyword} of `{label.subject}`: {reason}"
             diagnostics.warn(label.at, NOT_EXPORTED, message)
 

@@ -12,7 +12,7 @@ from dbt_odcs.exports.job import Job, Subject
 from dbt_odcs.exports.ledger import ON_EVERY_ROW, Inexpressible, Label
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.values import known, require_kind
-from dbt_odcs.model import Column, ColumnPath, Duration, Kind, Relationship, ServiceLevel, path_text
+from dbt_odcs.model import Column, ColumnPath, DataType, Duration, Kind, Relationship, ServiceLevel, path_text
 from dbt_odcs.model.checks import Condition, Operator, Rule, RuleKind
 from dbt_odcs.model.kinds import ClauseKind, Grain
 from dbt_odcs.model.options import CompareTo
@@ -64,10 +64,10 @@ def _percent(count: str, total: str = "count(*)", empty: str = "0") -> str:
     return f"coalesce(100.0 * {count} / nullif({total}, 0), {empty})"
 
 
-def measures(job: Job, subject: Subject) -> Iterator[Measure]:
+def measures(job: Job, subject: Subject, clauses: Sequence[Clause] | None = None) -> Iterator[Measure]:
     """A tool that gets a measure either keeps its clause or says why not."""
     measurer, ledger = _Measurer(job, subject), subject.ledger
-    for clause in ledger.clauses:
+    for clause in ledger.clauses if clauses is None else clauses:
         measure = _MEASURES.get(clause.kind, _Measurer.check if clause.grain is Grain.ROW else None)
         if measure and clause.is_checkable:
             found: list[Measure] = []
@@ -184,10 +184,14 @@ class _Measurer:
         if self.scope and (condition := self.job.relations.row_condition(self.table, rule, column)):
             query = f"select count(*) from {self._rows()} where {condition.sql}"
         true, false = (1, 0) if rule.conditions else (0, 1)  # without an operator, 0 and true pass
-        as_number = f"cast(answer as {self.sql.words().number})"
+        dialect = self.job.dialect
+        is_portable = self.job.writes_untried_sql and dialect.export_sql is None
+        number = dialect.spell(DataType(Kind.FLOAT, bits=64)) if is_portable else self.sql.words().number
+        as_number = f"cast(answer as {number})"
         value = f"(case answer when 'true' then {true} when 'false' then {false} else {as_number} end)"
         test = self._meets(value, rule) if rule.conditions else passes(value, ZERO)
-        answered = f"(select cast(({query}) as varchar) as answer) as answered"
+        text = dialect.spell(DataType(Kind.STRING)) if is_portable else "varchar"
+        answered = f"(select cast(({query}) as {text}) as answer) as answered"
         return [replace(base, value=f"(select {_breach_unless(test)} from {answered})", is_aggregate=False)]
 
     def relationship(self, clause: Clause, base: Measure) -> list[Measure]:

@@ -1,0 +1,1 @@
+"""Turns contracts back into plain dbt YAML and tests. No I/O."""

@@ -1,0 +1,71 @@
+import yaml
+
+from generating import ID
+from harness.project import contract, options
+
+EMAIL = {"name": "email", "physicalType": "varchar", "classification": "restricted"}
+
+
+def rules(folder, *arguments, expect=0):
+    code, output = folder.run("eject", *arguments)
+    assert code == expect, output
+    return {each["rule"] for each in output["diagnostics"]}
+
+
+def read(folder, path):
+    return (folder.root / path).read_text(encoding="utf-8")
+
+
+def test_versions_and_views_become_the_users_own(folder):
+    folder.write("models/orders_v2.sql", "select 1 as id")
+    (folder.root / "models/orders.sql").unlink()
+    folder.write("contracts/v1.yaml", contract("orders", [ID], customProperties=options(served_from=2)))
+    columns = [{**ID, "unique": True}, EMAIL]
+    folder.write(
+        "contracts/v2.yaml", contract("orders", columns, version="2.0.0", customProperties=options(masked_view=True))
+    )
+    folder.rules()
+    before = folder.files()
+    rules(folder, "orders", "--dry-run")
+    assert folder.files() == before
+    rules(folder, "orders")
+    texts = {file.name: file.read_text("utf-8") for file in (folder.root / "models").iterdir()}
+    assert not any("odcs" in name + text for name, text in texts.items()), texts
+    assert sum(name.endswith(".sql") for name in texts) == 3
+    first, second = yaml.safe_load(texts["orders.yml"])["models"][0]["versions"]
+    assert (first["columns"][0].get("data_tests"), second["columns"][0]["data_tests"]) == (None, ["unique"])
+    assert folder.rules("--check") == ["no-contracts"]
+
+
+def test_only_our_package_and_settings_are_removed(folder):
+    folder.write("contracts/orders.yaml", contract("orders", [ID]))
+    folder.write("dbt_project.yml", "name: shop  # ours\nvars:\n  day: 1\n  dbt_odcs: {adapters: [duckdb]}\n")
+    folder.write("packages.yml", "packages:\n  - git: https://example.com/dbt-odcs.git\n  - package: a/b  # stays\n")
+    folder.write("models/own.yml", "models: [{name: other, data_tests: [dbt_odcs.contract_drift]}]")
+    assert "cannot-eject" in rules(folder, expect=2)
+    (folder.root / "models/own.yml").unlink()
+    rules(folder)
+    assert read(folder, "packages.yml") == "packages:\n  - package: a/b  # stays\n"
+    assert read(folder, "dbt_project.yml") == "name: shop  # ours\nvars:\n  day: 1\n"
+
+
+def test_a_mask_is_never_dropped(folder):
+    folder.configure(adapters=["snowflake"], masking={"restricted": {"masking_policy": "a.b.hide"}})
+    folder.write("contracts/orders.yaml", contract("orders", [EMAIL]))
+    assert "cannot-eject" in rules(folder, "orders", expect=2)
+
+
+def test_a_clause_that_gets_no_test_is_reported(folder):
+    folder.configure(adapters=["snowflake"])
+    column = {
+        "name": "code",
+        "physicalType": "varchar",
+        "logicalType": "string",
+        "logicalTypeOptions": {"pattern": "a"},
+    }
+    rule = {"id": "few", "type": "sql", "query": "select max(length(code)) from {object}", "mustBeLessThan": 9}
+    folder.write("contracts/orders.yaml", contract("orders", [column], table={"quality": [rule]}))
+    before = folder.files()
+    assert "not-ejected" in rules(folder, "--strict", expect=1) and folder.files() == before
+    rules(folder)
+    assert "from {{ ref('orders', v=1) }}" in read(folder, "tests/orders/orders_v1_few.sql")
