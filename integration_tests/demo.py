@@ -198,8 +198,27 @@ def quarantine():
     say(f"{held[0][0]} is in the table, once, and the quarantine is empty.")
 
 
+def backwards_status():
+    chapter("8. A status that goes backwards is held", "The shop lists the moves that an order's status may make.")
+    contract = SHOP / "contracts/orders_v2.odcs.yaml"
+    arrows = "{transitions: {placed: [shipped, cancelled], shipped: [delivered]}}"
+    option = "        customProperties:\n          - {{property: dbt, value: {}}}\n"
+    story.edit(contract, "        name: order_status\n", "        name: order_status\n" + option.format(arrows))
+    holds = option.format("{on_violation: quarantine}").replace("        ", "    ")
+    story.edit(contract, "    physicalType: table\n", f"    physicalType: table\n{holds}")
+    run("generate-dbt", shows=["clauses enforced"])
+    say("A bad backfill sets three delivered orders back to placed. Each value is valid on its own.")
+    backfill = ("dbt", "build", "--vars", "{checkouts: 1050, reopened: 3}")
+    run(*backfill, shows=["held 3 rows", "order_status moved from delivered to placed in 3 rows", TOTALS])
+    show = "{model: orders, clause: order_status.transitions}"
+    run("dbt", "run-operation", "dbt_odcs.show_rows", "--args", show, shows=[r"^\| order_id", r"placed \| delivered"])
+    statuses = query(SHOP, "select order_status from orders_v2 where order_id <= 10003")
+    verify(statuses == [("delivered",)] * 3, "the three orders did not keep their status")
+    say("Readers still see all three as delivered.")
+
+
 def report():
-    chapter("8. History and the report", "With `history: true`, each build above left its verdicts in the warehouse.")
+    chapter("9. History and the report", "With `history: true`, each build above left its verdicts in the warehouse.")
     verdicts = "select status, stage, measured from odcs_results where clause = 'revenue_usd.completeness'"
     results = query(SHOP, f"{verdicts} order by checked_at")
     verify(("fail", "blocked", 60) in results and results[-1][0] == "pass", f"history holds {results}")
@@ -218,8 +237,9 @@ def main():
     story.copy_project("consumer", CONSUMER)
     story.edit(SHOP / "dbt_project.yml", "  dbt_odcs:\n", "  dbt_odcs:\n    history: true\n")
     with on_postgres() if OPTIONS.warehouse == "postgres" else nullcontext():
-        for step in (first_build, rename, stale_data, null_spike, breaking_change, quarantine, report):
+        for step in (first_build, rename, stale_data, null_spike, breaking_change, quarantine, backwards_status):
             step()
+        report()
 
 
 if __name__ == "__main__":

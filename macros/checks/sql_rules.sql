@@ -1,5 +1,8 @@
 {% macro _plan_sql(scan, check, values) %}
   {% if not check.query %}{% do exceptions.raise_compiler_error('The check `sql` needs a `query`') %}{% endif %}
+  {% if check.previous and not scan.given.job %}{% do return(dbt_odcs._compared_earlier(scan, check)) %}{% endif %}
+  {% set previous = dbt_odcs._previous_rows(scan.given) if check.previous else {} %}
+  {% if previous.problem %}{% do return(dict(dbt_odcs._unchecked(previous.problem), compares=true)) %}{% endif %}
   {#- Rows that are not a plain table get its name, which the query may use to qualify a column. #}
   {% set relation = scan.given.relation %}
   {% set table = dbt_odcs._unfiltered(relation) %}
@@ -8,6 +11,7 @@
   {% set alias = name if scan.given.new or scan.spec.where or table != relation or reading.get('filter')
     or reading.alias else none %}
   {% set names = {'object': alias or table} %}
+  {% do names.update(previous=previous.all) if previous %}
   {% if values %}{% do names.update(property=values[0].sql) %}{% endif %}
   {% for key, other in (check.tables or {}).items() %}
     {% do names.update({key: dbt_odcs._unfiltered(other)}) %}
@@ -26,7 +30,9 @@
     {%- endfor %}
     ) as rule_result limit 2
   {%- endset %}
-  {% do return({'query': query, 'measure': dbt_odcs._measure_sql, 'judge': dbt_odcs._judge_sql}) %}
+  {% do return({
+    'query': query, 'measure': dbt_odcs._measure_sql, 'judge': dbt_odcs._judge_sql, 'compares': check.previous,
+  }) %}
 {% endmacro %}
 
 

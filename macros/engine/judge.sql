@@ -10,7 +10,7 @@
       dbt_odcs._without_value(plan, verdict) if kind in ('freshness', 'sql') else verdict,
       clause=plan.id, check=kind, column=plan.label or none, service_level=plan.service_level == true,
       scope=none if plan.grain == 'table' else plan.scan.scope,
-      shows_rows=true if plan.offends or plan.missing_keys else false,
+      shows_rows=true if plan.offends or plan.missing_keys or verdict.shows_rows else false,
     ) %}
     {% do finding.update(status='warn') if finding.status == 'fail' and dbt_odcs._only_warns(plan) %}
     {% do findings.append(finding) %}

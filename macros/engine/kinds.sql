@@ -25,6 +25,9 @@
     'unique': ('key', '_plan_key', ['columns']),
     'primaryKey': ('key', '_plan_key', ['columns']),
     'duplicateValues': ('key', '_plan_duplicates', metric + ['columns']),
+    'transitions': ('key', '_plan_change', ['key', 'moves']),
+    'immutable': ('key', '_plan_change', ['key']),
+    'deletes': ('key', '_plan_change', ['key']),
     'nullValues': ('aggregate', '_plan_missing', metric),
     'missingValues': ('aggregate', '_plan_missing', metric + ['missingValues', 'timezone']),
     'invalidValues': ('aggregate', '_plan_invalid', metric + ['validValues', 'pattern', 'regex', 'format', 'timezone']),
@@ -32,7 +35,7 @@
     'completeness': ('aggregate', '_plan_completeness', ['min_percent']),
     'rowCount': ('table', '_plan_row_count', operators),
     'rowCountChange': ('table', '_plan_row_count_change', ['value']),
-    'sql': ('table', '_plan_sql', operators + ['query', 'tables', 'sensitive', 'description']),
+    'sql': ('table', '_plan_sql', operators + ['query', 'tables', 'sensitive', 'description', 'previous']),
     'arrived': ('table', '_plan_arrived', ['columns', 'to', 'to_columns', 'min_percent']),
     'freshness': ('table', '_plan_freshness', ['error_after', 'warn_after', 'timezone']),
     'retention': ('table', '_plan_retention', ['value', 'timezone']),
@@ -42,7 +45,8 @@
 
 {% macro _refuse_check(kinds, check, keys) %}
   {% set name, known = check.check, keys + ['column', 'id', 'severity'] %}
-  {% set names = kinds | reject('eq', 'fitsType') | list + modules.re.findall(' _check_(\\w+)', ' ' ~ dbt_odcs | join(' ')) %}
+  {% set names = kinds | reject('eq', 'fitsType') | list + modules.re.findall(' _check_(\\w+)',
+    ' ' ~ dbt_odcs | join(' ')) %}
   {% set unknown = check | reject('in', known + ['check']) | list %}
   {% do exceptions.raise_compiler_error(
     'dbt_odcs has no check `' ~ name ~ '`. It has: ' ~ names | join(', ') if name not in names

@@ -1,8 +1,8 @@
 {#- The query for the rows that breach a plan's clause, and its headings. None if it measures the table as a whole.
-    Sensitive columns are masked. -#}
+    A value that was compared has the published one beside it. Sensitive columns are masked. -#}
 {% macro _offenders(plan, as_text=false) %}
   {% set scan = plan.scan %}
-  {% set warehouse, cells = scan.warehouse, [] %}
+  {% set warehouse, cells, headings = scan.warehouse, [], [] %}
   {% set masked = dbt_odcs._sensitive_columns(scan.subject.node, scan.columns) %}
   {% for name in scan.columns %}
     {% set selected = scan.given.selected.get(name) %}
@@ -11,15 +11,21 @@
     {% set sql = 'coalesce(' ~ value.sql ~ ', ' ~ dbt_odcs._quoted(warehouse, name) ~ ')' if selected else value.sql %}
     {% set shown = warehouse.text_of.get(value.type.family, warehouse.text).format(sql) if as_text else sql %}
     {% do cells.append(("'***'" if name in masked else shown) ~ ' as ' ~ dbt_odcs._quoted(warehouse, name)) %}
+    {% do headings.append(name) %}
+    {% for old in (plan.old_values or {}).get(name, []) %}
+      {% set old_text = warehouse.text_of.get(old.type.family, warehouse.text).format(old.sql) %}
+      {% do cells.append(("'***'" if name in masked else old_text) ~ ' as odcs_published_' ~ cells | length) %}
+      {% do headings.append(old.label ~ ' (published)') %}
+    {% endfor %}
   {% endfor %}
 
   {% if plan.offends %}
     {% set sql -%}
       select {{ cells | join(', ') }}
-      from {{ scan.table if plan.grain == 'table' else scan.rows }} {{ plan.joined }}
+      from {{ plan.shown_rows or (scan.table if plan.grain == 'table' else scan.rows) }} {{ plan.joined }}
       where {{ plan.offends }}
     {%- endset %}
-    {% do return({'sql': sql, 'headings': scan.columns | list}) %}
+    {% do return({'sql': sql, 'headings': headings}) %}
   {% elif plan.missing_keys and not dbt_odcs._has_sensitive_key(plan) %}
     {% do return({'sql': plan.missing_keys, 'headings': plan.label.split(',')}) %}
   {% endif %}

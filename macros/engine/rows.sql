@@ -2,6 +2,7 @@
       new         the rows that are being published
       old         those that stay, in one or more parts
       selected    for a column that publishing rounds, the column that holds its value before that
+      job         the gate's, through which `_previous_rows` finds the published table
       is_batch    whether old rows count only for keys and for clauses about the whole table -#}
 {% macro _table_rows(relation) %}
   {% do return({

@@ -15,7 +15,8 @@
 
   {% set others = dbt_odcs._joining_specs(subject, rows, spec, waiting) if waiting else [] %}
   {% set by_test = {model.unique_id: []} %}
-  {% for plan in dbt_odcs._audit(subject, rows, [dict(spec, test=model)] + others) %}
+  {% for plan in dbt_odcs._audit(subject, rows, [dict(spec, test=model)] + others)
+      if not (plan.is_left_to_gate and dbt_odcs._gate_is_on(subject.node)) %}
     {% do by_test.setdefault(plan.scan.spec.test.unique_id, []).append(plan.result) %}
   {% endfor %}
   {% set results = by_test.pop(model.unique_id) %}
@@ -27,7 +28,7 @@
 {#- The specs of those tests that can share a scan with `spec`. All must read the whole table, and no other. None may
     hold SQL that a person wrote, as its error would become the error of each test. -#}
 {% macro _joining_specs(subject, rows, spec, tests) %}
-  {% set specs, apart = [], ('sql', 'rowRule', 'relationship', 'arrived') %}
+  {% set specs, apart = [], ('sql', 'rowRule', 'relationship', 'arrived', 'transitions', 'immutable', 'deletes') %}
   {% if spec.checks | selectattr('check', 'in', apart) | list or rows.relation != dbt_odcs._unfiltered(rows.relation) %}
     {% do return([]) %}
   {% endif %}

@@ -22,6 +22,8 @@
     {% do return(dbt_odcs._block(job.subject, all_results, [why_whole, dbt_odcs._keep_rejected(job)], job)) %}
   {% endif %}
   {% do job.update(plans=plans if job.mode != 'fail' else none) %}
+  {% set compared = plans | selectattr('compares') | list %}
+  {% do dbt_odcs._keep_comparisons(job, compared) if compared %}
   {% if job.unknown and not job.warehouse.transactional_ddl %}
     {% do print(job.node.name
       ~ ': its new rows passed the audit. The finished table is tested only after it is published, as '

@@ -93,8 +93,10 @@
     {% do job.update(moved=dbt_odcs._can_move_rows(job, specs)) %}
     {% set plans = dbt_odcs._audit_staged(job, row_specs) if job.moved else plans %}
   {% endif %}
-  {% set certain = plans if by_batch
-    else plans | selectattr('can_hold') | list + plans | selectattr('verdict') | list %}
+  {% set certain = [] %}
+  {% for plan in plans if by_batch or plan.can_hold or plan.verdict or plan.compares %}
+    {% do certain.append(plan) %}
+  {% endfor %}
   {% if is_unfinished %}{% do return(certain) %}{% endif %}
 
   {% set rules = [] %}

@@ -26,7 +26,7 @@
 {#- Leaves each test its results. Where each batch of a run is judged alone, the worst result stands. -#}
 {% macro _share_with_tests(plans, keeps_worst=false) %}
   {% set audited, by_test = dbt_odcs._memory().audited, {} %}
-  {% for plan in plans if not plan.scan.spec.is_unlike_test %}
+  {% for plan in plans if not (plan.scan.spec.is_unlike_test or plan.compares) %}
     {% do by_test.setdefault(plan.scan.spec.test.unique_id, []).append(plan.result) %}
   {% endfor %}
   {% for test, results in by_test.items() %}

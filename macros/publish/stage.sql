@@ -87,7 +87,7 @@
   {% do return({
     'relation': job.table | string, 'columns': job.columns, 'selected': job.selected, 'new': new, 'old': old,
     'whole': '(select * from ' ~ dbt_odcs._union(([new] + old, [])) ~ ')',
-    'is_incremental': job.is_incremental, 'is_batch': job.is_batch,
+    'is_incremental': job.is_incremental, 'is_batch': job.is_batch, 'job': job, 'carried': carried,
     'replaced_by': dbt_odcs._replacing_key(job) if has_old and not carried else none,
   }) %}
 {% endmacro %}

@@ -61,6 +61,11 @@ def row_scope(table: Table) -> RowScope | None:
     return RowScope(filter_, column, window.last if window else None) if column or filter_ else None
 
 
+def filter_scope(table: Table) -> RowScope | None:
+    """For a promise about change, which has no window: old rows are the ones that it protects."""
+    return RowScope(table.options.filter, None, None) if table.options.filter else None
+
+
 def default_id(kind: ClauseKind, columns: Sequence[ColumnPath] = ()) -> str:
     """The id of a clause that has none of its own. The macros give a hand-written check the same one."""
     names = "" if kind is kinds.PRIMARY_KEY else ",".join(map(path_text, columns))

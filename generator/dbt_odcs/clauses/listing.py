@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from dbt_odcs.clauses import kinds
-from dbt_odcs.clauses.clause import Clause, default_id, row_scope
+from dbt_odcs.clauses.clause import Clause, default_id, filter_scope, row_scope
 from dbt_odcs.clauses.logical_types import promised_type, why_not_iso, why_unreadable
 from dbt_odcs.model import (
     Check,
@@ -25,12 +25,14 @@ from dbt_odcs.model import (
     Table,
     path_text,
 )
+from dbt_odcs.model.checks import REPEATED_STEPS
 from dbt_odcs.model.kinds import Grain, Takes
 from dbt_odcs.model.names import digest, slug
 
 _Paths = tuple[ColumnPath, ...]
 _CARRIED = ("description", "tags", "classification", "criticalDataElement", "deprecated", "team", "support")
-_WITHOUT_VALUE = (kinds.REQUIRED, kinds.UNIQUE, kinds.UNIQUE_ITEMS)  # the macros ask any other row check for one
+# The macros ask any other check of a column for a `value`.
+_WITHOUT_VALUE = (kinds.REQUIRED, kinds.UNIQUE, kinds.UNIQUE_ITEMS, kinds.IMMUTABLE)
 _ONE_FOR_EACH_COLUMN = (kinds.NULL_VALUES, kinds.MISSING_VALUES, kinds.INVALID_VALUES)
 _LEVELS = {
     ServiceLevelKind.LATENCY: kinds.FRESHNESS,
@@ -94,7 +96,7 @@ class _Lister:
         **rest: Any,
     ) -> Clause:
         rest.setdefault("at", origin.at)
-        scope = None if kind.grain is Grain.TABLE else self.scope
+        scope = None if kind.grain is Grain.TABLE else filter_scope(self.table) if kind.compares else self.scope
         id_ = self.unique(id_ or default_id(kind, columns))
         return Clause(id=id_, kind=kind, origin=origin, columns=columns, scope=scope, **rest)
 
@@ -117,6 +119,11 @@ class _Lister:
         if (percent := table.options.max_row_change) is not None:
             at = table.where("customProperties")
             yield self.clause(kinds.ROW_COUNT_CHANGE, table, (), at=at, limits={"value": percent})
+        if table.options.deletes == "forbid":
+            yield self.clause(kinds.DELETES, table, (), at=table.where("option deletes"), problem=self._lacks_key())
+
+    def _lacks_key(self) -> str | None:
+        return None if self.table.primary_key else "it compares rows by primary key, and the object has none"
 
     def _of_check(self, column: Column, check: Check) -> Clause:
         has_twin = check.implied_by and sum(other.kind is check.kind for other in column.checks) > 1
@@ -125,6 +132,8 @@ class _Lister:
         if check.kind.zoned and column.default_timezone:
             limits["timezone"] = column.default_timezone
         problem = _why_no_time(column) if check.kind.takes is Takes.BOUND else None
+        if check.kind.compares:
+            problem = self._lacks_key() or _why_not_compared(column, check)
         return self.clause(check.kind, check, (column.path,), id_, limits=limits, problem=problem, warns=check.warns)
 
     def of_relationship(self, link: Relationship) -> Clause:
@@ -182,6 +191,14 @@ class _Lister:
 
 def _given(limits: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in limits.items() if value is not None}
+
+
+def _why_not_compared(column: Column, check: Check) -> str | None:
+    if REPEATED_STEPS.intersection(column.path):
+        return "the items of an array or a map have no key; put `immutable` on the whole column"
+    if check.kind is kinds.TRANSITIONS and column.type.kind not in kinds.ENUM.types:
+        return "it applies to single values"
+    return None
 
 
 def _why_no_time(column: Column | None) -> str | None:

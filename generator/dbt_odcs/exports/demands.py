@@ -31,6 +31,8 @@ def demands(ledger: Ledger, column: Column, *, with_types: bool = False) -> list
     found: list[Demand] = []
     for clause in (each for each in ledger.by_column[column.path] if not each.warns):
         is_strict = isinstance(clause.origin, Rule) and len(clause.origin.columns) == 1 and allows_none(clause)
+        if clause.kind.compares:
+            continue
         if clause.is_checkable and (is_strict or isinstance(clause.origin, Check) or clause.kind is kinds.TYPE):
             found += demands_of(clause, ledger.label(clause))
     found = [

@@ -30,7 +30,11 @@ _ONLY_WARNS = "it only warns, and this format would refuse the data"
 _CONTAINERS = {Kind.ARRAY: "array", Kind.STRUCT: "object", Kind.MAP: "object"}
 _LACKED_OPTIONS = {
     **dict.fromkeys(("filter", "window"), ON_EVERY_ROW),
-    **{name: "only dbt runs it" for name, change in CHANGE_CLASSES.items() if change is ChangeClass.PROMISE},
+    **{
+        name: "only dbt runs it"
+        for name, change in CHANGE_CLASSES.items()
+        if change is ChangeClass.PROMISE and name not in kinds.KINDS
+    },
 }
 
 
@@ -152,6 +156,7 @@ class Ledger:
             is_counted = clause.kind in (kinds.COLUMN, kinds.TYPE, kinds.ROW_COUNT_CHANGE) or is_misspelt
             if _needs_a_check(clause) or not is_counted:
                 why = "it is written for another engine" if clause.kind is kinds.CUSTOM else clause.problem
+                why = why or ("only the gate has the table as it was before a build" if clause.kind.compares else None)
                 is_soft = clause.warns and not isinstance(clause.origin, Rule | ServiceLevel)
                 yield self.label(clause), why or (_ONLY_WARNS if is_soft else None)
         for clause in contract_clauses(self.contract):

@@ -58,6 +58,7 @@ class ClauseKind:
     measures: str = "value"  # or characters, items, properties
     sees: Sees = Sees.VALUE
     zoned: bool = False  # a time among its limits is in the column's `defaultTimezone`
+    compares: bool = False  # it compares with the published table, so only a gate can check it
 
     def __repr__(self) -> str:
         return self.keyword

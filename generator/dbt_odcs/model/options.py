@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from dbt_odcs.model.durations import Duration
+from dbt_odcs.model.transitions import Transitions
 
 
 class ChangeClass(Enum):
@@ -78,6 +79,9 @@ class Options:
     grant_roles: bool | None = _option("contract object", ChangeClass.GUARD)
     filter: str | None = _option("contract object", ChangeClass.ROWS)
     max_row_change: Decimal | str | None = _option("contract object", ChangeClass.PROMISE)
+    transitions: Transitions | None = _option("property", ChangeClass.PROMISE)
+    immutable: bool | None = _option("property", ChangeClass.PROMISE)
+    deletes: str | None = _option("contract object", ChangeClass.PROMISE)
     constraints: tuple[Mapping[str, Any], ...] = _option("object property", ChangeClass.PROMISE, tuple)
     compare_to: CompareTo | None = _option("sla", ChangeClass.PROMISE)
     severity: str | Mapping[str, str] | None = _option("property", ChangeClass.GUARD)
@@ -115,6 +119,7 @@ class Options:
 # The options that take one of a few words.
 CHOICES = {
     "compatibility": ("full", "forward", "backward", "none", "consumers"),
+    "deletes": ("forbid", "allow"),
     "extra_columns": ("forbid", "allow"),
     "mask": ("hash",),
     "on_violation": ("fail", "block", "quarantine"),
@@ -135,6 +140,8 @@ def _plain(value: Any) -> Any:
         name, version, source, project = value.node
         parts = {"source": source, "table" if source else "model": name, "version": version, "project": project}
         return {**{key: part for key, part in parts.items() if part}, "columns": value.columns}
+    if isinstance(value, Transitions):
+        return dict(value.arrows)
     if isinstance(value, Window):
         return {"column": value.column, "last": value.last}
     if isinstance(value, Source):

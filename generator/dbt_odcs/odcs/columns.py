@@ -9,6 +9,7 @@ from dbt_odcs.diagnostics import suggest
 from dbt_odcs.model import Attribute, Check, Column, ColumnPath, DataType, Kind, Options, Skipped, path_text
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
 from dbt_odcs.model.types import NESTED, WAREHOUSE_ONLY, logical_type_of
+from dbt_odcs.odcs.change_promises import change_checks, check_named_values
 from dbt_odcs.odcs.column_checks import read_checks
 from dbt_odcs.odcs.document import Map, Seq, to_data
 from dbt_odcs.odcs.elements import read_attributes, read_common
@@ -64,6 +65,10 @@ class ColumnReader:
         if declared.kind in NESTED and not (declared.element or declared.fields) and declared.kind is not Kind.JSON:
             guessed = guessed or not children or any(child.guessed for child in children)
         checks, skipped, described = read_checks(fields, options, type_, logical_type)
+        checks += change_checks(common["options"], common["locations"])
+        rules = read_rules(fields, path, ())
+        if common["options"].transitions:
+            check_named_values(common["options"].transitions, checks, rules, fields.diagnostics)
         common["attributes"] |= attributes | described
         common["locations"] = options.node.key_at | common["locations"]
         in_primary_key = bool(fields.flag("primaryKey"))
@@ -85,7 +90,7 @@ class ColumnReader:
             logical_type=logical_type,
             physical_type=fields.text("physicalType"),
             checks=_with_severity(checks, common["options"], fields, options),
-            rules=read_rules(fields, path, ()),
+            rules=rules,
             in_primary_key=in_primary_key and len(path) == 1,
             classification=fields.lenient().text("classification"),
             critical=bool(fields.flag("criticalDataElement")),

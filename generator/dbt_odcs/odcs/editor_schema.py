@@ -43,6 +43,10 @@ def _holder(scope: str, parts: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _option(name: str, type_: Any) -> Mapping[str, Any]:
+    if name == "transitions":
+        value = {"type": ["string", "number", "boolean"]}
+        ends = {"anyOf": [value, {"type": "null"}, {"type": "array", "items": value}]}
+        return {"type": "object", "minProperties": 1, "additionalProperties": ends}
     if name == "severity":
         level = {"enum": ["error", *sorted(WARNING_SEVERITIES)]}
         return {"anyOf": [level, {"type": "object", "additionalProperties": level}]}

@@ -23,7 +23,7 @@ class Common(TypedDict):
 def read_common(fields: Fields, scope: str) -> Common:
     attributes, skipped = read_attributes(fields, scope)
     options: dict[str, Any] = {}
-    custom = {}
+    custom, locations = {}, fields.node.key_at
     for entry in fields.mappings("customProperties"):
         name = entry.text("property")
         if name is None:
@@ -36,6 +36,7 @@ def read_common(fields: Fields, scope: str) -> Common:
             custom[name] = Attribute(to_data(entry.node.get("value")), entry.at)
         elif entry.require("value") and (value := entry.mapping("value")):
             options |= read_options(value, scope)
+            locations = locations | {f"option {key}": value.where(key) for key in value.node}
     return Common(
         at=fields.at,
         tags=fields.lenient().names("tags"),
@@ -43,7 +44,7 @@ def read_common(fields: Fields, scope: str) -> Common:
         custom=custom,
         attributes=attributes,
         skipped=skipped,
-        locations=fields.node.key_at,
+        locations=locations,
     )
 
 

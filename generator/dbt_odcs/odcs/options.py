@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Duration
 from dbt_odcs.model.options import CHOICES, CompareTo, Expects, NodeRef, Source, Window, options_in
+from dbt_odcs.model.transitions import Transitions
 from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import Fields, parse_limit
@@ -95,6 +97,22 @@ def _compare_to(fields: Fields, key: str) -> CompareTo | None:
     return CompareTo(node, columns)
 
 
+def _transitions(fields: Fields, key: str) -> Transitions | None:
+    if not isinstance(fields.node[key], Map) or not fields.node[key]:
+        fields.wrong(key, "a mapping of each value to the next ones", "Write it as `{placed: [paid, lost]}`.")
+        return None
+    arrows, locations = Fields(fields.node[key], fields.diagnostics), dict[str, Location]()
+    for start in arrows.node:
+        locations.setdefault(start, arrows.where(start))
+        for end, at in arrows.items(start):
+            if end is None:
+                hint = "Remove it. Null may become any value, and no value may become null."
+                fields.diagnostics.error(at, "invalid-value", f"`{start}` cannot move to null", hint)
+            elif isinstance(end, str):
+                locations.setdefault(str(end), at)
+    return Transitions(tuple((start, tuple(dict.fromkeys(arrows.texts(start)))) for start in arrows.node), locations)
+
+
 def _expects(fields: Fields, key: str) -> Expects | None:
     named = fields.mapping(key)
     if named is None:
@@ -145,6 +163,8 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "expects": _expects,
     "served_from": Fields.count,
     "max_row_change": _percent,
+    "transitions": _transitions,
+    "immutable": Fields.flag,
     "warn_after": _duration,
     "compare_to": _compare_to,
     "description": Fields.verbatim,

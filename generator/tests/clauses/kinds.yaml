@@ -161,3 +161,18 @@ endDate:
   levels: [{property: endOfLife, value: 2040-01-31}]
   removal: end-date-later
   kept_by: []
+transitions:
+  key: true
+  property: {customProperties: [{property: dbt, value: {transitions: {1: [2]}}}]}
+  removal: constraint-loosened
+  kept_by: []
+immutable:
+  key: true
+  property: {customProperties: [{property: dbt, value: {immutable: true}}]}
+  removal: constraint-loosened
+  kept_by: []
+deletes:
+  key: true
+  object: {customProperties: [{property: dbt, value: {deletes: forbid}}]}
+  removal: constraint-loosened
+  kept_by: []

@@ -28,7 +28,7 @@ def document(kind, has_clause=True, version="1.0.0"):
     example = EXAMPLES[kind.keyword]
     own = example if has_clause else {}
     columns = [
-        {"name": "id", "physicalType": "integer"},
+        {"name": "id", "physicalType": "integer", "primaryKey": example.get("key", False)},
         {"name": "v", "physicalType": example.get("type", "integer"), **own.get("property", {})},
         *own.get("more", []),
     ]

@@ -1,6 +1,6 @@
 {#- Stands in for the tool that copies the storefront's checkouts into the warehouse: 1,000 rows, the newest from now.
-    Variables stage an incident: `hours_behind` stalls the copy, `lost_totals_percent` drops totals, and `checkouts`
-    adds rows, the first of them paid with a voucher. -#}
+    Variables stage an incident: `hours_behind` stalls the copy, `lost_totals_percent` drops totals, `reopened` sets
+    old checkouts back to placed, and `checkouts` adds rows, the first of them paid with a voucher. -#}
 {% macro load_storefront() %}
   {% set checkouts = var('checkouts', 1000) %}
   create schema if not exists storefront;
@@ -13,7 +13,8 @@
     10000 + n,
     'customer' || (n * 7 % 240) || '@example.com',
     case n * 7 % 240 % 4 when 0 then 'DE' when 1 then 'FR' when 2 then 'GB' else 'US' end,
-    case when n % 25 = 0 then 'cancelled' when n > 980 then 'placed' when n > 900 then 'shipped' else 'delivered' end,
+    case when n % 25 = 0 then 'cancelled' when n > 980 or n <= {{ var('reopened', 0) }} then 'placed'
+      when n > 900 then 'shipped' else 'delivered' end,
     case when n % 100 >= {{ var('lost_totals_percent', 0) }} then 499 + n * 3571 % 24000 end,
     case when n = 1001 then 'voucher' when n % 5 = 0 then 'transfer' when n % 5 = 1 then 'wallet' else 'card' end,
     now() - ({{ checkouts }} - n) * interval '40 minutes' - interval '{{ var("hours_behind", 0) }} hours'

@@ -40,6 +40,8 @@ def compare_constraints(site: Site, old: Checked, new: Checked, retyped: bool) -
             rule = rulebook.CONSTRAINT_LOOSENED if olds else rulebook.CONSTRAINT_TIGHTENED
             if not (retyped and (olds + news)[0].implied_by):
                 site.add(rule, new.column.where(keyword), keyword, *(c[0].value if c else None for c in (olds, news)))
+        elif kind is kinds.TRANSITIONS:
+            _compare_moves(site, olds[0], news[0])
         elif kind.tighter is Tighter.SUBSET:
             _compare_enum(site, olds[0], news[0], new.column.type.kind)
         elif olds[0].value != news[0].value and not (retyped and news[0].implied_by):
@@ -93,6 +95,14 @@ def _compare_enum(site: Site, before: Check, after: Check, kind: Kind) -> None:
         site.add(rulebook.ENUM_VALUE_REMOVED, after.at, "", gone, None)
     if come := [value for key, value in new.items() if key not in old]:
         site.add(rulebook.ENUM_VALUE_ADDED, after.at, "", None, come)
+
+
+def _compare_moves(site: Site, before: Check, after: Check) -> None:
+    """By the moves that the arrows allow in any number of steps, so a shortcut changes nothing."""
+    old, new = before.value.moves(), after.value.moves()
+    for rule, moves in ((rulebook.CONSTRAINT_TIGHTENED, old - new), (rulebook.CONSTRAINT_LOOSENED, new - old)):
+        if moves:
+            site.add(rule, after.at, "transitions", str(before.value), str(after.value))
 
 
 def _compare_limit(site: Site, old: Checked, new: Checked, keyword: str, retyped: bool) -> None:

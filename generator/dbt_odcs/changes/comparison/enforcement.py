@@ -32,6 +32,8 @@ _COMPARED_ELSEWHERE = (
     "data_type",
     "internal",
     "severity",
+    "transitions",
+    "immutable",
 )
 
 
@@ -173,6 +175,9 @@ def _rules_for(name: str, before: Any, after: Any, terms: Terms) -> Iterator[Cha
         olds, news = (set(map(canonical, each)) for each in (before, after))
         yield from [rulebook.CONSTRAINT_LOOSENED] * bool(olds - news)
         yield from [rulebook.CONSTRAINT_TIGHTENED] * bool(news - olds)
+    elif name == "deletes":
+        if "forbid" in (before, after):
+            yield rulebook.CONSTRAINT_TIGHTENED if after == "forbid" else rulebook.CONSTRAINT_LOOSENED
     elif name == "masked_view":
         yield from [rulebook.OBJECT_REMOVED] * bool(before and not after)
     elif name == "mask":  # a hash tells more than a null, and readers may join on it

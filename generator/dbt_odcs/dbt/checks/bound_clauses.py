@@ -41,6 +41,10 @@ class BoundClause:
         return self.arguments.get("check") == ROW_RULE
 
     @property
+    def needs_gate(self) -> bool:
+        return self.clause.kind.compares or "previous" in self.arguments
+
+    @property
     def column(self) -> str | None:
         """The column on which its own tests stand."""
         paths = self.clause.columns
@@ -157,6 +161,7 @@ def _sql(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str
         **({"condition": condition.sql} if condition else {"query": prepared.query}),
         "column": column_argument(clause.columns[0]) if clause.columns else None,
         "tables": {key: call_of(ref) for key, ref in prepared.tables.items()},
+        "previous": prepared.reads_previous or None,
         "sensitive": prepared.returns_secret or None,
         # The macros would read `${` as the start of a variable.
         "description": " ".join(clause.origin.description.replace("${", "$ {").split()).rstrip(".") or None,
@@ -164,6 +169,18 @@ def _sql(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str
     checked = replace(clause, scope=row_scope(node.table)) if condition else clause
     reads = tuple(prepared.tables.values())
     return BoundClause(checked, "quality", without_empty(arguments) | _limits(clause, context), reads)
+
+
+def _change(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
+    transitions = clause.limits.get("value")
+    arguments = {
+        "check": clause.kind.keyword,
+        "column": column_argument(clause.columns[0]) if clause.columns else None,
+        "key": list(node.table.primary_key),
+        "moves": transitions and [{"from": start, "to": ends} for start, ends in transitions.reachable().items()],
+        "severity": "warn" if clause.warns else None,
+    }
+    return BoundClause(clause, "quality", without_empty(arguments) | _label(clause))
 
 
 def _relationship(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str:
@@ -214,6 +231,9 @@ _BINDERS: dict[ClauseKind, Callable[[Clause, BoundNode, Context], BoundClause | 
     kinds.TYPE: _type,
     kinds.RELATIONSHIP: _relationship,
     kinds.SQL: _sql,
+    kinds.TRANSITIONS: _change,
+    kinds.IMMUTABLE: _change,
+    kinds.DELETES: _change,
     kinds.CUSTOM: _custom,
     kinds.COMPLETENESS: _completeness,
     kinds.ARRIVED: _arrived,

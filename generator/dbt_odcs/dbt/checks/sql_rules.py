@@ -25,11 +25,13 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 _OBJECT = r"\$?\{\s*(?:object|table|model)\s*\}"
 _PROPERTY = r"\$?\{\s*(?:property|column|field)\s*\}"
+_PREVIOUS = r"\$?\{\s*previous\s*\}"
 _PIECE = re.compile(
     "|".join(
         [
             rf"(?P<object>{_OBJECT}|\"{_OBJECT}\"|`{_OBJECT}`)",
             rf"(?P<property>{_PROPERTY}|\"{_PROPERTY}\"|`{_PROPERTY}`)",
+            rf"(?P<previous>{_PREVIOUS}|\"{_PREVIOUS}\"|`{_PREVIOUS}`)",
             r"(?P<place>[\"`]?\$?\{(?:schema|dataset|database|catalog|project)\}[\"`]?\.)",
             r"(?P<variable>\$\{\w+(?::-[^}]*)?\})",
             r"(?P<jinja>\{\{\s*[A-Za-z_].*?\}\}|\{%.*?%\})",
@@ -57,6 +59,7 @@ class Prepared(NamedTuple):
     query: str  # with `{object}`, `{property}`, and each key of `tables` in braces
     tables: dict[str, NodeRef]
     returns_secret: bool
+    reads_previous: bool  # it holds `{previous}`, the table as it was published before the build
     row_condition: RowCondition | None  # where the query only counts the rows that meet it
 
 
@@ -65,7 +68,7 @@ class _Refused(Exception):
 
 
 class _NamesItselfTwice(_Refused):
-    hint = "For a self-join, write `{object}` both times. A rule cannot read the published table (`{previous}`) yet."
+    hint = "To compare with the published table, write `{previous}`. For a self-join, write `{object}` both times."
 
 
 class _Unenforceable(Exception):
@@ -94,6 +97,7 @@ class _Rewriter:
     edits: dict[int, tuple[int, str]] = field(default_factory=dict)  # start: end, replacement
     placeholders: dict[int, NodeRef] = field(default_factory=dict)  # by start
     tables: dict[str, NodeRef] = field(default_factory=dict)
+    previous: dict[int, int] = field(default_factory=dict)  # the start and end of each `{previous}`
     schema_placeholders: list[re.Match[str]] = field(default_factory=list)
     own_names: dict[str, str] = field(default_factory=dict)  # how the query names its own table, by schema
 
@@ -115,11 +119,11 @@ class _Rewriter:
                 pieces += [self.query[position:start], replacement]
                 position = end
         query = ("".join(pieces) + self.query[position:]).strip()
-        return Prepared(query, self.tables, self._check_secrets(tree), self._row_condition(query))
+        return Prepared(query, self.tables, self._check_secrets(tree), bool(self.previous), self._row_condition(query))
 
     def _row_condition(self, query: str) -> RowCondition | None:
         is_in_an_array = any(REPEATED_STEPS.intersection(path) for path in self.rule.columns)
-        if self.tables or (is_in_an_array and "{property}" in query):
+        if self.tables or self.previous or (is_in_an_array and "{property}" in query):
             return None
         try:
             tree, dialect = self._parse(with_plain_names(query))
@@ -157,6 +161,9 @@ class _Rewriter:
         if kind in ("object", "jinja"):
             self.placeholders[piece.start()] = ref = self.node.ref if kind == "object" else self._called(text)
             replacement = _alias(ref)  # as a column's qualifier; a table reference is edited again later
+        elif kind == "previous":
+            self.previous[piece.start()] = piece.end()
+            replacement = "previous"  # as a column's qualifier
         elif kind == "property":
             replacement = self._property("{property}")
         elif kind == "text":
@@ -221,6 +228,9 @@ class _Rewriter:
         if "start" not in first or "start" not in name:
             return
         start, end = name["start"], name["end"] + 1
+        if self.previous.get(start) == end:
+            self.edits[first["start"]] = (end, "{previous}" if table.alias else "{previous} as previous")
+            return
         written = self.query[start:end]
         ref = self.placeholders.get(start) if set(table.name) == {"x"} else None
         if ref and self.edits[start][0] != end:

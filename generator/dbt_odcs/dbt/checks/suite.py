@@ -18,6 +18,7 @@ _LONGEST_TEST_NAME = 50  # --store-failures makes a table of it, and Postgres al
 # A failing test that refs a second node does not skip the first one's children, so such checks stay out of the scan.
 _ALONE = (kinds.RELATIONSHIP, kinds.SQL, kinds.ARRIVED, kinds.FRESHNESS, kinds.FREQUENCY)
 _RULES = "rules"  # the test of the row rules, which hold SQL that a person wrote
+_CHANGES = "changes"  # the test that reports what the gate found of the promises about change
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,7 +62,7 @@ def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
         is_plain = key == macro or (
             macro == "freshness" and not by_clause and all(test.macro != macro for test in tests)
         )
-        purpose = _RULES if key == _RULES else macro.removeprefix("contract_") if is_plain else members[0].clause.id
+        purpose = macro.removeprefix("contract_") if is_plain else key if isinstance(key, str) else members[0].clause.id
         name = _name(node, purpose, taken)
         columns = {path[0] for path in members[0].clause.columns} if by_clause and not is_plain else set()
         column = columns.pop() if len(columns) == 1 else None
@@ -75,6 +76,8 @@ def _group(bound: BoundClause, by_clause: bool) -> object:
         return bound
     if bound.is_row_rule:
         return _RULES
+    if bound.clause.kind.compares:
+        return _CHANGES
     return bound if bound.clause.kind in _ALONE else bound.macro
 
 
@@ -94,7 +97,7 @@ def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> M
     if kind is kinds.SQL and not members[0].is_row_rule:
         return {"checks": [members[0].arguments]}
     entries = {"checks" if macro == "quality" else "columns": [OneLine(each.arguments) for each in members]}
-    scope = row_scope(node.table)
+    scope = members[0].clause.scope if kind.compares else row_scope(node.table)
     if scope is None:
         return entries
     column = scope.column

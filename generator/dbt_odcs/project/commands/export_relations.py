@@ -74,6 +74,8 @@ class DbtRelations:
         prepared = prepare_query(rule, node, replace(self._context, diagnostics=refusals))
         if prepared is None or isinstance(prepared, str):
             raise Inexpressible(prepared or refusals[0].message)
+        if prepared.reads_previous:
+            raise Inexpressible("only the gate has the table as it was before a build")
         return prepared
 
     def row_condition(self, table: Table, rule: Rule, column: str) -> RowCondition | None:
