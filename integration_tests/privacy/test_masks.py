@@ -53,7 +53,7 @@ def test_policy_tags_reach_the_table_its_struct_and_its_side_tables(new_project,
     tagged = {
         re.sub("__odcs_\\w+", "__stage", path) for path, tag in project.warehouse.sql("show policy tags") if tag == TAG
     }
-    tables = ("plain", "sifted", "sifted__stage", "sifted__quarantine_next")
+    tables = ("plain", "sifted", "sifted__stage", "sifted__quarantine")
     assert tagged == {f"{table}.{column}" for table in tables for column in ("email", "home.street")}
     own = [path for path, tag in project.warehouse.sql("show policy tags") if tag != TAG]
     assert {re.sub("__odcs_\\w+", "__stage", path).lower() for path in own} == {f"{table}.spot.lat" for table in tables}
@@ -65,7 +65,7 @@ def test_policy_tags_reach_the_table_its_struct_and_its_side_tables(new_project,
 def test_a_masking_policy_is_in_the_tables_definition_and_on_its_side_tables(new_project, system):
     project = build(new_project, system, ["plain", "sifted", "blinded"], expect=1)
     assert re.search(r"table \S+\.plain \([^;]*? email \w+ with masking policy governance.mask_string", project.sent)
-    for table in (r"sifted__odcs_\w+", "sifted__quarantine_next"):
+    for table in (r"sifted__odcs_\w+", "sifted__quarantine"):
         assert re.search(rf"{table} modify column email set masking policy governance.mask_string force", project.sent)
     # A stage that dbt itself sees masked is never published.
     assert "dbt's own role sees EMAIL of blinded masked" in project.ran.output
@@ -75,7 +75,7 @@ def test_a_masking_policy_is_in_the_tables_definition_and_on_its_side_tables(new
 @pytest.mark.parametrize("system", on("databricks"))
 def test_column_masks_and_tags_reach_the_table_and_its_side_tables(new_project, system):
     project = build(new_project, system, ["sifted"])
-    for table in ("sifted", r"sifted__odcs_\w+", "sifted__quarantine_next"):
+    for table in ("sifted", r"sifted__odcs_\w+", "sifted__quarantine"):
         assert re.search(rf"{table} alter column email set mask main.governance.mask_string", project.sent)
         assert re.search(rf"{table} alter column email set tags \('class' = 'restricted'\)", project.sent)
 
@@ -90,6 +90,8 @@ def test_side_tables_on_snowflake_get_the_row_policy_and_lose_every_other_grante
     load(project, [(1, 5, 1), (2, -5, 1)])
     assert "dbt's own role sees the rows of blinded filtered" in project.dbt("run", expect=1).output
     assert not [name for name in tables_of(project) if name.startswith("blinded")]
+    project.dbt("run", "--select", "orders")
+    assert re.search(r"orders__quarantine drop row access policy \S+, add row access policy by_day", sent(project))
     for table in (r"orders__odcs_\w+", r"orders__quarantine\w*"):
         assert re.search(rf"{table} add row access policy by_day on \(day\)", sent(project))
         assert re.search(rf"{table} set tag class = 'high'", sent(project))
@@ -107,8 +109,12 @@ def test_databricks_filters_side_tables_and_masks_materialized_views_and_streami
         project.write(f"models/{kind}.sql", f"{{{{ config(materialized='{kind}') }}}} select 'a' as email")
         project.write(f"contracts/{kind}.yaml", contract(kind, [EMAIL]))
     assert "sensitive-exposed" not in project.generate().stderr
+    own_schema = {"holding_schema": "{schema}", "on_violation": "block", "grant_roles": True}
+    add_model(project, "granted", keys={"roles": [{"role": "support", "access": "read"}]}, **own_schema)
+    project.generate()
     load(project, [(1, 5, 1), (2, -5, 1)])
-    project.dbt("run")
+    assert "The rejected rows were not kept" in project.dbt("run", expect=1).output
+    assert not [name for name in tables_of(project) if name.startswith("granted")]
     function = f"spark_catalog.{project.warehouse.schema}.by_day"
     for table in (r"_held.orders__odcs_\w+", r"_held.orders__quarantine\w*"):
         assert re.search(rf"{table} set row filter {function} on \(day\)", sent(project))

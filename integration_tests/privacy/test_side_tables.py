@@ -36,3 +36,10 @@ def test_side_tables_lose_the_readers_that_their_model_loses(new_project, system
     build(kept, removed)
     assert readers("plain__quarantine") == readers("blocked__rejected") == {kept, removed}
     assert readers("by_hand__quarantine") == set(roles)
+
+    sql(f"revoke all on {schema}.by_hand from {removed}, {group}, public")
+    sql(f"revoke all on {schema}.plain from public")  # dbt's own revoke fails on PUBLIC
+    load(project, [(3, 5, 1), (4, -5, 1)])
+    build(kept)
+    assert readers("plain__quarantine") == readers("blocked__rejected") == {kept}
+    assert readers("by_hand__quarantine") == {kept, loader}

@@ -19,10 +19,15 @@
   {% do dbt_odcs._revoke_from_others(table, readers) if readers is not none %}
 
   {% set masks, policies = dbt_odcs._masks(node, table), dbt_odcs._table_policies(node) %}
-  {% if not (masks or policies) %}{% do return(none) %}{% endif %}
+  {% set columns = [] %}
+  {% for name in (dbt_odcs._live_columns(table) if policies else []) if not (name | lower).startswith('odcs_') %}
+    {% do columns.append(name) %}
+  {% endfor %}
+  {#- A stage of row hashes has none of the model's columns, which a row policy would read. #}
+  {% if not (masks or columns) %}{% do return(none) %}{% endif %}
   {% set is_first_stage = not job.stages and '__odcs_' in table.identifier | lower %}
   {#- A tag can bring a mask for any column. #}
-  {% set watched = dbt_odcs._live_columns(table) if policies and is_first_stage else masks %}
+  {% set watched = columns or masks %}
   {% set before = dbt_odcs._fingerprint(table, watched) if is_first_stage else none %}
   {% do adapter.dispatch('_apply_masks', 'dbt_odcs')(table, masks, 'table') if masks %}
   {% do adapter.dispatch('_apply_table_policies', 'dbt_odcs')(table, policies, job.table) if policies %}

@@ -73,6 +73,7 @@
   {% elif job.node.resource_type == 'model' and not job.is_clone %}
     {% do dbt_odcs._prepare_unstaged(job.node, true) %}
   {% endif %}
+  {% do dbt_odcs._select_in_table_order(job) if job.merges and target.type in ('databricks', 'snowflake') %}
   {% do dbt_odcs._quiet_errors(job) if job.is_protected %}
   {% do job.update(step='audited') %}
   {% do dbt_odcs._publish_collected(job) if job.batches and job.batches.collected %}
@@ -116,13 +117,13 @@
 {#- Until one of dbt's statements has read the stage, `main` would publish rows that were not audited. -#}
 {% macro _publishing_sql(job, name, text) %}
   {% if job.answers and name in job.answers %}{% do return(job.answers.pop(name)) %}{% endif %}
-  {% set swapped = dbt_odcs._replace_model_sql(text, job.sql, job.select) if job.is_staged else none %}
+  {% set swapped = dbt_odcs._replace_model_sql(text, job.sql, job.select) if job.is_staged or job.select else none %}
   {% if name == 'main' and job.publishes_nothing %}
     {% do job.update(step='swapped') if job.step == 'audited' %}
     {% do return('select 1 as one') %}
   {% elif swapped and job.step == 'audited' %}
     {% do job.update(step='swapped') %}
-  {% elif name == 'main' and job.is_staged and job.step == 'audited' %}
+  {% elif name == 'main' and (job.is_staged or job.select) and job.step == 'audited' %}
     {% do dbt_odcs._refuse_unswapped(job) %}
   {% endif %}
 

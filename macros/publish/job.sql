@@ -14,6 +14,7 @@
       is_staged        the model's SQL goes to a stage, and dbt publishes from there
       is_protected     the model has sensitive columns, masks or grants
       sql, pre_hooks, batch, is_last, is_clone, is_empty, runs_tests    see `_build_context`
+    `_stage` adds `written`, if the adapter writes only the rows that meet that condition.
     `_use_stage` adds:
       stage, staged    the table of new rows, and its columns with their types
       columns, selected    the types as published, and the columns that publishing rounds

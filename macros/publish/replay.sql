@@ -64,7 +64,8 @@
 {#- Adds the held rows that meet the conditions, but for those that would overwrite a newer row. -#}
 {% macro _add_replayed(job, conditions) %}
   {% set rows, expired = dbt_odcs._earlier_held(job), dbt_odcs._is_expired() %}
-  {% set chosen = conditions + (['not (' ~ expired ~ ')'] if expired else []) %}
+  {% set chosen = conditions + (['not (' ~ expired ~ ')'] if expired else [])
+    + ([job.written] if job.written else []) %}
   {% set overtaken = '(' ~ dbt_odcs._overtaken_hashes(job) ~ ')' if job.merges else none %}
   {% set is_overtaken = dbt_odcs._has_hash(job, 'odcs_hash', overtaken, 'odcs_overtaken') if overtaken %}
   {% do job.update(overtaken=job.overtaken + dbt_odcs._count(rows, chosen + [is_overtaken])) if overtaken %}
@@ -127,6 +128,12 @@
     {% do lines.append('  ' ~ job.overtaken
       ~ ' held row(s) were not replayed, as a newer row with the same key has been published. '
       ~ 'Delete them from ' ~ job.quarantine ~ ', or set their odcs_published_hash to null to replay them anyway.') %}
+  {% endif %}
+  {% set outside = dbt_odcs._count(job.quarantine, ['not ' ~ job.written]) if job.written else 0 %}
+  {% if outside %}
+    {% do lines.append('  ' ~ outside ~ ' held row(s) were not replayed, as dbt writes only the rows within the '
+      ~ "model's " ~ ('partitions' if target.type == 'bigquery' else 'incremental_predicates')
+      ~ '. Widen those for one run, and replay again.') %}
   {% endif %}
   {% set readers = dbt_odcs._incremental_readers(job.node) if released else [] %}
   {% if readers %}

@@ -1,8 +1,9 @@
 {#- Runs the model's SQL, once, into a table with the types that it selects. -#}
 {% macro _stage(job) %}
   {% set trims = job.merges and job.batches and job.warehouse.microbatch_trims %}
-  {% set rows = 'select * from (\n' ~ job.sql ~ '\n) as odcs_selected where ' ~ dbt_odcs._in_batch(job) if trims
-    else job.sql %}
+  {% do job.update(written=dbt_odcs._is_written(job)) if job.merges and target.type in ('bigquery', 'databricks') %}
+  {% set kept = dbt_odcs._in_batch(job) if trims else job.written %}
+  {% set rows = 'select * from (\n' ~ job.sql ~ '\n) as DBT_INTERNAL_DEST where ' ~ kept if kept else job.sql %}
   {% do job.update(staged_sql=rows) %}
   {% do dbt_odcs._use_stage(job, dbt_odcs._new_stage(job, rows, config.get('sql_header'))) %}
   {% if job.is_trial %}{% do return(none) %}{% endif %}

@@ -180,7 +180,7 @@ def _render(groups: Sequence[Sequence[Suite]], gates: Sequence[Gate], context: C
             )
     for node in context.nodes:
         files |= masked_view_files(node, context)
-    files |= macro_file(files, facts, context.diagnostics)
+    files |= macro_file(files, context)
     sources = [suite for suites in groups for suite in suites if suite.node.source and not suite.node.unchecked]
     for key, entries, origins in (
         ("groups", *group_entries(built, facts)),

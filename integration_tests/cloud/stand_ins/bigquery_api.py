@@ -17,6 +17,8 @@ _TAGGED = set()  # each table and leaf column that was given a policy tag, and t
 def _job(request):
     job, columns, rows = {**request, "status": {"state": "DONE"}, "statistics": {"query": {}}}, [], []
     try:
+        if "copy" in request["configuration"]:
+            return _copy_partition(job)
         columns, rows = execute(request["configuration"]["query"]["query"])
     except Exception as error:
         fault = {"reason": "invalidQuery", "message": str(error)}
@@ -29,6 +31,18 @@ def _job(request):
         "rows": [{"f": [{"v": cell(value, type_)} for value, type_ in _typed(row, columns)]} for row in rows],
     }
     _JOBS[job["jobReference"]["jobId"]] = {"jobs": job, "queries": result}
+    return job
+
+
+def _copy_partition(job):
+    """Of a table that is partitioned by a date."""
+    copy = job["configuration"]["copy"]
+    (source,), target = copy["sourceTables"], copy["destinationTable"]
+    (name, day), other = target["tableId"].split("$"), source["tableId"].split("$")[0]
+    is_in = f"format_date('%Y%m%d', {TABLES[target['datasetId'], name].partition}) = '{day}'"
+    execute(f"delete from {target['datasetId']}.{name} where {is_in}")
+    execute(f"insert into {target['datasetId']}.{name} select * from {source['datasetId']}.{other} where {is_in}")
+    _JOBS[job["jobReference"]["jobId"]] = {"jobs": job}
     return job
 
 

@@ -129,8 +129,12 @@ def _create(key, found):
 
 def _insert(key, found):
     columns, rows = _query(found["select"])
-    assert columns == TABLES[key].columns, "The inserted columns or their types differ from the table's"
-    TABLES[key].rows += rows
+    own = [name for name, _ in TABLES[key].columns]
+    listed = re.findall(r"[^`,\s][^`,]*", found["names"] or "") or own
+    given = dict(zip(listed, (type_ for _, type_ in columns), strict=True))
+    assert given == dict(TABLES[key].columns), "The inserted columns or their types differ from the table's"
+    for row in rows:
+        TABLES[key].rows.append(type(row)(cell=[row.cell[listed.index(name)] for name in own]))
 
 
 def _rewrite(key, select):
@@ -157,9 +161,12 @@ def _drop(key, _):
 
 _STATEMENTS = {
     rf"create (?:or replace )?(?P<kind>table|view) {_TABLE}(?P<head>.*?)\sas\s*(?P<select>[(sw].*)": _create,
-    rf"insert into {_TABLE} \(.*?\)(?P<select>.*)": _insert,
-    rf"delete\s+from {_TABLE}\s+where (?P<where>.*)": lambda key, found: _rewrite(
-        key, f"select * from THIS where ({found['where']}) is not true"
+    rf"insert into {_TABLE} (?:\((?P<names>.*?)\))?(?P<select>.*)": _insert,
+    rf"update {_TABLE} set (?P<name>\w+) = (?P<value>'.*?') where (?P<where>.*)": lambda key, found: _rewrite(
+        key, "select * replace (if({where}, {value}, {name}) as {name}) from THIS".format(**found.groupdict())
+    ),
+    rf"delete\s+from {_TABLE}(?P<alias> as \w+)?\s+where (?P<where>.*)": lambda key, found: _rewrite(
+        key, f"select * from THIS{found['alias'] or ''} where ({found['where']}) is not true"
     ),
     rf"alter table {_TABLE} add column (?P<name>`.*?`|\w+) (?P<type>.*)": lambda key, found: _rewrite(
         key, f"select *, cast(null as {found['type']}) as {found['name']} from THIS"

@@ -42,10 +42,36 @@ def _answer(sql):
     if found := re.match(r"(?i)create or replace table (\S+)", sql):
         spark.sql(f"drop table if exists {found[1]}")
         sql = f"create table {found[1]}{sql[found.end() :]}"
+    if found := re.match(r"(?is)insert into (\S+)(?: by name)?\s+replace where (.*)\stable (\S+)", sql):
+        # By position, as on a cluster before runtime 18.
+        _replace_rows(found[1], found[2], f"select * from {found[3]}")
+        return [], []
+    if found := re.match(r"(?is)insert into table (\S+) as target\s+replace on (\(.*?\))\s+(\(.*\) as temp)", sql):
+        _replace_rows(found[1], f"exists (select 1 from {found[3]} where {found[2]})", f"select * from {found[3]}")
+        return [], []
+    if found := re.match(r"(?is)delete from (\S+)( as \w+)? where (.*)", sql):
+        _rewrite(found[1], f"select * from {found[1]}{found[2] or ''} where ({found[3]}) is not true")
+        return [], []
+    if found := re.match(r"(?is)update (\S+) set (\w+) = ('.*?') where (.*)", sql):
+        table, name, value, condition = found.groups()
+        cells = (
+            f"if({condition}, {value}, {name})" if each == name else f"`{each}`" for each in spark.table(table).columns
+        )
+        _rewrite(table, f"select {', '.join(cells)} from {table}")
+        return [], []
     for theirs, ours in _DIFFERENCES.items():
         sql = re.sub(f"(?i){theirs}", ours, sql)
     frame = spark.sql(sql)
     return [(name, re.match(r"\w+", type_)[0]) for name, type_ in frame.dtypes], [*map(tuple, frame.collect())]
+
+
+def _replace_rows(table, condition, select):
+    _rewrite(table, f"select * from {table} as target where ({condition}) is not true union all {select}")
+
+
+def _rewrite(table, select):
+    """Parquet has no `delete` or `update`."""
+    spark.sql(select).localCheckpoint().write.insertInto(table, overwrite=True)
 
 
 def _tables(schema, name=None):

@@ -80,6 +80,10 @@ def _execute_or_refuse(cursor, sql, *arguments, **keywords):
     hiding = r"alter table (\S+) modify column (\S+) set masking policy hide_from_all force"
     sql = re.sub(hiding, r"update \1 set \2 = '***'", sql)
     sql = re.sub(r"with masking policy \S+?(?=,|\s)", "", re.sub(r"alter .* set masking policy .*", "select 1", sql))
+    if overwritten := re.search(r"insert overwrite into (\S+)", sql):
+        _execute(cursor, f"delete from {overwritten[1]}")
+        sql = sql.replace("insert overwrite into", "insert into")
+    sql = re.sub(r"temporary\s+view", "view", sql)  # DuckDB has those only in its own catalog
     sql = _imitate_row_policies(_imitate_grants(sql))
     try:
         return _execute(cursor, _CALL.sub(r"imitated_\1(", sql), *arguments, **keywords)

@@ -5,11 +5,13 @@ import posixpath
 import re
 from collections.abc import Mapping
 
+from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.syntax.escaping import MARK
-from dbt_odcs.dbt.user_project.facts import MACRO_FILE, ProjectFacts
-from dbt_odcs.diagnostics import Diagnostics, Location
+from dbt_odcs.dbt.user_project.facts import MACRO_FILE, is_dynamic
+from dbt_odcs.diagnostics import Location
 
 _NEEDS_FILE = re.compile(r"dbt_odcs\.(gate|protect)\(")
+_BY_POSITION = {"snowflake": ("insert_overwrite",), "databricks": ("replace_where", "microbatch")}
 _HEADER = f"""-- {MARK}. Do not edit. Change the contracts and run generate-dbt.
 -- These let dbt_odcs audit a gated model's rows before dbt publishes them. Other nodes run as they would without them.
 """
@@ -40,13 +42,14 @@ _EDITS = {
 }
 
 
-def macro_file(files: Mapping[str, str], facts: ProjectFacts, diagnostics: Diagnostics) -> dict[str, str]:
-    """The file, if a hook in the generated `files` needs it. It leaves out a macro that the project has itself."""
+def macro_file(files: Mapping[str, str], context: Context) -> dict[str, str]:
+    """The file, if a model or a hook in the generated `files` needs it. It leaves out a macro that the project has."""
+    facts, diagnostics = context.facts, context.diagnostics
     for own in facts.materializations:
         if "dbt_odcs.needs_stage" in own.body:
             message = f"The materialization `{own.kind}` calls `dbt_odcs.needs_stage`, which no longer exists"
             diagnostics.error(Location(own.path), "cannot-gate", message, "Delete that line. The gate needs none.")
-    if not any(map(_NEEDS_FILE.search, files.values())):
+    if not (any(map(_NEEDS_FILE.search, files.values())) or _may_insert_by_position(context)):
         return {}
     for name, (call, edit) in _EDITS.items():
         if name in facts.macros and call not in facts.macros[name]:
@@ -54,3 +57,10 @@ def macro_file(files: Mapping[str, str], facts: ProjectFacts, diagnostics: Diagn
             diagnostics.error(Location(facts.macro_path), "cannot-gate", message, edit)
     blocks = "".join(text for name, text in _OVERRIDES.items() if name not in facts.macros)
     return {posixpath.join(facts.macro_path, MACRO_FILE): _HEADER + blocks} if blocks else {}
+
+
+def _may_insert_by_position(context: Context) -> bool:
+    """The macros then put the rows into the table's order, with or without a gate."""
+    by_position = [name for dialect in context.dialects for name in _BY_POSITION.get(dialect.name, ())]
+    strategies = (node.own_config.get("incremental_strategy") for node in context.nodes if not node.unchecked)
+    return bool(by_position) and any(strategy in by_position or is_dynamic(strategy) for strategy in strategies)

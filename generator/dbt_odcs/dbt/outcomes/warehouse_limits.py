@@ -6,6 +6,7 @@ from typing import Any
 
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.dbt.privacy.masks import field_tags, masks_of
 from dbt_odcs.dbt.user_project.facts import config_levels, is_dynamic
 from dbt_odcs.model.privacy import has_sensitive
 
@@ -32,6 +33,7 @@ def _refusals(node: BoundNode, adapter: str, context: Context) -> Iterator[Refus
         return
     if adapter == "bigquery":
         yield from _on_bigquery(node, config, bool(gates))
+        _warn_of_untagged_moment(node, config, context)
     has_grants = node.table.options.grant_roles or (
         config.get("grants") and has_sensitive(node.table, context.settings)
     )
@@ -60,6 +62,18 @@ def _on_bigquery(node: BoundNode, config: Mapping[str, Any], is_gated: bool) -> 
                     f"`{key}` uses `{used[0]}` of the `sql_header`, which the audit of the rows cannot see",
                     f"Write the expression itself in `{key}`, or {_NO_GATE}.",
                 )
+
+
+def _warn_of_untagged_moment(node: BoundNode, config: Mapping[str, Any], context: Context) -> None:
+    """BigQuery's `create table` takes no policy tag. dbt grants only after the tags are set."""
+    columns = node.table.columns
+    is_tagged = any(
+        "policy_tags" in masks_of(node, each, context) or field_tags(node, each, context) for each in columns
+    )
+    if is_tagged and node.materialization == "table" and not (node.table.options.grant_roles or config.get("grants")):
+        message = f"Each build of `{node.ref}` replaces its table, which then has no policy tags for a moment"
+        hint = "Make it incremental, or give its readers access through `grant_roles` or `grants` and not the dataset."
+        context.diagnostics.warn(node.table.at, "sensitive-exposed", message, hint)
 
 
 def _on_snowflake(node: BoundNode, config: Mapping[str, Any], is_gated: bool, context: Context) -> Iterator[Refusal]:

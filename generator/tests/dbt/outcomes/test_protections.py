@@ -72,6 +72,8 @@ def test_a_classification_in_the_configs_meta_counts(folder):
 def test_a_mask_in_a_propertys_config_is_put_where_dbt_reads_it(folder):
     folder.configure(adapters=["bigquery"])
     write(folder, [{**SALARY, **options(config={"policy_tags": [TAG]})}])
+    assert folder.rules() == ["sensitive-exposed"]  # as each build replaces the table and its tags
+    write(folder, [{**SALARY, **options(config={"policy_tags": [TAG]})}], grant_roles=True)
     assert folder.rules("--strict") == []
     column = folder.model()["columns"][1]
     assert column["policy_tags"] == [TAG] and "policy_tags" not in column["config"]
@@ -175,7 +177,8 @@ def test_a_fields_own_mask_is_applied_or_named(folder, adapter, config, rules):
     folder.configure(adapters=[adapter])
     street = {"name": "street", "physicalType": "string", **options(config=config)}
     write(folder, [{"name": "home", "physicalType": "struct", "properties": [street]}])
-    assert folder.rules() == rules
+    folder.write("models/orders.sql", "{{ config(materialized='incremental') }} select 1")
+    assert [rule for rule in folder.rules() if rule == "sensitive-exposed"] == rules
     assert ("protect()" in str(folder.model()["config"].get("pre_hook"))) == (not rules)
 
 
