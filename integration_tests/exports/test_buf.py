@@ -43,7 +43,7 @@ def buf(folder, *arguments):
 def breaking(tmp_path):
     """Runs `buf breaking`, configured as the docs say, from COLUMNS to other columns."""
     out = export_orders(tmp_path, "protobuf", COLUMNS).out
-    (out / "buf.yaml").write_text(block("guides/exports.md", "buf.yaml"))
+    (out / "buf.yaml").write_text(block("reference/export-formats.md", "buf.yaml"))
     shutil.copytree(out, tmp_path / "before")
 
     def run(columns):
