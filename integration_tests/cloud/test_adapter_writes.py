@@ -39,11 +39,10 @@ def test_a_held_row_that_dbt_would_drop_is_not_replayed(new_project, system):
     load(project, [(1, 5, 1), (2, -5, 1), (3, -5, 2)])
     project.dbt("run")
 
-    project.write("contracts/orders.yaml", project.read("contracts/orders.yaml").replace("minimum: 0", "minimum: -9"))
-    project.generate()
+    project.warehouse.sql(f"update {schema}.orders__quarantine set amount = 7 where true")
     load(project, [(4, 5, 2), (5, -50, 1)])
     replay = project.dbt("run", "--vars", "odcs_replay: orders").output
-    assert "and published 1" in replay and "1 held row(s) were not replayed, as dbt writes only" in replay
+    assert "and published 1" in replay and "1 held row(s) were not replayed, as dbt writes only" in replay, replay
     assert (rows_of(project, "orders", "id"), rows_of(project, "orders__quarantine", "id")) == (
         [(1,), (3,), (4,)],
         [(2,)],

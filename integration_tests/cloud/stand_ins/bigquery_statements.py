@@ -162,7 +162,7 @@ def _drop(key, _):
 _STATEMENTS = {
     rf"create (?:or replace )?(?P<kind>table|view) {_TABLE}(?P<head>.*?)\sas\s*(?P<select>[(sw].*)": _create,
     rf"insert into {_TABLE} (?:\((?P<names>.*?)\))?(?P<select>.*)": _insert,
-    rf"update {_TABLE} set (?P<name>\w+) = (?P<value>'.*?') where (?P<where>.*)": lambda key, found: _rewrite(
+    rf"update {_TABLE} set (?P<name>\w+) = (?P<value>.*?) where (?P<where>.*)": lambda key, found: _rewrite(
         key, "select * replace (if({where}, {value}, {name}) as {name}) from THIS".format(**found.groupdict())
     ),
     rf"delete\s+from {_TABLE}(?P<alias> as \w+)?\s+where (?P<where>.*)": lambda key, found: _rewrite(

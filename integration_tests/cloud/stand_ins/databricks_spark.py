@@ -52,7 +52,7 @@ def _answer(sql):
     if found := re.match(r"(?is)delete from (\S+)( as \w+)? where (.*)", sql):
         _rewrite(found[1], f"select * from {found[1]}{found[2] or ''} where ({found[3]}) is not true")
         return [], []
-    if found := re.match(r"(?is)update (\S+) set (\w+) = ('.*?') where (.*)", sql):
+    if found := re.match(r"(?is)update (\S+) set (\w+) = (.*?) where (.*)", sql):
         table, name, value, condition = found.groups()
         cells = (
             f"if({condition}, {value}, {name})" if each == name else f"`{each}`" for each in spark.table(table).columns
