@@ -11,7 +11,7 @@
   {% set alias = name if scan.given.new or scan.spec.where or table != relation or reading.get('filter')
     or reading.alias else none %}
   {% set names = {'object': alias or table} %}
-  {% do names.update(previous=previous.all) if previous %}
+  {% do names.update(previous='odcs_previous') if previous %}
   {% if values %}{% do names.update(property=values[0].sql) %}{% endif %}
   {% for key, other in (check.tables or {}).items() %}
     {% do names.update({key: dbt_odcs._unfiltered(other)}) %}
@@ -22,7 +22,8 @@
 
   {% set query -%}
     {% if alias -%}
-    with {{ alias }} as (select {{ dbt_odcs._column_list(scan.columns) }} from {{ scan.table }})
+    with {{ 'odcs_previous as ' ~ previous.all ~ ',' if previous }}
+    {{ alias }} as (select {{ dbt_odcs._column_list(scan.columns) }} from {{ scan.table }})
     {% endif -%}
     select * from (
     {% for piece in modules.re.split(placeholder, written) -%}
