@@ -155,6 +155,7 @@ BY_TOPIC = {
         "recency-as-latency": "A `dbt_utils.recency` test became a latency, which ignores times in the future",
         "stale-manifest": "The project has changed since dbt parsed it",
         "ungated-tests": "These tests stay dbt tests, which the gate cannot run",
+        "asset-key-changes": "Dagster gives a model another asset key once it has a version",
         "synced-tests": "Tests that `datacontract dbt sync` wrote no longer follow the contract",
         "type-mismatch": "The contract's type is not the column's",
         "type-replaced": "The entry's type was wrong, and the contract has the real one",
@@ -170,6 +171,8 @@ BY_TOPIC = {
     "Exporting and reporting": {
         "ambiguous-adapter": "The export is for one warehouse, and several are named",
         "export-collision": "Two exports would write one file",
+        "missing-history": "`--from-warehouse` found no results of this target",
+        "no-manifest": "A listed project has no dbt manifest, so the report lacks its consumers and its coverage",
         "no-results": "dbt's target folder has no results, so the report has no verdicts",
         "not-exported": "The format cannot express a clause",
         "nothing-to-export": "The contract has no object, or the object no properties",

@@ -135,8 +135,9 @@ def test_with_history_nothing_is_lost_or_repeated(new_project, hooks, tmp_path):
 def test_a_run_that_cannot_see_the_rows_ends_nothing(new_project, hooks):
     everyone, _, pager = hooks
     project = new_project("duckdb", settings={"alerts": ROUTES})
-    amount = {"name": "amount", "logicalType": "integer", "logicalTypeOptions": {"minimum": 0}}
-    project.write("models/orders.sql", "{{ config(materialized='incremental') }} select * from main.raw")
+    amount = {"name": "amount", "logicalType": "integer", "primaryKey": True, "logicalTypeOptions": {"minimum": 0}}
+    merges = "{{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='amount') }}"
+    project.write("models/orders.sql", f"{merges} select * from main.raw")
     project.write("models/twin.sql", "select 1::bigint as amount")
     project.write("contracts/twin.yaml", contract("twin", [amount], id="orders"))
 
@@ -170,6 +171,8 @@ def test_a_run_that_cannot_see_the_rows_ends_nothing(new_project, hooks):
     assert after("run", "test", lowest=-1) == ["Warning"]
     project.configure(alerts=ROUTES)
     assert after("test") == []
+    assert after("run") == ["Warning"]  # the last build held no row, and the earlier one is still there
+    project.warehouse.sql("delete from main.orders__quarantine")
     assert after("run") == ["Recovered"]
 
     # Nor is it a recovery when the clause goes.

@@ -67,6 +67,8 @@ RECIPES = {
     "buf": (_python, "buf-bin==1.75.0"),
     "openlineage": (_python, "openlineage-dbt==1.54.0", "dbt-core==1.11.16", _DUCKDB),
     "airflow": (_python, "apache-airflow==3.3.2"),
+    "cosmos": (_python, "apache-airflow==3.3.2", "astronomer-cosmos==1.15.1"),
+    "dagster": (_python, "dagster-dbt==0.29.27", "dbt-core==1.11.16", _DUCKDB),
     "prometheus": (_debian, "prometheus", "prometheus-node-exporter"),
     "gx": (_python, "great-expectations[postgresql]==1.25.0"),
     "soda": (_python, "soda-core-postgres==3.5.6", "setuptools"),

@@ -15,7 +15,7 @@ def shop(project):
         "physicalType": "text",
         "quality": [{"id": "known_method", "type": "custom", "engine": "dbt", "implementation": known}],
     }
-    numbers = "select count(*) from {object} where cast(reference as integer) < 0"
+    numbers = "select count(distinct id) from {object} where cast(reference as integer) < 0"
     contracts = [
         contract(
             "orders",

@@ -8,6 +8,7 @@ from harness.project import contract
 
 pytestmark = pytest.mark.extended
 MARKUP = "</title></script>\"'><img src=x onerror=document.title=1>{{ 7 * 7 }}"
+LONG = "a_name_that_goes_on" * 3
 HEBREW = "הזמנות של 2020!"
 # Where a text's first occurrence in an element is drawn.
 LEFT_OF = """(element, text) => {
@@ -45,6 +46,14 @@ def site(new_project):
     hebrew["schema"][0]["properties"].append({"name": "מצב", "enum": [{"value": "חדש"}, {"value": "5"}]})
     project.write("contracts/sums.yaml", hebrew)
     project.write("models/sums.sql", "select 1 as total_7")
+    fields = [{"name": f"a_field_with_a_long_name_{n}", "physicalType": "text"} for n in range(9)]
+    fields.append({"name": "postcode", "physicalType": "text"})
+    struct = "struct(" + ",".join(f"{each['name']} text" for each in fields).replace(" ", "_") + ")"
+    address = {"name": "address", "logicalType": "object", "properties": fields}
+    columns = [address, {"name": "wide", "physicalType": struct, "description": "Still in view"}]
+    ended = [{"property": "endOfSupport", "value": "2020-01-31"}]
+    project.write("contracts/long.yaml", contract(LONG, columns, id="long", team={"name": LONG}, slaProperties=ended))
+    project.write(f"models/{LONG}.sql", "select 1 as id")
     project.odcs("report", "--out", "site")
     return project.root / "site"
 
@@ -77,13 +86,43 @@ def page(site, browser):
         ("PLACED_AT", ["orders"]),
         ("blocked checkout", ["customers", "products"]),
         *((words, ["sums"]) for words in ("סכום", "total_7", "gross takings", "ללא")),
+        ("products_v1", ["products"]),
         ("nowhere", []),
     ],
 )
 def test_search(page, words, found):
     page.fill("#search", words)
-    assert page.locator("#contracts tbody tr:visible a").all_inner_texts() == found
+    assert page.locator("#contracts tbody tr:visible td > a").all_inner_texts() == found
     assert page.is_visible("#nothing") == (not found)
+
+
+@pytest.mark.parametrize(
+    ("words", "title", "column"),
+    [
+        ("orders.amount", "orders", "amount"),
+        ("orders_v1.ema", "orders", "email"),
+        ("address.postcode", LONG, "address.postcode"),
+    ],
+)
+def test_a_search_shows_and_links_the_column(page, words, title, column):
+    page.fill("#search", words)
+    assert page.locator("#contracts tbody tr:visible a").all_inner_texts() == [title, column]
+    page.locator(".matches a").click()
+    assert page.inner_text("tr:target code >> nth=0") == column
+
+
+def test_long_names_and_types_wrap(page, site):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    overflowing = "[...document.querySelectorAll('.scroll, html')].filter(e => e.scrollWidth > e.clientWidth).length"
+    for file in site.rglob("*.html"):
+        page.goto(file.as_uri())
+        assert page.evaluate(overflowing) == 0, file.name
+
+
+def test_an_active_version_past_its_end_has_a_notice(page):
+    page.get_by_role("link", name=LONG).click()
+    assert "ended on 31 Jan 2020" in page.inner_text(".ending")
+    assert "still says that it is active" in page.inner_text(".ending")
 
 
 def test_a_search_survives_back(page):
@@ -91,7 +130,7 @@ def test_a_search_survives_back(page):
     page.get_by_role("link", name="sums").click()
     page.go_back()
     assert page.input_value("#search") == "gross takings"
-    assert page.locator("#contracts tbody tr:visible a").all_inner_texts() == ["sums"]
+    assert page.locator("#contracts tbody tr:visible td > a").all_inner_texts() == ["sums"]
 
 
 def test_right_to_left_text_reads_in_order(page):

@@ -14,7 +14,7 @@
   {% if job.held or job.replays %}{% do print(dbt_odcs._safe_lines(dbt_odcs._note_held(job))) %}{% endif %}
   {% if excused %}{% do print(dbt_odcs._breach_lines(job.subject, excused) | join('\n')) %}{% endif %}
 
-  {% do job.update(published_results=results) %}
+  {% do job.update(published_results=results + (dbt_odcs._quarantine_records(job) if job.quarantine else [])) %}
   {% do dbt_odcs._remember(job.subject, job.pop('published_results'), 'gate') if not job.warehouse.rolls_back %}
   {% set is_final = not job.unknown and not job.is_screened %}
   {% if is_final and not dbt_odcs._may_change_rows(job.node, dbt_odcs._hooks_of(job.node, 'post')) %}

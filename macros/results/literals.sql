@@ -39,11 +39,10 @@
 {% endmacro %}
 
 
-{#- The literal of each text, on one line. They are escaped together, as a run has thousands and each macro call costs. -#}
+{#- The literal of each text, on one line. They are cleaned together, as a run has thousands and each call costs. -#}
 {% macro _text_literals(texts) %}
-  {% set joined = texts | map('replace', '\ue000', ' ') | join('\ue000') %}
-  {% set escaped = dbt_odcs._literal(dbt_odcs._warehouse(), dbt_odcs._one_line(joined)) %}
-  {{ return(escaped.replace('\ue000', "'\ue000'").split('\ue000') if texts else []) }}
+  {% set lines = dbt_odcs._one_line(texts | map('replace', '\ue000', ' ') | join('\ue000')).split('\ue000') %}
+  {{ return(dbt_odcs._literals(dbt_odcs._warehouse(), lines) if texts else []) }}
 {% endmacro %}
 
 

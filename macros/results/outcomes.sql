@@ -119,6 +119,22 @@ refusals:
 {% endmacro %}
 
 
+{#- dbt also runs a relationship's test when only its other model is selected, as with one node for each call. If a table
+    is missing then, and the run had nothing else to do with the tested model, that model is just not built yet. -#}
+{% macro _ran_too_early(test, result, results) %}
+  {% set own = test.get('attached_node') %}
+  {% set is_missing = modules.re.search("(?i)does not exist|not found|cannot be found", result.message or '') %}
+  {% if not (own and is_missing and test.depends_on.nodes | reject('eq', own) | list) %}{{ return(false) }}{% endif %}
+  {% for other in results %}
+    {% set node = graph.nodes.get(other.node.unique_id) or {} %}
+    {% if node.unique_id == own or (node.attached_node == own and not node.depends_on.nodes | reject('eq', own) | list) %}
+      {{ return(false) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(true) }}
+{% endmacro %}
+
+
 {#- A test that did not run to its end, or an `engine: dbt` rule. -#}
 {% macro _test_outcome(test, result, outcomes) %}
   {% set status, count = result.status | string, result.failures %}

@@ -40,7 +40,9 @@
     {% elif node and builds.get(id) and dbt_odcs._facts(node) %}
       {% do found.append(dbt_odcs._build_outcome(node, result, audits.get(id, []), outcomes, failed)) %}
     {% elif node and node.resource_type == 'test' and status not in ('skipped', 'reused') %}
-      {% if (status == 'error' and dbt_odcs._is_our_test(node)) or dbt_odcs._custom_clause(node) %}
+      {% set counts = (dbt_odcs._is_our_test(node) and not dbt_odcs._ran_too_early(node, result, results)) if status == 'error'
+           else dbt_odcs._custom_clause(node) %}
+      {% if counts %}
         {% do found.append(dbt_odcs._test_outcome(node, result, outcomes)) %}
       {% endif %}
     {% endif %}
@@ -83,10 +85,11 @@
 {% endmacro %}
 
 
-{#- The one row that stands for a clause's rows from the tests and from the gate for each batch.
+{#- The one row that stands for a clause's rows from the tests and from the gate for each batch: the worst,
+    or of the quarantine's counts the last.
     Tolerated rows add up only where each batch was judged alone: otherwise the last count has them all. -#}
 {% macro _merged_row(rows) %}
-  {% set row = rows | sort(attribute='rank') | last %}
+  {% set row = (rows if rows[0].check_type == 'quarantine' else rows | sort(attribute='rank')) | last %}
   {% set held = rows | selectattr('held_rows') | map(attribute='held_rows') | sum %}
   {% set tolerated = rows | selectattr('tolerated') | selectattr('of_batch') | map(attribute='of_batch') | sum %}
   {% set adds_up = tolerated and row.tolerated and row.unit == 'rows' %}

@@ -1,5 +1,6 @@
 {#- The newest result of each clause, with what readers have and what stopped the last build. A breach stands until a
-    check says otherwise. A pass ends when the model is built again, or for a view, when a table under it is. -#}
+    check says otherwise. A pass ends when the model is built again, or for a view, when a table under it is.
+    A count of held rows ends with the first published build that records none. -#}
 {% macro _clause_statuses(results) %}
   {% set of_clause, of_node = 'over (partition by node_id, clause)', 'over (partition by node_id)' %}
   {% set changes_rows = "clause in ('dbt.build', 'dbt.parent') and stage <> 'blocked' and status <> 'skipped'" %}
@@ -17,9 +18,11 @@
         max(case when status = 'pass' and stage <> 'aged' then checked_at end) {{ of_clause }} as last_passed_at,
         max(case when stage <> 'blocked' then checked_at end) {{ of_clause }} as published_checked_at,
         max(case when clause = 'dbt.build' then checked_at end) {{ of_node }} as tried_at,
-        max(case when {{ changes_rows }} then checked_at end) {{ of_node }} as built_at
+        max(case when {{ changes_rows }} then checked_at end) {{ of_node }} as built_at,
+        max(case when clause = 'dbt.build' and status = 'pass' then checked_at end) {{ of_node }} as succeeded_at
       from ({{ results }}) as results
     ) as ranked
   ) as latest
   where recency = 1 and clause <> 'dbt.parent'
+    and (clause <> 'dbt.quarantine' or (status = 'warn' and coalesce(succeeded_at <= checked_at, true)))
 {% endmacro %}

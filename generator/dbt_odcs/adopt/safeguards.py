@@ -70,6 +70,26 @@ def note_publishing(
         diagnostics.note(subject.at, "internal-or-not", message)
 
 
+def note_asset_keys(subjects: Sequence[Subject], diagnostics: Diagnostics) -> None:
+    """Dagster keys a model by its `schema` config and its name, but a versioned model by its alias alone."""
+    changes = []
+    for node in (each.node for each in subjects if each.node.kind == "model" and not (each.bound or each.internal)):
+        config = node.raw["config"]
+        dagster = (config.get("meta") or {}).get("dagster")
+        key = "/".join(filter(None, [config.get("schema"), node.name]))
+        if (
+            node.version is None
+            and key != node.identifier
+            and not (isinstance(dagster, dict) and "asset_key" in dagster)
+        ):
+            changes.append(f"`{key}` becomes `{node.identifier}`")
+    if changes:
+        listed = ", ".join(changes[:8]) + (f" and {len(changes) - 8} more" if changes[8:] else "")
+        message = f"If you use Dagster, these models get another asset key with their version: {listed}"
+        hint = "To keep one, give its object the option `config: {meta: {dagster: {asset_key: [SCHEMA, NAME]}}}`."
+        diagnostics.note(NOWHERE, "asset-key-changes", message, hint)
+
+
 def check_added_relationships(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:
     """Each stands for a test that ran until now."""
     reasons = {clause.at: clause.detail for clause in plan.clauses if clause.status is ClauseStatus.NOT_ENFORCED}

@@ -12,6 +12,7 @@ _HELP = {
     "contract_last_check_timestamp_seconds": "When any clause of the contract was last checked; 0 if that is not known",
     "contract_end_timestamp_seconds": "The end date of the contract's version",
     "build_status": "1, with what became of the last attempt to build the model",
+    "held_rows": "The rows in the model's quarantine table after its last build, while there are any",
     "clause_status": "1, with the clause's status in the data that readers have",
     "clause_blocking": "1 if the clause kept the last build from being published",
     "clause_value": "What was measured in the data that readers have",
@@ -52,6 +53,8 @@ def _of_contract(health: ContractHealth) -> Iterator[_Sample]:
     for subject in health.objects:
         if subject.attempt:
             yield "build_status", {"node": subject.name, "status": subject.attempt.outcome.value}, 1
+        if subject.quarantine:
+            yield "held_rows", {"node": subject.name}, subject.quarantine.measured
         for clause, result in blocking_clauses(subject):
             if result.verdict is Verdict.FAIL and (result.blocked or clause.id != BUILD):
                 yield "clause_blocking", {"node": subject.name, "clause": clause.id}, 1

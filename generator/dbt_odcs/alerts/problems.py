@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from dbt_odcs.alerts.state import Level, Problem
-from dbt_odcs.alerts.text import argument, plain
+from dbt_odcs.alerts.text import plain
 from dbt_odcs.model import Settings
 from dbt_odcs.report.health import ClauseHealth, ContractHealth, ObjectHealth, Outcome
-from dbt_odcs.report.results import BUILD, Result, Verdict
-from dbt_odcs.report.wording import BUILT_IN, minute, quantity
+from dbt_odcs.report.next_steps import has_rows, show_rows
+from dbt_odcs.report.results import BUILD, QUARANTINE, Result, Verdict
+from dbt_odcs.report.wording import minute, quantity
 
 _LEVELS: dict[Verdict, Level] = {Verdict.FAIL: "breached", Verdict.ERROR: "error", Verdict.WARN: "warning"}
-_HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange", "sql", "dbt", "build")
 # macros/results/old_breaches.sql may have added it already.
 _TEST_ALL_ROWS = "; a build checks only its new rows, so run dbt test once these are fixed"
 
@@ -47,6 +47,11 @@ class ProblemFinder:
                 yield self._problem(subject, clause, held._replace(message=message), "warning", of_build=False)
             elif clause.status is Verdict.PASS and old and old.is_held:
                 yield old
+        if held := subject.quarantine:
+            yield Problem(subject.name, QUARANTINE, False, "warning", minute(held.at), plain(held.message or ""))
+        elif (old := olds.get(QUARANTINE)) and not built_at:
+            yield old
+        olds.pop(QUARANTINE, None)
         # A built-in or hand-written check is absent both when it was removed and when its test did not run.
         unknown = {id_ for id_, clause in clauses.items() if clause.status is Verdict.UNKNOWN}
         yield from (old for id_, old in olds.items() if id_ in unknown or (unknown and id_ not in clauses))
@@ -86,21 +91,11 @@ class ProblemFinder:
         incident = clause.incident if level != "warning" else None
         since = incident and (incident.started_at if of_build else clause.since)
         text = "; ".join(plain(part) for part in (text, excuse) if part)
-        has_rows = result.verdict is not Verdict.ERROR and (
-            result.kind == "required" or result.kind not in _HAVE_NO_ROWS
-        )
-        command = self._command(subject, clause) if has_rows else None
+        command = show_rows(subject, clause, self.target and plain(self.target)) if has_rows(result) else None
         if command and level == "breached" and self._gates_batches(subject):
             text = text.removesuffix(_TEST_ALL_ROWS) + _TEST_ALL_ROWS
         is_held = level == "warning" and result.held > 0
         return Problem(subject.name, clause.id, of_build, level, minute(since or result.at), text, command, is_held)
-
-    def _command(self, subject: ObjectHealth, clause: ClauseHealth) -> str:
-        values = {"model": subject.name, "clause": None if clause.id in BUILT_IN else clause.id}
-        pairs = [f"{name}: {argument(value)}" for name, value in values.items() if value]
-        pairs += [f"version: {subject.ref.version}"] if subject.ref and subject.ref.version else []
-        on_target = f" --target {plain(self.target)}" if self.target else ""
-        return f"dbt run-operation dbt_odcs.show_rows --args '{{{', '.join(pairs)}}}'{on_target}"
 
 
 def blocking_clauses(subject: ObjectHealth) -> list[tuple[ClauseHealth, Result]]:

@@ -34,6 +34,7 @@ class Notified:
     seen: float | None = None  # the time of its newest result
     notice: str | None = None  # its end date, and how near it was
     pager_knows: bool = False  # not while an incident from before this record may be open there
+    element_notices: list[str] = field(default_factory=list)  # as `notice`, for each column that ends
 
 
 @dataclass(slots=True)

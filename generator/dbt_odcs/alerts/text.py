@@ -25,14 +25,3 @@ def plain(text: str, most: int = 300) -> str:
 def for_discord(text: str) -> str:
     """The line with the link is left alone."""
     return re.sub(r"(?m)^https?://.*|(_{2,})", lambda found: r"\_" * len(found[1]) if found[1] else found[0], text)
-
-
-def argument(text: str) -> str:
-    """The same value for dbt's `--args`, as YAML that is inert in a message and in a shell's single quotes."""
-    escaped = re.sub(rf"[^\w., -]|{_LOOSE_UNDERSCORE}", _escape, text)
-    is_word = re.fullmatch(r"(?i)(?!(?:true|false|null|yes|no|on|off)$)[a-z][\w.]*", escaped)
-    return text if is_word else f'"{escaped}"'
-
-
-def _escape(found: re.Match[str]) -> str:
-    return "".join(f"\\x{code:02x}" if code < 256 else f"\\U{code:08x}" for code in map(ord, found[0]))

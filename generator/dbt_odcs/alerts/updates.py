@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from dbt_odcs.alerts.problems import ProblemFinder
 from dbt_odcs.alerts.state import Level, Message, Notified, Problem, Recipient, Tone
 from dbt_odcs.alerts.text import plain
 from dbt_odcs.model import Settings, Status
-from dbt_odcs.report.health import ContractHealth, ProjectHealth
-from dbt_odcs.report.results import BUILD, Verdict
+from dbt_odcs.report.health import ContractHealth, ElementEnd, ProjectHealth
+from dbt_odcs.report.results import BUILD, QUARANTINE, Verdict
 from dbt_odcs.report.wording import day, minute
 
 _NOTICE_DAYS = (1, 7, 30)
@@ -71,21 +71,22 @@ class _Writer:
         old, checked = told or Notified(name), health.checked_at and health.checked_at.timestamp()
         if checked and old.seen and checked < old.seen:  # an older target folder
             return old, None
-        found = ProblemFinder(self.project_health.target, self.settings, self.project_health.settings_target).problems(
-            health, old.problems
-        )
-        problems = sorted(found, key=lambda problem: list(_WORDS).index(problem.level))
+        finder = ProblemFinder(self.project_health.target, self.settings, self.project_health.settings_target)
+        problems = sorted(finder.problems(health, old.problems), key=lambda problem: list(_WORDS).index(problem.level))
         known = {(each.key, each.level) for each in old.problems}
         began = [each for each in problems if (each.key, each.level) not in known]
         ended = list(_endings(health, old.problems, problems))
         missed = list(self._missed(health, old))
-        notice = self._notice(health)
+        notice = self._notice(contract.end_date)
         announced = [_end_date(health)] if notice and notice != old.notice else []
+        notices = {f"{end.element} {near}": end for end in health.ends if (near := self._notice(end.at))}
+        announced += (_element_end(end) for each, end in notices.items() if each not in old.element_notices)
         is_open, was_open = (any(each.level != "warning" for each in some) for some in (problems, old.problems))
         is_sound = not is_open and health.status in ("pass", "warn")
         had_incident = not self.project_health.has_history or any(clause.incidents for clause in health.clauses)
         ends_unknown_page = is_sound and had_incident and not old.pager_knows
-        new = Notified(name, tuple(problems), checked or old.seen, notice, old.pager_knows or is_open or is_sound)
+        pager_knows = old.pager_knows or is_open or is_sound
+        new = Notified(name, tuple(problems), checked or old.seen, notice, pager_knows, list(notices))
         if not (began or ended or missed or announced):
             return new, self._all_clear(key, name) if ends_unknown_page else None
 
@@ -132,8 +133,8 @@ class _Writer:
         explained = {node for node, id_ in (*lines, *told_of) if id_ != BUILD}
         yield from (line for (node, id_), line in lines.items() if id_ != BUILD or node not in explained)
 
-    def _notice(self, health: ContractHealth) -> str | None:
-        end, now = health.contract.end_date, self.project_health.now
+    def _notice(self, end: datetime | None) -> str | None:
+        now = self.project_health.now
         near = (days for days in _NOTICE_DAYS if end and now < end <= now + timedelta(days=days))
         return next((f"{end} {days}" for days in near), None)
 
@@ -169,6 +170,8 @@ def _endings(health: ContractHealth, before: Sequence[Problem], now: Sequence[Pr
             continue
         if old.of_build and old.node in nodes:
             outcome = "no longer stops the build, which is published"
+        elif old.clause == QUARANTINE and old.node in nodes:
+            outcome = "holds no more rows"
         elif old.is_held and (old.node, old.clause) in listed:
             outcome = "held back no row of the last build"
         else:
@@ -181,3 +184,8 @@ def _end_date(health: ContractHealth) -> str:
     assert end
     next_step = f"Its readers must move to version {successor.version}." if successor else "No version replaces it."
     return f"• This version ends on {day(end)}. {next_step}"
+
+
+def _element_end(end: ElementEnd) -> str:
+    readers = f"It is still read by {plain(', '.join(end.readers))}." if end.readers else "No known model reads it."
+    return f"• {plain(end.element, 80)} ends on {day(end.at)}. {readers}"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,7 +12,8 @@ from dbt_odcs.alerts.delivery import PATIENCE, Destination, deliver, require_app
 from dbt_odcs.alerts.routing import watched_by_variable
 from dbt_odcs.alerts.state import Message, Recipient
 from dbt_odcs.alerts.updates import queue_messages
-from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand, target_path_option
+from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand
+from dbt_odcs.cli.results_options import results_options, results_source
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Location, Severity
 from dbt_odcs.project.commands.status import read_health
 from dbt_odcs.project.files.alert_state import STATE_FILE, locked, read_state, write_state
@@ -25,18 +27,18 @@ from dbt_odcs.project.files.manifests import target_folder
     help="Where to keep what was sent, in place of dbt's target folder.",
 )
 @consumer_option
-@target_path_option
+@results_options
 @adapter_option
 def notify(
     run: Invocation,
     dry_run: bool,
     state: Path | None,
     consumers: tuple[Path, ...],
-    target_path: Path | None,
     adapters: tuple[str, ...],
+    **where: Any,
 ) -> None:
     """After dbt has run, send an alert for each contract whose incident began or ended."""
-    project = run.project()
+    project, source = run.project(), results_source(**where)
     if not project.settings.alerts:
         hint = (
             "Add `alerts: [{url_env: ALERTS_URL}]` under `vars: dbt_odcs:`, with an Apprise address in that variable."
@@ -44,10 +46,9 @@ def notify(
         raise CannotProceed.because(Location(project.vars_file), "no-alerts", "The setting `alerts` is empty", hint)
     if not dry_run:
         require_apprise()
-    file = state or target_folder(project, target_path) / STATE_FILE
-    project_health = read_health(
-        project, run.diagnostics, adapters=adapters, target_path=target_path, consumers=consumers
-    )
+    file = state or target_folder(project, source.target_path) / STATE_FILE
+    output = source.read(project, run.diagnostics)
+    project_health = read_health(project, run.diagnostics, output, adapters=adapters, consumers=consumers)
     watched = watched_by_variable(project_health, project.settings, run.diagnostics)
     run.data["messages"] = []
     with nullcontext() if dry_run else locked(file):

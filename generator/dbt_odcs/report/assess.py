@@ -13,7 +13,7 @@ from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.report.addresses import addresses
 from dbt_odcs.report.health import Attempt, ClauseHealth, ContractHealth, ObjectHealth, Outcome, Reader
 from dbt_odcs.report.history import ClauseHistory
-from dbt_odcs.report.results import BUILD, PARENT, Result, Verdict, counted_once, expectation_id
+from dbt_odcs.report.results import BUILD, PARENT, QUARANTINE, Result, Verdict, counted_once, expectation_id
 from dbt_odcs.report.wording import BUILT_IN
 
 
@@ -27,6 +27,8 @@ class CheckedObject(NamedTuple):
     access: str | None
     is_in_dbt: bool
     masked_view: NodeRef | None = None
+    identifier: str | None = None
+    sources: Sequence[ManifestNode] = ()  # the source tables of other projects that stand for it
 
     @property
     def recorded_as(self) -> str:
@@ -101,7 +103,7 @@ class _Object:
         self.subject, self.evidence, self.name = subject, evidence, str(subject.ref)
         self.outcomes = {outcome.id: outcome for outcome in outcomes}
         self.histories = evidence.histories.get(subject.recorded_as, {}) if outcomes else {}
-        self.found = {id_: each.results for id_, each in self.histories.items() if id_ != PARENT}
+        self.found = {id_: each.results for id_, each in self.histories.items() if id_ not in (PARENT, QUARANTINE)}
         self.builds = self.found.get(BUILD, [])
 
     def health(self) -> ObjectHealth:
@@ -116,8 +118,16 @@ class _Object:
             masked_view=subject.masked_view,
             clauses=tuple(map(self._clause, dict.fromkeys([*self.outcomes, *self._others()]))),
             attempt=self._attempt(),
-            readers=_readers(subject.node_id, subject.ref.name, self.evidence.children),
+            readers=_readers(subject, self.evidence.children),
+            identifier=subject.identifier,
+            quarantine=self.histories.get(QUARANTINE, ClauseHistory()).published,
+            parent_change=self._parent_change(),
         )
+
+    def _parent_change(self) -> Result | None:
+        changes = self.histories.get(PARENT, ClauseHistory()).results
+        checked = [each.at for id_, found in self.found.items() for each in found[-1:] if id_ != BUILD]
+        return changes[-1] if changes and any(at < changes[-1].at for at in checked) else None
 
     def _others(self) -> Iterator[str]:
         """Built-in and hand-written checks count too, unless a later test of the columns ran without them."""
@@ -172,17 +182,26 @@ class _Object:
         )
 
 
-def _readers(node_id: str, name: str, children: Mapping[str, Sequence[ManifestNode]]) -> tuple[Reader, ...]:
-    """Whatever reads the node itself or its masked view, and the exposures anywhere below it."""
-    readers, seen = [], {node_id}
-    waiting: list[tuple[ManifestNode, str | None, bool]] = [(child, None, True) for child in children.get(node_id, ())]
-    for node, through, is_near in waiting:
+def _readers(subject: CheckedObject, children: Mapping[str, Sequence[ManifestNode]]) -> tuple[Reader, ...]:
+    """Whatever reads the node itself, a source for it or its masked view, and the exposures anywhere below it."""
+    readers, seen = [], {subject.node_id}
+    starts = {subject.node_id: None} | {
+        each.unique_id: f"{each.raw['source_name']}.{each.name}" for each in subject.sources
+    }
+    waiting = [
+        (Reader(child, None, None, source), True) for id_, source in starts.items() for child in children.get(id_, ())
+    ]
+    for reader, is_near in waiting:
+        node = reader.node
         if node.unique_id in seen:
             continue
         seen.add(node.unique_id)
         is_mask = "odcs_masks" in (node.raw.get("config", {}).get("meta") or {})
         if (is_near and not is_mask) or node.kind == "exposure":
-            pin = next((ref.version for ref in node.refs if ref.name == name), None)
-            readers.append(Reader(node, through, pin))
-        waiting += [(child, through or node.name, is_near and is_mask) for child in children.get(node.unique_id, ())]
+            pins = (ref.version for ref in node.refs if ref.name == subject.ref.name)
+            readers.append(
+                reader._replace(pin=next((pin for pin in pins if subject.node_id.endswith(f".v{pin}")), None))
+            )
+        below = children.get(node.unique_id, ())
+        waiting += [(Reader(child, reader.through or node.name, None), is_near and is_mask) for child in below]
     return tuple(readers)

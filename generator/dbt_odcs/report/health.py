@@ -1,6 +1,7 @@
 """The status of each contract version: what its readers have, and what became of its last build."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum
@@ -32,7 +33,24 @@ class Attempt(NamedTuple):
 class Reader(NamedTuple):
     node: ManifestNode
     through: str | None  # None where it reads the object itself
-    pin: str | None
+    pin: str | None  # this version, if its `ref()` names it
+    source: str | None = None  # the source table through which another project reads the object
+
+
+class ElementEnd(NamedTuple):
+    """The announced end of a column or an object, before that of its version."""
+
+    element: str
+    at: datetime
+    readers: Sequence[str]
+
+
+class Covered(NamedTuple):
+    """A model that should have a contract."""
+
+    name: str
+    owner: str | None
+    has_contract: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,6 +109,9 @@ class ObjectHealth:
     clauses: tuple[ClauseHealth, ...] = ()
     attempt: Attempt | None = None
     readers: tuple[Reader, ...] = ()
+    identifier: str | None = None  # of its table, where a manifest says
+    quarantine: Result | None = None  # while it holds rows
+    parent_change: Result | None = None  # of a view: the rebuild of a table under it, which ended its passes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -98,6 +119,7 @@ class ContractHealth:
     contract: Contract
     path: str  # of its page, within the site
     objects: tuple[ObjectHealth, ...]
+    ends: tuple[ElementEnd, ...] = ()
     untested: tuple[ClauseOutcome, ...] = ()
     successor: Contract | None = None  # of a version that is deprecated, retired or has an end date
 
@@ -119,6 +141,10 @@ class ContractHealth:
     @property
     def checked_at(self) -> datetime | None:
         return max(filter(None, (clause.checked_at for clause in self.clauses)), default=None)
+
+    @property
+    def held_rows(self) -> int:
+        return sum(int(each.quarantine.measured or 0) for each in self.objects if each.quarantine)
 
     @property
     def counts(self) -> Counter[str]:
@@ -150,6 +176,8 @@ class ContractHealth:
             return "blocked"
         if attempt is Outcome.ERROR:
             return "error"
+        if self.held_rows and published != "error":
+            return "warn"
         return "unknown" if attempt is Outcome.SKIPPED and published in ("pass", "partial") else published
 
 
@@ -168,6 +196,7 @@ class ProjectHealth:
     window: Window | None = None  # None without history
     as_of: datetime | None = None  # of the newest result
     manifests: tuple[Manifest, ...] = ()  # those in which readers were looked for
+    coverage: tuple[Covered, ...] | None = None  # None without the project's own manifest
 
     @property
     def window_start(self) -> datetime | None:

@@ -34,6 +34,9 @@ class Incident(NamedTuple):
     failed_runs: int
     blocked_runs: int
 
+    def seconds(self, now: datetime) -> float:
+        return ((self.ended_at or now) - self.started_at).total_seconds()
+
 
 class Budget(NamedTuple):
     checks: int

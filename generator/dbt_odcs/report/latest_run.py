@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from dbt_odcs.model.manifest import Manifest, ManifestNode
-from dbt_odcs.report.macros import Macros
-from dbt_odcs.report.results import Results, Verdict, result_of, utc
+from dbt_odcs.report.macros import Macros, graph_of
+from dbt_odcs.report.results import QUARANTINE, Results, result_of, utc
 
 _Json = Mapping[str, Any]
 _FilesOf = Callable[[ManifestNode], list[str]]
@@ -24,12 +24,11 @@ class Artifacts:
     def __init__(self, package: Path, manifest: Manifest, variables: _Json, files_of: _FilesOf) -> None:
         """`variables` are the project's. `files_of` gives the SQL that dbt left for a node, or each of its batches."""
         self.manifest, self.files_of = manifest, files_of
-        nodes = {id_: node for id_, node in manifest.raw["nodes"].items() if "config" in node}  # v2's hooks have none
         self.target = {"name": ""}
         self.macros = Macros(
             package,
             {
-                "graph": {"nodes": nodes, "sources": manifest.raw.get("sources", {})},
+                "graph": graph_of(manifest),
                 "var": lambda name, default=None: variables.get(name, default),
                 "target": self.target,
                 "invocation_id": "",
@@ -44,29 +43,31 @@ class Artifacts:
         if not self.macros._judges_data(arguments.get("which"), arguments.get("empty") or arguments.get("sample")):
             run = None
         entries = [*self._entries_of(run)] if run else []
-        earlier = [] if results.has_history or not (run or freshness) else self._earlier(results, run, entries)
+        left = [] if results.has_history or not (run or freshness) else self._left_by_earlier_runs(run)
+        earlier = [] if results.has_history else _of_same_target(results, run, entries, left)
         self.target["name"] = results.settings_target or results.target or ""
         if freshness:
-            ran = [self._dbt_result(each) for each in freshness["results"]]
-            self._add(results, utc(freshness["metadata"]["generated_at"]), ran, [])
+            at = utc(freshness["metadata"]["generated_at"])
+            later = (each for each in left if _time(each) > at)
+            tested_since = {(each["subject"]["id"], record["clause"]) for each in later for record in each["results"]}
+            rows = self._rows(freshness["results"], [])
+            _add(results, at, [row for row in rows if (row["node_id"], row["clause"]) not in tested_since])
         if run:
-            ran = [self._dbt_result(each) for each in run["results"]]
-            self._add(results, utc(run["metadata"]["generated_at"]), ran, entries)
+            _add(results, utc(run["metadata"]["generated_at"]), self._rows(run["results"], entries))
+        # Only a retry vouches for what passed: after another command, an unseen run may have changed the table.
+        keeps_all = bool(run and _is_retry(run))
         for entry in earlier:
             blocked = [{"unique_id": entry["subject"]["id"], "status": "error"}] * (entry["stage"] == "blocked")
-            # Only a retry vouches for what passed: after another command, an unseen run may have changed the table.
-            only_failures = not (run and _is_retry(run))
-            self._add(results, utc(entry["run"]["at"]), [*map(self._dbt_result, blocked)], [entry], only_failures)
+            rows = self._rows(blocked, [entry])
+            _add(
+                results,
+                _time(entry),
+                [row for row in rows if keeps_all or row["status"] == "fail" or row["clause"] == QUARANTINE],
+            )
         results.set_aging(self.macros._aging_clauses([*results.by_node]))
 
-    def _add(
-        self, results: Results, at: datetime, ran: Sequence[_Json], entries: list[_Json], only_failures: bool = False
-    ) -> None:
-        for row in self.macros._rows_of_run(ran, entries, {}):
-            result, known = result_of(row, at), results.by_node.get(row["node_id"], {}).get(row["clause"], ())
-            ends_breach = bool(known) and known[-1].at < at  # one that `dbt source freshness` found before
-            if not only_failures or result.verdict is Verdict.FAIL or ends_breach:
-                results.add(row["node_id"], row["clause"], [result])
+    def _rows(self, ran: Sequence[_Json], entries: list[_Json]) -> list[_Json]:
+        return list(self.macros._rows_of_run([*map(self._dbt_result, ran)], entries, {}))
 
     def _dbt_result(self, result: _Json) -> _Json:
         """As a hook gets it, with its node."""
@@ -85,22 +86,19 @@ class Artifacts:
                     each for each in self._of_gate(node) if each["run"]["id"] == run["metadata"]["invocation_id"]
                 )
 
-    def _earlier(self, results: Results, run: _Json | None, entries: Sequence[_Json]) -> list[_Json]:
-        """The entries of this target's earlier runs. A node's file keeps them until dbt comes to that node again."""
+    def _left_by_earlier_runs(self, run: _Json | None) -> list[_Json]:
+        """A test's file, and a gated model's, keep their records until dbt comes to that node again."""
         left: list[_Json] = []
         for node in self.manifest.nodes.values():
             if node.kind == "test" and node.raw["config"].get("enabled", True) and self.macros._is_our_test(node.raw):
                 left += (entry for sql in self.files_of(node) for entry in self._of_test(node, sql))
             elif node.kind == "model":
-                left += sorted((each for each in self._of_gate(node) if each["stage"] == "blocked"), key=_time)[-1:]
+                # The file of a batch outlasts later builds, so its count of held rows may be old.
+                has_batches = node.raw.get("config", {}).get("incremental_strategy") == "microbatch"
+                audits = (each for each in self._of_gate(node) if each["stage"] == "blocked" or not has_batches)
+                left += sorted(audits, key=_time)[-1:]
         invocation = run and run["metadata"]["invocation_id"]
-        left = [each for each in left if each["run"]["id"] != invocation and not each["run"].get("is_sample")]
-        targets = [each["run"]["target"] for each in entries]
-        if not targets and left and (run is None or _is_retry(run)):
-            targets = [max(left, key=_time)["run"]["target"]]
-        results.given_target = run["args"].get("target") if run else None
-        results.target = targets[0][0] if targets else results.given_target
-        return [each for each in left if each["run"]["target"] in targets[:1]]
+        return [each for each in left if each["run"]["id"] != invocation and not each["run"].get("is_sample")]
 
     def _of_test(self, test: ManifestNode, sql: str) -> Iterator[_Json]:
         if (records := _comment("results", sql)) and (run := _comment("run", sql)):
@@ -113,6 +111,21 @@ class Artifacts:
             if (audit := _comment("gate", sql)) and (run := audit.get("run")):
                 entry = self.macros._outcome(model.raw, audit["results"], audit["stage"])
                 yield {**entry, "run": run, "hashes": run.get("hashes")}
+
+
+def _of_same_target(results: Results, run: _Json | None, entries: Sequence[_Json], left: list[_Json]) -> list[_Json]:
+    """Notes the target of the last run, and gives those of `left` that it shares."""
+    targets = [each["run"]["target"] for each in entries]
+    if not targets and left and (run is None or _is_retry(run)):
+        targets = [max(left, key=_time)["run"]["target"]]
+    results.given_target = run["args"].get("target") if run else None
+    results.target = targets[0][0] if targets else results.given_target
+    return [each for each in left if each["run"]["target"] in targets[:1]]
+
+
+def _add(results: Results, at: datetime, rows: Sequence[_Json]) -> None:
+    for row in rows:
+        results.add(row["node_id"], row["clause"], [result_of(row, at)])
 
 
 def _is_retry(run: _Json) -> bool:

@@ -12,6 +12,8 @@ from typing import Any
 
 import yaml
 
+from dbt_odcs.model.manifest import Manifest
+
 _MACRO = re.compile(r"\{%-? *macro (\w+)\(.*?\{%-? *endmacro *-?%\}", re.DOTALL)
 
 
@@ -25,6 +27,12 @@ def _return(value: object) -> None:
 
 def _refuse(message: str) -> None:
     raise ValueError(message)
+
+
+def graph_of(manifest: Manifest) -> dict[str, Any]:
+    """dbt's `graph`. A manifest of v2 also lists hooks, which have no config."""
+    nodes = {id_: node for id_, node in manifest.raw["nodes"].items() if "config" in node}
+    return {"nodes": nodes, "sources": manifest.raw.get("sources", {}), "exposures": manifest.raw.get("exposures", {})}
 
 
 class Macros:

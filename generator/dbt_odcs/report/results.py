@@ -13,6 +13,7 @@ from dbt_odcs.odcs.durations import parse_moment
 HISTORY_FORMAT = 1
 BUILD = "dbt.build"  # the clause that says whether dbt built and published the model
 PARENT = "dbt.parent"  # of a view: says that a table under it was rebuilt
+QUARANTINE = "dbt.quarantine"  # counts the rows that a model's quarantine table holds after a build
 AGED = "aged"  # the stage of a freshness result that was carried forward in time, and not measured
 
 
@@ -61,6 +62,11 @@ class Result(NamedTuple):
     @property
     def is_breach(self) -> bool:
         return self.verdict in (Verdict.FAIL, Verdict.ERROR)
+
+    @property
+    def is_only_held(self) -> bool:
+        """Its bad rows went to the quarantine, so readers do not have them."""
+        return self.verdict is Verdict.WARN and self.held > 0 and not self.tolerated
 
     @property
     def is_late(self) -> bool:

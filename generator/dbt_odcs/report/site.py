@@ -9,10 +9,11 @@ from typing import Any
 
 from dbt_odcs.model import Contract, path_text
 from dbt_odcs.model.manifest import Manifest
+from dbt_odcs.report import next_steps, plots, wording
 from dbt_odcs.report import pages as rows
-from dbt_odcs.report import plots, wording
 from dbt_odcs.report.addresses import short_address
 from dbt_odcs.report.health import ProjectHealth
+from dbt_odcs.report.overview import overview
 from dbt_odcs.report.pages import Page
 from dbt_odcs.report.results import utc
 
@@ -59,6 +60,7 @@ def render_site(sources: Sequence[ProjectHealth], pages: Sequence[Page]) -> dict
         in_order=_in_order,
         verdict=rows.verdict_of,
         badge_name=rows.badge_of,
+        runs=rows.runs_of,
         worst_first=rows.worst_first,
     )
     script = environment.get_template("search.js").render()
@@ -68,13 +70,15 @@ def render_site(sources: Sequence[ProjectHealth], pages: Sequence[Page]) -> dict
         statuses=_STATUSES,
         mark=MARK,
         geometry=plots,
+        steps=next_steps,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     badges = {page.path: page.badge for page in pages}
     listed = sorted(pages, key=lambda page: (list(_STATUSES).index(badges[page.path]), page.health.title.lower()))
     index = environment.get_template("index.html")
-    files = {"index.html": index.render(pages=listed, totals=Counter(badges.values()), shown=sources)}
+    (programme, owners), totals = overview(sources, pages), Counter(badges.values())
+    files = {"index.html": index.render(pages=listed, totals=totals, shown=sources, programme=programme, owners=owners)}
     shortened = Counter(short_address(page.contract) for page in pages)
     for page in pages:
         contract = page.contract

@@ -10,7 +10,8 @@ import yaml
 
 from dbt_odcs.alerts import delivery
 from dbt_odcs.alerts.state import Message
-from dbt_odcs.alerts.text import argument, plain
+from dbt_odcs.alerts.text import plain
+from dbt_odcs.report.next_steps import argument
 from harness.inboxes import inbox, stand_in_for_vendors
 
 MARKUP = (
@@ -65,7 +66,7 @@ def test_mail_gets_no_tag_and_no_header_from_a_contract(format_):
         deliver([message(plain(MARKUP), details=[plain(MARKUP), "--args '{model: orders}'"])], address)
     [mail] = server.take()
     body = mail.get_body().get_content()
-    assert (mail["Bcc"], ACTIVE.findall(mail["CheckedObject"] + body)) == (None, [])
+    assert (mail["Bcc"], ACTIVE.findall(mail["Subject"] + body)) == (None, [])
     assert format_ or "--args '{model: orders}'" in body
 
 

@@ -51,6 +51,7 @@ class Graph:
             self._by_name[folded(node.name)].append(node)
             if node.kind == "source":
                 self._sources[(node.identifier or "").lower()].append(node)
+        self.sources = [node for node in self.nodes.values() if node.kind == "source"]
         self.children: dict[str, list[ManifestNode]] = defaultdict(list)
         self.pinned: dict[str, list[ManifestNode]] = defaultdict(list)  # hand-written tests and analyses
         for node in sorted(self.nodes.values(), key=lambda node: node.unique_id):
@@ -132,8 +133,11 @@ class Graph:
                 yield node
 
     def _sources_for(self, table: Table, major: int) -> Iterator[ManifestNode]:
-        """A manifest from CI has a schema of its own, so a source that is named after the producer counts too."""
         built = [node for node in self._versions_of(table) if node.version in (None, str(major))]
+        return self.sources_of(table, major, built)
+
+    def sources_of(self, table: Table, major: int, built: Sequence[ManifestNode]) -> Iterator[ManifestNode]:
+        """A manifest from CI has a schema of its own, so a source that is named after the producer counts too."""
         packages = {self.producer, *(node.package for node in built)}
         schemas = {name for name in (*packages, *(node.schema for node in built)) if name}
         tables = {node.identifier.lower() for node in built if node.identifier}
@@ -141,6 +145,22 @@ class Graph:
         for node in named if table.options.source is None else ():
             if is_source_for(node, table, major, schemas, tables):
                 yield node
+
+    def read_by_others(self) -> Iterator[str]:
+        """The ids of the producer's models that another project reads, by `ref()` or through a source."""
+        tables = {
+            (str(place).lower(), (node.identifier or "").lower())
+            for node in self.sources
+            if node.package != self.producer and self.children.get(node.unique_id)
+            for place in (node.schema, node.raw.get("source_name"))
+        }
+        for id_, node in self.nodes.items():
+            if node.kind == "model" and node.package == self.producer:
+                places = {
+                    (str(place).lower(), (node.identifier or "").lower()) for place in (node.schema, node.package)
+                }
+                if places & tables or any(child.package != self.producer for child in self.children.get(id_, ())):
+                    yield id_
 
     def usage(self, node: ManifestNode, parent: ManifestNode, columns: frozenset[str]) -> Usage:
         if node.kind == "exposure":

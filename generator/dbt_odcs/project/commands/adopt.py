@@ -13,6 +13,7 @@ from dbt_odcs.adopt.safeguards import (
     check_added_relationships,
     check_nodes,
     check_relationships,
+    note_asset_keys,
     note_publishing,
     note_ungated_tests,
 )
@@ -84,6 +85,7 @@ def plan_adoption(
     adoption, generation = adopter.adopt(chosen, verify)
     note_publishing(adoption.subjects, names, internal, diagnostics)
     note_ungated_tests(adoption.subjects, generation.plan, diagnostics)
+    note_asset_keys(adoption.subjects, diagnostics)
     _note_synced_tests(project, adoption.subjects, manifest, diagnostics)
     is_new = any(subject.bound is None for subject in adoption.subjects)
     schema = {posixpath.normpath(f"{folder}/{SCHEMA_FILE}"): editor_schema().encode()} if is_new else {}

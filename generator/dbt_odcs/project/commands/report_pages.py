@@ -13,14 +13,14 @@ from dbt_odcs.changes.consumers.expectations import shortfalls
 from dbt_odcs.changes.criteria import Side, Terms
 from dbt_odcs.changes.output.describe import shortfall_line
 from dbt_odcs.dbt.syntax.escaping import call_of
-from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics
+from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.model import Contract, Settings
 from dbt_odcs.odcs.references import Catalog
-from dbt_odcs.project.commands.status import read_health
+from dbt_odcs.project.commands.status import ResultsSource, read_health
 from dbt_odcs.project.files.contracts import contract_files, load_files, project_contract_files, read_bounded, relative
 from dbt_odcs.project.files.expectations import expectation_paths, load_expectations
-from dbt_odcs.project.files.manifests import manifest_in, read_manifest, target_folder
-from dbt_odcs.project.files.root import Project, open_project
+from dbt_odcs.project.files.manifests import read_manifest
+from dbt_odcs.project.files.root import PROJECT_FILE, Project, open_project
 from dbt_odcs.report.addresses import addresses
 from dbt_odcs.report.assess import unbuilt
 from dbt_odcs.report.health import ProjectHealth
@@ -59,19 +59,20 @@ def read_pages(
     *,
     base: Path,
     adapters: Sequence[str],
-    target_path: Path | None,
+    source: ResultsSource,
     consumers: Sequence[Path],
 ) -> tuple[list[ProjectHealth], list[Page]]:
     """`paths` are files and folders of contracts. Each project is a consumer of the others."""
-    now, given = datetime.now(timezone.utc), [*map(read_manifest, consumers)]
-    manifests = [manifest_in(target_folder(project, target_path)) for project in projects]
-    found: list[tuple[ProjectHealth, Settings]] = []
-    for project, own in zip(projects, manifests, strict=True):
-        others = [each for each in (*manifests, *given) if each and each is not own]
+    given, outputs = [*map(read_manifest, consumers)], []
+    for project in projects:
         with _located(project.root, base):
-            project_health = read_health(
-                project, diagnostics, adapters=adapters, target_path=target_path, consumers=others, now=now, own=own
-            )
+            outputs.append(source.read(project, diagnostics))
+    now, manifests = datetime.now(timezone.utc), [each.manifest for each in outputs]
+    found: list[tuple[ProjectHealth, Settings]] = []
+    for project, output in zip(projects, outputs, strict=True):
+        others = [each for each in (*manifests, *given) if each and each is not output.manifest]
+        with _located(project.root, base):
+            project_health = read_health(project, diagnostics, output, adapters=adapters, consumers=others, now=now)
         found.append((project_health, project.settings))
     folders = [folder for project in projects for folder in expectation_paths(project)]
     beside = (file for project in projects for file in project_contract_files(project, Diagnostics()))
@@ -82,6 +83,11 @@ def read_pages(
         loose = [each for each in _contracts_in(paths, base) if (each.id, each.version.major) not in built]
         found.append((ProjectHealth(project=None, now=now, contracts=unbuilt(loose)), Settings()))
     diagnostics.stop_on_errors()
+    for project, manifest in zip(projects, manifests, strict=True):
+        if manifest is None and (projects[1:] or paths):
+            message = f"`{project.name}` has no dbt manifest, so the site does not know which models it has and reads"
+            hint = "Run `dbt build` or `dbt parse` in that project, or add --from-warehouse."
+            diagnostics.warn(Location(relative(project.root / PROJECT_FILE, base)), "no-manifest", message, hint)
 
     places = iter(addresses([(of.project, each.contract) for of, _ in found for each in of.contracts]))
     pages = [page for of, settings in found for page in _pages(of, settings, expectations, places)]
@@ -95,7 +101,12 @@ def _link(pages: Sequence[Page]) -> None:
         by_id[page.contract.id].append(page)
         if expects := page.contract.options.expects:
             by_expected[expects.id, expects.version].append(page)
+    by_name: dict[str | None, dict[str, Page]] = defaultdict(dict)
+    for page in (page for page in pages if not page.contract.options.expects):
+        for name in (each.name for each in page.health.objects):
+            by_name[page.of.project] |= {name: page, f"{name}.v{page.contract.version.major}": page}
     for page in pages:
+        page.neighbours = by_name[page.of.project]
         # Two projects may each have a contract of one id.
         named, project = by_id[page.contract.id], page.of.project
         page.versions = [each for each in named if each.of.project == project or not (project and each.of.project)]

@@ -16,8 +16,7 @@ from dbt_odcs.diagnostics import NOWHERE, CannotProceed
 from dbt_odcs.project.files.root import Project
 
 _ANSWER = "dbt_odcs_answer: "
-# Without --no-write-json, the results of the last build, which `report` and `dbt retry` read, would be overwritten.
-_FLAGS = ("--quiet", "--no-write-json", "--log-format", "text")
+_FLAGS = ("--quiet", "--log-format", "text")
 # dbt v2 warns of any flag or variable for printing or colours, which DBT_WARN_ERROR makes an error. So none is passed.
 _PRINT_SWITCHES = ("DBT_PRINT", "DBT_ENGINE_PRINT", "DBT_NO_PRINT")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
@@ -27,6 +26,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 class Warehouse:
     project: Project
     flags: Sequence[str] = ()  # dbt's own, such as --target
+    target_folder: Path | None = None  # another one than the project's, for a caller that wants the manifest
 
     @property
     def has_package(self) -> bool:
@@ -36,7 +36,9 @@ class Warehouse:
     def ask(self, operation: str, hint: str, **arguments: object) -> Any:
         """`hint` is the next step where dbt fails."""
         command = ["run-operation", f"dbt_odcs.{operation}", "--args", json.dumps(arguments, ensure_ascii=False)]
-        code, output = run_dbt([*command, *_FLAGS, *self.flags], self.project.root)
+        # The results of the last build, which `report` and `dbt retry` read, must not be overwritten.
+        artifacts = f"--target-path={self.target_folder}" if self.target_folder else "--no-write-json"
+        code, output = run_dbt([*command, *_FLAGS, artifacts, *self.flags], self.project.root)
         answers = [line.removeprefix(_ANSWER) for line in output.split("\n") if line.startswith(_ANSWER)]
         if answers and not code:
             return json.loads(answers[-1])

@@ -38,14 +38,6 @@ def read_results(project: Project, target: Path, manifest: Manifest | None, diag
                 if run:
                     run["args"] |= _more_arguments(target, run["metadata"]["invocation_id"])
                 artifacts.add_results(results, run, freshness)
-    if not results.by_node:
-        message = f"There are no results of a build or a test in {_label(target)}, so no clause has a result"
-        hint = (
-            "Run `dbt build` first, with the dbt package of this version. "
-            "Without `history: true`, other dbt commands overwrite its results. "
-            "If dbt runs elsewhere, add --from-warehouse."
-        )
-        diagnostics.warn(NOWHERE, "no-results", message, hint)
     return results
 
 
@@ -74,7 +66,7 @@ def _read_history(target: Path, results: Results, diagnostics: Diagnostics) -> s
         read_history(recent, results)
     if missing_until:
         message = (
-            f"{_label(target)} may lack results up to {minute(utc(missing_until))}, as small runs copy only the newest"
+            f"{label(target)} may lack results up to {minute(utc(missing_until))}, as small runs copy only the newest"
         )
         hint = "Run `dbt run --select odcs_results` to fetch them all."
         diagnostics.warn(NOWHERE, "partial-history", message, hint)
@@ -89,7 +81,7 @@ def _more_arguments(target: Path, invocation: str) -> dict[str, object]:
         return dict(written["args"]) if written["invocation_id"] == invocation else {}
 
 
-def _label(target: Path) -> str:
+def label(target: Path) -> str:
     return f"{target.parent.name}/{target.name}/"
 
 
