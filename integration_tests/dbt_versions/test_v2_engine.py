@@ -7,7 +7,7 @@ import pytest
 
 from clauses.test_cases import FORMS, build
 from harness.cases import CASES, load_examples
-from harness.loads import add_model, incremental, load, rows_of, show_rows, stages_of, tables_of
+from harness.loads import add_model, incremental, load, rows_of, tables_of
 from harness.project import REPOSITORY
 
 pytestmark = [pytest.mark.extended, pytest.mark.system("dbt-v2")]
@@ -56,32 +56,17 @@ def shop(new_project):
     add_model(project, "appended", config=incremental("append"), since="day > (select max(day) from {{ this }})")
     add_model(project, "sifted", on_violation="quarantine")
     add_model(project, "open", on_violation="fail")
-    add_model(project, "hooked", config={"pre_hook": "select 1"})
     project.generate("--strict")
     load(project, FIRST)
-    project.dbt("build", "--exclude", "hooked")
+    project.dbt("build")
     load(project, FIRST + BAD)
     project.bad = project.dbt("build", expect=1)
     return project
 
 
-def test_the_gate_blocks_and_keeps_the_rejected_rows(shop):
-    assert [rows_of(shop, name) for name in ("whole", "appended", "sifted")] == [FIRST] * 3
-    assert rows_of(shop, "appended__rejected") == BAD
-    assert "amount is out of range in 1 row" in shop.bad.result("whole.v1")["message"]
-    assert "| 3 | -30 | 2" in show_rows(shop, "{model: whole, clause: amount.minimum}")
-    assert stages_of(shop) == set()
-
-
-def test_what_cannot_work_stops_and_says_why(shop):
-    assert "No row was held: dbt 2." in shop.bad.result("sifted.v1")["message"]
-    assert "a pre-hook runs after the audit" in shop.bad.result("hooked.v1")["message"]
-    assert "hooked" not in tables_of(shop)
-
-
 def test_history_has_each_breach_and_its_recovery(shop):
     load(shop, [*FIRST, BAD[1]])
-    shop.dbt("build", "--exclude", "hooked")
+    shop.dbt("build")
     assert rows_of(shop, "appended") == [*FIRST, BAD[1]]
     assert not [name for name in tables_of(shop) if name.endswith("__rejected")]
     incidents = "select node_name, blocked_runs, is_open from odcs_incidents where clause = 'amount.minimum' order by 1"

@@ -66,3 +66,15 @@ def test_tests_that_share_a_scan_keep_their_own_verdicts(orders):
     limited = costs_of(orders, "test", expect=1)
     assert limited.run.statuses == {**shared.run.statuses, "orders_v1_quality": "pass"}
     assert len(limited.scans) == 2
+
+
+@pytest.mark.parametrize(
+    ("mode", "amount", "budget"), [("block", 1, 14), ("quarantine", 1, 15), ("quarantine", -1, 20)]
+)
+def test_a_gated_load_takes_few_statements_more(orders, mode, amount, budget):
+    orders.configure(on_violation=mode, max_quarantined_percent=100)
+    orders.generate()
+    orders.dbt("run")
+    excluded = "test_name:freshness test_name:completeness"
+    costs = costs_of(orders, "build", "--vars", f"{{id: 2, amount: {amount}}}", "--exclude", excluded)
+    assert len(costs.statements) <= budget, "\n".join(sql[:100] for sql in costs.statements)

@@ -72,6 +72,7 @@ REFUSING = {
 }
 # The model's own SQL and indexes, whose errors only Postgres lets us catch.
 CAST = "select id, cast(case when id > 1 then email end as integer) as age, email from main.raw"
+SMALL = {"name": "salary", "physicalType": "decimal(4,2)", **PII}
 AGE = {"name": "age", "physicalType": "integer"}
 
 
@@ -131,15 +132,24 @@ def shop(new_project, request):
         today = "select id, city, email, born from main.raw where id = 1 or '{{ model.batch and model.batch.id }}' >"
         select = f"{today} '{begin.replace('-', '')}'"  # the bad row is not in the first batch
         add(project, "batches_fail", [ID, CITY, EMAIL, COLUMNS[-2]], select, batches)
-        index = {"indexes": [{"columns": ["email"], "unique": True}]}
-        add(project, "index_fail", [EMAIL], "select email from main.raw", index)
     else:
         again = {"post_hook": "insert into {{ this }} select * from {{ this }}"}
         add(project, "hooked", KEYED[2:], "select distinct email from main.raw", again)
+    index = {"indexes": [{"columns": ["email"], "unique": True}]}
+    large = "select cast(case when id > 1 then salary else 1 end as decimal(4, 2)) as salary from main.raw"
+    for mode in MODES[:2]:
+        add(project, f"index_{mode}", [EMAIL], "select email from main.raw", index, on_violation=mode)
+        add(project, f"large_{mode}", [SMALL], large, on_violation=mode)
+    add(project, "index_merge_fail", [EMAIL], "select distinct email from main.raw", incremental("append", **index))
+    wide = "select cast(salary as hugeint) * 1e15::hugeint as salary from main.raw"
+    grown = f"{{% if is_incremental() %}}{wide}{{% else %}}select cast(1 as bigint) as salary{{% endif %}}"
+    if request.param == "duckdb":
+        guessed = [{"name": "salary", "logicalType": "integer", **PII}]
+        add(project, "grown_fail", guessed, grown, incremental("append"), extra_columns="allow")
     source = options(source={"name": "lake", "schema": "main"})
     latency = levels("raw")[:1]
     project.write("contracts/raw.yaml", contract("raw", COLUMNS[-2:-1], slaProperties=latency, customProperties=source))
-    project.generate("--strict")
+    project.generate()
 
     load(project, "(1, 'Oslo', 'zq9marker@example.com')")
     project.first = project.dbt("run", "--select", "*_fail", "*_merge_*", "cities", "odcs_results")
@@ -216,7 +226,10 @@ def test_the_constraints_still_refuse_the_rows(shop):
     for name in REFUSING:
         assert shop.built.statuses[f"{name}_fail.v1"] == "error"
         assert rows_of(shop, f"{name}_fail", "id, city") == [(1, "Oslo")]
+    for name in ("index_fail", "index_block", "index_merge_fail", "large_fail", "large_block"):
+        assert shop.built.statuses[f"{name}.v1"] == "error"
     if shop.warehouse.name == "duckdb":
+        assert "salary does not fit its type BIGINT" in shop.built.result("grown_fail.v1")["message"]
         assert "email is repeated or null" in shop.built.result("hooked.v1")["message"]
     refused = shop.warehouse.sql(
         "select distinct node_name, clause from main.odcs_results where node_name like '%e_fail' and status = 'fail'"

@@ -32,6 +32,7 @@ def test_snapshots_unit_tests_empty_defer_and_retry_keep_working(project):
     )
     project.generate("--strict")
     load(project, GOOD)
+    project.dbt("run", "--empty")  # dbt v2 needs the table for a unit test
     project.dbt("build", "--empty")
     project.dbt("build")
     shutil.copytree(project.root / "target", project.root / "state")

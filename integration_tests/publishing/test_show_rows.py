@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from harness.loads import AMOUNT, DAY, ID, add_model, incremental, load, show_rows, stages_of
-from harness.project import contract, options
+from harness.project import V2Project, contract, options
 
 GOOD = [(1, 10, 1), (2, 20, 1)]
 BAD = [*GOOD, (3, -30, 777), (4, None, 777)]
@@ -23,7 +23,8 @@ where id > {{ var('lowest') }} and id < {{ var('highest', 99) }}
 
 @pytest.fixture(scope="module")
 def shop(new_project, adapter):
-    project = new_project(adapter, settings={"max_quarantined_percent": 100}, vars={"shop": {"lowest": 0}})
+    lowest = {"lowest": 0} if adapter == "dbt-v2" else {"shop": {"lowest": 0}}  # there operations see only global vars
+    project = new_project(adapter, settings={"max_quarantined_percent": 100}, vars=lowest)
     schema = project.warehouse.schema
     rules = [{"id": id_, "metric": "nullValues", "mustBe": 0} for id_ in AWKWARD]
     private = {"access": "private"}
@@ -97,11 +98,10 @@ def test_held_rows(shop):
 
 def test_an_old_version_and_the_command_in_dbts_summary(shop):
     result = shop.tested.result("orders_v1_quality")
-    assert "fail if /* orders breaches its contract. See how: dbt run-operation" in result["message"]
-    assert table_rows(paste(shop, re.search(r"dbt run-operation.*'", result["message"])[0])) == [
-        "| 4 | null | ***",
-        "| 3 | -30 | ***",
-    ]
+    if not isinstance(shop, V2Project):  # its summary quotes no condition
+        assert "fail if /* orders breaches its contract. See how: dbt run-operation" in result["message"]
+        shown = paste(shop, re.search(r"dbt run-operation.*'", result["message"])[0])
+        assert table_rows(shown) == ["| 4 | null | ***", "| 3 | -30 | ***"]
     command = commands(shop.tested.output, "orders")[0]
     assert command in result["compiled_code"]
     assert table_rows(paste(shop, command)) == ["| 4 | null | ***"]

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness.loads import AMOUNT, DAY, ID, add_model, incremental, load, rows_of
-from harness.project import contract, measurements, options
+from harness.project import V2Project, contract, measurements, options
 
 COMPLETE = {"slaProperties": [{"property": "completeness", "value": 75, "unit": "percent", "element": "day"}]}
 SEEN = {"name": "seen", "physicalType": "timestamptz"}
@@ -30,7 +30,8 @@ def aged(project, name, materialized="incremental", **chosen):
 
 @pytest.fixture(scope="module")
 def shop(new_project, adapter):
-    tests = {"shop": {"narrowed_v1_quality": {"+where": "id < __lowest__"}}, "+limit": 0, "+fail_calc": "0"}
+    lowest = 100 if adapter == "dbt-v2" else "__lowest__"  # there the gate cannot call the project's get_where_subquery
+    tests = {"shop": {"narrowed_v1_quality": {"+where": f"id < {lowest}"}}, "+limit": 0, "+fail_calc": "0"}
     project = new_project(adapter, settings={"on_violation": "block", "history": True}, data_tests=tests)
     project.write("macros/where.sql", WHERE)
     for scope in ("table", "batch"):
@@ -47,7 +48,7 @@ def shop(new_project, adapter):
 
 
 def test_the_gate_and_the_tests_scan_the_rows_once_between_them(shop):
-    scans = re.findall(r'(?s)"node_id": "([^"]+)"} \*/\s*select [^;]{0,200}? as m1\b', shop.read("logs/dbt.log"))
+    scans = re.findall(r'(?s)"node_id": "([^"]+)"[^}]*} \*/\s*select [^;]{0,200}? as m1\b', shop.read("logs/dbt.log"))
     gated = [f"model.shop.{name}.v1" for name in ("by_batch", "by_table", "fresh", "narrowed", "windowed")]
     assert sorted(scan for scan in scans if "ungated" not in scan) == gated
     assert measurements(shop.first)["by_table_v1_completeness"]["day.completeness"]["measured"] == 100
@@ -119,7 +120,7 @@ def test_a_merge_matches_null_keys_where_dbt_s_flag_says_so(new_project):
 
 def test_the_gate_takes_the_tests_where_and_no_other_config_hides_a_breach(shop):
     load(shop, [*OLD, *[(n, -1, 1) for n in range(100, 120)]], "narrow")
-    softer = "{dbt_odcs: {service_levels: warn}}"
+    softer = "{odcs_settings: {service_levels: warn}}"
     run = shop.dbt("build", "-s", "narrowed", "ungated", "--vars", softer, expect=1)
     assert (run.statuses["narrowed_v1_quality"], run.statuses["ungated_v1_quality"]) == ("pass", "fail")
     assert measurements(run)["narrowed_v1_quality"]["rowCountChange"]["measured"] == 0
@@ -130,9 +131,11 @@ def test_vars_leave_the_settings_that_they_do_not_name(project):
     add_model(project, "orders")
     project.generate()
     load(project, [(1, -1, 1)])
-    assert "Not published" in project.dbt("run", "--vars", "{dbt_odcs: {service_levels: warn}}", expect=1).output
+    assert "Not published" in project.dbt("run", "--vars", "{odcs_settings: {service_levels: warn}}", expect=1).output
     assert ("amount.minimum", "blocked") in rows_of(project, "odcs_results", "clause, stage")
-    project.dbt("run", "--vars", "{dbt_odcs: {on_violation: fail}}")
+    if not isinstance(project, V2Project):
+        assert "Not published" in project.dbt("run", "--vars", "{dbt_odcs: {service_levels: warn}}", expect=1).output
+    project.dbt("run", "--vars", "{odcs_settings: {on_violation: fail}}")
 
 
 def test_a_sample_is_not_held_to_clauses_about_the_whole_table(project):

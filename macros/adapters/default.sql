@@ -127,9 +127,12 @@
   {% set kind = dbt_odcs._warehouse().stage if is_stage else 'table' %}
   {% set sql = header ~ '\ncreate ' ~ kind ~ ' ' ~ table ~ ' ' ~ options ~ ' as (\n' ~ select ~ '\n)' %}
   {% set sql = sql ~ '; analyze ' ~ table if is_stage and dbt_odcs._warehouse().analyzes_stage else sql %}
-  {% set job = dbt_odcs._running_job() if target.type == 'postgres' %}
-  {% set is_quiet = job and job.is_protected and dbt_odcs._has_sensitive(job.node) %}
-  {% do dbt_odcs._execute(dbt_odcs._quietly(sql, false) if is_quiet else sql) %}
+  {% set job = dbt_odcs._running_job() if target.type in ('postgres', 'duckdb') %}
+  {% if job and job.is_protected and dbt_odcs._has_sensitive(job.node) %}
+    {% do dbt_odcs._create_quietly(job, sql, header ~ '\ndescribe (\n' ~ select ~ '\n)') %}
+  {% else %}
+    {% do dbt_odcs._execute(sql) %}
+  {% endif %}
 {% endmacro %}
 
 

@@ -11,6 +11,7 @@
     transaction_id='select txid_current() as id',
     begin_again='begin',
     analyzes_stage=true,
+    drop_many='drop table {0}',
     lock='lock table {0}',
     replica_identity='alter table {0} replica identity full',
     max_aggregates=1600,

@@ -64,7 +64,8 @@
   {%- endset %}
   {% set filtered = [spec.where, spec.filter] %}
   {% set outside = none if rows.is_batch else 'not (' ~ scan.recent ~ ')' %}
-  {% do return(dbt_odcs._union(([scan.rows], []), (rows.old, filtered + [outside, collides]))) %}
+  {% set partitions = dbt_odcs._new_partitions(scan, values) %}
+  {% do return(dbt_odcs._union(([scan.rows], []), (rows.old, filtered + [outside, partitions, collides]))) %}
 {% endmacro %}
 
 

@@ -8,6 +8,7 @@
     {% do job.update(is_quiet=true) %}
   {% elif target.type == 'duckdb' %}
     {% do dbt_odcs._take_over_key(job) %}
+    {% do dbt_odcs._refuse_uncastable_values(job) if job.is_staged and job.merges and not job.is_collecting %}
   {% endif %}
 {% endmacro %}
 
@@ -93,16 +94,38 @@
 {% endmacro %}
 
 
-{#- Whether DuckDB could refuse a sensitive value as repeated or too large. Such a model is staged with the gate off
-    too, so that the audit finds the row first. -#}
+{#- Makes a side table of a model with sensitive columns. DuckDB's errors cannot be rewritten, so there the query is
+    first described, which shows a mistake in the SQL, and an error that only its rows cause is withheld. -#}
+{% macro _create_quietly(job, sql, describe) %}
+  {% if target.type == 'postgres' %}{% do return(dbt_odcs._execute(dbt_odcs._quietly(sql, false))) %}{% endif %}
+  {% do dbt_odcs._execute(describe) %}
+  {% if not dbt_odcs._succeeds(dbt_odcs._execute, sql) %}
+    {% do exceptions.raise_database_error(
+      'The SQL of ' ~ job.node.name ~ ' failed as it ran, as when a value does not fit '
+      ~ 'its type. The error is not shown, as the model has sensitive columns. Run its SQL from target/compiled to see it.') %}
+  {% endif %}
+{% endmacro %}
+
+
+{#- On DuckDB, a model with sensitive columns is staged even with no gate, so that a value is refused before dbt's own
+    statement can quote it. -#}
 {% macro _errors_may_quote(job) %}
-  {% if target.type != 'duckdb' %}{% do return(false) %}{% endif %}
-  {% for column in job.node.columns.values() if modules.re.match('(?i)dec|numeric', column.data_type or '') %}
-    {% if job.node.config.contract.enforced and dbt_odcs._sensitive_columns(job.node, [column.name]) %}
-      {% do return(true) %}
+  {% do return(target.type == 'duckdb' and dbt_odcs._has_sensitive(job.node)) %}
+{% endmacro %}
+
+
+{#- An incremental table keeps its types, so adding a row casts its values. -#}
+{% macro _refuse_uncastable_values(job) %}
+  {% for name, type in dbt_odcs._old_columns(job).items() %}
+    {% set staged, column = dbt_odcs._same_name(name, job.staged), dbt_odcs._quoted(job.warehouse, name) %}
+    {% set conditions = [column ~ ' is not null', 'try_cast(' ~ column ~ ' as ' ~ type ~ ') is null'] %}
+    {% if staged and job.staged[staged] != type and dbt_odcs._count(job.passing, conditions) %}
+      {% do dbt_odcs._drop_stages(job) %}
+      {% do exceptions.raise_database_error(
+        'A new value of ' ~ name ~ ' does not fit its type ' ~ type ~ ' in ' ~ job.table
+        ~ '. The value is not shown, as the model has sensitive columns. Cast the column, or run a full refresh.') %}
     {% endif %}
   {% endfor %}
-  {% do return(dbt_odcs._unique_index_checks(job) | length > 0) %}
 {% endmacro %}
 
 

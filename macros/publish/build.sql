@@ -97,7 +97,8 @@
 
 {% macro _stage_and_audit(job) %}
   {% set is_refresh = job.batches and job.batches.collected %}
-  {% set new_columns = dbt_odcs._verify_live_types(job.node) if job.merges and not is_refresh else [] %}
+  {% set new_columns = dbt_odcs._verify_live_types(job.node, dbt_odcs._old_columns(job))
+    if job.merges and not is_refresh else [] %}
   {% do dbt_odcs._stage(job) %}
   {% if not job.sees_statements %}{% do dbt_odcs._refuse_unwired(job.node, 'statement') %}{% endif %}
   {% do dbt_odcs._mark_context() if not job.is_trial %}
@@ -110,6 +111,7 @@
   {% do job.update(select=dbt_odcs._published_select(job)) %}
   {% do dbt_odcs._delete_moved_rows(job) if job.moved %}
   {% do dbt_odcs._add_columns(new_columns) if new_columns %}
+  {% do job.update(keeps_columns=job.merges and not job.differs and not new_columns and not job.batch) %}
   {% do dbt_odcs._follow_tolerances(job.node) if not job.is_trial %}
 {% endmacro %}
 

@@ -49,7 +49,7 @@
 
 
 {% macro _why_old_rows_do_not_fit(job) %}
-  {% set live = dbt_odcs._live_columns(job.table) %}
+  {% set live = dbt_odcs._old_columns(job) %}
   {% set pairs = dbt_odcs._paired_columns(job.node, live) %}
   {% if live | map('lower') | sort != job.staged | map('lower') | sort or pairs | rejectattr('fits') | list %}
     {% do return('its columns change') %}

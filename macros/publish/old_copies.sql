@@ -50,7 +50,7 @@
     again. There is no good copy where the key is repeated, or where the published row is the very row that is at fault.
     -#}
 {% macro _copy_last_good_rows(job, plans) %}
-  {% set warehouse, key, live = job.warehouse, job.identity, dbt_odcs._live_columns(job.table) %}
+  {% set warehouse, key, live = job.warehouse, job.identity, dbt_odcs._old_columns(job) %}
   {% set values, risky = [], [] %}
   {% for name, type in job.staged.items() %}
     {% set old, column = dbt_odcs._same_name(name, live), dbt_odcs._quoted(warehouse, name) %}

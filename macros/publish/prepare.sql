@@ -3,7 +3,7 @@
 {% macro _prepare_unstaged(node, can_select) %}
   {% do dbt_odcs._follow_selected_types(compiled_code) %}
   {% if node.config.materialized == 'incremental' and is_incremental() %}
-    {% set new_columns = dbt_odcs._verify_live_types(node) %}
+    {% set new_columns = dbt_odcs._verify_live_types(node, dbt_odcs._live_columns(this)) %}
     {% do dbt_odcs._hold_selected_columns(node) if can_select %}
     {% do dbt_odcs._add_columns(new_columns) if new_columns %}
   {% endif %}
@@ -12,8 +12,8 @@
 
 
 {#- Stops before new rows are rounded or cut to an old type. Gives the contract's columns that the table lacks. -#}
-{% macro _verify_live_types(node) %}
-  {% set pairs, changes = dbt_odcs._paired_columns(node, dbt_odcs._live_columns(this)), [] %}
+{% macro _verify_live_types(node, live) %}
+  {% set pairs, changes = dbt_odcs._paired_columns(node, live), [] %}
   {% for pair in pairs if pair.live_name and not pair.fits and not dbt_odcs._is_wider_by_nature(pair) %}
     {% do changes.append(pair.name ~ ' is ' ~ pair.live_type | lower ~ ' in the table and ' ~ pair.type
       ~ ' in the contract') %}

@@ -20,6 +20,11 @@
   {% if is_final and not dbt_odcs._may_change_rows(job.node, dbt_odcs._hooks_of(job.node, 'post')) %}
     {% do dbt_odcs._share_with_tests(plans, job.batches and job.is_batch) %}
   {% endif %}
+  {#- Nothing has changed the table's columns, so the drift test need not ask for them again. #}
+  {% if job.keeps_columns and not dbt_odcs._hooks_of(job.node, 'post')
+     and job.old_columns.items() | list == job.staged.items() | list %}
+    {% do dbt_odcs._memory().columns.update({job.table | string: job.old_columns}) %}
+  {% endif %}
 {% endmacro %}
 
 

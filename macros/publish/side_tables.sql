@@ -92,7 +92,13 @@
 
 {#- Drops this build's stages, and those that a killed build left. -#}
 {% macro _drop_stages(job) %}
-  {% for stage in job.stages %}{% do dbt_odcs._drop(stage) %}{% endfor %}
+  {% set stages = [] %}
+  {% for stage in job.stages if dbt_odcs._exists(stage) %}{% do stages.append(stage) %}{% endfor %}
+  {% if stages[1:] and job.warehouse.drop_many %}
+    {% do dbt_odcs._execute(job.warehouse.drop_many.format(stages | join(', '))) %}
+    {% for stage in stages %}{% do dbt_odcs._forget(stage) %}{% endfor %}
+  {% endif %}
+  {% for stage in stages %}{% do dbt_odcs._drop(stage) %}{% endfor %}
   {% set sample = dbt_odcs._side_table(job, '__odcs_' ~ '0' * 16) %}
   {% set pattern = modules.re.escape(sample.identifier[:-16] | lower) ~ '(?!' ~ dbt_odcs._run_tag() ~ ')[0-9a-f]{16}' %}
   {% for name in dbt_odcs._tables_beside(sample) | list if modules.re.fullmatch(pattern, name) %}

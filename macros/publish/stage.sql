@@ -108,9 +108,15 @@
 {%- endmacro %}
 
 
+{#- The table's columns before this build. -#}
+{% macro _old_columns(job) %}
+  {% do return(job.old_columns or job.setdefault('old_columns', dbt_odcs._live_columns(job.table))) %}
+{% endmacro %}
+
+
 {#- The live table's rows with the stage's columns; one that it does not have yet is null. -#}
 {% macro _old_rows(job, condition, selected={}) -%}
-  {%- set live = job.get('live') or job.setdefault('live', dbt_odcs._live_columns(job.table)) -%}
+  {%- set live = dbt_odcs._old_columns(job) -%}
   select
   {%- for name in job.columns %}
     {%- set old = dbt_odcs._same_name(name, live) %}

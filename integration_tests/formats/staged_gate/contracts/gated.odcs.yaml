@@ -1,0 +1,13 @@
+apiVersion: v3.1.0
+kind: DataContract
+id: gated
+version: 1.0.0
+status: active
+schema:
+  - name: gated
+    physicalType: table
+    properties:
+      - {name: id, physicalType: integer, primaryKey: true}
+      - {name: amount, physicalType: integer, logicalTypeOptions: {minimum: 0}}
+      - {name: day, physicalType: integer}
+customProperties: [{property: dbt, value: {on_violation: block}}]
