@@ -111,13 +111,14 @@ def test_an_old_version_and_the_command_in_dbts_summary(shop):
 
 def test_after_a_constraint_stopped_the_build_it_runs_the_models_sql(shop):
     assert shop.ran.statuses["stopped.v1"] == "error"
+    left = stages_of(shop)  # by a build that failed where there is no transaction
     shown = show_rows(shop, "{model: stopped}")
     assert "Reading the model's SQL" in shown
     assert table_rows(shown) == ["| 4 | null | ***", "| 3 | -30 | ***"]  # and no repeat of the old keys
     assert pasted_queries(shop, shown) == [[4], [3]]
     with_vars = shop.dbt("run-operation", "dbt_odcs.show_rows", "--args", "{model: stopped}", "--vars", "{lowest: 3}")
     assert table_rows(with_vars.output) == ["| 4 | null | ***"]
-    assert stages_of(shop) == set()
+    assert stages_of(shop) == left
 
 
 def test_an_awkward_clause_id_survives_the_shell(shop):

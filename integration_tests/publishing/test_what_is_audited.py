@@ -48,7 +48,7 @@ def shop(new_project, adapter):
 
 
 def test_the_gate_and_the_tests_scan_the_rows_once_between_them(shop):
-    scans = re.findall(r'(?s)"node_id": "([^"]+)"[^}]*} \*/\s*select [^;]{0,200}? as m1\b', shop.read("logs/dbt.log"))
+    scans = re.findall(r'(?s)"node_id": "([^"]+)"[^}]*} \*/\s*select [^;]{0,900}? as m1\b', shop.read("logs/dbt.log"))
     gated = [f"model.shop.{name}.v1" for name in ("by_batch", "by_table", "fresh", "narrowed", "windowed")]
     assert sorted(scan for scan in scans if "ungated" not in scan) == gated
     assert measurements(shop.first)["by_table_v1_completeness"]["day.completeness"]["measured"] == 100

@@ -102,7 +102,8 @@
   {% if not dbt_odcs._succeeds(dbt_odcs._execute, sql) %}
     {% do exceptions.raise_database_error(
       'The SQL of ' ~ job.node.name ~ ' failed as it ran, as when a value does not fit '
-      ~ 'its type. The error is not shown, as the model has sensitive columns. Run its SQL from target/compiled to see it.') %}
+      ~ 'its type. The error is not shown, as the model has sensitive columns. '
+      ~ 'Run its SQL from target/compiled to see it.') %}
   {% endif %}
 {% endmacro %}
 
