@@ -93,7 +93,7 @@ def test_each_version_lists_its_own_readers_and_pins(seen):
 
 
 def test_a_listed_project_without_a_manifest_gets_a_warning(seen):
-    assert [each["rule"] for each in seen.unparsed.diagnostics] == ["no-manifest"]
+    assert [each["rule"] for each in seen.unparsed.diagnostics] == ["project-not-parsed"]
     assert seen.good.diagnostics == []
 
 

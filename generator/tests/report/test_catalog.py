@@ -160,7 +160,7 @@ def test_only_a_project_with_contracts_is_missing_results(project, write):
     project("shop", "orders")
     project("reader")
     write("shop/contracts/orders.yaml", contract("orders", [ID]))
-    (warning,) = (each for each in run("shop", "reader")["diagnostics"] if each["rule"] != "no-manifest")
+    (warning,) = (each for each in run("shop", "reader")["diagnostics"] if each["rule"] != "project-not-parsed")
     assert "in shop/target/" in warning["message"]
 
 

@@ -87,7 +87,7 @@ def read_pages(
         if manifest is None and (projects[1:] or paths):
             message = f"`{project.name}` has no dbt manifest, so the site does not know which models it has and reads"
             hint = "Run `dbt build` or `dbt parse` in that project, or add --from-warehouse."
-            diagnostics.warn(Location(relative(project.root / PROJECT_FILE, base)), "no-manifest", message, hint)
+            diagnostics.warn(Location(relative(project.root / PROJECT_FILE, base)), "project-not-parsed", message, hint)
 
     places = iter(addresses([(of.project, each.contract) for of, _ in found for each in of.contracts]))
     pages = [page for of, settings in found for page in _pages(of, settings, expectations, places)]
