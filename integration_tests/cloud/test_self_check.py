@@ -42,7 +42,7 @@ def test_a_gate_whose_statements_miss_the_stage_is_named(new_project):
     add_model(project, "orders", on_violation="block")
     project.generate()
     file = "macros/dbt_odcs.generated.sql"
-    unswapped = "{%- set text = caller() if name == 'self_check' else text -%}{%- call"
-    project.write(file, project.read(file).replace("{%- call", unswapped))
+    unswapped = "{%- set text = caller() if name == 'self_check' else text -%}{%- do"
+    project.write(file, project.read(file).replace("{%- do", unswapped))
     output = project.dbt("run-operation", "dbt_odcs.self_check", expect=1).output
     assert "DIFFERS  gate: quarantine" in output

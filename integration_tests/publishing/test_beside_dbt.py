@@ -35,8 +35,7 @@ def test_snapshots_unit_tests_empty_defer_and_retry_keep_working(project):
     )
     project.generate("--strict")
     load(project, GOOD)
-    project.dbt("run", "--empty")  # dbt v2 needs the table for a unit test
-    project.dbt("build", "--empty")
+    project.dbt("build", "--empty", "--exclude", "passes_rows_on")  # dbt v2 would empty its inputs too
     project.dbt("build")
     shutil.copytree(project.root / "target", project.root / "state")
 

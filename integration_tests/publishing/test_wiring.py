@@ -230,3 +230,17 @@ def test_hooks_that_dbt_state_runs_with_no_build_between_them_change_nothing(new
     load(project, [(5, 50, 5)])
     project.dbt("run")
     assert (rows_of(project, "orders"), stages_of(project)) == (GOOD, set())
+
+
+@pytest.mark.parametrize("system", on("duckdb", "dbt-1.9", "dbt-1.12"))
+def test_a_python_model_runs_beside_the_gate_and_keeps_its_own_error(new_project, system):
+    project = new_project(system)
+    add_model(project, "orders", on_violation="block")
+    for name, body in {"works": "pass", "fails": "raise ValueError('its own words')"}.items():
+        code = f"def model(dbt, session):\n    dbt.config(materialized='table')\n    {body}\n"
+        project.write(f"models/{name}.py", code + "    return dbt.ref('orders')\n")
+    project.generate("--strict")
+    load(project, GOOD)
+    run = project.dbt("run", expect=1)
+    assert rows_of(project, "works") == GOOD
+    assert "its own words" in run.result("fails")["message"]

@@ -9,6 +9,33 @@
 {% endmacro %}
 
 
+{#- dbt's own `statement`. -#}
+{% macro dbt_statement(text, name, fetch_result, auto_begin, language) %}
+  {% if language == 'python' and not dbt_odcs._is_v2() %}
+    {% do dbt_odcs._python_statement(text, name, fetch_result, auto_begin) %}
+  {% else %}
+    {% call dbt.statement(name, fetch_result, auto_begin, language) %}{{ text }}{% endcall %}
+  {% endif %}
+{% endmacro %}
+
+
+{#- dbt-core runs a Python model only if its stack of macros is a materialization and then dbt's `statement`, so any
+    override of `statement` would stop every Python model. Our frames are therefore hidden until dbt has checked that.
+    They must be back before the model runs, or dbt would replace its error with one about the stack. So the first frame
+    is a lazy sequence, and dbt's search for the word `materialization` in it runs the loop's filter, which restores them. -#}
+{% macro _python_statement(text, name, fetch_result, auto_begin) %}
+  {% set stack = context_macro_stack.call_stack %}
+  {% set frames = stack | list %}
+  {% for word in ['', 'materialization'] if not word or [stack.clear(), stack.extend(frames + ['macro.dbt.statement'])] %}
+    {% do stack.clear() %}
+    {% do stack.append(loop | map('first')) %}
+    {% call dbt.statement(name, fetch_result, auto_begin, 'python') %}{{ text }}{% endcall %}
+    {% do [stack.clear(), stack.extend(frames)] %}
+    {% do return(none) %}
+  {% endfor %}
+{% endmacro %}
+
+
 {#- A node's hooks, each with `sql` and `transaction`. dbt v2 keeps them as they were written. -#}
 {% macro _hooks_of(node, when) %}
   {% if not dbt_odcs._is_v2() %}{% do return(node.config.get(when ~ '-hook', [])) %}{% endif %}

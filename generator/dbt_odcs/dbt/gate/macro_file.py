@@ -27,7 +27,7 @@ _OVERRIDES = {
 {% macro statement(name=None, fetch_result=False, auto_begin=True, language='sql') -%}
   {%- if execute -%}
     {%- set text = dbt_odcs.gate_sql(name, caller()) -%}
-    {%- call dbt.statement(name, fetch_result, auto_begin, language) -%}{{ text }}{%- endcall -%}
+    {%- do dbt_odcs.dbt_statement(text, name, fetch_result, auto_begin, language) -%}
   {%- endif -%}
 {%- endmacro %}
 """,

@@ -79,6 +79,7 @@ models:
               - check: sql
                 id: average_payment
                 query: select avg(amount_usd) from {object} as payments
+                description: A far higher average means that cents were taken for dollars
                 mustBeLessThan: 1000
       - dbt_odcs.quality:
           name: payments_v1_order_id_relationship
