@@ -44,7 +44,7 @@ def is_latest(node: ManifestNode) -> bool:
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltProject:
     manifest: Manifest
     tables: Mapping[Relation, Columns]
     dialect: Dialect

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dbt_odcs.adopt.built import Built, is_plain_config
+from dbt_odcs.adopt.built import BuiltProject, is_plain_config
 from dbt_odcs.adopt.column_types import real_type
 from dbt_odcs.adopt.entries import Entry, as_list, refusal, split_test
 from dbt_odcs.adopt.keywords import Property, add_flag, add_values
 from dbt_odcs.adopt.package_clauses import PackageClauses
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.adopt.synced import own_tests
 from dbt_odcs.adopt.targets import Targets
 from dbt_odcs.diagnostics import Diagnostics
@@ -23,11 +23,11 @@ _PLAIN_CONSTRAINT_KEYS = {"type", "columns", "to", "to_columns", "warn_unenforce
 
 @dataclass(slots=True)
 class ClauseWriter:
-    subject: Subject
+    subject: Candidate
     document: Part
     table: Part
     properties: Mapping[str, Property]  # by the column's name in lower case
-    built: Built
+    built: BuiltProject
     targets: Targets
     takes_enum: bool  # the keyword came with ODCS 3.2
     diagnostics: Diagnostics
@@ -121,7 +121,7 @@ class ClauseWriter:
             if kind == "foreign_key":
                 hint = "It would keep the parent from being rebuilt. Write it as a `relationships` test."
                 raise refusal(subject.at, message, hint)
-            self.diagnostics.warn(subject.at, "constraint-now-applies", message, "See that the rows satisfy it.")
+            self.diagnostics.warn(subject.at, "constraint-now-applies", message, "Check that the rows satisfy it.")
         holder.options("constraints").include("constraints", constraint)
 
     def _constraint_as_clause(self, constraint: Mapping[str, Any], columns: list[Property]) -> bool:

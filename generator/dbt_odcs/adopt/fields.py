@@ -5,13 +5,13 @@ from dbt_odcs.adopt.clauses import carry
 from dbt_odcs.adopt.entries import Entry, refusal, split_test
 from dbt_odcs.adopt.keywords import Property
 from dbt_odcs.adopt.properties import part_at
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.model import Kind
 from dbt_odcs.model.checks import ITEMS
 from dbt_odcs.odcs.editing.parts import Part
 
 
-def write_field(subject: Subject, field: Entry, table: Part, properties: dict[str, Property]) -> None:
+def write_field(subject: Candidate, field: Entry, table: Part, properties: dict[str, Property]) -> None:
     if key := next((key for key in field.extras if key != "policy_tags"), None):
         message = f"A contract has no place for `{key}` of the field `{field.name}`"
         raise refusal(subject.at, message, "Move it under `config` or `config.meta` if dbt takes it there.")

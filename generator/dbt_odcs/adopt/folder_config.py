@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from dbt_odcs.adopt.entries import as_list, split_test
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 
 
-def keep_folder_config(subject: Subject, source_header: Mapping[str, Any], project: Mapping[str, Any]) -> None:
+def keep_folder_config(subject: Candidate, source_header: Mapping[str, Any], project: Mapping[str, Any]) -> None:
     """Writes into the entry what its old folder gave it, and the generated file's folder will not."""
     entry, (source, name) = subject.entry, subject.key
     old = _folders(subject.at.path, project)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from dbt_odcs.adopt.column_types import RealType, is_free_text
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.clauses import kinds
 from dbt_odcs.model import Column, Kind, Operator, Rule, RuleKind
 from dbt_odcs.odcs.editing.parts import Part
@@ -24,7 +24,7 @@ class Property:
     present: Column | None  # what the contract said of it before
 
 
-def add_flag(subject: Subject, own: Property, keyword: str) -> None:
+def add_flag(subject: Candidate, own: Property, keyword: str) -> None:
     present, bound = own.present, subject.bound
     is_key = present is not None and bound is not None and bound.table.primary_key == present.path
     if not (present and (present.required if keyword == "required" else is_key or present.check(kinds.UNIQUE))):

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from dbt_odcs.adopt.annotations import add_config, add_description
-from dbt_odcs.adopt.built import Built, is_latest, label_of
+from dbt_odcs.adopt.built import BuiltProject, is_latest, label_of
 from dbt_odcs.adopt.entries import as_list, refusal
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.dbt.syntax.escaping import without_empty
 from dbt_odcs.dbt.user_project.facts import ProjectFacts, is_dynamic
 from dbt_odcs.odcs.editing.parts import Part
@@ -16,7 +16,7 @@ from dbt_odcs.odcs.legacy.drafts import API_VERSION
 from dbt_odcs.odcs.yaml_text import Syntax, lines_of
 
 
-def empty_contract(subject: Subject, id_: str | None, folder: str) -> bytes:
+def empty_contract(subject: Candidate, id_: str | None, folder: str) -> bytes:
     """`id_` is that of the model's other versions, if any has a contract."""
     document = {
         "apiVersion": API_VERSION,
@@ -31,7 +31,7 @@ def empty_contract(subject: Subject, id_: str | None, folder: str) -> bytes:
     return "".join(f"{line}\n" for line in (f"# yaml-language-server: $schema={schema}", *lines_of(document))).encode()
 
 
-def write_object(subject: Subject, document: Part, table: Part, built: Built, facts: ProjectFacts) -> None:
+def write_object(subject: Candidate, document: Part, table: Part, built: BuiltProject, facts: ProjectFacts) -> None:
     bound, entry = subject.bound, subject.entry
     present = bound.table if bound else None
     if bound is None:
@@ -55,7 +55,7 @@ def write_object(subject: Subject, document: Part, table: Part, built: Built, fa
     add_config(table, config, present, subject.at)
 
 
-def _status(subject: Subject) -> str:
+def _status(subject: Candidate) -> str:
     """Such that the same version stays the latest."""
     if is_latest(subject.node):
         return "active"
@@ -64,7 +64,7 @@ def _status(subject: Subject) -> str:
     return "deprecated" if subject.entry.end_date else "active"
 
 
-def _add_team(subject: Subject, document: Part, built: Built) -> None:
+def _add_team(subject: Candidate, document: Part, built: BuiltProject) -> None:
     raw = subject.node.raw
     groups = built.manifest.raw.get("groups") or {}
     group = groups.get(f"group.{subject.node.package}.{raw['config'].get('group') or raw.get('group')}") or {}
@@ -77,7 +77,7 @@ def _add_team(subject: Subject, document: Part, built: Built) -> None:
         document.set("team", without_empty({"name": str(name), "members": members}))
 
 
-def _place_source(subject: Subject, table: Part) -> None:
+def _place_source(subject: Candidate, table: Part) -> None:
     bound, identifier = subject.bound, str(subject.node.identifier)
     if is_dynamic(subject.entry.identifier):
         own = bound.table.options.plain().get("source", {}) if bound else {}
@@ -102,7 +102,7 @@ def _place_source(subject: Subject, table: Part) -> None:
         table.set_option("quote", True)
 
 
-def _place_model(subject: Subject, table: Part, facts: ProjectFacts) -> None:
+def _place_model(subject: Candidate, table: Part, facts: ProjectFacts) -> None:
     bound, name = subject.bound, subject.key[1]
     if bound is None and subject.materialization in ("table", "incremental", "view"):
         table.set("physicalType", "table" if subject.is_stored else "view")
@@ -112,7 +112,7 @@ def _place_model(subject: Subject, table: Part, facts: ProjectFacts) -> None:
         table.set_option("defined_in", subject.stem)
 
 
-def _model_config(subject: Subject, built: Built, facts: ProjectFacts) -> dict[str, Any]:
+def _model_config(subject: Candidate, built: BuiltProject, facts: ProjectFacts) -> dict[str, Any]:
     config, bound = dict(subject.entry.config), subject.bound
     if isinstance(config.get("contract"), dict):
         config["contract"] = {key: value for key, value in config["contract"].items() if key != "enforced"}
@@ -128,7 +128,7 @@ def _model_config(subject: Subject, built: Built, facts: ProjectFacts) -> dict[s
     return config if "alias" in visible or subject.keeps_its_name else config | _alias(subject, built)
 
 
-def _alias(subject: Subject, built: Built) -> dict[str, str | None]:
+def _alias(subject: Candidate, built: BuiltProject) -> dict[str, str | None]:
     """What keeps the table's name. Left alone, the generator names it after the SQL file."""
     node, macro = subject.node, built.macro("generate_alias_name")
     if macro is None or node.raw["config"].get("alias"):

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dbt_odcs.adopt.built import Built, is_plain_config
+from dbt_odcs.adopt.built import BuiltProject, is_plain_config
 from dbt_odcs.adopt.entries import Entry, split_test
 from dbt_odcs.adopt.keywords import Property, add_flag, add_values
 from dbt_odcs.adopt.package_tests import TESTS, Column, Meaning, Test, query_of
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.odcs.editing.parts import Part
 
@@ -15,11 +15,11 @@ from dbt_odcs.odcs.editing.parts import Part
 class PackageClauses:
     def __init__(
         self,
-        subject: Subject,
+        subject: Candidate,
         document: Part,
         table: Part,
         properties: Mapping[str, Property],
-        built: Built,
+        built: BuiltProject,
         diagnostics: Diagnostics,
     ) -> None:
         self.subject, self.document, self.table, self.properties = subject, document, table, properties

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from dbt_odcs.adopt.built import Built, label_of
+from dbt_odcs.adopt.built import BuiltProject, label_of
 from dbt_odcs.adopt.clauses import ClauseWriter
 from dbt_odcs.adopt.companion import NEW_FILE, needs_companion, write_companion
 from dbt_odcs.adopt.entries import CANNOT_ADOPT, Written
@@ -16,7 +16,7 @@ from dbt_odcs.adopt.objects import empty_contract, write_object
 from dbt_odcs.adopt.properties import part_at, write_properties
 from dbt_odcs.adopt.removal import Key, PropertiesFile
 from dbt_odcs.adopt.selection import choose
-from dbt_odcs.adopt.subjects import Subject, described_at, subjects_of
+from dbt_odcs.adopt.subjects import Candidate, described_at, subjects_of
 from dbt_odcs.adopt.synced import marks_of
 from dbt_odcs.adopt.targets import Targets
 from dbt_odcs.dbt.binding.objects import bind, nodes_of
@@ -34,7 +34,7 @@ _Verified = TypeVar("_Verified")
 
 @dataclass(frozen=True, slots=True)
 class Adoption:
-    subjects: list[Subject]
+    subjects: list[Candidate]
     contracts: dict[str, bytes]  # the content of each contract, or file beside one, that was looked at or made, by path
     properties_files: dict[str, bytes | None]  # None for a file that has nothing left
     facts: ProjectFacts  # as they are afterwards
@@ -44,13 +44,13 @@ class Adoption:
 class Adopter:
     contracts: Sequence[Contract]
     facts: ProjectFacts
-    built: Built
+    built: BuiltProject
     project: Mapping[str, Any]  # dbt_project.yml, unrendered
     folder: str  # for new contracts
     read: Callable[[str], bytes | None]  # a file of the project; None if there is none
     diagnostics: Diagnostics
     internal: bool = False  # whether new contracts are
-    _subjects: dict[Key, list[Subject]] = field(default_factory=dict)
+    _subjects: dict[Key, list[Candidate]] = field(default_factory=dict)
     _properties_files: dict[str, PropertiesFile] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -142,7 +142,7 @@ class Adopter:
                 raise CannotProceed.because(at, "file-encoding", "The file is not UTF-8", "Save it as that.") from None
         return self._properties_files[at.path].find(key, at)
 
-    def _new_path(self, subject: Subject, taken: set[str]) -> str:
+    def _new_path(self, subject: Candidate, taken: set[str]) -> str:
         if contract_id := marks_of(subject.entry.config).get("contract_id"):
             message = f"`{subject.label}` was synced from the contract `{contract_id}`, which dbt-odcs does not see"
             hint = f"Move that file under {self.folder}/, or add its folder to the setting `contract_paths`."
@@ -156,7 +156,7 @@ class Adopter:
         taken.add(path.lower())
         return path
 
-    def _write(self, subject: Subject, files: dict[str, Editor], targets: Targets, diagnostics: Diagnostics) -> None:
+    def _write(self, subject: Candidate, files: dict[str, Editor], targets: Targets, diagnostics: Diagnostics) -> None:
         bound, path = subject.bound, subject.path
         if bound:
             files[path] = files.get(path) or Editor(self.read(path) or b"", path)

@@ -4,7 +4,7 @@ from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.column_types import RealType, gives_size, lacks_size, real_type, same_type
 from dbt_odcs.adopt.entries import Entry, refusal
 from dbt_odcs.adopt.keywords import Property
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.adopt.synced import marks_of
 from dbt_odcs.diagnostics import CannotProceed, Diagnostics, Location, suggest
 from dbt_odcs.dialects import Dialect
@@ -16,7 +16,9 @@ from dbt_odcs.odcs.types import parse_type
 _BUILD = "or build the model."
 
 
-def write_properties(subject: Subject, table: Part, dialect: Dialect, diagnostics: Diagnostics) -> dict[str, Property]:
+def write_properties(
+    subject: Candidate, table: Part, dialect: Dialect, diagnostics: Diagnostics
+) -> dict[str, Property]:
     """By the column's name in lower case. After an error, some are missing."""
     bound = subject.bound
     present = {column.physical_name.lower(): column for column in (bound.table.columns if bound else ())}
@@ -56,7 +58,7 @@ def part_at(holder: Part, key: str, at: Location) -> Part:
 
 
 def _sized_types(
-    subject: Subject, present: dict[str, Column], dialect: Dialect, diagnostics: Diagnostics
+    subject: Candidate, present: dict[str, Column], dialect: Dialect, diagnostics: Diagnostics
 ) -> dict[str, str]:
     """Where the catalog leaves a size out, the contract or the entry may have it. None is ever guessed."""
     types, unknown, unverified = dict(subject.columns), [], []
@@ -93,7 +95,7 @@ def _promised_type(column: Column, dialect: Dialect) -> str | None:
     return None if is_open and not is_whole else dialect.spell(column.type)
 
 
-def _add_outline(subject: Subject, own: Property, entry: Entry) -> None:
+def _add_outline(subject: Candidate, own: Property, entry: Entry) -> None:
     """For a type of unknown size. What dbt has enforced so far stays."""
     if not (own.present and (own.present.logical_type or own.present.physical_type)):
         own.part.set("logicalType", own.type.logical)
@@ -101,7 +103,7 @@ def _add_outline(subject: Subject, own: Property, entry: Entry) -> None:
         own.part.set_option("data_type", entry.data_type)
 
 
-def _check_names(subject: Subject, present: dict[str, Column], diagnostics: Diagnostics) -> None:
+def _check_names(subject: Candidate, present: dict[str, Column], diagnostics: Diagnostics) -> None:
     real = {name.lower(): name for name in subject.columns}
     table = f"{subject.node.schema}.{subject.node.identifier}"
     if len(real) < len(subject.columns):
@@ -136,14 +138,14 @@ def _check_names(subject: Subject, present: dict[str, Column], diagnostics: Diag
         diagnostics.warn(at, "column-order", message, f"To keep it, list them as: {', '.join(real.values())}.")
 
 
-def _check_case(subject: Subject, column: Column, name: str, dialect: Dialect, diagnostics: Diagnostics) -> None:
+def _check_case(subject: Candidate, column: Column, name: str, dialect: Dialect, diagnostics: Diagnostics) -> None:
     ignores_case = subject.key[0] and dialect.fold("aB") == "aB"
     if dialect.fold(column.physical_name) != name and not ignores_case:
         message = f"The contract has `{column.physical_name}`, but the column of `{subject.label}` is `{name}`"
         diagnostics.error(column.at, "column-mismatch", message, f"Add `physicalName: {name}`.")
 
 
-def _check_type(subject: Subject, column: Column, real: RealType, dialect: Dialect, diagnostics: Diagnostics) -> None:
+def _check_type(subject: Candidate, column: Column, real: RealType, dialect: Dialect, diagnostics: Diagnostics) -> None:
     promised = column.options.data_type or dialect.spell(column.type)
     allowed = (promised, column.options.data_type or dialect.translate(column.type))
     if any(_is_spelling_of(each, real, dialect) for each in allowed):
@@ -162,7 +164,7 @@ def _is_spelling_of(written: str, real: RealType, dialect: Dialect) -> bool:
     return same_type(written, real.native, dialect) or (real.is_ours and parsed == real.parsed)
 
 
-def _add_type(subject: Subject, own: Property, entry: Entry, dialect: Dialect, diagnostics: Diagnostics) -> None:
+def _add_type(subject: Candidate, own: Property, entry: Entry, dialect: Dialect, diagnostics: Diagnostics) -> None:
     real, column, written = own.type, own.present, entry.data_type
     if column is None or not (column.logical_type or column.physical_type):
         if not (real.parsed and real.parsed.kind is Kind.JSON):  # `object` would refuse its arrays and scalars
@@ -183,7 +185,7 @@ def _add_type(subject: Subject, own: Property, entry: Entry, dialect: Dialect, d
         diagnostics.note(subject.at, "type-replaced", message, "The contract has the real type.")
 
 
-def _must_stay(written: str, subject: Subject, real: RealType, dialect: Dialect) -> bool:
+def _must_stay(written: str, subject: Candidate, real: RealType, dialect: Dialect) -> bool:
     """A type that dbt has enforced may hold a length that the catalog lacks.
 
     On a versioned model, dbt's `state:modified` takes even another spelling for a breaking change.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dbt_odcs.adopt.built import is_latest
 from dbt_odcs.adopt.entries import split_test
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.clauses.outcome import ClauseStatus
 from dbt_odcs.dbt.binding.context import latest_node
 from dbt_odcs.dbt.plan import Plan
@@ -15,7 +15,7 @@ from dbt_odcs.model import Contract, Rule
 from dbt_odcs.odcs.references import Catalog, Target
 
 
-def check_nodes(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:
+def check_nodes(subjects: Sequence[Candidate], plan: Plan, diagnostics: Diagnostics) -> None:
     for subject in subjects:
         versions = [node for node in plan.nodes if (node.source, node.name) == subject.key]
         node = next((node for node in versions if node.major == subject.major), None)
@@ -31,7 +31,7 @@ def check_nodes(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostic
                 diagnostics.error(latest.contract.where("status"), "cannot-adopt", message, hint)
 
 
-def note_ungated_tests(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:
+def note_ungated_tests(subjects: Sequence[Candidate], plan: Plan, diagnostics: Diagnostics) -> None:
     """The gate cannot run another package's test, so bad rows that only such a test finds are published first."""
     paths = {subject.path for subject in subjects}
     rules = (each.clause.origin for each in plan.clauses if each.at.path in paths)
@@ -44,7 +44,7 @@ def note_ungated_tests(subjects: Sequence[Subject], plan: Plan, diagnostics: Dia
 
 
 def note_publishing(
-    subjects: Sequence[Subject], named: Sequence[str], wanted_internal: bool, diagnostics: Diagnostics
+    subjects: Sequence[Candidate], named: Sequence[str], wanted_internal: bool, diagnostics: Diagnostics
 ) -> None:
     """A version and public access are promises to other teams, and not every model is meant for them."""
     new = [each for each in subjects if each.node.kind == "model" and not (each.bound or each.internal)]
@@ -70,7 +70,7 @@ def note_publishing(
         diagnostics.note(subject.at, "internal-or-not", message)
 
 
-def note_asset_keys(subjects: Sequence[Subject], diagnostics: Diagnostics) -> None:
+def note_asset_keys(subjects: Sequence[Candidate], diagnostics: Diagnostics) -> None:
     """Dagster keys a model by its `schema` config and its name, but a versioned model by its alias alone."""
     changes = []
     for node in (each.node for each in subjects if each.node.kind == "model" and not (each.bound or each.internal)):
@@ -90,7 +90,7 @@ def note_asset_keys(subjects: Sequence[Subject], diagnostics: Diagnostics) -> No
         diagnostics.note(NOWHERE, "asset-key-changes", message, hint)
 
 
-def check_added_relationships(subjects: Sequence[Subject], plan: Plan, diagnostics: Diagnostics) -> None:
+def check_added_relationships(subjects: Sequence[Candidate], plan: Plan, diagnostics: Diagnostics) -> None:
     """Each stands for a test that ran until now."""
     reasons = {clause.at: clause.detail for clause in plan.clauses if clause.status is ClauseStatus.NOT_ENFORCED}
     tables = {(node.source, node.name, node.major): node.table for node in plan.nodes}
@@ -100,7 +100,7 @@ def check_added_relationships(subjects: Sequence[Subject], plan: Plan, diagnosti
         for added in table.relationships if table else ():
             if added.at in reasons and added.to not in earlier:
                 message = f"The relationship to `{added.to[0].text}` would no longer be tested: {reasons[added.at]}"
-                hint = "Give the test a `name`, and it is carried as it is."
+                hint = "Give the test a `name`, so that it stays a dbt test."
                 diagnostics.error(subject.at, "cannot-adopt", message, hint)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from dbt_odcs.adopt.built import REBUILD, Built, key_of, label_of
+from dbt_odcs.adopt.built import REBUILD, BuiltProject, key_of, label_of
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.dbt.user_project.facts import ProjectFacts
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, suggest
@@ -16,7 +16,7 @@ from dbt_odcs.model.manifest import ManifestNode
 _TERM = re.compile(r"(?:(?P<up>\d*)\+)?(?:(?P<method>[\w.]+):)?(?P<value>.*?)(?:\+(?P<down>\d*))?")
 
 
-def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics: Diagnostics) -> dict[Key, bool]:
+def choose(names: Sequence[str], built: BuiltProject, facts: ProjectFacts, diagnostics: Diagnostics) -> dict[Key, bool]:
     """Each node, and whether it may be skipped: any that was not asked for by name. No names means all."""
     known = {label_of(key): key for key, nodes in built.versions.items() if not nodes[0].is_masked_view}
     disabled = {label_of((node.get("source_name"), node["name"])) for node in built.disabled}
@@ -57,7 +57,7 @@ def choose(names: Sequence[str], built: Built, facts: ProjectFacts, diagnostics:
     return chosen
 
 
-def _select(selector: str, built: Built) -> list[Key]:
+def _select(selector: str, built: BuiltProject) -> list[Key]:
     """Spaces join selections, and commas intersect them."""
     ids: set[str] = set()
     for part in selector.split():

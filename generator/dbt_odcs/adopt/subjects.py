@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from dbt_odcs.adopt.built import REBUILD, RENEW, Built, Columns, label_of
+from dbt_odcs.adopt.built import REBUILD, RENEW, BuiltProject, Columns, label_of
 from dbt_odcs.adopt.entries import Entry, Written, read_model, read_source_table, refusal, written_versions
 from dbt_odcs.adopt.removal import Key
 from dbt_odcs.adopt.synced import drop_copied_descriptions
@@ -17,7 +17,7 @@ from dbt_odcs.model.manifest import ManifestNode
 
 
 @dataclass(slots=True)
-class Subject:
+class Candidate:
     """One version of a model, or one source table."""
 
     key: Key
@@ -75,12 +75,12 @@ def described_at(key: Key, facts: ProjectFacts) -> Location | None:
 
 def subjects_of(
     key: Key,
-    built: Built,
+    built: BuiltProject,
     facts: ProjectFacts,
     bound: Sequence[BoundNode],
     find: Callable[[Key, Location], Written],
     internal: bool,
-) -> list[Subject]:
+) -> list[Candidate]:
     """`internal` is for new contracts. A model that has versions is an interface already."""
     at, nodes = described_at(key, facts), built.versions.get(key, [])
     written = find(key, at) if at else None
@@ -123,7 +123,7 @@ def subjects_of(
         if is_model and not (node.version or is_internal):
             _check_naming_macros(key[1], built, at)
         subjects.append(
-            Subject(
+            Candidate(
                 key,
                 node,
                 at,
@@ -150,7 +150,7 @@ def _set_config_aside(node: ManifestNode, entry: Entry) -> None:
     entry.config = kept
 
 
-def _columns(key: Key, node: ManifestNode, built: Built, at: Location) -> Columns:
+def _columns(key: Key, node: ManifestNode, built: BuiltProject, at: Location) -> Columns:
     if columns := built.columns(node):
         return columns
     where = "dbt's catalog" if built.is_from_file else "The warehouse"
@@ -161,7 +161,7 @@ def _columns(key: Key, node: ManifestNode, built: Built, at: Location) -> Column
 
 
 def _check_versions(
-    key: Key, nodes: Sequence[ManifestNode], written: Written | None, built: Built, at: Location
+    key: Key, nodes: Sequence[ManifestNode], written: Written | None, built: BuiltProject, at: Location
 ) -> None:
     name = key[1]
     if written and any(node["name"] == name and node["resource_type"] == "model" for node in built.disabled):
@@ -170,13 +170,15 @@ def _check_versions(
     parsed = {node.version for node in nodes}
     if written and parsed - {None} != {*written_versions(written)}:
         message = f"The versions of `{name}` in this entry are not those in dbt's manifest"
-        raise CannotProceed.because(at, "stale-manifest", message, f"See that each has its SQL file. {REBUILD}")
+        raise CannotProceed.because(
+            at, "stale-manifest", message, f"Check that each version has its SQL file. {REBUILD}"
+        )
     if odd := [version for version in parsed if version and not (version.isdecimal() and str(int(version)) == version)]:
         message = f"Version `{odd[0]}` of `{name}` is not a whole number, and a contract's major version is"
         raise refusal(at, message, "Renumber it, with an `alias` that keeps its table.")
 
 
-def _check_naming_macros(name: str, built: Built, at: Location) -> None:
+def _check_naming_macros(name: str, built: BuiltProject, at: Location) -> None:
     """A version lengthens a model's `fqn` and `unique_id`, so only a step counted from their start stays the same."""
     for macro in ("generate_database_name", "generate_schema_name", "generate_alias_name"):
         if match := re.search(r"\b(fqn|unique_id)\b(?!\s*\[\s*\d+\s*\])", built.macro(macro) or ""):

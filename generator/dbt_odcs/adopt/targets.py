@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dbt_odcs.adopt.built import Built, key_of
+from dbt_odcs.adopt.built import BuiltProject, key_of
 from dbt_odcs.adopt.removal import Key
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.model import Relationship
 from dbt_odcs.model.manifest import ManifestNode
@@ -20,12 +20,12 @@ _FILE = re.compile(r"[A-Za-z0-9._/-]+\.ya?ml")
 
 @dataclass
 class Targets:
-    built: Built
+    built: BuiltProject
     bound: Sequence[BoundNode]
-    subjects: Mapping[Key, Sequence[Subject]]
+    subjects: Mapping[Key, Sequence[Candidate]]
     _need_ids: dict[str, set[str]] = field(default_factory=dict)  # columns, by the path of their new contract
 
-    def references(self, origin: Subject, target: ManifestNode, columns: Sequence[str]) -> list[str] | None:
+    def references(self, origin: Candidate, target: ManifestNode, columns: Sequence[str]) -> list[str] | None:
         """By name where only one node has that name, else by the file of its contract. None if neither is exact."""
         key, counts = key_of(target), self.built.name_counts
         is_versioned = len(self.built.versions.get(key, ())) > 1

@@ -26,22 +26,23 @@ class Change:
     table: Table | None = field(default=None, compare=False)  # as it was; None for the whole contract
     columns: tuple[ColumnPath, ...] = ()  # as they were; none for the whole object
     remedy: str = ""  # in place of the rule's; never holds a contract's text
+    wording: str = ""  # in place of the rule's summary and the values; never holds a contract's free text
     outside: bool = False  # it is made in the project, so the contract's version need not show it
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
-    """The element that is being compared."""
+class Recorder:
+    """Records the changes of the element that is being compared."""
 
     changes: list[Change]
     element: str
     table: Table | None = None
     columns: tuple[ColumnPath, ...] = ()
 
-    def of_table(self, table: Table) -> "Site":
-        return Site(self.changes, table.name, table)
+    def of_table(self, table: Table) -> "Recorder":
+        return Recorder(self.changes, table.name, table)
 
-    def of_columns(self, *paths: ColumnPath) -> "Site":
+    def of_columns(self, *paths: ColumnPath) -> "Recorder":
         """Several columns go by the name of their object."""
         named = self.table and len(paths) == 1
         element = f"{self.table.name}.{path_text(paths[0])}" if self.table and named else self.element

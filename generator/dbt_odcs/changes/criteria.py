@@ -1,4 +1,4 @@
-"""The terms on which a change is judged: the strictest of those before it, its own, and the policy's."""
+"""The criteria by which a change is judged: the strictest of the old project's, the new one's and the policy's."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,12 +10,12 @@ from dbt_odcs.model import Contract, Settings, Table
 from dbt_odcs.odcs.contracts import parse_version
 
 
-class Checking(NamedTuple):
+class Enforcement(NamedTuple):
     """What the project makes of an object's clauses. Empty where that was not worked out."""
 
     enforced: frozenset[str] = frozenset()  # by id
     unenforced: Mapping[str, str] = {}  # why, for the clauses that the contract writes well
-    config: Mapping[str, Any] = {}  # what dbt_project.yml sets for its tests, where that can change a verdict
+    config: Mapping[str, Any] = {}  # what dbt_project.yml sets for its tests, where that can change a result
     code: Mapping[str, str] = {}  # of the project's own generic tests that its rules call
     places: Mapping[str, str] = {}  # where its contract's `servers` have a source tested
     gated: bool = False
@@ -27,7 +27,7 @@ class Build(NamedTuple):
 
     config: Mapping[str, Any] | None  # from the contract, dbt_project.yml and the SQL; None where it has no SQL
     written_at: Mapping[str, Location] = {}  # the keys that its SQL sets
-    checks: Checking = Checking()
+    checks: Enforcement = Enforcement()
     takes_gate: bool = True  # false for a seed or a snapshot
     unchecked: str | None = None  # why a table that is built has no tests
     is_foreign: bool = False  # a shared contract gives it to another project
@@ -65,7 +65,7 @@ class Side:
     settings: Settings
     builds: Mapping[int, Build] = field(default_factory=dict)  # by the identity of the object
     # Whatever else reaches every table, such as the macro that names schemas.
-    wiring: Mapping[str, Any] = field(default_factory=dict)
+    global_config: Mapping[str, Any] = field(default_factory=dict)
     project: str | None = None  # its name
     hand_edited: Sequence[str] = ()  # the generated files that the change leaves unlike their contracts
     package: InstalledPackage | None = None
@@ -94,7 +94,7 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Terms:
+class Criteria:
     old: Side
     new: Side
     policy: Policy = Policy()
@@ -102,10 +102,10 @@ class Terms:
     expected: Collection[tuple[str, int]] = ()  # the ids and majors whose expectations say what is protected
 
     @staticmethod
-    def of(settings: Settings) -> "Terms":
+    def of(settings: Settings) -> "Criteria":
         """For a change that leaves the project as it is."""
         side = Side(settings)
-        return Terms(side, side)
+        return Criteria(side, side)
 
     @property
     def has_base(self) -> bool:

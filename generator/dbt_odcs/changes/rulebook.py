@@ -27,7 +27,7 @@ class ChangeRule:
     bump: Bump = Bump.MINOR  # where it breaks no protected side
     cautions_readers: bool = False
     fails: bool = False  # a fault in how the change is released, which no bump covers
-    warns: bool = False  # the promises stay, but are guarded less
+    warns: bool = False  # the promises stay, but their enforcement is weakened
 
 
 RULES: dict[str, ChangeRule] = {}
@@ -41,7 +41,9 @@ def _both(id_: str, summary: str, reason: str, remedy: str) -> ChangeRule:
     return _rule(ChangeRule(id_, summary, reason, remedy, (READERS, DATA)))
 
 
-def _loosened(id_: str, summary: str, reason: str, remedy: str = "Keep the promise in this major.") -> ChangeRule:
+def _loosened(
+    id_: str, summary: str, reason: str, remedy: str = "Keep the promise in this major version."
+) -> ChangeRule:
     return _rule(ChangeRule(id_, summary, reason, remedy, (READERS,)))
 
 
@@ -191,7 +193,7 @@ REQUIRED_COLUMN_ADDED = _tightened(
 
 GUARD_WEAKENED = _weakened(
     "guard-weakened",
-    "guarded less",
+    "enforcement weakened",
     "The promises stay, but fewer breaches are found or stopped. Config that no rule recognises counts too.",
 )
 CHANGE_RULES_WEAKENED = _weakened(
@@ -220,7 +222,7 @@ SERVICE_LEVEL_ADDED = _safe("service-level-added", "service level added", "Reade
 SERVICE_LEVEL_TIGHTENED = _safe("service-level-tightened", "service level made stricter", "Readers are promised more.")
 DEPRECATED = _safe("deprecated", "deprecated", "It still works, and readers learn that it will go.")
 END_DATE_ADDED = _safe("end-date-added", "end date set", "Readers learn how long they have to move.")
-END_DATE_LATER = _safe("end-date-later", "end date put off", "Readers get more time.")
+END_DATE_LATER = _safe("end-date-later", "end date moved later", "Readers get more time.")
 REMOVED_AFTER_END_DATE = _caution(
     "removed-after-end-date",
     "removed after its end date",
@@ -245,7 +247,7 @@ CONTRACT_REMOVED = _safe(
 
 VERSION_NOT_BUMPED = _release(
     "version-not-bumped",
-    "the version does not cover the changes",
+    "the version is too low for the changes",
     "Readers judge a release by its number.",
     "Raise `version` as the message says.",
 )

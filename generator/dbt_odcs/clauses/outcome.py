@@ -37,7 +37,7 @@ class Outcome:
     detail: str  # what enforces it, or why nothing does
     test: str | None = None
     gated: bool | None = None  # None where the model has no publishing gate
-    # What dbt_project.yml sets for its test, where that can change the verdict.
+    # What dbt_project.yml sets for its test, where that can change its result.
     project_config: Mapping[str, Any] = field(default_factory=dict, compare=False)
     arguments: CheckArguments | None = field(default=None, compare=False)  # what its results record a hash of
     types: tuple[str, ...] = field(default=(), compare=False)  # of a column's clause, as results may name it

@@ -11,7 +11,7 @@ import click
 
 from dbt_odcs.changes.consumers.dbt_state import full_refreshes, state_conflicts
 from dbt_odcs.changes.consumers.impact import Graph, broken_tables
-from dbt_odcs.changes.criteria import Policy, Terms
+from dbt_odcs.changes.criteria import Criteria, Policy
 from dbt_odcs.changes.output import describe
 from dbt_odcs.changes.output.markdown import as_markdown
 from dbt_odcs.changes.policy.releases import earlier_versions, is_promised, judge_project, pair_contracts
@@ -38,7 +38,7 @@ class _Sides(NamedTuple):
     old: list[Contract]
     new: list[Contract]
     history: list[Contract]
-    terms: Terms
+    criteria: Criteria
     revisions: Revisions | None = None
 
 
@@ -74,7 +74,7 @@ def diff(
     policy = read_policy(policy_file, invocation.base, diagnostics) if policy_file else Policy()
     if against is None:
         old, new = (_load(invocation, contract_files([path], diagnostics), path) for path in paths)
-        sides = _Sides(old, new, [], _terms(project, new, policy))
+        sides = _Sides(old, new, [], _criteria(project, new, policy))
     else:
         sides = _from_git(invocation, project, paths, against, transitive, policy)
     sides = _with_expectations(invocation, sides, project, expected)
@@ -82,17 +82,17 @@ def diff(
     if not (sides.old or sides.new):
         diagnostics.warn(NOWHERE, "no-contracts", "Neither side has a contract", "Check the paths.")
     now = datetime.now(timezone.utc)
-    comparison = judge_project(sides.old, sides.new, sides.terms, now, diagnostics, sides.history)
+    comparison = judge_project(sides.old, sides.new, sides.criteria, now, diagnostics, sides.history)
     reviews = comparison.reviews
     _add_consumers(invocation, reviews, project, manifest, consumers)
     failing = {id(review.new) for review in reviews if review.fails}
     dialects = [DIALECTS[name] for name in settings.adapters if name in DIALECTS] or list(DIALECTS.values())
     for before, after in pair_contracts(sides.old, sides.new):
-        if not (id(after) in failing or sides.terms.new.is_foreign(after)):
+        if not (id(after) in failing or sides.criteria.new.is_foreign(after)):
             diagnostics.extend(state_conflicts(before, after, dialects))
     diagnostics.extend(_refresh_notes(sides, reviews, project) if sides.old != sides.new else ())
     if avro:
-        waivers = Waivers(sides.terms, now.date(), diagnostics)
+        waivers = Waivers(sides.criteria, now.date(), diagnostics)
         diagnostics.extend(list(_avro_faults(avro, sides, reviews, waivers)))
         waivers.report_unused([rule for rule in AVRO_RULES if avro in ("full", rule.removeprefix("avro-"))])
     _report(invocation, comparison)
@@ -128,27 +128,27 @@ def _from_git(
     old = revisions.contracts(ref, new, diagnostics) if revisions else []
     diagnostics.stop_on_errors()
     history = revisions.history() if revisions and transitive else []
-    terms = _terms(project, new, policy, revisions, old)
+    criteria = _criteria(project, new, policy, revisions, old)
     if revisions and revisions.gains_project:
         rules = {name: getattr(Settings(), name) for name in ("compatibility", "deprecation_window_days", "waivers")}
-        terms = replace(terms, old=replace(terms.new, settings=replace(terms.new.settings, **rules)))
-    return _Sides(old, new, history, terms, revisions)
+        criteria = replace(criteria, old=replace(criteria.new, settings=replace(criteria.new.settings, **rules)))
+    return _Sides(old, new, history, criteria, revisions)
 
 
-def _terms(
+def _criteria(
     project: Project | None,
     new: Sequence[Contract],
     policy: Policy,
     revisions: Revisions | None = None,
     old: Sequence[Contract] = (),
-) -> Terms:
+) -> Criteria:
     old, new = ([each for each in side if not each.options.expects] for side in (old, new))
     former, needs_gates = revisions and revisions.project, policy.on_violation != "fail"
     if project is None or not (former or needs_gates):
-        return replace(Terms.of(project.settings if project else Settings()), policy=policy)
+        return replace(Criteria.of(project.settings if project else Settings()), policy=policy)
     from dbt_odcs.project.revisions.builds import sides_of  # slow to import
 
-    return Terms(*sides_of(project, new, revisions, old), policy)
+    return Criteria(*sides_of(project, new, revisions, old), policy)
 
 
 def _with_expectations(invocation: Invocation, sides: _Sides, project: Project | None, paths: Sequence[Path]) -> _Sides:
@@ -170,13 +170,15 @@ def _with_expectations(invocation: Invocation, sides: _Sides, project: Project |
             distinct[each.at].append(each)
     old, new = ([each for each in side if not each.options.expects] for side in (sides.old, sides.new))
     # A producer could write one that asks for nothing, so one lifts `compatibility: consumers` only once it is merged.
-    can_lift = revisions and any("consumers" in sides.terms.modes(each, None) for each in old)
+    can_lift = revisions and any("consumers" in sides.criteria.modes(each, None) for each in old)
     unmerged = {*map(id, revisions.brought_by_the_change(present))} if revisions and can_lift else set()
     expected = {
         (named.id, named.version) for each in found if (named := each.options.expects) and id(each) not in unmerged
     }
-    terms = replace(sides.terms, expectations=[each for same in distinct.values() for each in same], expected=expected)
-    return sides._replace(old=old, new=new, terms=terms)
+    criteria = replace(
+        sides.criteria, expectations=[each for same in distinct.values() for each in same], expected=expected
+    )
+    return sides._replace(old=old, new=new, criteria=criteria)
 
 
 def _add_consumers(
@@ -202,7 +204,7 @@ def _successions(sides: _Sides, reviews: Sequence[Review]) -> list[tuple[Contrac
     """Each of the project's new contracts with the one whose place it takes, in the same major or not."""
     pairs = pair_contracts(sides.old, sides.new)
     replaced = ((each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new)
-    return [(old, new) for old, new in (*pairs, *replaced) if not sides.terms.new.is_foreign(new)]
+    return [(old, new) for old, new in (*pairs, *replaced) if not sides.criteria.new.is_foreign(new)]
 
 
 def _refresh_notes(sides: _Sides, reviews: Sequence[Review], project: Project | None) -> Iterator[Diagnostic]:

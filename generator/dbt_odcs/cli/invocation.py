@@ -138,7 +138,7 @@ def _exit_code(function: Callable[..., None], invocation: Invocation, options: d
     except Exception as error:
         if os.environ.get("DBT_ODCS_DEBUG"):
             raise
-        hint = "This is a fault in dbt-odcs. DBT_ODCS_DEBUG=1 shows where."
+        hint = "This is a bug in dbt-odcs. Set DBT_ODCS_DEBUG=1 to see the traceback."
         invocation.diagnostics.error(NOWHERE, "internal-error", f"{type(error).__name__}: {error}", hint)
     else:
         return FINDINGS if invocation.fails else FINE

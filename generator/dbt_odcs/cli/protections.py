@@ -27,11 +27,11 @@ def list_protections(run: Invocation, protections: Sequence[Protection]) -> None
     names = [f"{each.node.ref}.{each.column.physical_name} ({each.node.contract.version})" for each in protections]
     width = min(48, max(map(len, names)))
     for name, each in zip(names, protections, strict=True):
-        run.say(" ".join(f"  {name:<{width}}  {each.label}: {_verdict(each)}".splitlines()))
+        run.say(" ".join(f"  {name:<{width}}  {each.label}: {_summary(each)}".splitlines()))
     run.say("")
 
 
-def _verdict(protection: Protection) -> str:
+def _summary(protection: Protection) -> str:
     if protection.means:
         gap = f"; whoever reads the table on {', '.join(protection.open_on)} sees it" if protection.open_on else ""
         return f"protected by {' and '.join(protection.means)}{gap}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dbt_odcs.clauses import Clause, promise_text
 from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.syntax.escaping import call_of, literal
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.measures import Measure, measures, passes
 from dbt_odcs.exports.text import one_line
 from dbt_odcs.model import NodeRef
@@ -23,7 +23,7 @@ def singular_tests(clause: Clause, node: BoundNode, jobs: Sequence[Job]) -> list
     """The text of each test, or why the clause has none. `jobs` has one job for each of the project's warehouses."""
     found: dict[str, list[Measure]] = {}
     for job in jobs:
-        subject = Subject(node.contract, node.table)
+        subject = ExportedObject(node.contract, node.table)
         found[job.dialect.name] = list(measures(job, subject, [clause]))
         if subject.ledger.lost or not found[job.dialect.name]:
             return next(iter(subject.ledger.lost.values()), "only the package can check it")

@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.demands import demands
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, legal_names, pascal, snake
 from dbt_odcs.exports.text import json_text, present
@@ -26,12 +26,12 @@ _PLAIN: dict[Kind, Any] = {
 }
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     path = f"{subject.stem}.avsc"
     return {path: json_text({"$comment": job.header(path, subject.contract), **schema(subject)})}
 
 
-def schema(subject: Subject) -> dict[str, Any]:
+def schema(subject: ExportedObject) -> dict[str, Any]:
     """Its full name has no version, so that one version's data can be read with another's schema."""
     record = _Writer(subject).record(list(subject.table.columns), pascal(subject.name), subject.description)
     return {"type": "record", "name": record["name"], "namespace": subject.name} | record
@@ -42,7 +42,7 @@ def field_names(columns: list[Column]) -> list[str]:
 
 
 class _Writer:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ExportedObject) -> None:
         self.ledger = subject.ledger
         self.type_names = Namespace(separator="")
 

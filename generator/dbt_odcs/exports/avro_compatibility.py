@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Severity
 from dbt_odcs.exports.avro import field_names, schema
-from dbt_odcs.exports.job import Subject
+from dbt_odcs.exports.job import ExportedObject
 from dbt_odcs.model import Contract
 
 _DIRECTIONS = {"backward": ("backward",), "forward": ("forward",), "full": ("backward", "forward")}
@@ -29,16 +29,16 @@ def check_compatibility(mode: str, earlier: Sequence[Contract], new: Contract) -
         raise CannotProceed.because(NOWHERE, "missing-extra", "Comparing Avro schemas needs the `avro` library", hint)
     found: list[Fault] = []
     for table in new.tables:
-        subject = Subject(new, table)
+        subject = ExportedObject(new, table)
         for old in earlier:
-            for before in (Subject(old, each) for each in old.tables):
+            for before in (ExportedObject(old, each) for each in old.tables):
                 if before.name == subject.name or (table.id and before.table.id == table.id):
                     for direction in _DIRECTIONS[mode.lower()]:
                         found += _compare(direction, before, subject)
     return found
 
 
-def _compare(direction: str, old: Subject, new: Subject) -> Iterator[Fault]:
+def _compare(direction: str, old: ExportedObject, new: ExportedObject) -> Iterator[Fault]:
     import avro.schema
 
     reader, writer = (new, old) if direction == "backward" else (old, new)

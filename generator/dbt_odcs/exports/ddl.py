@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from dbt_odcs.clauses import Clause, kinds
 from dbt_odcs.exports.demands import Demand, allows_none, demands
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.ledger import Inexpressible, Ledger
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.text import printable_lines
@@ -16,7 +16,7 @@ LIMITS = "a constraint judges rows as they are written, and only accepts or reje
 _NO_FOREIGN_KEYS = "a foreign key would fix the order of loads, and break when its parent is rebuilt"
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     path, table = f"{subject.stem}.sql", subject.table
     sql, relation = RowSql(table, job.dialect, subqueries=False), job.relations.of(table, with_schema=True)
     lines = [_column(sql, subject, column) for column in table.columns] + _constraints(sql, subject.ledger)
@@ -44,7 +44,7 @@ def _classifications(element: Element) -> str:
     )
 
 
-def _column(sql: RowSql, subject: Subject, column: Column) -> str:
+def _column(sql: RowSql, subject: ExportedObject, column: Column) -> str:
     type_ = sql.dialect.spell(column.type)
     with subject.ledger.attempt(subject.ledger.type_label(column)):
         type_ = sql.type(column)

@@ -16,7 +16,7 @@ from dbt_odcs.exports import (
     sodacl,
     typescript,
 )
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.model import Status
 
 _Files = Iterator[tuple[Location, dict[str, str]]]
@@ -29,7 +29,9 @@ class Format:
     adapter: Literal["unused", "optional", "required"] = "unused"
 
 
-def _each_object(name: str, export: Callable[[Job, Subject], dict[str, str]], limits: str) -> Callable[[Job], _Files]:
+def _each_object(
+    name: str, export: Callable[[Job, ExportedObject], dict[str, str]], limits: str
+) -> Callable[[Job], _Files]:
     """`limits` says why the format lacks the clauses that its exporter does not try."""
 
     def run(job: Job) -> _Files:
@@ -41,7 +43,7 @@ def _each_object(name: str, export: Callable[[Job, Subject], dict[str, str]], li
                 job.diagnostics.warn(contract.at, "nothing-to-export", "The contract has no schema object to export")
             for table in contract.tables:
                 if table.columns:
-                    subject = Subject(contract, table)
+                    subject = ExportedObject(contract, table)
                     yield table.at, export(job, subject)
                     subject.ledger.report(name, limits, job.diagnostics)
                 else:

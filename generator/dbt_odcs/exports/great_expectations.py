@@ -1,4 +1,4 @@
-"""Great Expectations 1.x suites. A built-in expectation stands where it gives dbt's verdict, and SQL elsewhere."""
+"""Great Expectations 1.x suites. A built-in expectation is used where it agrees with dbt, and SQL elsewhere."""
 
 import re
 from contextlib import suppress
@@ -8,7 +8,7 @@ from typing import Any
 from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.custom_rules import implementation, rules_for
 from dbt_odcs.exports.demands import BOUNDS, Demand
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.ledger import Inexpressible, Label
 from dbt_odcs.exports.measures import Measure, measures, passes
 from dbt_odcs.exports.names import snake
@@ -25,7 +25,7 @@ _PARAMETER = re.compile(r"(?:(?<![:\w$]):[\w$]+|(?<=\\):)(?![:\w$])")
 _JOIN = re.compile(r"\bjoin\b", re.IGNORECASE)
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     path, table = f"{subject.stem}.suite.json", subject.table
     sql = RowSql(table, job.dialect)
     listed = [sql.stored_name(column) for column in table.columns]
@@ -77,7 +77,7 @@ def _built_in(sql: RowSql, column: Column, demand: Demand) -> _Expectation | Non
     return None
 
 
-def _as_query(job: Job, subject: Subject, measure: Measure) -> _Expectation:
+def _as_query(job: Job, subject: ExportedObject, measure: Measure) -> _Expectation:
     """The batch takes the table's name, so the query reads the data that the Checkpoint chose."""
     relation = job.relations.of(subject.table)
     measured = f"select {measure.value} as measured" + f" from {relation}" * measure.is_aggregate

@@ -17,7 +17,7 @@ from dbt_odcs.odcs.references import Catalog
 
 
 @dataclass(frozen=True)
-class Subject:
+class ExportedObject:
     """One object of one major version."""
 
     contract: Contract

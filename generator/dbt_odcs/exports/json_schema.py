@@ -7,7 +7,7 @@ from typing import Any
 from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
 from dbt_odcs.exports.demands import BOUNDS, SIZES, Demand, demands, is_required, tightest, with_type_range
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.text import json_number, json_text, present
 from dbt_odcs.exports.values import ISO_PATTERNS, fields, known, members, part, regex, require_kind, shape
@@ -55,7 +55,7 @@ _MEASURED = {
 }
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     path = f"{subject.stem}.schema.json"
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -68,14 +68,14 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
     return {path: json_text(schema)}
 
 
-def _properties(subject: Subject, columns: list[Column]) -> dict[str, Any]:
+def _properties(subject: ExportedObject, columns: list[Column]) -> dict[str, Any]:
     return present(
         properties={column.physical_name: _schema(subject, column) for column in columns},
         required=[column.physical_name for column in columns if is_required(demands(subject.ledger, column))],
     )
 
 
-def _schema(subject: Subject, column: Column, *, is_key: bool = False) -> dict[str, Any]:
+def _schema(subject: ExportedObject, column: Column, *, is_key: bool = False) -> dict[str, Any]:
     found = with_type_range(subject.ledger, column)
     kind, required = shape(column), is_key or is_required(found)
     type_ = json_type(column)
@@ -100,7 +100,7 @@ def _schema(subject: Subject, column: Column, *, is_key: bool = False) -> dict[s
     return schema | _inside(subject, column)
 
 
-def _inside(subject: Subject, column: Column) -> dict[str, Any]:
+def _inside(subject: ExportedObject, column: Column) -> dict[str, Any]:
     if shape(column) is Kind.STRUCT:
         return _properties(subject, fields(column))
     if shape(column) is Kind.ARRAY:

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from dbt_odcs.clauses import Clause, kinds
 from dbt_odcs.exports.demands import Demand, demands_of
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.ledger import ON_EVERY_ROW, Inexpressible, Label
 from dbt_odcs.exports.sql_rows import RowSql
 from dbt_odcs.exports.values import known, require_kind
@@ -64,7 +64,7 @@ def _percent(count: str, total: str = "count(*)", empty: str = "0") -> str:
     return f"coalesce(100.0 * {count} / nullif({total}, 0), {empty})"
 
 
-def measures(job: Job, subject: Subject, clauses: Sequence[Clause] | None = None) -> Iterator[Measure]:
+def measures(job: Job, subject: ExportedObject, clauses: Sequence[Clause] | None = None) -> Iterator[Measure]:
     """A tool that gets a measure either keeps its clause or says why not."""
     measurer, ledger = _Measurer(job, subject), subject.ledger
     for clause in ledger.clauses if clauses is None else clauses:
@@ -79,7 +79,7 @@ def measures(job: Job, subject: Subject, clauses: Sequence[Clause] | None = None
 class _Measurer:
     """Each public method measures one kind of clause. `base` counts rows, and has the clause's label and severity."""
 
-    def __init__(self, job: Job, subject: Subject) -> None:
+    def __init__(self, job: Job, subject: ExportedObject) -> None:
         self.job, self.contract, self.table = job, subject.contract, subject.table
         self.sql = RowSql(subject.table, job.dialect)
         self.relation = job.relations.of(subject.table)

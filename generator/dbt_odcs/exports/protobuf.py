@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, pascal, snake, words
 from dbt_odcs.exports.protobuf_numbers import Numbering, UnreadableLine, read_numberings
@@ -26,7 +26,7 @@ _AS_TEXT = {Kind.DATE: "an ISO 8601 date", Kind.TIME: "an ISO 8601 time"}
 _Scope = tuple[str, ...]
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     major = subject.contract.version.major
     version = f"v{major}" if major else "v1alpha"  # buf has no v0
     path = f"{subject.name}/{version}/{subject.name}.proto"
@@ -42,7 +42,7 @@ def export(job: Job, subject: Subject) -> dict[str, str]:
     return {path: "\n".join(_spaced(sections)) + "\n"}
 
 
-def _previous_numbers(job: Job, subject: Subject, path: str) -> dict[_Scope, Numbering]:
+def _previous_numbers(job: Job, subject: ExportedObject, path: str) -> dict[_Scope, Numbering]:
     """A new major starts from the numbers of the one before it."""
     majors = {
         0 if match[2] else int(match[1]): other
@@ -83,7 +83,7 @@ def _squeezed(name: str) -> str:
 
 
 class _Writer:
-    def __init__(self, job: Job, subject: Subject, previous: dict[_Scope, Numbering]) -> None:
+    def __init__(self, job: Job, subject: ExportedObject, previous: dict[_Scope, Numbering]) -> None:
         self.diagnostics, self.table, self.ledger = job.diagnostics, subject.table, subject.ledger
         self.previous, self.enums = previous, dict(previous)
         self.imports: set[str] = set()

@@ -11,7 +11,7 @@ from uuid import UUID
 from dbt_odcs.clauses import kinds
 from dbt_odcs.dialects.patterns import Flavour
 from dbt_odcs.exports.demands import BOUNDS, LENGTHS, SIZES, Demand, is_required, tightest, with_type_range
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.json_schema import CLASSIFICATION, LIMITS
 from dbt_odcs.exports.ledger import Inexpressible
 from dbt_odcs.exports.names import Namespace, legal_names, pascal, snake
@@ -67,7 +67,7 @@ _TAKEN = frozenset({*_IMPORTED, *keyword.kwlist, *_KEY_TYPES.values(), "bytes", 
 }
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     path = f"{subject.stem}.py"
     writer = _Writer(subject, job.settings)
     extra = "allow" if subject.table.allows_extra_columns else "forbid"
@@ -101,7 +101,7 @@ def _attribute_names(columns: list[Column]) -> list[str]:
 
 
 class _Writer:
-    def __init__(self, subject: Subject, settings: Settings) -> None:
+    def __init__(self, subject: ExportedObject, settings: Settings) -> None:
         self.ledger, self.settings = subject.ledger, settings
         self.classes: list[str] = []
         self.class_names = Namespace([*_TAKEN, "ValueError"], separator="")

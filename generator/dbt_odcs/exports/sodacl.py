@@ -1,4 +1,4 @@
-"""Checks for Soda Core 3. A built-in metric stands where it gives dbt's verdict, and SQL elsewhere."""
+"""Checks for Soda Core 3. A built-in metric stands where it gives the same result as dbt, and SQL elsewhere."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.custom_rules import implementation, rules_for
 from dbt_odcs.exports.demands import Demand
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.ledger import Inexpressible, Label
 from dbt_odcs.exports.measures import Measure, measures, not_in_the_future
 from dbt_odcs.exports.names import Namespace, snake
@@ -33,7 +33,7 @@ _THRESHOLDS = {
 }
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     path, table = f"{subject.stem}.sodacl.yml", subject.table
     sql, relation = RowSql(table, job.dialect), job.relations.of(table)
     if re.search(r"""[\\'\x00-\x1f]|\$\{|.".""", relation):

@@ -5,7 +5,7 @@ import re
 
 from dbt_odcs.clauses import kinds
 from dbt_odcs.exports.demands import demands, is_required
-from dbt_odcs.exports.job import Job, Subject
+from dbt_odcs.exports.job import ExportedObject, Job
 from dbt_odcs.exports.json_schema import json_members, json_type
 from dbt_odcs.exports.ledger import Inexpressible, Ledger
 from dbt_odcs.exports.names import pascal
@@ -19,7 +19,7 @@ LIMITS = "TypeScript has only types, nullability and enums"
 _TYPES = {"integer": "number", "object": "{ [key: string]: unknown }", "array": "unknown[]", None: "{}"}
 
 
-def export(job: Job, subject: Subject) -> dict[str, str]:
+def export(job: Job, subject: ExportedObject) -> dict[str, str]:
     path, table = f"{subject.stem}.ts", subject.table
     extra = ["[column: string]: unknown;"] * table.allows_extra_columns
     body = _object(subject.ledger, list(table.columns), *extra)

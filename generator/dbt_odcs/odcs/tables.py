@@ -76,7 +76,7 @@ def _read_relationship(fields: Fields, own_path: ColumnPath | None, table: Table
     count = len(sources) or (1 if own_path else 0)
     if count != len(targets) or not count:
         message = f"The relationship has {count} `from` column(s) and {len(targets)} `to` column(s)"
-        hint = "List as many on each side, in the same order. A composite key belongs on the object."
+        hint = "List the same number on each side, in the same order. A composite key belongs on the object."
         fields.diagnostics.error(fields.at, "relationship-mismatch", message, hint)
         return None
     problem = None

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Pairing, Site, pair
+from dbt_odcs.changes.change import Pairing, Recorder, pair
 from dbt_odcs.changes.comparison.config import compare_config
 from dbt_odcs.changes.comparison.constraints import Checked, compare_constraints, compare_severities
 from dbt_odcs.changes.comparison.enforcement import compare_column_guards
 from dbt_odcs.changes.comparison.metadata import canonical, compare_common, compare_deprecation, compare_fields
 from dbt_odcs.changes.comparison.types import compare_types
-from dbt_odcs.changes.criteria import Terms
+from dbt_odcs.changes.criteria import Criteria
 from dbt_odcs.clauses import Clause, by_column, kinds
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Check, Column, ColumnPath, Table
@@ -20,13 +20,15 @@ Renames = dict[ColumnPath, ColumnPath]  # the old path of every column that is i
 _OF_THE_TYPE = ("format", "elementType", "timezone")
 
 
-def compare_columns(site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]], terms: Terms) -> Renames:
+def compare_columns(
+    recorder: Recorder, old: Table, new: Table, clauses: Sequence[Sequence[Clause]], criteria: Criteria
+) -> Renames:
     """`clauses` holds those of the old object, and those of the new."""
-    walker = _Walker(site, old, new, clauses, terms)
+    walker = _Walker(recorder, old, new, clauses, criteria)
     walker.compare_level(old.columns, new.columns, new.where("properties"))
-    _compare_key(site, old, new, walker.old_paths)
+    _compare_key(recorder, old, new, walker.old_paths)
     olds, news = ([each for each in side if each.columns[1:]] for side in clauses)
-    compare_severities(site, olds, news, new.at)
+    compare_severities(recorder, olds, news, new.at)
     return walker.old_paths
 
 
@@ -37,8 +39,10 @@ def all_paths(columns: Sequence[Column]) -> Iterator[ColumnPath]:
 
 
 class _Walker:
-    def __init__(self, site: Site, old: Table, new: Table, clauses: Sequence[Sequence[Clause]], terms: Terms) -> None:
-        self.site, self.terms = site, terms
+    def __init__(
+        self, recorder: Recorder, old: Table, new: Table, clauses: Sequence[Sequence[Clause]], criteria: Criteria
+    ) -> None:
+        self.recorder, self.criteria = recorder, criteria
         # Expressions over two different tables cannot be compared.
         self.is_same_view = old.options.served_from == new.options.served_from is not None
         self.old_clauses, self.new_clauses = map(by_column, clauses)
@@ -49,53 +53,53 @@ class _Walker:
         pairing = _pair_columns(olds, news)
         for old, new in pairing:
             self.old_paths[new.path] = old.path
-            self._compare(self.site.of_columns(old.path), old, new)
+            self._compare(self.recorder.of_columns(old.path), old, new)
         for old in pairing.removed:
             rule = rulebook.CONSTRAINT_LOOSENED if old.physical_name in REPEATED_STEPS else rulebook.COLUMN_REMOVED
-            self.site.of_columns(old.path).add(rule, parent_at, "", _type_text(old), None)
+            self.recorder.of_columns(old.path).add(rule, parent_at, "", _type_text(old), None)
         for new in pairing.added:
             rule = rulebook.REQUIRED_COLUMN_ADDED if new.required else rulebook.COLUMN_ADDED
             rule = rulebook.CONSTRAINT_TIGHTENED if new.physical_name in REPEATED_STEPS else rule
-            self.site.of_columns(new.path).add(rule, new.at, "", None, _type_text(new))
+            self.recorder.of_columns(new.path).add(rule, new.at, "", None, _type_text(new))
 
-    def _compare(self, site: Site, old: Column, new: Column) -> None:
+    def _compare(self, recorder: Recorder, old: Column, new: Column) -> None:
         if old.physical_name != new.physical_name:
             at = new.where("physicalName" if "physicalName" in new.locations else "name")
-            site.add(rulebook.COLUMN_RENAMED, at, "", old.physical_name, new.physical_name)
+            recorder.add(rulebook.COLUMN_RENAMED, at, "", old.physical_name, new.physical_name)
         else:
-            compare_fields(site, old, new, name="name")
-            self._compare_quoting(site, old, new)
+            compare_fields(recorder, old, new, name="name")
+            self._compare_quoting(recorder, old, new)
         olds, news = self.old_clauses[old.path], self.new_clauses[new.path]
-        retyped = compare_types(site, old, new)
+        retyped = compare_types(recorder, old, new)
         if old.required != new.required:
             rule = rulebook.REQUIRED_ADDED if new.required else rulebook.REQUIRED_REMOVED
-            site.add(rule, new.where("required"), "required", old.required, new.required)
+            recorder.add(rule, new.where("required"), "required", old.required, new.required)
         was_unique, is_unique = _is_unique(olds), _is_unique(news)
         if was_unique != is_unique and (old.check(kinds.UNIQUE) or new.check(kinds.UNIQUE)):
             rule = rulebook.UNIQUE_ADDED if is_unique else rulebook.UNIQUE_REMOVED
-            site.add(rule, new.where("unique"), "unique", was_unique, is_unique)
-        compare_constraints(site, _checked(old, olds), _checked(new, news), retyped)
-        compare_severities(site, olds, news, new.where("customProperties"))
+            recorder.add(rule, new.where("unique"), "unique", was_unique, is_unique)
+        compare_constraints(recorder, _checked(old, olds), _checked(new, news), retyped)
+        compare_severities(recorder, olds, news, new.where("customProperties"))
         zones = (old.default_timezone or "UTC", new.default_timezone or "UTC")
         if zones[0] != zones[1]:
-            site.add(rulebook.MEANING_CHANGED, new.where("defaultTimezone"), "defaultTimezone", *zones)
+            recorder.add(rulebook.MEANING_CHANGED, new.where("defaultTimezone"), "defaultTimezone", *zones)
         expressions = old.options.expression, new.options.expression
         if self.is_same_view and canonical(expressions[0]) != canonical(expressions[1]):
-            site.add(rulebook.MEANING_CHANGED, new.where("customProperties"), "expression", *expressions)
-        compare_column_guards(site, old, new, self.terms)
-        compare_config(site, config_without_masks(old), config_without_masks(new), new.where("customProperties"))
-        _compare_documentation(site, old, new, retyped)
+            recorder.add(rulebook.MEANING_CHANGED, new.where("customProperties"), "expression", *expressions)
+        compare_column_guards(recorder, old, new, self.criteria)
+        compare_config(recorder, config_without_masks(old), config_without_masks(new), new.where("customProperties"))
+        _compare_documentation(recorder, old, new, retyped)
         old_parts, new_parts = _parts(old), _parts(new)
         if not retyped or (old_parts and new_parts):
             self.compare_level(old_parts, new_parts, new.at)
 
-    def _compare_quoting(self, site: Site, old: Column, new: Column) -> None:
+    def _compare_quoting(self, recorder: Recorder, old: Column, new: Column) -> None:
         """The warehouse folds the case of a plain name, unless it is quoted."""
         name = new.physical_name
         was, is_now = (is_forced(each) for each, is_forced in zip((old, new), self.quoted, strict=True))
         if was != is_now and len(new.path) == 1 and name.isidentifier() and name != name.lower():
             names = (f'"{name}"' if quoted else name for quoted in (was, is_now))
-            site.add(rulebook.COLUMN_RENAMED, new.at, "quote", *names)
+            recorder.add(rulebook.COLUMN_RENAMED, new.at, "quote", *names)
 
 
 def _checked(column: Column, clauses: Sequence[Clause]) -> Checked:
@@ -137,7 +141,7 @@ def _is_unique(clauses: Sequence[Clause]) -> bool:
     return any(each.kind is kinds.UNIQUE or (each.kind is kinds.PRIMARY_KEY and not each.warns) for each in clauses)
 
 
-def _compare_key(site: Site, old: Table, new: Table, old_paths: Renames) -> None:
+def _compare_key(recorder: Recorder, old: Table, new: Table, old_paths: Renames) -> None:
     after = tuple(old_paths.get((name,), (f"+{name}",))[0] for name in new.primary_key)
     # Without positions, the key's order is only that of the properties.
     positioned = all(
@@ -146,12 +150,12 @@ def _compare_key(site: Site, old: Table, new: Table, old_paths: Renames) -> None
     if set(old.primary_key) != set(after) or (positioned and old.primary_key != after):
         at = next((column.where("primaryKey") for column in new.columns if column.in_primary_key), new.at)
         rule = rulebook.KEY_CHANGED if old.primary_key else rulebook.KEY_ADDED
-        site.add(rule, at, "", *(", ".join(table.primary_key) or None for table in (old, new)))
+        recorder.add(rule, at, "", *(", ".join(table.primary_key) or None for table in (old, new)))
 
 
-def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) -> None:
-    compare_deprecation(site, old.deprecated, new.deprecated, new)
-    compare_fields(site, old, new, classification="classification", critical="criticalDataElement")
+def _compare_documentation(recorder: Recorder, old: Column, new: Column, retyped: bool) -> None:
+    compare_deprecation(recorder, old.deprecated, new.deprecated, new)
+    compare_fields(recorder, old, new, classification="classification", critical="criticalDataElement")
     handled = ["data_type", "severity", *_OF_THE_TYPE * retyped]
     if all(bool(zone.value) == each.type.zoned for each in (old, new) if (zone := each.attributes.get("timezone"))):
         handled.append("timezone")
@@ -160,10 +164,10 @@ def _compare_documentation(site: Site, old: Column, new: Column, retyped: bool) 
         labels = _enum_labels(old), _enum_labels(new)
         for value in labels[0]:
             if value in labels[1] and canonical(labels[0][value]) != canonical(labels[1][value]):
-                site.add(
+                recorder.add(
                     rulebook.METADATA_CHANGED, new.where("enum"), f"enum {value}", *(each[value] for each in labels)
                 )
-    compare_common(site, old, new, "property", handled)
+    compare_common(recorder, old, new, "property", handled)
 
 
 def _enum_labels(column: Column) -> dict[str, dict[str, object]]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Site
+from dbt_odcs.changes.change import Recorder
 from dbt_odcs.changes.comparison.metadata import canonical
 from dbt_odcs.diagnostics import Location
 
@@ -21,22 +21,22 @@ _HARMLESS = re.compile(
 )
 
 
-def compare_config(site: Site, old: Mapping[str, Any], new: Mapping[str, Any], at: Location) -> None:
+def compare_config(recorder: Recorder, old: Mapping[str, Any], new: Mapping[str, Any], at: Location) -> None:
     if old == new:
         return
     for key, unbuilt in (("enabled", False), ("materialized", "ephemeral")):
         before, after = old.get(key), new.get(key)
         if before != after and (after == unbuilt or (key == "enabled" and after not in (True, None))):
-            site.add(rulebook.OBJECT_REMOVED, at, key, before, after)
+            recorder.add(rulebook.OBJECT_REMOVED, at, key, before, after)
     was, is_now = (config.get("access", "public") for config in (old, new))
     if was != is_now != "public" and (was, is_now) != _ACCESS[:2]:
-        site.add(rulebook.ACCESS_NARROWED, at, "", was, is_now)
+        recorder.add(rulebook.ACCESS_NARROWED, at, "", was, is_now)
     if grants_of(old) - grants_of(new):
-        site.add(rulebook.ACCESS_NARROWED, at, "grants", old.get("grants"), new.get("grants"))
+        recorder.add(rulebook.ACCESS_NARROWED, at, "grants", old.get("grants"), new.get("grants"))
     olds, news = _guards(old), _guards(new)
     for key in dict.fromkeys([*olds, *news]):
         if canonical(olds.get(key)) != canonical(news.get(key)):
-            site.add(rulebook.GUARD_WEAKENED, at, key, olds.get(key), news.get(key))
+            recorder.add(rulebook.GUARD_WEAKENED, at, key, olds.get(key), news.get(key))
 
 
 def grants_of(config: Mapping[str, Any]) -> set[tuple[str, str]]:

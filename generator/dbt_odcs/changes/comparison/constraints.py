@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Site, shown
+from dbt_odcs.changes.change import Recorder, shown
 from dbt_odcs.changes.rulebook import ChangeRule
 from dbt_odcs.clauses import Clause, kinds
 from dbt_odcs.diagnostics import Location
@@ -29,32 +29,34 @@ class _Bound(NamedTuple):
     check: Check
 
 
-def compare_constraints(site: Site, old: Checked, new: Checked, retyped: bool) -> None:
+def compare_constraints(recorder: Recorder, old: Checked, new: Checked, retyped: bool) -> None:
     """Each kind says which way is tighter, so a new kind of check needs nothing here."""
     found = sorted({check.kind for check in old.checks + new.checks} - {kinds.REQUIRED, kinds.UNIQUE}, key=_rank)
     for keyword, kind in {_family(kind): kind for kind in found}.items():
         olds, news = ([check for check in side.checks if _family(check.kind) == keyword] for side in (old, new))
         if kind.tighter in _SIDES:
-            _compare_limit(site, Checked(old.column, olds), Checked(new.column, news), keyword, retyped)
+            _compare_limit(recorder, Checked(old.column, olds), Checked(new.column, news), keyword, retyped)
         elif not (olds and news):
             rule = rulebook.CONSTRAINT_LOOSENED if olds else rulebook.CONSTRAINT_TIGHTENED
             if not (retyped and (olds + news)[0].implied_by):
-                site.add(rule, new.column.where(keyword), keyword, *(c[0].value if c else None for c in (olds, news)))
+                recorder.add(
+                    rule, new.column.where(keyword), keyword, *(c[0].value if c else None for c in (olds, news))
+                )
         elif kind is kinds.TRANSITIONS:
-            _compare_moves(site, olds[0], news[0])
+            _compare_moves(recorder, olds[0], news[0])
         elif kind.tighter is Tighter.SUBSET:
-            _compare_enum(site, olds[0], news[0], new.column.type.kind)
+            _compare_enum(recorder, olds[0], news[0], new.column.type.kind)
         elif olds[0].value != news[0].value and not (retyped and news[0].implied_by):
-            site.add(_replaced(olds[0], news[0]), news[0].at, keyword, olds[0].value, news[0].value)
+            recorder.add(_replaced(olds[0], news[0]), news[0].at, keyword, olds[0].value, news[0].value)
 
 
-def compare_severities(site: Site, old: Sequence[Clause], new: Sequence[Clause], at: Location) -> None:
+def compare_severities(recorder: Recorder, old: Sequence[Clause], new: Sequence[Clause], at: Location) -> None:
     """Of the keywords that both have. What only warned may be in the old data, so to fail on it is to tighten."""
     before, after = _severities(old), _severities(new)
     for keyword, severity in after.items():
         if before.get(keyword, severity) != severity:
             rule = rulebook.SEVERITY_LOWERED if severity == "warning" else rulebook.CONSTRAINT_TIGHTENED
-            site.add(rule, at, f"severity of {keyword}", before[keyword], severity)
+            recorder.add(rule, at, f"severity of {keyword}", before[keyword], severity)
 
 
 def _severities(clauses: Sequence[Clause]) -> dict[str, str]:
@@ -86,26 +88,26 @@ def _replaced(before: Check, after: Check) -> ChangeRule:
     return rulebook.PATTERN_CHANGED if after.kind is kinds.PATTERN else rulebook.CONSTRAINT_CHANGED
 
 
-def _compare_enum(site: Site, before: Check, after: Check, kind: Kind) -> None:
+def _compare_enum(recorder: Recorder, before: Check, after: Check, kind: Kind) -> None:
     def identity(value: str) -> object:
         return (magnitude(value) or value) if kind in NUMERIC | TEMPORAL else value
 
     old, new = ({identity(value): value for value in check.value} for check in (before, after))
     if gone := [value for key, value in old.items() if key not in new]:
-        site.add(rulebook.ENUM_VALUE_REMOVED, after.at, "", gone, None)
+        recorder.add(rulebook.ENUM_VALUE_REMOVED, after.at, "", gone, None)
     if come := [value for key, value in new.items() if key not in old]:
-        site.add(rulebook.ENUM_VALUE_ADDED, after.at, "", None, come)
+        recorder.add(rulebook.ENUM_VALUE_ADDED, after.at, "", None, come)
 
 
-def _compare_moves(site: Site, before: Check, after: Check) -> None:
+def _compare_moves(recorder: Recorder, before: Check, after: Check) -> None:
     """By the moves that the arrows allow in any number of steps, so a shortcut changes nothing."""
     old, new = before.value.moves(), after.value.moves()
     for rule, moves in ((rulebook.CONSTRAINT_TIGHTENED, old - new), (rulebook.CONSTRAINT_LOOSENED, new - old)):
         if moves:
-            site.add(rule, after.at, "transitions", str(before.value), str(after.value))
+            recorder.add(rule, after.at, "transitions", str(before.value), str(after.value))
 
 
-def _compare_limit(site: Site, old: Checked, new: Checked, keyword: str, retyped: bool) -> None:
+def _compare_limit(recorder: Recorder, old: Checked, new: Checked, keyword: str, retyped: bool) -> None:
     olds, news = old.checks, new.checks
     at = news[-1].at if news else new.column.where("logicalTypeOptions")
     scales = {size and size.scale for size in (magnitude(check.value) for check in olds + news)}
@@ -113,7 +115,7 @@ def _compare_limit(site: Site, old: Checked, new: Checked, keyword: str, retyped
         if _written(olds) != _written(news):
             added_or_removed = rulebook.CONSTRAINT_TIGHTENED if news else rulebook.CONSTRAINT_LOOSENED
             rule = rulebook.UNRECOGNIZED_CHANGE if olds and news else added_or_removed
-            site.add(rule, at, keyword, *(_text(checks[-1]) if checks else None for checks in (olds, news)))
+            recorder.add(rule, at, keyword, *(_text(checks[-1]) if checks else None for checks in (olds, news)))
         return
     if _written(olds, not retyped) == _written(news, not retyped):
         return
@@ -126,7 +128,7 @@ def _compare_limit(site: Site, old: Checked, new: Checked, keyword: str, retyped
     if not (retyped and tighter and tighter.check.implied_by):
         rule = rulebook.CONSTRAINT_TIGHTENED if tightened else rulebook.CONSTRAINT_LOOSENED
         values = (bound and _text(bound.check) for bound in (before, after))
-        site.add(rule, after.check.at if after else at, keyword, *values)
+        recorder.add(rule, after.check.at if after else at, keyword, *values)
 
 
 def _written(checks: list[Check], with_implied: bool = True) -> set[tuple[ClauseKind, object]]:

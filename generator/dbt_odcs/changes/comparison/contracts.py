@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Change, Pairing, Site, dbt_name, pair
+from dbt_odcs.changes.change import Change, Pairing, Recorder, dbt_name, pair
 from dbt_odcs.changes.comparison.columns import Renames, compare_columns
 from dbt_odcs.changes.comparison.enforcement import compare_contract_guards, compare_options
 from dbt_odcs.changes.comparison.metadata import compare_common, compare_deprecation, compare_fields
@@ -16,7 +16,7 @@ from dbt_odcs.changes.comparison.service_levels import (
     compare_end_dates,
     compare_service_levels,
 )
-from dbt_odcs.changes.criteria import Terms
+from dbt_odcs.changes.criteria import Criteria
 from dbt_odcs.clauses import Clause, clauses_of, contract_clauses, origins
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Contract, Options, Relationship, Status, Table, path_text
@@ -30,54 +30,54 @@ _NAME_THE_FILE = "Name a version of the target that has the column: `to: FILE.ya
 class Comparer:
     old_catalog: Catalog
     new_catalog: Catalog
-    terms: Terms
+    criteria: Criteria
 
     def changes(self, old: Contract, new: Contract) -> list[Change]:
         if old == new and not any(
             self._may_differ(old, new, *tables) for tables in zip(old.tables, new.tables, strict=True)
         ):
             return []
-        site = Site([], old.id)
+        recorder = Recorder([], old.id)
         major = new.version.major if old.version.major == new.version.major else None
         if major is not None:  # each major has a life of its own
-            _compare_life(site, old, new)
-        compare_fields(site, old, new, name="name")
-        compare_common(site, old, new, "contract")
-        compare_contract_guards(site, old, new, self.terms)
+            _compare_life(recorder, old, new)
+        compare_fields(recorder, old, new, name="name")
+        compare_common(recorder, old, new, "contract")
+        compare_contract_guards(recorder, old, new, self.criteria)
         tables = pair_tables(old.tables, new.tables)
         kept = {}
         all_old, all_new = [*contract_clauses(old)], [*contract_clauses(new)]
         for before, after in tables:
-            own = site.of_table(before)
+            own = recorder.of_table(before)
             _compare_table(own, _with_own_options(before, old), _with_own_options(after, new))
-            compare_options(own, before, after, self.terms)
-            compare_placement(own, before, after, major, self.terms)
+            compare_options(own, before, after, self.criteria)
+            compare_placement(own, before, after, major, self.criteria)
             olds, news = clauses_of(old, before), clauses_of(new, after)
             all_old += olds
             all_new += news
-            old_paths = compare_columns(own, before, after, (olds, news), self.terms)
+            old_paths = compare_columns(own, before, after, (olds, news), self.criteria)
             compare_rules(
-                own, (before, olds), (after, news), old_paths, self.terms.new.settings.between_includes_bounds
+                own, (before, olds), (after, news), old_paths, self.criteria.new.settings.between_includes_bounds
             )
             self._compare_relationships(own, (old, olds), (new, news), after.at, old_paths)
             kept[after.name] = KeptTable(before, old_paths)
         for before in tables.removed:
-            site.of_table(before).add(rulebook.OBJECT_REMOVED, new.where("schema"), "", before.name, None)
+            recorder.of_table(before).add(rulebook.OBJECT_REMOVED, new.where("schema"), "", before.name, None)
         for after in tables.added:
-            site.of_table(after).add(rulebook.OBJECT_ADDED, after.at, "", None, after.name)
-        compare_service_levels(site, all_old, all_new, kept, new.where("slaProperties"))
+            recorder.of_table(after).add(rulebook.OBJECT_ADDED, after.at, "", None, after.name)
+        compare_service_levels(recorder, all_old, all_new, kept, new.where("slaProperties"))
         if major is not None:
-            compare_element_ends(site, old, new, kept)
-        return sorted(_without_echoes(site.changes, old.id), key=lambda change: change.at)
+            compare_element_ends(recorder, old, new, kept)
+        return sorted(_without_echoes(recorder.changes, old.id), key=lambda change: change.at)
 
     def _may_differ(self, old: Contract, new: Contract, before: Table, after: Table) -> bool:
         """With the same text, the project's config or the target of a relationship can have changed."""
-        return self.terms.old.build_of(before) != self.terms.new.build_of(after) or any(
+        return self.criteria.old.build_of(before) != self.criteria.new.build_of(after) or any(
             _target(link, old, self.old_catalog) != _target(link, new, self.new_catalog) for link in after.relationships
         )
 
     def _compare_relationships(
-        self, site: Site, old: _Promised, new: _Promised, at: Location, old_paths: Renames
+        self, recorder: Recorder, old: _Promised, new: _Promised, at: Location, old_paths: Renames
     ) -> None:
         olds = [(link, _target(link, old[0], self.old_catalog)) for link in origins(old[1], Relationship)]
         news = [
@@ -92,15 +92,17 @@ class Comparer:
             lambda entry: (entry[0].columns, _to(entry[0]), entry[0].problem),
         )
         for (before, had_target), (after, has_target) in pairing:
-            own = site.of_columns(*before.columns)
+            own = recorder.of_columns(*before.columns)
             compare_common(own, before, after, "relationship")
             if had_target and not has_target and self._has_object(after, new[0]):
                 own.add(rulebook.RELATIONSHIP_REMOVED, after.at, _from(before), _to(before), "no target")
                 own.changes[-1] = replace(own.changes[-1], remedy=_NAME_THE_FILE)
         for before, _ in pairing.removed:
-            site.of_columns(*before.columns).add(rulebook.RELATIONSHIP_REMOVED, at, _from(before), _to(before))
+            recorder.of_columns(*before.columns).add(rulebook.RELATIONSHIP_REMOVED, at, _from(before), _to(before))
         for after, _ in pairing.added:
-            site.of_columns(*after.columns).add(rulebook.RELATIONSHIP_ADDED, after.at, _from(after), None, _to(after))
+            recorder.of_columns(*after.columns).add(
+                rulebook.RELATIONSHIP_ADDED, after.at, _from(after), None, _to(after)
+            )
 
     def _has_object(self, link: Relationship, origin: Contract) -> bool:
         """Without a contract, the target can still be a plain dbt model."""
@@ -124,14 +126,14 @@ def pair_tables(olds: Sequence[Table], news: Sequence[Table]) -> Pairing[Table]:
     )
 
 
-def _compare_life(site: Site, old: Contract, new: Contract) -> None:
+def _compare_life(recorder: Recorder, old: Contract, new: Contract) -> None:
     if old.id != new.id:
-        site.add(rulebook.CONTRACT_ID_CHANGED, new.where("id"), "", old.id, new.id)
+        recorder.add(rulebook.CONTRACT_ID_CHANGED, new.where("id"), "", old.id, new.id)
     if old.status is not new.status:
         rule = rulebook.DEPRECATED if new.status is Status.DEPRECATED else rulebook.STATUS_CHANGED
         rule = rulebook.CONTRACT_WITHDRAWN if new.status.is_draft and not old.status.is_draft else rule
-        site.add(rule, new.where("status"), "", old.status.value, new.status.value)
-    compare_end_dates(site, old, new)
+        recorder.add(rule, new.where("status"), "", old.status.value, new.status.value)
+    compare_end_dates(recorder, old, new)
 
 
 def _with_own_options(table: Table, contract: Contract) -> Table:
@@ -140,11 +142,11 @@ def _with_own_options(table: Table, contract: Contract) -> Table:
     return replace(table, options=Options.of(given))
 
 
-def _compare_table(site: Site, old: Table, new: Table) -> None:
-    compare_deprecation(site, old.deprecated, new.deprecated, new)
-    compare_fields(site, old, new, physical_type="physicalType")
-    compare_fields(site, old, new, measures="measures")
-    compare_common(site, old, new, "object", handled=("model",))
+def _compare_table(recorder: Recorder, old: Table, new: Table) -> None:
+    compare_deprecation(recorder, old.deprecated, new.deprecated, new)
+    compare_fields(recorder, old, new, physical_type="physicalType")
+    compare_fields(recorder, old, new, measures="measures")
+    compare_common(recorder, old, new, "object", handled=("model",))
 
 
 def _target(link: Relationship, origin: Contract, catalog: Catalog) -> tuple[Hashable, ...] | None:

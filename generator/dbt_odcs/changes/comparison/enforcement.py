@@ -7,10 +7,10 @@ from posixpath import normpath
 from typing import Any
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Change, Site, shown
+from dbt_odcs.changes.change import Change, Recorder, shown
 from dbt_odcs.changes.comparison.metadata import canonical
 from dbt_odcs.changes.comparison.privacy import compare_roles, compare_secrecy
-from dbt_odcs.changes.criteria import Side, Terms
+from dbt_odcs.changes.criteria import Criteria, Side
 from dbt_odcs.changes.rulebook import PROTECTED, ChangeRule
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
@@ -54,7 +54,7 @@ def _narrower(before: Window | None, after: Window | None) -> bool:
     return after.last.approximate_seconds < before.last.approximate_seconds
 
 
-# Whether the second of two different values guards less. For a guard that is not here, any change does.
+# Whether the second of two different values weakens enforcement. For a name that is not here, any change does.
 _IS_WEAKER: dict[str, Callable[[Any, Any], bool]] = {
     "window": _narrower,
     "on_violation": lambda before, after: GATES.index(after) < GATES.index(before),
@@ -97,8 +97,8 @@ def _weakening(name: str, before: Any, after: Any) -> ChangeRule | None:
     return rulebook.CHANGE_RULES_WEAKENED if name in _OF_THE_GATE else rulebook.GUARD_WEAKENED
 
 
-def _targets(terms: Terms) -> list[str | None]:
-    return [None, *dict.fromkeys([*terms.old.settings.targets, *terms.new.settings.targets])]
+def _targets(criteria: Criteria) -> list[str | None]:
+    return [None, *dict.fromkeys([*criteria.old.settings.targets, *criteria.new.settings.targets])]
 
 
 def setting_on(settings: Settings, name: str, target: str | None) -> Any:
@@ -114,24 +114,24 @@ def may_be_gated(table: Table, settings: Settings) -> bool:
     )
 
 
-def compare_project(terms: Terms) -> Iterator[Change]:
+def compare_project(criteria: Criteria) -> Iterator[Change]:
     """A waiver names the setting as its element, and a target as its subject."""
-    old, new = terms.old.settings, terms.new.settings
+    old, new = criteria.old.settings, criteria.new.settings
     for name in (each.name for each in fields(Settings)):
         if SETTING_CLASSES[name] is ChangeClass.HARMLESS:
             continue
-        for target in _targets(terms):
+        for target in _targets(criteria):
             if target and not any(name in each.targets.get(target, ()) for each in (old, new)):
                 continue
             before, after = setting_on(old, name, target), setting_on(new, name, target)
             if rule := _weakening(name, before, after):
                 at = new.locations.get("targets" if target else name, PROJECT_FILE)
                 yield Change(rule, name, at, target or "", shown(before), shown(after), outside=True)
-    for name in dict.fromkeys([*terms.old.wiring, *terms.new.wiring]):
-        before, after = terms.old.wiring.get(name), terms.new.wiring.get(name)
+    for name in dict.fromkeys([*criteria.old.global_config, *criteria.new.global_config]):
+        before, after = criteria.old.global_config.get(name), criteria.new.global_config.get(name)
         if canonical(before) != canonical(after):
             yield Change(rulebook.GUARD_WEAKENED, name, PROJECT_FILE, "", shown(before), shown(after), outside=True)
-    was, is_now = terms.old.package, terms.new.package
+    was, is_now = criteria.old.package, criteria.new.package
     if was and not was.may_become(is_now):
         yield Change(
             rulebook.GUARD_WEAKENED,
@@ -142,12 +142,12 @@ def compare_project(terms: Terms) -> Iterator[Change]:
             is_now and str(is_now),
             outside=True,
         )
-    for path in terms.new.hand_edited:
+    for path in criteria.new.hand_edited:
         values, remedy = ("generated", "edited, moved, deleted or stale"), "Run generate-dbt, and commit its files."
         yield Change(rulebook.GUARD_WEAKENED, path, Location(path), "", *values, remedy=remedy, outside=True)
 
 
-def compare_options(site: Site, old: Element, new: Element, terms: Terms) -> None:
+def compare_options(recorder: Recorder, old: Element, new: Element, criteria: Criteria) -> None:
     """Those that are not harmless. An option that objects inherit is judged on each, by the value that it has there."""
     olds, news = old.options.plain(), new.options.plain()
     for name in dict.fromkeys([*olds, *news]):
@@ -159,17 +159,17 @@ def compare_options(site: Site, old: Element, new: Element, terms: Terms) -> Non
             continue
         if name == "on_violation" and new.options.served_from is not None:
             continue  # a view has no gate; that of the version which it reads covers its rows
-        for rule in _rules_for(name, getattr(old.options, name), getattr(new.options, name), terms):
-            site.add(rule, new.where("customProperties"), name, olds.get(name), news.get(name))
+        for rule in _rules_for(name, getattr(old.options, name), getattr(new.options, name), criteria):
+            recorder.add(rule, new.where("customProperties"), name, olds.get(name), news.get(name))
 
 
-def _rules_for(name: str, before: Any, after: Any, terms: Terms) -> Iterator[ChangeRule]:
+def _rules_for(name: str, before: Any, after: Any, criteria: Criteria) -> Iterator[ChangeRule]:
     declared = CHANGE_CLASSES[name]
     if declared is ChangeClass.ROWS:
         yield rulebook.FILTER_CHANGED if after else rulebook.RULE_TIGHTENED
     elif declared is ChangeClass.GUARD:
-        for target in _targets(terms):
-            values = (_or_setting(name, *pair, target) for pair in ((before, terms.old), (after, terms.new)))
+        for target in _targets(criteria):
+            values = (_or_setting(name, *pair, target) for pair in ((before, criteria.old), (after, criteria.new)))
             yield from filter(None, [_weakening(name, *values)])
     elif name == "constraints":
         olds, news = (set(map(canonical, each)) for each in (before, after))
@@ -194,32 +194,32 @@ def _or_setting(name: str, value: Any, side: Side, target: str | None) -> Any:
     return setting_on(side.settings, name, target) if value is None and hasattr(side.settings, name) else value
 
 
-def compare_contract_guards(site: Site, old: Contract, new: Contract, terms: Terms) -> None:
-    compare_options(site, old, new, terms)
+def compare_contract_guards(recorder: Recorder, old: Contract, new: Contract, criteria: Criteria) -> None:
+    compare_options(recorder, old, new, criteria)
     if old.owner and not new.owner:
-        site.add(rulebook.OWNER_REMOVED, new.where("team"), "", old.owner.name, None)
+        recorder.add(rulebook.OWNER_REMOVED, new.where("team"), "", old.owner.name, None)
     elif (
         new.owner
         and new.owner != old.owner
-        and _is_alerted(old, terms.old.settings)
-        and not _is_alerted(new, terms.new.settings)
+        and _is_alerted(old, criteria.old.settings)
+        and not _is_alerted(new, criteria.new.settings)
     ):
         remedy = "No entry of the setting `alerts` takes the new owner. Add one."
-        site.add(
+        recorder.add(
             rulebook.GUARD_WEAKENED,
             new.where("team"),
             "alerts for its owner",
             old.owner and old.owner.name,
             new.owner.name,
         )
-        site.changes[-1] = replace(site.changes[-1], remedy=remedy)
-    compare_roles(site, old, new, terms)
+        recorder.changes[-1] = replace(recorder.changes[-1], remedy=remedy)
+    compare_roles(recorder, old, new, criteria)
 
 
 def _is_alerted(contract: Contract, settings: Settings) -> bool:
     return any(route.takes(contract.owner.name if contract.owner else None) for route in settings.alerts)
 
 
-def compare_column_guards(site: Site, old: Column, new: Column, terms: Terms) -> None:
-    compare_options(site, old, new, terms)
-    compare_secrecy(site, old, new, terms)
+def compare_column_guards(recorder: Recorder, old: Column, new: Column, criteria: Criteria) -> None:
+    compare_options(recorder, old, new, criteria)
+    compare_secrecy(recorder, old, new, criteria)

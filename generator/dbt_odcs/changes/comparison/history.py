@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Change, Site
+from dbt_odcs.changes.change import Change, Recorder
 from dbt_odcs.changes.comparison.columns import all_paths
 from dbt_odcs.changes.comparison.contracts import pair_tables
 from dbt_odcs.model import Column, ColumnPath, Contract, Table
@@ -19,9 +19,9 @@ def reused_names(earlier: Sequence[Contract], old: Contract, new: Contract) -> I
                 for folded, path in _folded_paths(former).items():
                     if folded in added and (len(folded) == 1 or folded[:-1] in present):
                         was, is_now = former.column(path), after.column(added[folded])
-                        site = Site([], new.id).of_table(before).of_columns(added.pop(folded))
-                        site.add(rulebook.COLUMN_NAME_REUSED, (is_now or after).at, "", *map(_type, (was, is_now)))
-                        yield contract, site.changes[0]
+                        recorder = Recorder([], new.id).of_table(before).of_columns(added.pop(folded))
+                        recorder.add(rulebook.COLUMN_NAME_REUSED, (is_now or after).at, "", *map(_type, (was, is_now)))
+                        yield contract, recorder.changes[0]
 
 
 def _folded_paths(table: Table) -> dict[ColumnPath, ColumnPath]:

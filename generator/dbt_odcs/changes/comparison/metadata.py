@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Site
+from dbt_odcs.changes.change import Recorder
 from dbt_odcs.model import Attribute, Element
 from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
 
@@ -21,19 +21,19 @@ def canonical(value: Any) -> str:
     return json.dumps(text) if text else ""
 
 
-def compare_fields(site: Site, old: Element, new: Element, **keywords: str) -> None:
+def compare_fields(recorder: Recorder, old: Element, new: Element, **keywords: str) -> None:
     """Metadata that has a field in the model, given as `field=keyword`."""
     for name, keyword in keywords.items():
         before, after = getattr(old, name) or None, getattr(new, name) or None
         if before != after and canonical(before) != canonical(after):
-            site.add(rulebook.METADATA_CHANGED, new.where(keyword), keyword, before, after)
+            recorder.add(rulebook.METADATA_CHANGED, new.where(keyword), keyword, before, after)
 
 
-def compare_common(site: Site, old: Element, new: Element, scope: str, handled: Collection[str] = ()) -> None:
+def compare_common(recorder: Recorder, old: Element, new: Element, scope: str, handled: Collection[str] = ()) -> None:
     """`handled` names the attributes and options that the caller compares."""
-    compare_fields(site, old, new, tags="tags")
+    compare_fields(recorder, old, new, tags="tags")
     if scope != "contract":
-        compare_fields(site, old, new, id="id", description="description")
+        compare_fields(recorder, old, new, id="id", description="description")
     moved = _moved_to_custom(old, new)
     for key, before, after in _differences(old.attributes, new.attributes):
         if key in handled or key in moved:
@@ -43,7 +43,7 @@ def compare_common(site: Site, old: Element, new: Element, scope: str, handled: 
             rule = None  # it changes a promise, in a way that is not checked
         if key == "dataGranularityDescription" and before:
             rule = rulebook.MEANING_CHANGED
-        site.add(rule or rulebook.UNRECOGNIZED_CHANGE, new.where(key), key, before, after)
+        recorder.add(rule or rulebook.UNRECOGNIZED_CHANGE, new.where(key), key, before, after)
     spelling = {key.lower(): key for key in new.custom if key not in old.custom}
     old_custom = {
         key if key in new.custom else spelling.get(key.lower(), key): each for key, each in old.custom.items()
@@ -53,19 +53,19 @@ def compare_common(site: Site, old: Element, new: Element, scope: str, handled: 
             continue
         # A unit that is written down for the first time changes no meaning.
         rule = rulebook.MEANING_CHANGED if key.lower() == "unit" and before else rulebook.METADATA_CHANGED
-        site.add(rule, new.custom[key].at if key in new.custom else new.at, key, before, after)
+        recorder.add(rule, new.custom[key].at if key in new.custom else new.at, key, before, after)
     olds, news = old.options.plain(), new.options.plain()
     for key in dict.fromkeys([*olds, *news]):
         before, after = olds.get(key), news.get(key)
         if key not in handled and canonical(before) != canonical(after):
-            site.add(rulebook.METADATA_CHANGED, new.where("customProperties"), f"dbt option {key}", before, after)
+            recorder.add(rulebook.METADATA_CHANGED, new.where("customProperties"), f"dbt option {key}", before, after)
 
 
-def compare_deprecation(site: Site, was: bool, is_now: bool, new: Element) -> None:
+def compare_deprecation(recorder: Recorder, was: bool, is_now: bool, new: Element) -> None:
     if is_now and not was:
-        site.add(rulebook.DEPRECATED, new.where("deprecated"), "", False, True)
+        recorder.add(rulebook.DEPRECATED, new.where("deprecated"), "", False, True)
     elif was and not is_now:
-        site.add(rulebook.METADATA_CHANGED, new.where("deprecated"), "deprecated", True, False)
+        recorder.add(rulebook.METADATA_CHANGED, new.where("deprecated"), "deprecated", True, False)
 
 
 def _moved_to_custom(old: Element, new: Element) -> set[str]:

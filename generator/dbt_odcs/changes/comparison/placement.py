@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Site, dbt_name
+from dbt_odcs.changes.change import Recorder, dbt_name
 from dbt_odcs.changes.comparison.config import compare_config
 from dbt_odcs.changes.comparison.enforcement import PROJECT_FILE, may_be_gated
 from dbt_odcs.changes.comparison.metadata import compare_fields
 from dbt_odcs.changes.comparison.privacy import compare_exposure
-from dbt_odcs.changes.criteria import Checking, Terms
+from dbt_odcs.changes.criteria import Criteria, Enforcement
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Table
 
@@ -18,53 +18,53 @@ _GATED = ("table", "incremental")
 _Configured = tuple[Table, Mapping[str, Any]]
 
 
-def compare_placement(site: Site, old: Table, new: Table, major: int | None, terms: Terms) -> None:
+def compare_placement(recorder: Recorder, old: Table, new: Table, major: int | None, criteria: Criteria) -> None:
     """`major` is None between two majors, each of which has a table of its own."""
     is_model = new.options.source is None
     names = dbt_name(old), dbt_name(new)
     stored = [table.physical_name or table.options.model or table.name for table in (old, new)]
     if names[0] != names[1]:
-        site.add(rulebook.OBJECT_RENAMED, new.where("name"), "", *names)
+        recorder.add(rulebook.OBJECT_RENAMED, new.where("name"), "", *names)
     elif stored[0] != stored[1] and not (is_model and major is None):
-        site.add(rulebook.OBJECT_RENAMED, new.where("physicalName"), "physicalName", *stored)
+        recorder.add(rulebook.OBJECT_RENAMED, new.where("physicalName"), "physicalName", *stored)
     else:
-        compare_fields(site, old, new, name="name")
+        compare_fields(recorder, old, new, name="name")
     computed = [table.options.source.identifier if table.options.source else None for table in (old, new)]
     if computed[0] != computed[1]:
-        site.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), "identifier", *computed)
+        recorder.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), "identifier", *computed)
     if major is not None and old.options.project and new.options.project not in (None, old.options.project):
         producers = old.options.project, new.options.project  # a ref from another project names it
-        site.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), "project", *producers)
+        recorder.add(rulebook.OBJECT_RENAMED, new.where("customProperties"), "project", *producers)
     if major is not None and new.options.internal and not old.options.internal:
-        site.add(rulebook.MADE_INTERNAL, new.where("customProperties"))
+        recorder.add(rulebook.MADE_INTERNAL, new.where("customProperties"))
     if major is not None:
-        _compare_build(site, old, new, major if names[0] == names[1] and stored[0] == stored[1] else None, terms)
+        _compare_build(recorder, old, new, major if names[0] == names[1] and stored[0] == stored[1] else None, criteria)
 
 
-def _compare_build(site: Site, old: Table, new: Table, major: int | None, terms: Terms) -> None:
+def _compare_build(recorder: Recorder, old: Table, new: Table, major: int | None, criteria: Criteria) -> None:
     """By the config that dbt ends up with, where the project is known. `major` is None for a renamed object."""
-    builds = terms.old.build_of(old), terms.new.build_of(new)
+    builds = criteria.old.build_of(old), criteria.new.build_of(new)
     before, after = _own_config(old), _own_config(new)
-    is_outside, at, own = before == after, new.where("customProperties"), replace(site, changes=[])
+    is_outside, at, own = before == after, new.where("customProperties"), replace(recorder, changes=[])
     written_at: dict[str, Location] = {}
     if builds[0] and builds[1] and builds[0].config is not None:
         written_at = {**builds[0].written_at, **builds[1].written_at}
         if builds[1].config is not None:
             before, after = builds[0].config, builds[1].config
-        elif major is not None and new.options.project not in (None, terms.new.project):
-            site.add(rulebook.OBJECT_REMOVED, at, "project", terms.new.project, new.options.project)
+        elif major is not None and new.options.project not in (None, criteria.new.project):
+            recorder.add(rulebook.OBJECT_REMOVED, at, "project", criteria.new.project, new.options.project)
         elif major is not None:
-            site.add(rulebook.OBJECT_REMOVED, new.at, "SQL file", builds[0].config.get("alias"), None)
+            recorder.add(rulebook.OBJECT_REMOVED, new.at, "SQL file", builds[0].config.get("alias"), None)
         if builds[1].unchecked and not builds[0].unchecked:
             own.add(rulebook.GUARD_WEAKENED, at, "tests", "run", builds[1].unchecked)
         _compare_checking(own, builds[0].checks, builds[1].checks, at)
     if major is not None:
         _compare_place(own, (old, before), (new, after), major)
     compare_config(own, before, after, at)
-    compare_exposure(own, old, before, after, at, terms)
+    compare_exposure(own, old, before, after, at, criteria)
     was, is_now = (config.get("materialized") for config in (before, after))
     is_served = new.options.served_from is not None
-    could_stop_rows = was in _GATED and may_be_gated(old, terms.old.settings) and not is_served
+    could_stop_rows = was in _GATED and may_be_gated(old, criteria.old.settings) and not is_served
     if was != is_now and is_now not in (*_GATED, "ephemeral") and (could_stop_rows or "{" in str(is_now)):
         own.add(rulebook.GUARD_WEAKENED, at, "materialized", was, is_now)
     loses_gate = builds[0] and builds[1] and builds[0].checks.gated and builds[1].checks.ungated
@@ -72,22 +72,22 @@ def _compare_build(site: Site, old: Table, new: Table, major: int | None, terms:
         own.add(rulebook.GUARD_WEAKENED, at, "gate", "on", "off; `generate-dbt` says why")
     for change in own.changes:
         place = written_at.get(change.subject or "access", PROJECT_FILE)
-        site.changes.append(replace(change, at=place, outside=True) if is_outside else change)
+        recorder.changes.append(replace(change, at=place, outside=True) if is_outside else change)
 
 
-def _compare_checking(site: Site, old: Checking, new: Checking, at: Location) -> None:
+def _compare_checking(recorder: Recorder, old: Enforcement, new: Enforcement, at: Location) -> None:
     for key, value in new.config.items():
         if value != old.config.get(key):
-            site.add(rulebook.GUARD_WEAKENED, at, f"data_tests {key}", old.config.get(key), value)
+            recorder.add(rulebook.GUARD_WEAKENED, at, f"data_tests {key}", old.config.get(key), value)
     for clause, reason in new.unenforced.items():
         if clause in old.enforced and clause not in old.unenforced:
-            site.add(rulebook.GUARD_WEAKENED, at, clause, "enforced", f"not enforced: {reason}")
+            recorder.add(rulebook.GUARD_WEAKENED, at, clause, "enforced", f"not enforced: {reason}")
     for name, code in new.code.items():
         if old.code.get(name, code) != code:
-            site.add(rulebook.GUARD_WEAKENED, at, name, old.code[name], code)
+            recorder.add(rulebook.GUARD_WEAKENED, at, name, old.code[name], code)
     for name, place in old.places.items():
         if place and new.places.get(name, place).lower() != place.lower():
-            site.add(rulebook.GUARD_WEAKENED, at, name, place, new.places[name])
+            recorder.add(rulebook.GUARD_WEAKENED, at, name, place, new.places[name])
 
 
 def _own_config(table: Table) -> Mapping[str, Any]:
@@ -96,7 +96,7 @@ def _own_config(table: Table) -> Mapping[str, Any]:
     return config | {"database": source.database, "schema": source.schema} if source else config
 
 
-def _compare_place(site: Site, old: _Configured, new: _Configured, major: int) -> None:
+def _compare_place(recorder: Recorder, old: _Configured, new: _Configured, major: int) -> None:
     table, name = new[0], dbt_name(new[0])
     usual = {"alias": table.physical_name or (name if major <= 1 else f"{name}_v{major}")}
     # An adapter view takes over the config of the SQL that it replaces.
@@ -105,4 +105,4 @@ def _compare_place(site: Site, old: _Configured, new: _Configured, major: int) -
         was, is_now = old[1].get(key), new[1].get(key)
         values = [str(value or usual.get(key)).lower() for value in (was, is_now)]
         if values[0] != values[1] and (was or not takes_over):
-            site.add(rulebook.OBJECT_RENAMED, table.where("customProperties"), key, was, is_now)
+            recorder.add(rulebook.OBJECT_RENAMED, table.where("customProperties"), key, was, is_now)

@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Pairing, Site, pair, shown
+from dbt_odcs.changes.change import Pairing, Recorder, pair, shown
 from dbt_odcs.changes.comparison.columns import Renames
 from dbt_odcs.changes.comparison.metadata import compare_common, compare_fields
 from dbt_odcs.clauses import Clause, origins
@@ -33,7 +33,7 @@ _COMPARISONS: dict[Operator, Callable[[Fraction, Fraction], bool]] = {
 
 
 def compare_rules(
-    site: Site,
+    recorder: Recorder,
     old_side: tuple[Table, Sequence[Clause]],
     new_side: tuple[Table, Sequence[Clause]],
     old_paths: Renames,
@@ -55,7 +55,7 @@ def compare_rules(
         lambda rule: frozenset(rule.columns) if rule.problem or rule.engine == NO_ENGINE else None,
     )
     for before, after in _with_operators_together(pairing):
-        own = site.of_columns(*before.columns)
+        own = recorder.of_columns(*before.columns)
         compare_common(own, before, after, "quality")
         if before.problem and after.engine == NO_ENGINE:
             continue  # restated by `migrate`; nothing runs either of them
@@ -65,10 +65,10 @@ def compare_rules(
     for before in pairing.removed:
         rule = rulebook.METADATA_CHANGED if before.kind is RuleKind.TEXT else rulebook.RULE_REMOVED
         holder = new.column(before.columns[0]) if len(before.columns) == 1 else None
-        site.of_columns(*before.columns).add(rule, (holder or new).where("quality"), _label(before), _text(before))
+        recorder.of_columns(*before.columns).add(rule, (holder or new).where("quality"), _label(before), _text(before))
     for after in pairing.added:
         rule = rulebook.METADATA_CHANGED if after.kind is RuleKind.TEXT else rulebook.RULE_ADDED
-        site.of_columns(*after.columns).add(rule, after.at, _label(after), None, _text(after))
+        recorder.of_columns(*after.columns).add(rule, after.at, _label(after), None, _text(after))
 
 
 def _rules_of_kept(table: Table, clauses: Sequence[Clause], kept: Container[ColumnPath]) -> list[Rule]:
@@ -80,9 +80,9 @@ def implies(given: Rule, wanted: Rule, between_includes_bounds: bool) -> bool:
     """Whether rows that pass the one pass the other."""
     if _target(given) != _target(wanted):
         return False
-    site = Site([], "")
-    _RuleComparison(site, wanted, given, between_includes_bounds).run()
-    return all(change.rule in (rulebook.RULE_TIGHTENED, rulebook.SEVERITY_RAISED) for change in site.changes)
+    recorder = Recorder([], "")
+    _RuleComparison(recorder, wanted, given, between_includes_bounds).run()
+    return all(change.rule in (rulebook.RULE_TIGHTENED, rulebook.SEVERITY_RAISED) for change in recorder.changes)
 
 
 def _with_operators_together(pairing: Pairing[Rule]) -> list[tuple[Rule, Rule]]:
@@ -145,8 +145,8 @@ def _text(rule: Rule) -> str:
 
 
 class _RuleComparison:
-    def __init__(self, site: Site, old: Rule, new: Rule, between_includes_bounds: bool) -> None:
-        self.site, self.old, self.new = site, old, new
+    def __init__(self, recorder: Recorder, old: Rule, new: Rule, between_includes_bounds: bool) -> None:
+        self.recorder, self.old, self.new = recorder, old, new
         self.within: Callable[[Fraction, Fraction], bool] = operator.le if between_includes_bounds else operator.lt
 
     def run(self) -> None:
@@ -164,7 +164,7 @@ class _RuleComparison:
             self._compare_thresholds()
 
     def _add(self, rule: rulebook.ChangeRule, keyword: str, old: object, new: object) -> None:
-        self.site.add(rule, self.new.where(keyword), _label(self.old), old, new)
+        self.recorder.add(rule, self.new.where(keyword), _label(self.old), old, new)
 
     def _add_either(self, looser: bool, stricter: bool, keyword: str, old: object, new: object) -> None:
         if looser:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Site, pair
+from dbt_odcs.changes.change import Recorder, pair
 from dbt_odcs.changes.comparison.columns import Renames
 from dbt_odcs.changes.comparison.metadata import canonical, compare_common
 from dbt_odcs.clauses import Clause, kinds, origins
@@ -44,7 +44,7 @@ class KeptTable(NamedTuple):
 
 
 def compare_service_levels(
-    site: Site, old: Sequence[Clause], new: Sequence[Clause], kept: Mapping[str, KeptTable], at: Location
+    recorder: Recorder, old: Sequence[Clause], new: Sequence[Clause], kept: Mapping[str, KeptTable], at: Location
 ) -> None:
     """The clauses are those of the contract and of the objects in `kept`, which goes by the new names."""
     tables = {table.old.name: table for table in kept.values()}
@@ -61,30 +61,30 @@ def compare_service_levels(
     # A level that named nothing finds its object when its element is corrected.
     placed = pair([level for level in pairing.removed if level.table is None], pairing.added, _property)
 
-    def site_of(level: ServiceLevel) -> Site:
+    def recorder_of(level: ServiceLevel) -> Recorder:
         if level.table is None:
-            return site
+            return recorder
         # Everyone who reads an object relies on its freshness, whichever column shows it.
         paths = level.columns if level.kind is ServiceLevelKind.COMPLETENESS else ()
-        return replace(site.of_table(tables[level.table].old), columns=paths)
+        return replace(recorder.of_table(tables[level.table].old), columns=paths)
 
     for before, after in pairing:
-        compare_common(site_of(before), before, after, "sla")
+        compare_common(recorder_of(before), before, after, "sla")
         if bool(_compared_to(before)) != bool(_compared_to(after)):  # it counts records in place of values
             options = (level.options.plain().get("compare_to") for level in (before, after))
-            site_of(before).add(rulebook.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)
-        _compare_amount(site_of(before), before, after)
+            recorder_of(before).add(rulebook.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)
+        _compare_amount(recorder_of(before), before, after)
         if before.table:
-            _compare_coverage(site_of(before), before, after, tables[before.table])
+            _compare_coverage(recorder_of(before), before, after, tables[before.table])
     for before, after in placed:
-        _compare_amount(site_of(after), before, after)
-        site_of(after).add(rulebook.SERVICE_LEVEL_TIGHTENED, after.at, after.name, "not enforced", after.text)
+        _compare_amount(recorder_of(after), before, after)
+        recorder_of(after).add(rulebook.SERVICE_LEVEL_TIGHTENED, after.at, after.name, "not enforced", after.text)
     for before in placed.removed + [level for level in pairing.removed if level.table]:
         rule = rulebook.METADATA_CHANGED if _is_a_record(before) else rulebook.SERVICE_LEVEL_REMOVED
-        site_of(before).add(rule, at, before.name, before.text, None)
+        recorder_of(before).add(rule, at, before.name, before.text, None)
     for after in placed.added:
         rule = rulebook.METADATA_CHANGED if _is_a_record(after) else rulebook.SERVICE_LEVEL_ADDED
-        site_of(after).add(rule, after.at, after.name, None, after.text)
+        recorder_of(after).add(rule, after.at, after.name, None, after.text)
 
 
 def _levels(clauses: Sequence[Clause], tables: Container[str]) -> list[ServiceLevel]:
@@ -93,21 +93,21 @@ def _levels(clauses: Sequence[Clause], tables: Container[str]) -> list[ServiceLe
     return sorted((level for level in found if not level.date), key=lambda level: level.at)
 
 
-def compare_end_dates(site: Site, old: Contract, new: Contract) -> None:
+def compare_end_dates(recorder: Recorder, old: Contract, new: Contract) -> None:
     for kind in _END_DATES:
         before, after = (_end(contract, kind) for contract in (old, new))
         was, is_now = (level.date if level else None for level in (before, after))
         at = after.where("value") if after else new.where("slaProperties")
         if was == is_now:
             if before and after:
-                compare_common(site, before, after, "sla")
+                compare_common(recorder, before, after, "sla")
             continue
         if was is None and is_now == new.end_date:
             was = old.end_date  # an end of support takes the place of an end of life
-        site.add(_end_date_rule(was, is_now), at, kind.value, date_text(was), date_text(is_now))
+        recorder.add(_end_date_rule(was, is_now), at, kind.value, date_text(was), date_text(is_now))
 
 
-def compare_element_ends(site: Site, old: Contract, new: Contract, kept: Mapping[str, KeptTable]) -> None:
+def compare_element_ends(recorder: Recorder, old: Contract, new: Contract, kept: Mapping[str, KeptTable]) -> None:
     """The end dates of single objects and columns."""
     if not (old.element_ends or new.element_ends):
         return
@@ -116,7 +116,7 @@ def compare_element_ends(site: Site, old: Contract, new: Contract, kept: Mapping
             before, after = old.element_ends.get((table.name, old_path)), new.element_ends.get((name, path))
             was, is_now = (level.date if level else None for level in (before, after))
             if was != is_now:
-                own = site.of_table(table).of_columns(*filter(None, [old_path]))
+                own = recorder.of_table(table).of_columns(*filter(None, [old_path]))
                 at, subject = after.where("value") if after else new.where("slaProperties"), "end date"
                 own.add(_end_date_rule(was, is_now), at, subject, date_text(was), date_text(is_now))
 
@@ -177,7 +177,7 @@ def _amount(level: ServiceLevel) -> Magnitude | None:
     return None if number is None else Magnitude(unit, number)
 
 
-def _compare_amount(site: Site, old: ServiceLevel, new: ServiceLevel) -> None:
+def _compare_amount(recorder: Recorder, old: ServiceLevel, new: ServiceLevel) -> None:
     before, after = _amount(old), _amount(new)
     if (before or old.text.split()) == (after or new.text.split()):
         return
@@ -187,10 +187,10 @@ def _compare_amount(site: Site, old: ServiceLevel, new: ServiceLevel) -> None:
         rule = rulebook.SERVICE_LEVEL_TIGHTENED if stricter else rulebook.SERVICE_LEVEL_LOOSENED
         if stricter and new.kind is ServiceLevelKind.RETENTION:
             rule = rulebook.RETENTION_EXTENDED
-    site.add(rule, new.where("value"), new.name, old.text, new.text)
+    recorder.add(rule, new.where("value"), new.name, old.text, new.text)
 
 
-def _compare_coverage(site: Site, old: ServiceLevel, new: ServiceLevel, table: KeptTable) -> None:
+def _compare_coverage(recorder: Recorder, old: ServiceLevel, new: ServiceLevel, table: KeptTable) -> None:
     if old.informative or new.informative:
         return
     before, after = set(old.columns), set(new.columns)
@@ -202,7 +202,7 @@ def _compare_coverage(site: Site, old: ServiceLevel, new: ServiceLevel, table: K
     looser, stricter = bool(before - after), bool(after - before)
     if new.warns and not old.warns:  # a guess at the columns only warns
         rule = rulebook.SEVERITY_LOWERED if "element" in old.locations else rulebook.GUARD_WEAKENED
-        site.add(rule, new.where("element"), new.name, "error", "warning, as it has no `element`")
+        recorder.add(rule, new.where("element"), new.name, "error", "warning, as it has no `element`")
     if old.problem or new.problem:
         looser, stricter = not old.problem, not new.problem
     values = [
@@ -210,6 +210,6 @@ def _compare_coverage(site: Site, old: ServiceLevel, new: ServiceLevel, table: K
         for level in (old, new)
     ]
     if looser:
-        site.add(rulebook.SERVICE_LEVEL_LOOSENED, new.where("element"), new.name, *values)
+        recorder.add(rulebook.SERVICE_LEVEL_LOOSENED, new.where("element"), new.name, *values)
     if stricter:
-        site.add(rulebook.SERVICE_LEVEL_TIGHTENED, new.where("element"), new.name, *values)
+        recorder.add(rulebook.SERVICE_LEVEL_TIGHTENED, new.where("element"), new.name, *values)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Site
+from dbt_odcs.changes.change import Recorder
 from dbt_odcs.clauses.logical_types import implies
 from dbt_odcs.model import Column, DataType, Kind
 from dbt_odcs.model.types import NESTED
@@ -13,23 +13,23 @@ _EXACT_BITS = {32: 24, 64: 53}  # of a float's significand
 _DEFAULT_FRACTION_DIGITS = 6
 
 
-def compare_types(site: Site, old: Column, new: Column) -> bool:
+def compare_types(recorder: Recorder, old: Column, new: Column) -> bool:
     """Whether the type changed. The parts of a container are compared as columns of their own."""
     before, after = stored_type(old), stored_type(new)
     at = new.where("physicalType" if new.physical_type else "logicalType")
     if _outer(before) == _outer(after) or _gained_or_lost_its_shape(old, new):
         if _is_unknown(old) and _is_unknown(new) and _squeezed(old.physical_type) != _squeezed(new.physical_type):
-            site.add(rulebook.UNRECOGNIZED_CHANGE, at, "physicalType", old.physical_type, new.physical_type)
+            recorder.add(rulebook.UNRECOGNIZED_CHANGE, at, "physicalType", old.physical_type, new.physical_type)
         if _only_logical_type_says_it(old) and not (new.logical_type or new.children):
-            site.add(rulebook.CONSTRAINT_LOOSENED, at, "logicalType", old.logical_type, None)
+            recorder.add(rulebook.CONSTRAINT_LOOSENED, at, "logicalType", old.logical_type, None)
         if not (old.logical_type or old.children or implies(new.type, new.logical_type)):
-            site.add(rulebook.CONSTRAINT_TIGHTENED, at, "logicalType", None, new.logical_type)
+            recorder.add(rulebook.CONSTRAINT_TIGHTENED, at, "logicalType", None, new.logical_type)
         if not (old.logical_type and new.logical_type) or old.logical_type == new.logical_type:
             return False
         # Where the type does not imply it, the logical type is all that says what the values are.
         is_promise = any(not implies(each.type, each.logical_type) for each in (old, new))
         rule = rulebook.TYPE_CHANGED if is_promise else rulebook.METADATA_CHANGED
-        site.add(rule, new.where("logicalType"), "logicalType", old.logical_type, new.logical_type)
+        recorder.add(rule, new.where("logicalType"), "logicalType", old.logical_type, new.logical_type)
         return is_promise
     rule = rulebook.TYPE_CHANGED
     if isinstance(before, DataType) and isinstance(after, DataType):
@@ -37,7 +37,7 @@ def compare_types(site: Site, old: Column, new: Column) -> bool:
             rule = rulebook.TYPE_WIDENED
         elif _holds(before, after):
             rule = rulebook.TYPE_NARROWED
-    site.add(rule, at, "", _written(old, new), _written(new, old))
+    recorder.add(rule, at, "", _written(old, new), _written(new, old))
     return True
 
 

@@ -8,7 +8,7 @@ from dbt_odcs.changes import rulebook as rules
 from dbt_odcs.changes.change import Change
 from dbt_odcs.changes.comparison.contracts import Comparer, pair_tables
 from dbt_odcs.changes.consumers.implied import without_implied
-from dbt_odcs.changes.criteria import Terms
+from dbt_odcs.changes.criteria import Criteria
 from dbt_odcs.changes.review import Review, Shortfall
 from dbt_odcs.model import Column, Contract, Status, latest
 from dbt_odcs.odcs.references import Catalog
@@ -25,11 +25,11 @@ _ASKED = {
 
 
 def shortfalls(
-    olds: Sequence[Contract], news: Sequence[Contract], reviews: Sequence[Review], terms: Terms
+    olds: Sequence[Contract], news: Sequence[Contract], reviews: Sequence[Review], criteria: Criteria
 ) -> list[Shortfall]:
     """Also marks the reviews that break an expectation."""
     before, after = _by_major(olds), _by_major(news)
-    plain = Terms.of(terms.new.settings)
+    plain = Criteria.of(criteria.new.settings)
     was, is_now = (Comparer(catalog, catalog, plain) for catalog in map(Catalog, (olds, news)))
     ids = {contract.id for contract in (*olds, *news)}
     objects = {table.name for contract in news for table in contract.tables}
@@ -55,11 +55,11 @@ def shortfalls(
         return pending + [Shortfall(expectation, change, fails=fails) for change in broken]
 
     found = []
-    for expectation in terms.expectations:
+    for expectation in criteria.expectations:
         named = expectation.options.expects
         assert named
         # Others' contracts are not here, but one with an object of ours may have misspelt the id.
-        is_ours = expectation.name != terms.new.project and any(each.name in objects for each in expectation.tables)
+        is_ours = expectation.name != criteria.new.project and any(each.name in objects for each in expectation.tables)
         if not (named.id in ids or is_ours):
             continue
         old, new = (_provider(expectation, side[named.id][named.version]) for side in (before, after))
@@ -67,7 +67,7 @@ def shortfalls(
         followed = [_latest(expectation, side[named.id]) for side in (before, after)] if named.unpinned else []
         if followed and followed[1] and followed[1].version.major > named.version:
             paired = tuple(table for table, _ in pair_tables(expectation.tables, followed[1].tables))
-            remedy = f"Its ref has no version, so it gets this major. Have it pin `v={named.version}` and run `expect`."
+            remedy = f"Its ref has no version. Ask the consumer to pin `v={named.version}` and run `expect`."
             for later in held_to(replace(expectation, tables=paired), *followed):
                 found += [] if later.pending else [replace(later, change=replace(later.change, remedy=remedy))]
         found += (replace(each, change=replace(each.change, remedy="")) for each in own)
@@ -102,7 +102,7 @@ def _unmet(expectation: Contract, contract: Contract | None, comparer: Comparer)
         return [Change(rules.CONTRACT_REMOVED, named.id, expectation.at, old=f"version {named.version}")]
     if not any(map(_is_asked, comparer.changes(expectation, contract))):
         return []
-    rest = without_implied(expectation, contract, comparer.terms.new.settings.between_includes_bounds)
+    rest = without_implied(expectation, contract, comparer.criteria.new.settings.between_includes_bounds)
     return list(filter(_is_asked, comparer.changes(rest, contract)))
 
 

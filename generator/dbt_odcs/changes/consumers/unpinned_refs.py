@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dbt_odcs.changes import rulebook
-from dbt_odcs.changes.change import Site
+from dbt_odcs.changes.change import Recorder
 from dbt_odcs.changes.comparison.contracts import pair_tables
 from dbt_odcs.changes.consumers.impact import Graph, node_name
 from dbt_odcs.changes.review import Finding, Review
@@ -21,9 +21,9 @@ def check_followers(
         lost = [column for column in before.columns if column.physical_name.lower() not in kept]
         if not lost or before.options.source:
             continue
-        site = Site([], old.id).of_table(before).of_columns(*(column.path for column in lost))
-        site.add(rulebook.COLUMN_REMOVED, after.at)
-        review = Review(old, new, findings=[Finding(site.changes[0], rulebook.Bump.MAJOR, True)])
+        recorder = Recorder([], old.id).of_table(before).of_columns(*(column.path for column in lost))
+        recorder.add(rulebook.COLUMN_REMOVED, after.at)
+        review = Review(old, new, findings=[Finding(recorder.changes[0], rulebook.Bump.MAJOR, True)])
         graph.add_consumers(review)
         # The project's own models can change in the same pull request.
         outside = (each for each in review.consumers if each.node.package != graph.producer)
@@ -40,5 +40,5 @@ def check_followers(
         for at, who, columns in readers:
             listed = ", ".join(f"`{name}`" for name in columns)
             message = f"{who} refs `{before.name}` with no version and reads {listed}, which {new.version} lacks"
-            hint = f"It would break today. Have it pin `v={old.version.major}`, then renew its manifest or expectation."
+            hint = f"Ask its owner to pin `v={old.version.major}`, and refresh its manifest or expectation."
             diagnostics.error(at, "unpinned-consumer", message, hint)

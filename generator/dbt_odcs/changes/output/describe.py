@@ -22,6 +22,8 @@ def in_backticks(text: str) -> str:
 
 def what_changed(finding: Finding, quote: Quote) -> str:
     change = finding.change
+    if change.wording:
+        return f"{quote(change.element)}: {change.wording}"
     values = " -> ".join(quote(_shortened(value)) if value else "none" for value in (change.old, change.new))
     subject = f"{quote(change.subject)} " if change.subject else ""
     since = f" since {quote(finding.since)}" if finding.since else ""
@@ -44,9 +46,9 @@ def remedy(finding: Finding) -> str:
         return change.remedy or change.rule.remedy
     if finding.needs is Bump.MAJOR and change.rule.breaks == (DATA,):
         why = "It harms no reader: it fails only because `compatibility` is `full` or `backward`, and not `forward`."
-        return f"{why} {change.rule.remedy} Or make the change in a new major beside this one."
+        return f"{why} {change.rule.remedy} Or make the change in a new major version, with `dbt-odcs bump`."
     if finding.needs is Bump.MAJOR:
-        return f"{change.rule.remedy} Or make the change in a new major beside this one."
+        return f"{change.rule.remedy} Or make the change in a new major version, with `dbt-odcs bump`."
     advice = change.rule.remedy if change.rule.cautions_readers else ""
     return f"Release it as a {finding.needs!s} version. {advice}".strip() if finding.needs else ""
 
@@ -109,7 +111,7 @@ def shortfall_diagnostic(shortfall: Shortfall) -> Diagnostic:
     message = shortfall_line(shortfall, in_backticks)
     if shortfall.pending:
         return Diagnostic(shortfall.expectation.at, Severity.NOTE, "expectation-pending", message)
-    hint = f"Keep it in this major, or have its owner change {shortfall.expectation.path} first. No waiver covers this."
+    hint = f"Keep it, or ask the consumer to change {shortfall.expectation.path}. No waiver applies."
     severity = Severity.ERROR if shortfall.fails else Severity.NOTE
     return Diagnostic(shortfall.change.at, severity, "expectation-broken", message, shortfall.change.remedy or hint)
 

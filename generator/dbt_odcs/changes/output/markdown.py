@@ -8,7 +8,7 @@ from dbt_odcs.changes.review import Comparison, Finding
 from dbt_odcs.changes.rulebook import Bump
 from dbt_odcs.diagnostics import Diagnostic, Location
 
-_SECTIONS = ("To fix", "Breaking changes", "Guarded less", "Waived", "Other changes")
+_SECTIONS = ("To fix", "Breaking changes", "Weakened enforcement", "Waived", "Other changes")
 
 
 def code(text: str) -> str:
@@ -45,7 +45,7 @@ def _section(finding: Finding) -> str:
     if finding.waiver:
         return "Waived"
     if finding.warns:
-        return "Guarded less"
+        return "Weakened enforcement"
     if finding.change.rule.fails:
         return "To fix" if finding.fails else "Other changes"
     return "Breaking changes" if finding.needs is Bump.MAJOR else "Other changes"

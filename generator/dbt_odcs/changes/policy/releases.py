@@ -11,7 +11,7 @@ from dbt_odcs.changes.comparison.enforcement import compare_project
 from dbt_odcs.changes.comparison.history import reused_names
 from dbt_odcs.changes.comparison.service_levels import date_text
 from dbt_odcs.changes.consumers.expectations import shortfalls
-from dbt_odcs.changes.criteria import Terms
+from dbt_odcs.changes.criteria import Criteria
 from dbt_odcs.changes.policy.end_dates import allowing_ended, ended_elements
 from dbt_odcs.changes.policy.requirements import check_policy
 from dbt_odcs.changes.policy.waivers import Waivers, new_exceptions
@@ -31,36 +31,36 @@ def judge(
     history: Sequence[Contract] = (),
 ) -> list[Review]:
     """A review for each contract that changed. `history` holds earlier versions, oldest first."""
-    return judge_project(olds, news, Terms.of(settings), now, diagnostics, history).reviews
+    return judge_project(olds, news, Criteria.of(settings), now, diagnostics, history).reviews
 
 
 def judge_project(
     olds: Sequence[Contract],
     news: Sequence[Contract],
-    terms: Terms,
+    criteria: Criteria,
     now: datetime,
     diagnostics: Diagnostics,
     history: Sequence[Contract] = (),
 ) -> Comparison:
     """As `judge`, where the project changes too."""
-    waivers = Waivers(terms, now.date(), diagnostics)
+    waivers = Waivers(criteria, now.date(), diagnostics)
     diagnostics.stop_on_errors()
-    reviews = _Gate(olds, news, terms, now, waivers, history).run()
-    changes = compare_project(terms) if any(map(is_promised, olds)) else ()
+    reviews = _Reviewer(olds, news, criteria, now, waivers, history).run()
+    changes = compare_project(criteria) if any(map(is_promised, olds)) else ()
     waived = ((change, waivers.covering(change.rule.id, change.element, change)) for change in changes)
     findings = [Finding(change, Bump.NONE, False, waiver, warns=not waiver) for change, waiver in waived]
     waivers.report_unused(RULES)
     reviews.sort(key=lambda review: (review.contract.id, review.contract.version))
-    check_policy(filter(is_promised, news), terms, diagnostics)
-    unmet = shortfalls(olds, news, reviews, terms)
-    return _without_foreign(Comparison(reviews, findings, new_exceptions(terms), unmet), terms, diagnostics)
+    check_policy(filter(is_promised, news), criteria, diagnostics)
+    unmet = shortfalls(olds, news, reviews, criteria)
+    return _without_foreign(Comparison(reviews, findings, new_exceptions(criteria), unmet), criteria, diagnostics)
 
 
-def _without_foreign(comparison: Comparison, terms: Terms, diagnostics: Diagnostics) -> Comparison:
+def _without_foreign(comparison: Comparison, criteria: Criteria, diagnostics: Diagnostics) -> Comparison:
     """Of other projects' contracts, only what breaks this project's own expectations stays."""
 
     def is_foreign(review: Review) -> bool:
-        sides = ((review.old, terms.old), (review.new, terms.new))
+        sides = ((review.old, criteria.old), (review.new, criteria.new))
         return all(side.is_foreign(contract) for contract, side in sides if contract)
 
     own = [review for review in comparison.reviews if not is_foreign(review)]
@@ -73,7 +73,7 @@ def _without_foreign(comparison: Comparison, terms: Terms, diagnostics: Diagnost
     unmet = [
         each
         for each in comparison.shortfalls
-        if each.expectation.name == terms.new.project
+        if each.expectation.name == criteria.new.project
         or getattr(each.expectation.options.expects, "id", None) not in ids
     ]
     return replace(comparison, reviews=own, shortfalls=unmet)
@@ -122,21 +122,21 @@ def bumped(version: Version, bump: Bump) -> Version:
     return Version(version.major, version.minor, version.patch + (bump is Bump.PATCH))
 
 
-class _Gate:
+class _Reviewer:
     def __init__(
         self,
         olds: Sequence[Contract],
         news: Sequence[Contract],
-        terms: Terms,
+        criteria: Criteria,
         now: datetime,
         waivers: Waivers,
         history: Sequence[Contract],
     ) -> None:
-        self.news, self.terms, self.now, self.waivers, self.history = news, terms, now, waivers, history
+        self.news, self.criteria, self.now, self.waivers, self.history = news, criteria, now, waivers, history
         self.pairing = pair_contracts(olds, news)
         self.before = {id(new): old for old, new in self.pairing}
-        self.comparer = Comparer(Catalog(olds), Catalog(news), terms)
-        self.earliest_end = now.date() + timedelta(days=min(terms.window_days, 1_000_000))
+        self.comparer = Comparer(Catalog(olds), Catalog(news), criteria)
+        self.earliest_end = now.date() + timedelta(days=min(criteria.window_days, 1_000_000))
 
     def run(self) -> list[Review]:
         reviews = [self._same_major(old, new) for old, new in self.pairing]
@@ -165,8 +165,21 @@ class _Gate:
             remedy = f"Set `version: {wanted}`."
             if review.needs is Bump.MAJOR:
                 remedy = f"Undo the breaking changes here, and make them in {wanted} beside it: `dbt-odcs bump`."
-            self._fault(review, rulebook.VERSION_NOT_BUMPED, new.where("version"), old.version, new.version, remedy)
-        if is_promised(old) and self.terms.protected(old, new):
+            says = f"{'still ' * (new.version == old.version)}says {bumped(new.version, Bump.NONE)}"
+            wording = f"these changes need version {wanted}, but the contract {says}"
+            self._record(
+                review,
+                Change(
+                    rulebook.VERSION_NOT_BUMPED,
+                    old.id,
+                    new.where("version"),
+                    old=str(old.version),
+                    new=str(new.version),
+                    remedy=remedy,
+                    wording=wording,
+                ),
+            )
+        if is_promised(old) and self.criteria.protected(old, new):
             if new.status is Status.RETIRED and not self._has_ended(old):
                 self._fault(review, rulebook.MAJOR_REMOVED_EARLY, new.where("status"), _ending(old), "retired")
             elif new.end_date and (old.end_date is None or new.end_date < old.end_date):
@@ -260,7 +273,7 @@ class _Gate:
 
     @property
     def _window_remedy(self) -> str:
-        return f"Readers get {self.terms.window_days} days: use {self.earliest_end} or later."
+        return f"Readers get {self.criteria.window_days} days: use {self.earliest_end} or later."
 
     def _fault(
         self, review: Review, rule: rulebook.ChangeRule, at: Location, old: object, new: object, remedy: str = ""
@@ -279,7 +292,7 @@ class _Gate:
     def _needs(self, change: Change, review: Review) -> Bump:
         if change.table and change.table.options.internal:
             return Bump.NONE
-        if self.terms.protected(self.before.get(id(review.old), review.old), review.new) & set(change.rule.breaks):
+        if self.criteria.protected(self.before.get(id(review.old), review.old), review.new) & set(change.rule.breaks):
             return Bump.MAJOR
         return Bump.NONE if change.outside and change.rule.warns else change.rule.bump
 
@@ -295,7 +308,7 @@ class _Gate:
         return contract.end_date is not None and contract.end_date <= self.now
 
     def _may_go(self, contract: Contract) -> bool:
-        return not is_promised(contract) or not self.terms.protected(contract, None) or self._has_ended(contract)
+        return not is_promised(contract) or not self.criteria.protected(contract, None) or self._has_ended(contract)
 
 
 def _ending(contract: Contract) -> str:

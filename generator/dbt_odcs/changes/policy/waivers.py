@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import date
 
 from dbt_odcs.changes.change import Change
-from dbt_odcs.changes.criteria import Terms
+from dbt_odcs.changes.criteria import Criteria
 from dbt_odcs.changes.rulebook import RULES, WAIVED_BY_ELEMENT
 from dbt_odcs.diagnostics import Diagnostics, suggest
 from dbt_odcs.model.settings import Tolerance, Waiver
@@ -12,18 +12,18 @@ from dbt_odcs.model.settings import Tolerance, Waiver
 AVRO_RULES = ("avro-backward", "avro-forward")
 
 
-def new_exceptions(terms: Terms) -> list[Waiver | Tolerance]:
+def new_exceptions(criteria: Criteria) -> list[Waiver | Tolerance]:
     """The waivers and tolerances that the change adds or edits."""
-    old, new = terms.old.settings, terms.new.settings
+    old, new = criteria.old.settings, criteria.new.settings
     merged = {*old.waivers, *old.all_tolerances()}
     present: list[Waiver | Tolerance] = [*new.waivers, *new.all_tolerances()]
     return [each for each in present if each not in merged]
 
 
 class Waivers:
-    def __init__(self, terms: Terms, today: date, diagnostics: Diagnostics) -> None:
-        self._waivers, self._policy = terms.new.settings.waivers, terms.policy
-        self._merged = set(terms.old.settings.waivers if terms.has_base else ())
+    def __init__(self, criteria: Criteria, today: date, diagnostics: Diagnostics) -> None:
+        self._waivers, self._policy = criteria.new.settings.waivers, criteria.policy
+        self._merged = set(criteria.old.settings.waivers if criteria.has_base else ())
         self._today, self._diagnostics = today, diagnostics
         self._matched: set[Waiver] = set()
         self._subjects: dict[Waiver, str] = {}
@@ -49,10 +49,10 @@ class Waivers:
         it, policy = f"The waiver of `{waiver.rule}` for `{waiver.element}`", self._policy
         if policy.waivers == "none":
             refusals.error(
-                waiver.at, "policy-violated", f"{it} is void: {policy.at.path} allows none", "Undo the change."
+                waiver.at, "policy-violated", f"{it} has no effect: {policy.at.path} allows none", "Undo the change."
             )
         elif policy.waivers == "expiring" and waiver.expires is None:
-            message = f"{it} is void: {policy.at.path} asks for an expiry"
+            message = f"{it} has no effect: {policy.at.path} asks for an expiry"
             refusals.error(waiver.at, "policy-violated", message, "Add `expires: YYYY-MM-DD`.")
         elif waiver.expires and waiver.expires < self._today:
             refusals.warn(

@@ -110,7 +110,9 @@ def _check_columns(node: BoundNode, dialects: Sequence[Dialect], diagnostics: Di
                 diagnostics.warn(column.where("physicalType"), "lossy-type", message, hint)
         if has_variable(column.physical_name):
             message = f"The column name `{column.physical_name}` holds a variable"
-            diagnostics.error(column.at, "invalid-name", message, "A contract fixes its columns' names; write it out.")
+            diagnostics.error(
+                column.at, "invalid-name", message, "Write the name itself, as a column's name cannot vary."
+            )
     guessed = [column for column in node.table.columns if column.guessed and not dialects[0].owns(column.type)]
     if guessed and node.takes_dbt_contract:
         listed = ", ".join(f"{column.name} as {dialects[0].spell(column.type)}" for column in guessed[:4])
@@ -196,7 +198,7 @@ def _check_access(node: BoundNode, diagnostics: Diagnostics) -> None:
     if own == "public":
         diagnostics.warn(at, "config-conflict", message, _PROJECT_WINS)
     elif "access" not in node.table.options.config:
-        hint = "The project's config wins. If it is no published interface, set the `dbt` option `internal: true`."
+        hint = "The project's config wins. If it is not meant for other teams, set the `dbt` option `internal: true`."
         diagnostics.note(at, "config-conflict", message, hint)
 
 

@@ -32,7 +32,7 @@ def settle_sql(
         elif node.file is None:
             versions[index] = replace(node, unchecked="the model has no SQL file")
             stem = node.name if len(versions) == 1 else f"{node.name}_v{node.major}"
-            message = f"There is no {stem}.sql, so nothing of `{node.table.name}` is enforced"
+            message = f"There is no {stem}.sql, so no clause of `{node.table.name}` is enforced"
             hint = "Run with --scaffold for starter SQL, or add the `dbt` option `source` if dbt does not build it."
             if near := near_name(stem, facts.model_files):
                 hint = f"If it is {facts.model_files[near].path}, correct one of the names. {hint}"

@@ -38,7 +38,7 @@ def left_to_others(
     if names := sorted({str(node.ref) for node in unclaimed if not node.retired}):
         listed = ", ".join(f"`{name}`" for name in names[:10]) + f" and {len(names) - 10} more" * (len(names) > 10)
         message = f"Left to other projects, as this one does not build them and no contract says who does: {listed}"
-        hint = "Name each one's dbt project in the `dbt` option `project`, and that project warns if it lacks the SQL."
+        hint = "Set the `dbt` option `project` to each one's dbt project, which then warns if it has no SQL for it."
         diagnostics.note(NOWHERE, "no-producer", message, hint)
     return [*named, *unclaimed]
 

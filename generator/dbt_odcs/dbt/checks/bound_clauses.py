@@ -214,7 +214,9 @@ def _arrived(clause: Clause, node: BoundNode, context: Context) -> BoundClause |
         return ref if isinstance(ref, str) else reason
     if len(columns) not in (0, len(clause.columns)):
         message = f"`compare_to` lists {len(columns)} column(s) for a key of {len(clause.columns)}"
-        context.diagnostics.error(clause.at, "invalid-value", message, "List as many, in the same order.")
+        context.diagnostics.error(
+            clause.at, "invalid-value", message, "List the same number of columns, in the same order."
+        )
         return None
     arguments = {
         "columns": [column_argument(path) for path in clause.columns],

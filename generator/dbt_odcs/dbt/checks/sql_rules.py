@@ -149,7 +149,7 @@ class _Rewriter:
                 name.set("this", self.rule.columns[0][-1])
         texts = {part.physical_name.lower() for node in read for part in node.table.walk() if part.type.kind in _TEXTS}
         for column_name in converted_secrets(tree, secret & texts):
-            message = f"The query converts the sensitive `{column_name}`, and a warehouse quotes a value that it cannot"
+            message = f"The query converts the sensitive `{column_name}`, and a failed cast prints the value"
             hint = "Use `try_cast`, or test the value in a `case` first."
             self.context.diagnostics.warn(self.rule.where("query"), "sensitive-exposed", message, hint)
         return returns_secret(tree, harmless, secret)

@@ -1,4 +1,4 @@
-"""The test config in dbt_project.yml that changes the verdict of a clause. The project wins, so it is reported."""
+"""The test config in dbt_project.yml that changes the result of a clause. The project wins, so it is reported."""
 
 import re
 from collections import defaultdict

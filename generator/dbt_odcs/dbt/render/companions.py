@@ -56,7 +56,7 @@ def _check_entry(node: BoundNode, entry: CompanionEntry, diagnostics: Diagnostic
         refused += ["meta.odcs"] * ("odcs" in (config.get("meta") or ()))
         for key in refused:
             message = f"`{key}` of `{name}` can change what readers get, so it belongs in {node.contract.path}"
-            diagnostics.error(entry.at, _RULE, message, "Write it there as a clause, or as a `dbt` option.")
+            diagnostics.error(entry.at, _RULE, message, "Write it in the contract, as a clause or as a `dbt` option.")
         is_dbts = node.kind == "snapshot" and name.lower().startswith("dbt_")
         if not (part is entry.data or name.lower() in listed or node.table.allows_extra_columns or is_dbts):
             message = f"The contract of `{node.ref}` has no column `{name}`"

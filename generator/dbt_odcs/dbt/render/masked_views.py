@@ -42,7 +42,7 @@ def masked_view_files(node: BoundNode, context: Context) -> dict[str, str]:
         return {}
     if not has_sensitive(node.table, context.settings):
         message = f"`{name}` hides nothing, as no column of `{node.ref}` is sensitive"
-        hint = f"Give those to hide a `classification` or a tag: {', '.join(context.settings.sensitive)}."
+        hint = f"Give each column to hide a `classification` or a tag: {', '.join(context.settings.sensitive)}."
         context.diagnostics.warn(node.table.at, "masked-view", message, hint)
     values = [_value(node, column, context) for column in node.table.columns]
     header = (
@@ -101,10 +101,10 @@ def _check_hash(node: BoundNode, column: Column, context: Context) -> None:
     if not (node.table.options.masked_view and is_sensitive(column, context.settings)):
         problem, hint = "it is not a sensitive column of a masked view", "Classify it, and set `masked_view: true`."
     elif column.type.kind not in _HASHABLE:
-        problem, hint = "it is not text, a UUID or an integer", "Remove `mask`, and it is null."
+        problem, hint = "it is not text, a UUID or an integer", "Remove `mask`, so that the view shows null."
     elif len(others) == len(context.dialects):
         problem = f"only on {HASHING} can a view keep its key from its readers"
-        hint = "Remove `mask`, and it is null; or hash in the warehouse's own policy, with the setting `masking`."
+        hint = "Remove `mask` to show null, or hash in the warehouse's own policy, with the setting `masking`."
     elif not any(context.settings.on_any_target("hash_key_table")):
         problem, hint = "there is no key", "Name the table that holds it in the setting `hash_key_table`."
     else:

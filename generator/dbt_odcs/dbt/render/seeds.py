@@ -20,7 +20,7 @@ def settle_seed(node: BoundNode, facts: ProjectFacts, diagnostics: Diagnostics) 
     if node.unchecked:
         return node
     if described_at := facts.described_others.get(node.name):
-        message = f"Nothing of the {node.kind} `{node.name}` is enforced, as {described_at} also describes it"
+        message = f"No clause of the {node.kind} `{node.name}` is enforced, as {described_at} also describes it"
         hint = f"dbt takes one YAML entry for it. `dbt-odcs adopt {node.name}` moves that one into the contract."
         diagnostics.warn(node.table.at, "described-twice", message, hint)
         return replace(node, unchecked="hand-written YAML also describes it")

@@ -74,5 +74,5 @@ def _checked(entry: Map) -> dict[str, Any]:
 
 
 def _misshapen(at: Location, message: str) -> CannotProceed:
-    hint = "Write it as in dbt's own YAML. What is not about the contract's objects stays with your models."
+    hint = "Write it as in dbt's own YAML. Keep the entries of other models in your models folder."
     return CannotProceed.because(at, "invalid-companion", message, hint)

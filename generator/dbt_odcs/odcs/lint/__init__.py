@@ -10,12 +10,12 @@ from dbt_odcs.odcs.load import Loaded
 
 
 def strictly(read: Sequence[Diagnostic], contracts: Sequence[Loaded]) -> list[Diagnostic]:
-    """What the tolerant reader said about some contracts, joined with the standard's verdict; each fault once."""
+    """Joins the reader's findings with those of the standard's schema, so that each fault is listed once."""
     faults: list[Diagnostic] = []
     for loaded in contracts:
         found = check_standard(loaded.original)
         if found and loaded.document is not loaded.original:
-            # One command mends a whole older format, so its many faults are not listed.
+            # One command fixes a whole older format, so its many faults are not listed.
             older = (each for each in read if each.rule == findings.OLDER_FORMAT.id)
             found = [replace(each, severity=Severity.ERROR) for each in older if each.at.path == loaded.contract.path]
         faults += found

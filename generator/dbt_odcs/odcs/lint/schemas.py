@@ -49,10 +49,20 @@ def judge_each_key_alone(schema: Schema) -> None:
         branch["if"]["required"] = ["logicalType"]
         for key in branch["then"]["properties"].keys() & {"properties", "items", "map"}:
             base["properties"][key] = branch["then"]["properties"].pop(key)
+    _allow_newer_checks(base)
     del definitions["SchemaItemProperty"]["properties"]
     base["dependentRequired"] = {"logicalTypeOptions": ["logicalType"]}
     base["dependentSchemas"] = {"items": _of_type("array"), "map": _of_type("map")}
     definitions["SchemaProperty"]["dependentSchemas"] = {"properties": _of_type("object")}
+
+
+def _allow_newer_checks(base: Schema) -> None:
+    """A kind of check can be declared before the standard's schema has its keyword."""
+    branches = (branch.get("then", {}).get("properties", {}).get("logicalTypeOptions", {}) for branch in base["allOf"])
+    listed = [options["properties"] for options in branches if "properties" in options]
+    newer = KEYWORDS["logicalTypeOptions"].keys() - {keyword for options in listed for keyword in options}
+    for options in listed:
+        options.update(dict.fromkeys(newer, True))
 
 
 def _of_type(name: str) -> Schema:

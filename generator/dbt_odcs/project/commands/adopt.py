@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dbt_odcs.adopt.built import REBUILD, RENEW, Built
+from dbt_odcs.adopt.built import REBUILD, RENEW, BuiltProject
 from dbt_odcs.adopt.plan import Adopter, Adoption
 from dbt_odcs.adopt.safeguards import (
     check_added_relationships,
@@ -17,7 +17,7 @@ from dbt_odcs.adopt.safeguards import (
     note_publishing,
     note_ungated_tests,
 )
-from dbt_odcs.adopt.subjects import Subject
+from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.adopt.synced import TESTS_FOLDER
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
 from dbt_odcs.model.manifest import Manifest
@@ -33,7 +33,7 @@ from dbt_odcs.project.files.writer import FileChange, apply_changes, plan_edits,
 
 
 class PlannedAdoption(NamedTuple):
-    subjects: list[Subject]
+    subjects: list[Candidate]
     generation: Generation
     changes: list[FileChange]  # the generated files among them
     parse_cache: Path
@@ -62,7 +62,7 @@ def plan_adoption(
         return read_if_present(project.root / path)
 
     folder = _contract_folder(project)
-    built = Built(manifest, {}, choose_dialects(None, [manifest.adapter])[0])
+    built = BuiltProject(manifest, {}, choose_dialects(None, [manifest.adapter])[0])
     adopter = Adopter(before, facts, built, project.config, folder, read, diagnostics, internal)
     chosen, catalog_file = adopter.choose(names), manifest_file.with_name("catalog.json")
     catalog = find_columns(built.around(chosen), Warehouse(project, dbt_flags), catalog_file, prefers_file, diagnostics)
@@ -119,7 +119,7 @@ def _contract_folder(project: Project) -> str:
     raise CannotProceed.because(at, "missing-path", "`contract_paths` has no folder for new contracts", "Add one.")
 
 
-def _check_catalog_age(project: Project, subjects: Sequence[Subject], written_at: float, found: Diagnostics) -> None:
+def _check_catalog_age(project: Project, subjects: Sequence[Candidate], written_at: float, found: Diagnostics) -> None:
     """A checkout or a copy touches a file too, so dbt must also have parsed it anew."""
     for node in (subject.node for subject in subjects if subject.node.kind == "model"):
         if min((project.root / node.path).stat().st_mtime, node.raw.get("created_at") or 0) > written_at:
@@ -127,7 +127,7 @@ def _check_catalog_age(project: Project, subjects: Sequence[Subject], written_at
             found.error(Location(node.path), "stale-catalog", message, f"Build it. {RENEW}")
 
 
-def _note_synced_tests(project: Project, subjects: Sequence[Subject], manifest: Manifest, found: Diagnostics) -> None:
+def _note_synced_tests(project: Project, subjects: Sequence[Candidate], manifest: Manifest, found: Diagnostics) -> None:
     adopted = {subject.node.unique_id for subject in subjects}
     tests = [test for test in manifest.own("test") if adopted.intersection(test.depends_on)]
     folders = {posixpath.dirname(test.path) for test in tests if TESTS_FOLDER in test.path.split("/")}

@@ -107,7 +107,9 @@ def _report_unread(objects: Mapping[str, Table], needs: Sequence[Need], diagnost
     read = {need.table.name for need in needs}
     for table in (each for name, each in objects.items() if name not in read):
         message = f"No model reads `{table.name}` any more"
-        diagnostics.warn(table.at, "stale-expectation", message, "Delete this object, so that its producer is free.")
+        diagnostics.warn(
+            table.at, "stale-expectation", message, "Delete this object, so that its producer may change it."
+        )
 
 
 def _owner(manifest: Manifest) -> str:
@@ -200,7 +202,7 @@ def _update(
             if name not in listed or name in need.columns:
                 continue
             if not _DRAFTED.issuperset(listed[name].node):
-                message = f"No model reads `{name}`, which stays as it has keys of your own"
+                message = f"No model reads `{name}`, but it stays, because you added keys to it"
                 hint = "Delete it if you do not rely on it."
                 diagnostics.note(listed[name].node.at, "stale-expectation", message, hint)
             elif not _is_named_by_another_clause(listed[name], table, document):

@@ -10,7 +10,7 @@ from pathlib import Path
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.comparison.contracts import Comparer
 from dbt_odcs.changes.consumers.expectations import shortfalls
-from dbt_odcs.changes.criteria import Side, Terms
+from dbt_odcs.changes.criteria import Criteria, Side
 from dbt_odcs.changes.output.describe import shortfall_line
 from dbt_odcs.dbt.syntax.escaping import call_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location
@@ -131,7 +131,7 @@ def _pages(
     of: ProjectHealth, settings: Settings, expected: Sequence[Contract], places: Iterator[str]
 ) -> Iterator[Page]:
     contracts, side = [each.contract for each in of.contracts if not each.contract.options.expects], Side(settings)
-    terms, catalog = Terms(side, side, expectations=expected), Catalog(contracts)
+    terms, catalog = Criteria(side, side, expectations=expected), Catalog(contracts)
     unmet = defaultdict(list)
     for each in shortfalls(contracts, contracts, [], terms):
         unmet[id(each.expectation)].append(shortfall_line(each, str))

@@ -84,7 +84,9 @@ def suggest_clauses(
     for node, own, answer in zip(nodes, links, answers, strict=True):
         profile = read_profile(answer, [(link.column.physical_name, link.reference) for link in own])
         if profile.rows < FEWEST_ROWS:
-            message = f"`{node.ref}` has {profile.rows} rows, and fewer than {FEWEST_ROWS} tell nothing about the next"
+            message = (
+                f"`{node.ref}` has {profile.rows} rows, and fewer than {FEWEST_ROWS} are too few to suggest a clause"
+            )
             revision.diagnostics.note(node.table.at, "too-few-rows", message, "Pass a --target with real data.")
         for column in node.table.columns:
             if column.physical_name not in profile.columns:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from dbt_odcs.changes.comparison.enforcement import may_be_gated
-from dbt_odcs.changes.criteria import Build, Checking, Side
+from dbt_odcs.changes.criteria import Build, Enforcement, Side
 from dbt_odcs.changes.policy.releases import is_promised
 from dbt_odcs.clauses import kinds
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
@@ -26,8 +26,8 @@ from dbt_odcs.project.files.contracts import sharing_test
 from dbt_odcs.project.files.dbt_files import read_facts
 from dbt_odcs.project.files.root import Project, supported_dialects
 from dbt_odcs.project.revisions.commits import Revisions
-from dbt_odcs.project.revisions.computed_config import Inputs
-from dbt_odcs.project.revisions.project_config import package_of, wiring_of
+from dbt_odcs.project.revisions.computed_config import ConfigInputs
+from dbt_odcs.project.revisions.project_config import global_config_of, package_of
 
 _WHERE_IT_IS = ("alias", "schema", "database", "enabled", "materialized", "access")
 _MAPPINGS = ("grants", "contract", "meta")
@@ -86,7 +86,7 @@ def _hand_edited(touched: Iterable[str], planned: Plan, facts: ProjectFacts) -> 
 
 def _side(project: Project, context: Context, outcomes: Iterable[Outcome]) -> Side:
     facts = context.facts
-    computed = Inputs.of(project, facts.macros)
+    computed = ConfigInputs.of(project, facts.macros)
     by_node: dict[tuple[str | None, str], list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
         by_node[outcome.node, outcome.version].append(outcome)
@@ -105,17 +105,17 @@ def _side(project: Project, context: Context, outcomes: Iterable[Outcome]) -> Si
             takes_gate=node.kind == "model",
             unchecked=node.unchecked if node.name in facts.described_others else None,
         )
-    return Side(project.settings, builds, wiring_of(project, context, computed), project.name)
+    return Side(project.settings, builds, global_config_of(project, context, computed), project.name)
 
 
-def _checking(node: BoundNode, outcomes: Sequence[Outcome], context: Context, computed: Inputs) -> Checking:
+def _checking(node: BoundNode, outcomes: Sequence[Outcome], context: Context, computed: ConfigInputs) -> Enforcement:
     enforced = [each for each in outcomes if each.status is ClauseStatus.ENFORCED]
     of_rows = [each for each in enforced if each.clause.kind is not kinds.COLUMN]
     # The other reasons are changes of their own: to the contract, to the tests' config or to the table.
     lapsed = (each for each in outcomes if not (each.clause.problem or each.project_config or node.unchecked))
     tests = (f"test_{name}" for each in enforced if each.clause.kind is kinds.CUSTOM for name in _dbt_tests(each))
     gated = any(each.gated for each in of_rows)
-    return Checking(
+    return Enforcement(
         frozenset(each.id for each in enforced),
         {each.id: each.detail for each in lapsed if each.status is ClauseStatus.NOT_ENFORCED},
         computed.spelled_out({key: value for each in outcomes for key, value in each.project_config.items()}),
@@ -132,7 +132,7 @@ def _dbt_tests(outcome: Outcome) -> list[str]:
     return [name_of(test).rpartition(".")[2] for test in tests]
 
 
-def _other_config(node: BoundNode, project: Project, facts: ProjectFacts, computed: Inputs) -> dict[str, Any]:
+def _other_config(node: BoundNode, project: Project, facts: ProjectFacts, computed: ConfigInputs) -> dict[str, Any]:
     """Of a seed or a snapshot. The rest of its config says how it is built, and its tests judge the result."""
     other = facts.seeds_and_snapshots[node.name]
     file = ModelFile("", (), other.sql)
@@ -147,7 +147,9 @@ def _other_config(node: BoundNode, project: Project, facts: ProjectFacts, comput
     return computed.spelled_out({key: config[key] for key in kept if key in config} | place, file.text)
 
 
-def _model_config(node: BoundNode, project: Project, facts: ProjectFacts, computed: Inputs) -> dict[str, Any] | None:
+def _model_config(
+    node: BoundNode, project: Project, facts: ProjectFacts, computed: ConfigInputs
+) -> dict[str, Any] | None:
     if node.file is None:
         return None
     path = (facts.name, *node.file.folders, node.name, f"v{node.major}")
@@ -166,7 +168,7 @@ def _model_config(node: BoundNode, project: Project, facts: ProjectFacts, comput
     )
 
 
-def _source_config(node: BoundNode, project: Project, facts: ProjectFacts, computed: Inputs) -> dict[str, Any]:
+def _source_config(node: BoundNode, project: Project, facts: ProjectFacts, computed: ConfigInputs) -> dict[str, Any]:
     written, option = facts.described_sources.get(node.source or "", {}), node.table.options.source
     assert option
     place = {key: getattr(option, key) or written.get(key) for key in ("database", "schema")}

@@ -95,7 +95,9 @@ class Revisions:
         for fault in faults:
             if fault.severity is Severity.ERROR:
                 message = f"The old file is faulty at line {fault.at.line}, so changes may be missed: {fault.message}"
-                diagnostics.warn(Location(fault.at.path), "unreadable-base", message, "Review this file by eye.")
+                diagnostics.warn(
+                    Location(fault.at.path), "unreadable-base", message, "Review this file's changes yourself."
+                )
         return contracts
 
     def expectations(self, paths: Sequence[Path], present: Sequence[Contract]) -> list[Contract]:

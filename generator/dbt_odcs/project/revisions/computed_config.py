@@ -13,16 +13,16 @@ _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 
 
 @dataclass(frozen=True)
-class Inputs:
+class ConfigInputs:
     variables: Mapping[str, Any]
     macros: Mapping[str, str]
 
     @staticmethod
-    def of(project: Project, macros: Mapping[str, str]) -> "Inputs":
+    def of(project: Project, macros: Mapping[str, str]) -> "ConfigInputs":
         given = project.config.get("vars")
         variables = given if isinstance(given, dict) else {}
         scoped = variables.get(project.name)
-        return Inputs({**variables, **(scoped if isinstance(scoped, dict) else {})}, macros)
+        return ConfigInputs({**variables, **(scoped if isinstance(scoped, dict) else {})}, macros)
 
     def spelled_out(self, config: Mapping[str, Any], sql: str = "") -> dict[str, Any]:
         """`sql` is the file whose `set` tags the values may read."""

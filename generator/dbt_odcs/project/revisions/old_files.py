@@ -95,5 +95,5 @@ def top_of(folder: Path) -> Path | None:
 
 
 def _no_old_text(path: Path, why: str, hint: str) -> CannotProceed:
-    message = f"{why}, so the old text cannot be had"
+    message = f"{why}, so the old version cannot be read"
     return CannotProceed.because(Location(str(path), 0, 0), "unreadable-base", message, f"{hint} {_BY_HAND}")

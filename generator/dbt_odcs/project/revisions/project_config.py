@@ -9,7 +9,7 @@ from dbt_odcs.changes.criteria import InstalledPackage
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.project.files.packages import LOCK_FILE, PACKAGE_FILES, is_ours, listed_packages
 from dbt_odcs.project.files.root import IGNORE_FILE, SELECTORS_FILE, VARS_FILE, Project
-from dbt_odcs.project.revisions.computed_config import Inputs
+from dbt_odcs.project.revisions.computed_config import ConfigInputs
 
 _OVERRIDES = (
     # They name tables.
@@ -28,14 +28,14 @@ _REACHES_ALL = re.compile(rf"(\w+__)?({'|'.join(_OVERRIDES)})")
 _PACKAGE_OVERRIDES = "require_explicit_package_overrides_for_builtin_materializations"
 
 
-def wiring_of(project: Project, context: Context, computed: Inputs) -> dict[str, Any]:
+def global_config_of(project: Project, context: Context, computed: ConfigInputs) -> dict[str, Any]:
     facts, config = context.facts, project.config
     selection = _dig(config, "flags", "indirect_selection")
     recording = (
         _dig(config, "models", "dbt_odcs", "+enabled") if any(project.settings.on_any_target("history")) else None
     )
     selectors = _listed(project.dbt_file(SELECTORS_FILE), "selectors")
-    wiring = {
+    global_config = {
         **{key: config.get(key) for key in ("name", "profile", "quoting", "packages-install-path")},
         "dispatch": [
             each for each in _listed(config, "dispatch") if each.get("macro_namespace") in ("dbt", "dbt_odcs")
@@ -50,7 +50,7 @@ def wiring_of(project: Project, context: Context, computed: Inputs) -> dict[str,
         SELECTORS_FILE: [each.get("definition") for each in selectors if each.get("default")],
         VARS_FILE: "has the settings" if project.vars_file == VARS_FILE else None,  # dbt before 1.12 would lose them
     }
-    return computed.spelled_out(wiring)
+    return computed.spelled_out(global_config)
 
 
 def _dig(value: Any, *keys: str) -> Any:

@@ -3,7 +3,7 @@ from collections import OrderedDict
 import pytest
 
 from dbt_odcs.changes.comparison.enforcement import compare_project
-from dbt_odcs.changes.criteria import Side, Terms
+from dbt_odcs.changes.criteria import Criteria, Side
 from dbt_odcs.model import Settings
 from rule_fixtures import contract_text, findings, read
 
@@ -73,5 +73,5 @@ def test_a_table_that_gains_readers(before, after, if_sensitive, otherwise):
 )
 def test_a_setting_that_hides_less(after, is_weaker):
     before = {"masking": OrderedDict(MASKING), "hash_key_table": "secrets.key"}
-    terms = Terms(Side(Settings(**before)), Side(Settings(**before | after)))
+    terms = Criteria(Side(Settings(**before)), Side(Settings(**before | after)))
     assert [change.rule.id for change in compare_project(terms)] == ["guard-weakened"] * is_weaker

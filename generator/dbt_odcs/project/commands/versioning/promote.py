@@ -57,7 +57,7 @@ def promote(revision: Revision, name: str, today: date, consumers: Sequence[Mani
     if draft.end_date and draft.end_date.date() <= max(deprecated.values(), default=today):
         message = f"Version {draft.version} ends on {draft.end_date.date()}, so consumers gain no time by moving to it"
         revision.diagnostics.warn(
-            draft.where("slaProperties"), "early-end-date", message, "Remove or put off the date."
+            draft.where("slaProperties"), "early-end-date", message, "Remove the date, or move it later."
         )
     _name_followers(revision, nodes, [draft, *replaced])
     return Promotion(str(draft.version), dict(sorted(deprecated.items())))
@@ -102,5 +102,5 @@ def _name_followers(revision: Revision, promoted: list[BoundNode], edited: list[
         for file in revision.facts.model_files.values() if older else ():
             if (node.name, None) in file.refs and file.path not in own:
                 message = f"Its unpinned ref to `{node.name}` now reads version {node.major}"
-                hint = f"To stay behind, write ref('{node.name}', v={older[-1] or '0'!r})."
+                hint = f"To keep reading the old version, write ref('{node.name}', v={older[-1] or '0'!r})."
                 revision.diagnostics.note(Location(file.path), "unpinned-ref", message, hint)
