@@ -110,7 +110,10 @@ def test_rows_and_constraints_are_checked_by_a_role_that_only_reads(database, tm
     rule = {"id": "read_only", "type": "sql", "mustBe": 1}
     rule["query"] = "select count(*) from pg_settings where name = 'transaction_read_only' and setting = 'on'"
     broken = {"id": "broken", "type": "sql", "query": "select count(*) from {object} where code > 1", "mustBe": 0}
-    document = contract("orders", columns, table={"physicalName": "Order", "quality": [broken, rule]}, servers=[server])
+    failing = {"id": "failing", "type": "sql", "query": "select max(absent) from {object}", "mustBe": 0}
+    document = contract(
+        "orders", columns, table={"physicalName": "Order", "quality": [broken, failing, rule]}, servers=[server]
+    )
     key = [{"name": "id", "physicalType": "integer", "primaryKey": True}]
     document["schema"] += [{"name": name, "properties": key} for name in ("people", "dropped")]
     (tmp_path / "c.yaml").write_text(yaml.safe_dump(document))
@@ -120,7 +123,7 @@ def test_rows_and_constraints_are_checked_by_a_role_that_only_reads(database, tm
     assert code == 1 and "marker" not in printed, printed
     results = json.loads(printed)["results"]
     assert {f"{each['object']}: {each['clause']}" for each in results if each["status"] != "pass"} == {
-        *(f"orders: {id_}" for id_ in ("broken", "size.column", "email.enum", "person.relationship")),
+        *(f"orders: {id_}" for id_ in ("broken", "failing", "size.column", "email.enum", "person.relationship")),
         *(f"orders: {name}.unique.constraint" for name in ("code", "live")),
         "dropped: table",
     }

@@ -55,13 +55,15 @@
 {% endmacro %}
 
 
-{#- With database roles and shares. A share is listed with its account, and a database role perhaps with its database. -#}
+{#- With database roles and shares. A share is listed with its account, and a database role may be listed with its
+    database. -#}
 {% macro snowflake___grants_on(table) %}
   {% set found = [] %}
   {% for row in run_query(get_show_grant_sql(table)).rows if row['privilege'] != 'OWNERSHIP' %}
     {% set kind, listed = row['granted_to'] | lower | replace('_', ' '), row['grantee_name'] %}
     {% set parts = [listed] if kind in ('role', 'user') else modules.re.findall('"[^"]*"|[^.]+', listed) %}
-    {% set path = [table.include(schema=false, identifier=false)] if kind == 'database role' and not parts[1:] else [] %}
+    {% set path = [table.include(schema=false, identifier=false)]
+      if kind == 'database role' and not parts[1:] else [] %}
     {% for part in (parts[-1:] if kind == 'share' else parts) %}
       {% set is_bare = modules.re.fullmatch('".*"|[A-Z_][A-Z0-9_$]*', part) %}
       {% do path.append(part if is_bare else dbt_odcs._quoted(dbt_odcs._warehouse(), part)) %}

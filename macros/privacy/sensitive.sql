@@ -23,16 +23,20 @@
 {% endmacro %}
 
 
-{#- The keys that have not arrived are the other table's values. That is found by name, as `--defer` changes its schema. -#}
+{#- The keys that have not arrived are the other table's values. That is found by name, as `--defer` changes its
+    schema. -#}
 {% macro _has_sensitive_key(plan) %}
   {% set ours = plan.check.columns or [plan.check.column] %}
   {% set sides = [(plan.scan.subject.node, ours)] %}
   {% for node in graph.sources.values() | list + graph.nodes.values() | list
-       if (node.get('identifier') or node.get('alias')) | lower == plan.other | lower and dbt_odcs._has_sensitive(node) %}
+       if (node.get('identifier') or node.get('alias')) | lower == plan.other | lower
+       and dbt_odcs._has_sensitive(node) %}
     {% do sides.append((node, plan.check.to_columns or ours)) %}
   {% endfor %}
   {% for node, key in sides %}
-    {% for part in key if dbt_odcs._sensitive_columns(node, [part] if part is string else part[:1]) %}{% do return(true) %}{% endfor %}
+    {% for part in key if dbt_odcs._sensitive_columns(node, [part] if part is string else part[:1]) %}
+      {% do return(true) %}
+    {% endfor %}
   {% endfor %}
   {% do return(false) %}
 {% endmacro %}
@@ -81,5 +85,6 @@
     and dbt_odcs._sensitive_columns(node, [check.column] if check.column is string else check.column[:1]) %}
   {% if not tells or verdict.get('measured') is none %}{% do return(verdict) %}{% endif %}
   {% set found = 'the query returned a sensitive value' if check.check == 'sql' else plan.label ~ ' is too old' %}
-  {% do return(dict(verdict, measured=none, message=found ~ verdict.message[verdict.message.rfind(', the contract promises'):])) %}
+  {% set promise = verdict.message[verdict.message.rfind(', the contract promises'):] %}
+  {% do return(dict(verdict, measured=none, message=found ~ promise)) %}
 {% endmacro %}
