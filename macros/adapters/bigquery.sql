@@ -36,6 +36,7 @@
     },
     time_literal={'date': 'date {0}', 'timestamp': 'datetime {0}', 'timestamptz': 'timestamp {0}'},
     date_as_timestamp='cast({0} as datetime)',
+    epoch_in_zone='unix_seconds(timestamp({0}, {1}))',
     epoch={'date': 'unix_seconds(timestamp({0}))', 'timestamp': 'unix_seconds(timestamp({0}))', 'timestamptz': 'unix_seconds({0})'},
     any='exists (select 1 from unnest({0}) as {1} where {2})',
     count='array_length({0})',

@@ -31,6 +31,7 @@
     widens_floats=true,
     remainder='{0} % {1}',
     full_range={'timestamp_ns': 'cast({0} as timestamp)'},
+    epoch_in_zone='epoch(timezone({1}, {0}))',
     epoch=dict.fromkeys(['date', 'timestamp', 'timestamptz'], 'epoch({0})'),
     any='len([1 for {1} in {0} if {2}]) > 0',
     count='len({0})',

@@ -29,6 +29,7 @@
     any_number='numeric',
     is_nan=dict.fromkeys(['float', 'decimal'], "({0} = 'NaN')"),
     as_decimal='cast(cast({0} as text) as numeric)',
+    epoch_in_zone='extract(epoch from {0} at time zone {1})',
     epoch=dict.fromkeys(['date', 'timestamp', 'timestamptz'], 'extract(epoch from {0})'),
     items='unnest({0})',
     outer_items='(select to_jsonb(odcs_flat) from unnest({0}) as odcs_flat where array_ndims({0}) = 1'

@@ -27,6 +27,7 @@
     tuple='json_serialize(array({0}))',
     is_nan={'float': "({0} = 'NaN')"},
     as_decimal='case when abs({0}) < power(10, 18) then cast({0} as decimal(38, {1})) end',
+    epoch_in_zone='extract(epoch from {0} at time zone {1})',
     epoch={'date': 'extract(epoch from cast({0} as timestamp))', 'timestamp': 'extract(epoch from {0})', 'timestamptz': 'extract(epoch from {0})'},
   )) %}
 {% endmacro %}

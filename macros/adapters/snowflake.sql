@@ -25,6 +25,7 @@
       'timetz': "try_to_timestamp_tz(concat('2000-01-01T', {0}))",
     },
     date_as_timestamp='cast({0} as timestamp_ntz)',
+    epoch_in_zone="date_part(epoch_second, convert_timezone({1}, 'UTC', {0}))",
     epoch=dict.fromkeys(['date', 'timestamp', 'timestamptz'], 'date_part(epoch_second, {0})'),
     any='array_size(filter({0}, {1} -> {2})) > 0',
     count='array_size({0})',

@@ -30,6 +30,7 @@
       'timetz': "cast(concat('2000-01-01 ', regexp_replace({0}, '^(..:..)([-+Z])', '$1:00$2')) as timestamp)",
     },
     date_as_timestamp='cast({0} as timestamp_ntz)',
+    epoch_in_zone="unix_seconds(cast(concat(cast({0} as string), ' ', {1}) as timestamp))",
     epoch={
       'date': 'cast(unix_date({0}) as bigint) * 86400', 'timestamptz': 'unix_seconds({0})',
       'timestamp': "unix_seconds(cast(concat(cast({0} as string), 'Z') as timestamp))",

@@ -24,6 +24,7 @@
       'timestamptz': "from_iso8601_timestamp_nanos(replace(" ~ full_offset ~ ", ' ', 'T'))",
       'timetz': 'cast(' ~ full_offset ~ ' as time(9) with time zone)',
     },
+    epoch_in_zone='to_unixtime(with_timezone({0}, {1}))',
     epoch={
       'date': "date_diff('day', date '1970-01-01', {0}) * 86400",
       'timestamp': "to_unixtime(with_timezone({0}, 'UTC'))", 'timestamptz': 'to_unixtime({0})',

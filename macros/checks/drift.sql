@@ -98,7 +98,9 @@
 {% macro _end_date_finding(end_date) %}
   {% set end = dbt_odcs._moment(end_date) or exceptions.raise_compiler_error('`end_date` must be an ISO date') %}
   {% set utc = modules.pytz.utc %}
-  {% set over = modules.datetime.datetime.now(utc) > (end if end.tzinfo is not none else utc.localize(end)) %}
+  {#- dbt v2 cannot compare a time that has an offset with one that has a zone. #}
+  {% set last = end.astimezone(utc) if end.tzinfo is not none else utc.localize(end) %}
+  {% set over = modules.datetime.datetime.now(utc) > last %}
   {% do return({
     'clause': 'end_date', 'check': 'end_date', 'status': 'warn' if over else 'pass', 'limit': end.date() | string,
     'message': 'this version is still built, the contract ended it on ' ~ end.date() ~ '; set its status to retired',

@@ -22,7 +22,7 @@
 {% macro _plans(subject, rows, specs) %}
   {% set now, kinds, plans = modules.datetime.datetime.now(modules.pytz.utc), dbt_odcs._kinds(), [] %}
   {% for spec in specs %}
-    {% set scan, row_checks = dbt_odcs._scan(subject, rows, spec, now), [] %}
+    {% set scan, row_checks = dbt_odcs._scan(subject, rows, spec, spec.now or now), [] %}
     {% for plan in dbt_odcs._new_plans(scan, kinds) %}
       {% set may_not_run = plan.problem or scan.is_sample or not scan.warehouse.json %}
       {% set outcome = may_not_run and dbt_odcs._why_not_run(plan) %}
@@ -46,7 +46,7 @@
   {% for check, id, columns in zip(checks, dbt_odcs._clause_ids_of(checks), dbt_odcs._values(scan, names)) %}
     {% set grain, planner, keys = kinds.get(check.check) or ('row', '_check_' ~ check.check, kinds.required[2]) %}
     {% if check | reject('in', keys + ['check', 'column', 'id', 'severity']) | list or not dbt_odcs[planner]
-       or not (columns or check.check in ('rowCount', 'rowCountChange', 'sql', 'rowRule', 'deletes')) %}
+       or not (columns or check.check in ('rowCount', 'rowCountChange', 'sql', 'rowRule', 'deletes', 'errorRate')) %}
       {% do dbt_odcs._refuse_check(kinds, check, keys) %}
     {% endif %}
     {% do plans.append({

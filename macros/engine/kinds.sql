@@ -33,11 +33,15 @@
     'invalidValues': ('aggregate', '_plan_invalid', metric + ['validValues', 'pattern', 'regex', 'format', 'timezone']),
     'rowRule': ('aggregate', '_plan_row_rule', operators + ['condition', 'description']),
     'completeness': ('aggregate', '_plan_completeness', ['min_percent']),
+    'rowLatency': ('aggregate', '_plan_row_latency',
+      ['value', 'min_percent', 'arrived_at', 'timezone', 'arrival_timezone']),
+    'errorRate': ('aggregate', '_plan_error_rate', ['value', 'columns']),
     'rowCount': ('table', '_plan_row_count', operators),
     'rowCountChange': ('table', '_plan_row_count_change', ['value']),
     'sql': ('table', '_plan_sql', operators + ['query', 'tables', 'sensitive', 'description', 'previous']),
     'arrived': ('table', '_plan_arrived', ['columns', 'to', 'to_columns', 'min_percent']),
-    'freshness': ('table', '_plan_freshness', ['error_after', 'warn_after', 'timezone']),
+    'freshness': ('table', '_plan_freshness', ['error_after', 'warn_after', 'timezone', 'schedule', 'deadline']),
+    'throughput': ('table', '_plan_throughput', ['value', 'period', 'last', 'timezone']),
     'retention': ('table', '_plan_retention', ['value', 'timezone']),
   }) %}
 {% endmacro %}

@@ -19,7 +19,7 @@
       {% endif %}
       {% do values.append(value) %}
     {% endfor %}
-    {% do all_values.append(plan['measure'](plan, values) if plan.measure else values) %}
+    {% do all_values.append(plan['measure'](plan, values) if plan.measure and not plan.verdict else values) %}
   {% endfor %}
   {% do return(all_values) %}
 {% endmacro %}

@@ -28,7 +28,8 @@
 {#- The specs of those tests that can share a scan with `spec`. All must read the whole table, and no other. None may
     hold SQL that a person wrote, as its error would become the error of each test. -#}
 {% macro _joining_specs(subject, rows, spec, tests) %}
-  {% set specs, apart = [], ('sql', 'rowRule', 'relationship', 'arrived', 'transitions', 'immutable', 'deletes') %}
+  {% set specs, apart = [],
+    ('sql', 'rowRule', 'errorRate', 'relationship', 'arrived', 'transitions', 'immutable', 'deletes') %}
   {% if spec.checks | selectattr('check', 'in', apart) | list or rows.relation != dbt_odcs._unfiltered(rows.relation) %}
     {% do return([]) %}
   {% endif %}

@@ -86,5 +86,6 @@
   {% if not tells or verdict.get('measured') is none %}{% do return(verdict) %}{% endif %}
   {% set found = 'the query returned a sensitive value' if check.check == 'sql' else plan.label ~ ' is too old' %}
   {% set promise = verdict.message[verdict.message.rfind(', the contract promises'):] %}
-  {% do return(dict(verdict, measured=none, message=found ~ promise)) %}
+  {% set limit = none if check.schedule or check.deadline else verdict.limit_value %}
+  {% do return(dict(verdict, measured=none, limit_value=limit, message=found ~ promise)) %}
 {% endmacro %}

@@ -6,7 +6,7 @@
     {% for test in dbt_odcs._tests_of(graph.nodes[id])
          if test.test_metadata.name == 'freshness' and test.recorded_as == id and dbt_odcs._ages(id) %}
       {% set given = test.test_metadata.kwargs.get('arguments') or test.test_metadata.kwargs %}
-      {% set warns = all_warn or not given.error_after or test.config.severity | lower == 'warn' %}
+      {% set warns = all_warn or not (given.error_after or given.deadline) or test.config.severity | lower == 'warn' %}
       {% set clause = dbt_odcs._clauses_of_test(test) | first %}
       {% do rows.append({'node_id': id, 'clause': clause, 'overdue': 'warn' if warns else 'fail'}) %}
     {% endfor %}
@@ -32,8 +32,10 @@
 
 
 {#- The recorded results, and the age of each table that was not rebuilt. A build that publishes nothing runs no freshness
-    test, so it gets a row of the stage `aged`, carried forward from the last measurement. So does the present, if no run
-    has tried the model for a whole promised period. `began_at` is when the table passed its limit.
+    test, so it gets a row of the stage `aged`, carried forward from the last measurement. So does the present,
+      if no run
+    has tried the model for a whole promised period or a deadline has passed.
+    `began_at` is when the table passed its limit.
       recorded   the `from` and `where` of the results
       aging      a select of `_aging_clauses`, or none
       of_aging   a condition that is true for their nodes -#}
@@ -80,6 +82,7 @@
   join ({{ aging }}) as aging on aging.node_id = fresh.node_id and aging.clause = fresh.clause
   where builds.clause = 'dbt.build' and builds.checked_at > builds.measured_at
     and (builds.published_at is null or builds.published_at <= builds.measured_at)
-    and (builds.stage <> 'now' or {{ idle }} > fresh.limit_value)
+    and (builds.stage <> 'now' or {{ idle }} > fresh.limit_value
+      or (fresh.promised like 'new data by %' and {{ is_late }}))
   {% endif %}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {#- The kinds of check that have an error budget. -#}
 {% macro _service_level_kinds() %}
-  {{ return(['freshness', 'completeness', 'arrived', 'retention']) }}
+  {{ return(['freshness', 'completeness', 'arrived', 'retention', 'throughput', 'rowLatency', 'errorRate']) }}
 {% endmacro %}
 
 

@@ -7,7 +7,7 @@
   {% for test in dbt_odcs._tests_of(source)
        if test.test_metadata.name == 'freshness' and test.recorded_as == source.unique_id and (age or 0) > -300 %}
     {% set given = test.test_metadata.kwargs.get('arguments') or test.test_metadata.kwargs %}
-    {% if given.contract and given.column is string
+    {% if given.contract and given.column is string and not (given.schedule or given.deadline)
          and modules.re.search('(?<!\\w)' ~ modules.re.escape(given.column | lower) ~ '(?!\\w)', field) %}
       {% set now, limit = modules.datetime.datetime.now(modules.pytz.utc), given.error_after or given.warn_after %}
       {% set promised = 'at most ' ~ limit %}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -39,6 +39,10 @@ _LEVELS = {
     ServiceLevelKind.FREQUENCY: kinds.FREQUENCY,
     ServiceLevelKind.RETENTION: kinds.RETENTION,
     ServiceLevelKind.COMPLETENESS: kinds.COMPLETENESS,
+    ServiceLevelKind.TIME_OF_AVAILABILITY: kinds.TIME_OF_AVAILABILITY,
+    ServiceLevelKind.THROUGHPUT: kinds.THROUGHPUT,
+    ServiceLevelKind.ROW_LATENCY: kinds.ROW_LATENCY,
+    ServiceLevelKind.ERROR_RATE: kinds.ERROR_RATE,
     ServiceLevelKind.END_OF_SUPPORT: kinds.END_DATE,
     ServiceLevelKind.END_OF_LIFE: kinds.END_DATE,
     ServiceLevelKind.OTHER: kinds.OTHER,
@@ -166,18 +170,40 @@ class _Lister:
             yield self._of_end_date(level)
         elif level.informative or level.problem:
             yield replace(_unmeasured(level), id=self.unique(level.id or level.name))
+        elif kind is kinds.ERROR_RATE:
+            yield self.clause(kind, level, level.columns, level.id, limits={"value": level.percent})
         elif other:
             limits = {"min_percent": level.percent}
             yield self.clause(kinds.ARRIVED, level, level.columns, level.id, limits=limits, reads=(other.node,))
         else:
             for path in level.columns:
                 id_ = level.id if len(level.columns) == 1 else level.id and f"{level.id}.{path_text(path)}"
-                limits = _given({**_level_limits(level), "timezone": self._zone(path) if kind.zoned else None})
-                problem = _why_no_time(self.table.column(path)) if kind.zoned else None
+                limits = _given({**self._level_limits(level), "timezone": self._zone(path) if kind.zoned else None})
+                problem = _why_no_time(column := self.table.column(path)) if kind.zoned else None
+                if level.period == "hour" and column and Kind.DATE in (column.type.kind, column.logical_type):
+                    problem = f"`{column.name}` is a date, which has no hours"
                 yield self.clause(kind, level, (path,), id_, limits=limits, warns=level.warns, problem=problem)
             if kind is kinds.COMPLETENESS and level.warns:
                 # A guess at the columns only warns, but an empty table still fails.
                 yield self.clause(kind, level, level.columns[:1], default_id(kind), limits={"min_percent": 0})
+
+    def _level_limits(self, level: ServiceLevel) -> dict[str, Any]:
+        kind, window = _LEVELS[level.kind], self.table.options.window
+        if kind is kinds.COMPLETENESS:
+            return {"min_percent": level.percent}
+        if kind is kinds.RETENTION:
+            return {"value": level.duration}
+        if kind is kinds.THROUGHPUT:
+            return {"value": level.rows, "period": level.period, "last": window and window.last}
+        if level.arrival:
+            arrival = {"arrived_at": level.arrival, "arrival_timezone": self._zone(level.arrival)}
+            return {"value": level.duration, "min_percent": level.percent, **arrival}
+        schedule = level.schedule and {name: value for name, value in asdict(level.schedule).items() if value}
+        if level.deadline:
+            clock = level.deadline.isoformat("seconds" if level.deadline.second else "minutes")
+            return {"deadline": clock, "schedule": schedule}
+        soft, hard = (level.duration, None) if level.warns else (None, level.duration)
+        return {"warn_after": level.warn_after or soft, "error_after": hard, "schedule": schedule}
 
     def _of_end_date(self, level: ServiceLevel) -> Clause:
         id_ = level.id or ".".join([*map(path_text, level.columns), level.name])
@@ -203,15 +229,6 @@ def _why_not_compared(column: Column, check: Check) -> str | None:
 
 def _why_no_time(column: Column | None) -> str | None:
     return why_not_iso(column) if column and column.type.kind is Kind.STRING else None
-
-
-def _level_limits(level: ServiceLevel) -> dict[str, Any]:
-    if level.kind is ServiceLevelKind.COMPLETENESS:
-        return {"min_percent": level.percent}
-    if level.kind is ServiceLevelKind.RETENTION:
-        return {"value": level.duration}
-    soft, hard = (level.duration, None) if level.warns else (None, level.duration)
-    return {"warn_after": level.warn_after or soft, "error_after": hard}
 
 
 def _unmeasured(level: ServiceLevel) -> Clause:

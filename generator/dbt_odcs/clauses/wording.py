@@ -27,9 +27,13 @@ def promise_text(clause: Clause) -> str:
         "reads": ", ".join(to.text if isinstance(to, Reference) else str(to) for to in clause.reads),
         "type": _type(origin, clause) if isinstance(origin, Column) else "",
         "duration": origin.duration if isinstance(origin, ServiceLevel) else "",
+        "deadline": clause.limits.get("deadline"),
+        "period": clause.limits.get("period"),
         "conditions": _conditions(origin) if isinstance(origin, Rule) else "",
     }
     promise = clause.kind.wording.format_map(words)
+    if isinstance(origin, ServiceLevel) and origin.schedule:
+        return f"{promise}, on the schedule {origin.schedule.cron}"
     if not isinstance(origin, Rule):
         return promise
     return ". ".join(filter(None, [origin.description.strip().rstrip("."), promise.removesuffix(": ")]))

@@ -244,6 +244,8 @@ class _Measurer:
 
     def freshness(self, clause: Clause, base: Measure) -> list[Measure]:
         level, (path,) = cast(ServiceLevel, clause.origin), clause.columns
+        if level.schedule:
+            raise Inexpressible("only dbt follows its schedule")
         instant, column = self._instant(path), self.sql.single(path).column
         newest = f"max(case when {not_in_the_future(self.sql, column)} then {instant} end)"
         found = []

@@ -83,6 +83,8 @@ class Options:
     immutable: bool | None = _option("property", ChangeClass.PROMISE)
     deletes: str | None = _option("contract object", ChangeClass.PROMISE)
     constraints: tuple[Mapping[str, Any], ...] = _option("object property", ChangeClass.PROMISE, tuple)
+    arrived_at: str | None = _option("sla", ChangeClass.PROMISE)
+    percentile: Decimal | None = _option("sla", ChangeClass.PROMISE)
     compare_to: CompareTo | None = _option("sla", ChangeClass.PROMISE)
     severity: str | Mapping[str, str] | None = _option("property", ChangeClass.GUARD)
     window: Window | None = _option("contract object", ChangeClass.GUARD)

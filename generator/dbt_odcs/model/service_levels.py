@@ -1,7 +1,7 @@
 """Promises about time and completeness."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, time
 from enum import Enum
 
 from dbt_odcs.model.checks import ColumnPath, Limit
@@ -14,9 +14,26 @@ class ServiceLevelKind(str, Enum):
     FREQUENCY = "frequency"
     COMPLETENESS = "completeness"
     RETENTION = "retention"
+    TIME_OF_AVAILABILITY = "timeOfAvailability"
+    THROUGHPUT = "throughput"
+    ERROR_RATE = "errorRate"
+    ROW_LATENCY = "rowLatency"  # a latency with the option `arrived_at`
     END_OF_SUPPORT = "endOfSupport"
     END_OF_LIFE = "endOfLife"
     OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """A cron expression, with each field spelled out. A field that allows every value is empty."""
+
+    cron: str = field(compare=False)
+    minutes: tuple[int, ...]
+    hours: tuple[int, ...]
+    days: tuple[str, ...]  # of the month; `L` is its last, and `LW` its last weekday
+    months: tuple[int, ...]
+    weekdays: tuple[str, ...]  # 0 is Sunday; `1#2` is the month's second Monday, and `5L` its last Friday
+    either_day: bool  # where both are given, cron takes a day that matches one of them
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +47,11 @@ class ServiceLevel(Element):
     duration: Duration | str | None = None  # text where it holds a `${VAR}`
     warn_after: Duration | str | None = None
     percent: Limit | None = None
+    schedule: Schedule | None = None
+    deadline: time | None = None  # with its offset, if it has one
+    rows: Limit | None = None  # in each `period`
+    period: str | None = None  # hour, day or week
+    arrival: ColumnPath | None = None
     date: datetime | None = None  # always with a zone
     warns: bool = False
     informative: str | None = None  # why it is documentation only

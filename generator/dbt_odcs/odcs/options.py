@@ -165,6 +165,8 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "max_row_change": _percent,
     "transitions": _transitions,
     "immutable": Fields.flag,
+    "arrived_at": Fields.text,
+    "percentile": read_share,
     "warn_after": _duration,
     "compare_to": _compare_to,
     "description": Fields.verbatim,

@@ -16,6 +16,7 @@ from dbt_odcs.odcs.durations import parse_duration, parse_moment, uses_bare_m
 from dbt_odcs.odcs.elements import read_common
 from dbt_odcs.odcs.fields import Fields, parse_limit
 from dbt_odcs.odcs.references import find_column, find_named, find_nested, parse_reference
+from dbt_odcs.odcs.time_levels import as_row_latency, with_arrival, with_deadline, with_rate, with_schedule
 
 _Kind = ServiceLevelKind
 _KINDS = {
@@ -24,10 +25,19 @@ _KINDS = {
     **dict.fromkeys(("retention", "re"), _Kind.RETENTION),
     **dict.fromkeys(("endofsupport", "es"), _Kind.END_OF_SUPPORT),
     **dict.fromkeys(("endoflife", "el"), _Kind.END_OF_LIFE),
+    **dict.fromkeys(("throughput", "th"), _Kind.THROUGHPUT),
+    **dict.fromkeys(("errorrate", "er"), _Kind.ERROR_RATE),
+    "timeofavailability": _Kind.TIME_OF_AVAILABILITY,
     "completeness": _Kind.COMPLETENESS,
 }
 _DATES_OF_RECORD = ("generalavailability", "ga")
-_OPTION_KINDS = {"warn_after": (_Kind.LATENCY, _Kind.FREQUENCY), "compare_to": (_Kind.COMPLETENESS,)}
+_OPTION_KINDS = {
+    "warn_after": (_Kind.LATENCY, _Kind.FREQUENCY),
+    "compare_to": (_Kind.COMPLETENESS,),
+    "arrived_at": (_Kind.LATENCY,),
+    "percentile": (_Kind.LATENCY,),
+}
+_UNTIMED = (_Kind.COMPLETENESS, _Kind.ERROR_RATE)
 
 
 def read_service_levels(contract: Fields, tables: tuple[Table, ...]) -> tuple[ServiceLevel, ...]:
@@ -40,9 +50,9 @@ def read_service_levels(contract: Fields, tables: tuple[Table, ...]) -> tuple[Se
             if level.date:
                 levels += _place_end_date(level, element, tables, contract.diagnostics)
                 continue
-            # The default element is a time column as a rule, so it says nothing about completeness.
-            element = element or ("" if level.kind is _Kind.COMPLETENESS else default_element or "")
-            measurable = level.duration is not None or level.percent is not None
+            # The default element is a time column as a rule, so it says nothing about these.
+            element = element or ("" if level.kind in _UNTIMED else default_element or "")
+            measurable = any(each is not None for each in (level.duration, level.percent, level.deadline, level.rows))
             levels += _place(level, element, tables, contract.diagnostics) if measurable else [level]
     by_name = {table.name: table for table in tables}
     latency_columns: dict[str | None, set[ColumnPath]] = defaultdict(set)
@@ -60,7 +70,7 @@ def read_service_levels(contract: Fields, tables: tuple[Table, ...]) -> tuple[Se
         if level.kind is _Kind.FREQUENCY and level.table in timed:
             done[index] = replace(level, problem=None, informative="the object's latency is checked instead")
         elif level.kind is _Kind.LATENCY and not (level.problem or level.options.given() or level.id):
-            promise = (level.table, level.columns, level.duration)
+            promise = (level.table, level.columns, level.duration, level.schedule)
             if promise in first_lines:
                 done[index] = replace(level, informative=f"line {first_lines[promise]} promises the same")
             first_lines.setdefault(promise, level.at.line)
@@ -93,16 +103,23 @@ def _read_level(fields: Fields) -> ServiceLevel:
         if option in level.options.given() and level.kind not in kinds:
             message, hint = f"The option `{option}` does not apply to `{name}`", f"Put it on a {kinds[0].value} entry."
             fields.diagnostics.error(fields.where("customProperties"), "unknown-option", message, hint)
+    level = with_schedule(as_row_latency(level, fields) if level.kind is _Kind.LATENCY else level, fields)
     if _folded(name) in _DATES_OF_RECORD:
         return replace(level, informative="it records a date")
     if level.kind is _Kind.OTHER:
-        names = ["freshness", *(kind.value for kind in _Kind if kind is not _Kind.OTHER)]
+        names = ["freshness", *(kind.value for kind in _Kind if kind not in (_Kind.OTHER, _Kind.ROW_LATENCY))]
         hint = "".join(f". Did you mean `{near}`?" for near in get_close_matches(name[:100], names, 1, 0.75))
         return replace(level, problem=f"a table's rows do not show it{hint}")
     if level.kind in (_Kind.END_OF_SUPPORT, _Kind.END_OF_LIFE):
         return _with_date(level, value)
-    if level.kind is _Kind.COMPLETENESS:
+    if level.kind is _Kind.ERROR_RATE and not unit and parse_limit(value) not in (None, 0):
+        return replace(level, problem=f"`{value}` has no unit; add `unit: percent`")
+    if level.kind in _UNTIMED:
         return _with_percent(level, value, unit, fields)
+    if level.kind is _Kind.TIME_OF_AVAILABILITY:
+        return with_deadline(level)
+    if level.kind is _Kind.THROUGHPUT:
+        return with_rate(level)
     return _with_duration(level, value, fields)
 
 
@@ -110,8 +127,6 @@ def _unchecked_fields(level: ServiceLevel, value: str, fields: Fields) -> Iterat
     """The fields that change what a service level promises, and that no check reads."""
     if fields.node.get("valueExt") not in (None, "", value):
         yield Skipped("valueExt", fields.where("valueExt"), "only `value` is checked; put the limit there")
-    if fields.node.get("schedule") and level.kind in (_Kind.LATENCY, _Kind.FREQUENCY):
-        yield Skipped("schedule", fields.where("schedule"), "the age is checked at every build, on any day")
 
 
 def _with_date(level: ServiceLevel, value: str) -> ServiceLevel:
@@ -224,6 +239,10 @@ def _with_columns(
         return replace(level, problem="its element is inside an array or a map")
     if level.kind is _Kind.COMPLETENESS:
         return level if level.columns else _guess_complete_columns(level, table)
+    if level.kind is _Kind.ERROR_RATE:
+        return level
+    if level.kind is _Kind.ROW_LATENCY and (level := with_arrival(level, table, diagnostics)).problem:
+        return level
     for path in level.columns:
         if (table.name, path) in untimed:
             return replace(level, problem=f"its element `{path_text(path)}` is not a date or a timestamp")
@@ -234,6 +253,7 @@ def _with_columns(
         for column in table.columns
         if Kind.TIMESTAMP in (column.type.kind, column.logical_type) and _holds_time(column)
     }
+    candidates = candidates - {level.arrival}
     if len(candidates) != 1:
         how_many = "several timestamp columns" if candidates else "no timestamp column"
         dates = [f"`element: {table.name}.{column.name}`" for column in table.columns if _holds_time(column)]

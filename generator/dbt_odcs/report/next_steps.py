@@ -7,7 +7,7 @@ from dbt_odcs.report.health import ClauseHealth, ObjectHealth
 from dbt_odcs.report.results import Result, Verdict
 from dbt_odcs.report.wording import BUILT_IN
 
-_HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange", "sql", "dbt", "build")
+_HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange", "throughput", "sql", "dbt", "build")
 
 
 def has_rows(result: Result) -> bool:

@@ -83,7 +83,7 @@ unrecognized-change:
   - [property, "logicalType: date, logicalTypeOptions: {format: yyyy-MM-dd}", "logicalType: date, logicalTypeOptions: {format: dd/MM/yyyy}"]
   - [property, "", "nullable: true, whatever: 1"]
   - [options, "maximum: 5", "maximum: '${MOST}'"]
-  - [level, "property: timeOfAvailability, value: '09:00'", "property: timeOfAvailability, value: '11:00'"]
+  - [level, "property: timeOfAvailability, value: '09:00'", "property: timeOfAvailability, value: '09:00+02:00'"]
   - [level, "property: latency, value: soon", "property: latency, value: later"]
   - [property, "physicalType: geography", "physicalType: geometry"]
 required-removed:

@@ -176,3 +176,22 @@ deletes:
   object: {customProperties: [{property: dbt, value: {deletes: forbid}}]}
   removal: constraint-loosened
   kept_by: []
+timeOfAvailability:
+  type: timestamp
+  levels: [{property: timeOfAvailability, value: "09:00-08:00", element: orders.v}]
+  removal: service-level-removed
+  kept_by: []
+throughput:
+  type: timestamp
+  levels: [{property: throughput, value: 100, unit: rows/day, element: orders.v}]
+  removal: service-level-removed
+  kept_by: []
+rowLatency:
+  type: timestamp
+  levels: [{property: latency, value: 1h, element: orders.v, customProperties: [{property: dbt, value: {arrived_at: v}}]}]
+  removal: service-level-removed
+  kept_by: []
+errorRate:
+  levels: [{property: errorRate, value: 0.1, unit: percent}]
+  removal: service-level-removed
+  kept_by: []

@@ -19,6 +19,7 @@ EXAMPLES = yaml.safe_load((REPOSITORY / "generator/tests/clauses/kinds.yaml").re
 EXPORTS = [name for name in FORMATS if name != "backstage"]  # a catalog checks nothing
 # The kinds that are no entry of `checks`, and what runs them.
 RUN_BY = {"column": "contract_drift", "endDate": "contract_drift", "frequency": "freshness", "custom": None}
+RUN_BY["timeOfAvailability"] = "freshness"
 
 each_kind = pytest.mark.parametrize("kind", kinds.KINDS.values(), ids=str)
 

@@ -23,8 +23,6 @@ _END_DATES = (ServiceLevelKind.END_OF_SUPPORT, ServiceLevelKind.END_OF_LIFE)
 _SYNONYMS = {
     "latency": "freshness",
     "av": "availability",
-    "th": "throughput",
-    "er": "errorrate",
     "td": "timetodetect",
     "tn": "timetonotify",
     "tr": "timetorepair",
@@ -33,8 +31,9 @@ _SYNONYMS = {
 # Which way is tighter, also for the levels that no clause checks.
 _TIGHTER = {
     **{kind.keyword: kind.tighter for kind in (kinds.FRESHNESS, kinds.FREQUENCY, kinds.RETENTION, kinds.COMPLETENESS)},
-    **dict.fromkeys(("availability", "throughput"), Tighter.HIGHER),
-    **dict.fromkeys(("errorrate", "timetodetect", "timetonotify", "timetorepair"), Tighter.LOWER),
+    **{kind.keyword: kind.tighter for kind in (kinds.TIME_OF_AVAILABILITY, kinds.THROUGHPUT, kinds.ROW_LATENCY)},
+    "availability": Tighter.HIGHER,
+    **dict.fromkeys((kinds.ERROR_RATE.keyword, "timetodetect", "timetonotify", "timetorepair"), Tighter.LOWER),
 }
 
 
@@ -52,7 +51,14 @@ def compare_service_levels(
     pairing = pair(
         olds,
         news,
-        lambda level: (_place(level), frozenset(level.columns), _amount(level) or level.text, _compared_to(level)),
+        lambda level: (
+            _place(level),
+            frozenset(level.columns),
+            _amount(level) or level.text,
+            _compared_to(level),
+            level.schedule,
+            level.percent,
+        ),
         lambda level: level.id and (level.id, _place(level)),
         lambda level: (_place(level), frozenset(level.columns), _compared_to(level)),
         lambda level: (_place(level), frozenset(level.columns)),
@@ -74,6 +80,7 @@ def compare_service_levels(
             options = (level.options.plain().get("compare_to") for level in (before, after))
             recorder_of(before).add(rulebook.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)
         _compare_amount(recorder_of(before), before, after)
+        _compare_conditions(recorder_of(before), before, after)
         if before.table:
             _compare_coverage(recorder_of(before), before, after, tables[before.table])
     for before, after in placed:
@@ -146,7 +153,10 @@ def _in_old_names(level: ServiceLevel, kept: Mapping[str, KeptTable]) -> Service
     if level.table is None:
         return level
     table, old_paths = kept[level.table]
-    return replace(level, table=table.name, columns=tuple(old_paths.get(path, path) for path in level.columns))
+    columns = tuple(old_paths.get(path, path) for path in level.columns)
+    return replace(
+        level, table=table.name, columns=columns, arrival=level.arrival and old_paths.get(level.arrival, level.arrival)
+    )
 
 
 def _property(level: ServiceLevel) -> str:
@@ -167,6 +177,11 @@ def _is_a_record(level: ServiceLevel) -> bool:
 
 
 def _amount(level: ServiceLevel) -> Magnitude | None:
+    if deadline := level.deadline:  # another offset also moves the days, so only times of one offset compare
+        seconds = deadline.hour * 3600 + deadline.minute * 60 + deadline.second
+        return Magnitude(f"time {deadline.utcoffset()}", Decimal(seconds))
+    if isinstance(level.rows, Decimal):
+        return Magnitude(f"rows each {level.period}", level.rows)
     if isinstance(duration := level.duration or parse_duration(level.text), Duration):
         return Magnitude("seconds", duration.approximate_seconds)
     if isinstance(level.percent, Decimal):
@@ -190,6 +205,21 @@ def _compare_amount(recorder: Recorder, old: ServiceLevel, new: ServiceLevel) ->
     recorder.add(rule, new.where("value"), new.name, old.text, new.text)
 
 
+def _compare_conditions(recorder: Recorder, old: ServiceLevel, new: ServiceLevel) -> None:
+    """A schedule takes moments out of a promise, and a lower percentile takes rows out."""
+    if old.schedule != new.schedule:
+        rule = rulebook.SERVICE_LEVEL_TIGHTENED if new.schedule is None else rulebook.SERVICE_LEVEL_LOOSENED
+        crons = (level.schedule and level.schedule.cron for level in (old, new))
+        recorder.add(rule, new.where("schedule"), f"{new.name} schedule", *crons)
+    if old.arrival and new.arrival and isinstance(old.percent, Decimal) and isinstance(new.percent, Decimal):
+        if old.percent != new.percent:
+            rule = rulebook.SERVICE_LEVEL_TIGHTENED if new.percent > old.percent else rulebook.SERVICE_LEVEL_LOOSENED
+            recorder.add(rule, new.where("option percentile"), f"{new.name} percentile", old.percent, new.percent)
+        if old.arrival != new.arrival:
+            names = map(path_text, (old.arrival, new.arrival))
+            recorder.add(rulebook.UNRECOGNIZED_CHANGE, new.where("option arrived_at"), f"{new.name} arrived_at", *names)
+
+
 def _compare_coverage(recorder: Recorder, old: ServiceLevel, new: ServiceLevel, table: KeptTable) -> None:
     if old.informative or new.informative:
         return
@@ -200,13 +230,17 @@ def _compare_coverage(recorder: Recorder, old: ServiceLevel, new: ServiceLevel, 
         # Without an element it covers whatever columns there are.
         after.intersection_update(table.old_paths.values())
     looser, stricter = bool(before - after), bool(after - before)
+    if new.kind is ServiceLevelKind.ERROR_RATE and bool(before) != bool(after):  # with no element it covers all
+        looser, stricter = stricter, looser
     if new.warns and not old.warns:  # a guess at the columns only warns
         rule = rulebook.SEVERITY_LOWERED if "element" in old.locations else rulebook.GUARD_WEAKENED
         recorder.add(rule, new.where("element"), new.name, "error", "warning, as it has no `element`")
     if old.problem or new.problem:
         looser, stricter = not old.problem, not new.problem
     values = [
-        f"not enforced: {level.problem}" if level.problem else f"on {', '.join(map(path_text, level.columns))}"
+        f"not enforced: {level.problem}"
+        if level.problem
+        else f"on {', '.join(map(path_text, level.columns)) or 'every column'}"
         for level in (old, new)
     ]
     if looser:

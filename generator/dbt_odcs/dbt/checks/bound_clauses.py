@@ -241,4 +241,5 @@ _BINDERS: dict[ClauseKind, Callable[[Clause, BoundNode, Context], BoundClause | 
     kinds.ARRIVED: _arrived,
     kinds.FRESHNESS: _freshness,
     kinds.FREQUENCY: _freshness,
+    kinds.TIME_OF_AVAILABILITY: _freshness,
 }

@@ -15,8 +15,9 @@ from dbt_odcs.model.names import digest, slug
 from dbt_odcs.odcs.yaml_text import OneLine
 
 _LONGEST_TEST_NAME = 50  # --store-failures makes a table of it, and Postgres allows 63 bytes
+_AGES = (kinds.FRESHNESS, kinds.FREQUENCY)
 # A failing test that refs a second node does not skip the first one's children, so such checks stay out of the scan.
-_ALONE = (kinds.RELATIONSHIP, kinds.SQL, kinds.ARRIVED, kinds.FRESHNESS, kinds.FREQUENCY)
+_ALONE = (kinds.RELATIONSHIP, kinds.SQL, kinds.ARRIVED, *_AGES, kinds.TIME_OF_AVAILABILITY)
 _RULES = "rules"  # the test of the row rules, which hold SQL that a person wrote
 _CHANGES = "changes"  # the test that reports what the gate found of the promises about change
 
@@ -60,7 +61,9 @@ def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
     for key, members in groups.items():
         macro = str(members[0].macro)
         is_plain = key == macro or (
-            macro == "freshness" and not by_clause and all(test.macro != macro for test in tests)
+            members[0].clause.kind in _AGES
+            and not by_clause
+            and all(test.clauses[0].clause.kind not in _AGES for test in tests)
         )
         purpose = macro.removeprefix("contract_") if is_plain else key if isinstance(key, str) else members[0].clause.id
         name = _name(node, purpose, taken)

@@ -151,10 +151,10 @@ def _table(suite: Suite) -> dict[str, Any]:
 
 
 def _freshness(suite: Suite) -> dict[str, Any]:
-    """For `dbt source freshness`, which takes one column. The freshness test checks every promise."""
+    """For `dbt source freshness`, which takes one column and no schedule. The freshness test checks every promise."""
     node, dialects = suite.node, suite.context.dialects
     for level in node.contract.service_levels_of(node.table):
-        is_timed = level.kind in (ServiceLevelKind.LATENCY, ServiceLevelKind.FREQUENCY)
+        is_timed = level.kind in (ServiceLevelKind.LATENCY, ServiceLevelKind.FREQUENCY) and not level.schedule
         column = node.table.column(level.columns[0][:1]) if level.columns else None
         if not is_timed or level.problem or level.informative or not isinstance(level.duration, Duration):
             continue

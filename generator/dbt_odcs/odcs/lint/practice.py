@@ -11,7 +11,7 @@ from dbt_odcs.model.manifest import Manifest
 from dbt_odcs.odcs.lint import findings
 from dbt_odcs.odcs.references import Catalog, find_named
 
-_FRESHNESS = (ServiceLevelKind.LATENCY, ServiceLevelKind.FREQUENCY)
+_FRESHNESS = (ServiceLevelKind.LATENCY, ServiceLevelKind.FREQUENCY, ServiceLevelKind.TIME_OF_AVAILABILITY)
 _NAMES_NOTHING = re.compile("is not in the contract|has no property")
 _MOST_NAMES = 8
 

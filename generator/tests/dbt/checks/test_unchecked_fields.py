@@ -24,7 +24,7 @@ def test_a_measure_is_no_column(folder):
 
 @pytest.mark.parametrize(
     ("field", "rules"),
-    [({"valueExt": 4}, ["not-enforced"]), ({"schedule": "0 6 * * 1-5"}, ["not-enforced"]), ({"valueExt": 2}, [])],
+    [({"valueExt": 4}, ["not-enforced"]), ({"schedule": "0 30 * * *"}, ["not-enforced"]), ({"valueExt": 2}, [])],
 )
 def test_a_field_that_changes_a_service_level_is_reported(folder, field, rules):
     level = {"property": "latency", "value": 2, "unit": "h", "element": "at", **field}
