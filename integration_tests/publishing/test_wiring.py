@@ -244,3 +244,17 @@ def test_a_python_model_runs_beside_the_gate_and_keeps_its_own_error(new_project
     run = project.dbt("run", expect=1)
     assert rows_of(project, "works") == GOOD
     assert "its own words" in run.result("fails")["message"]
+
+
+def test_a_gate_that_was_set_and_not_generated_fails_the_build(new_project):
+    project = new_project("duckdb")
+    add_model(project, "orders")
+    add_model(
+        project, "hookless", columns=[{"name": name, "physicalType": "integer"} for name in ("id", "amount", "day")]
+    )
+    project.generate()
+    project.configure(on_violation="block")
+    load(project, BAD)
+    run = project.dbt("build", expect=1)
+    assert all("Run generate-dbt" in run.result(name)["message"] for name in ("orders.v1", "hookless_v1_drift"))
+    assert "orders" not in tables_of(project)

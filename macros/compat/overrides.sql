@@ -22,11 +22,13 @@
 {#- dbt-core runs a Python model only if its stack of macros is a materialization and then dbt's `statement`, so any
     override of `statement` would stop every Python model. Our frames are therefore hidden until dbt has checked that.
     They must be back before the model runs, or dbt would replace its error with one about the stack. So the first frame
-    is a lazy sequence, and dbt's search for the word `materialization` in it runs the loop's filter, which restores them. -#}
+    is a lazy sequence, and dbt's search for the word `materialization` in it runs the loop's filter, which restores
+    them. -#}
 {% macro _python_statement(text, name, fetch_result, auto_begin) %}
   {% set stack = context_macro_stack.call_stack %}
   {% set frames = stack | list %}
-  {% for word in ['', 'materialization'] if not word or [stack.clear(), stack.extend(frames + ['macro.dbt.statement'])] %}
+  {% for word in ['', 'materialization']
+      if not word or [stack.clear(), stack.extend(frames + ['macro.dbt.statement'])] %}
     {% do stack.clear() %}
     {% do stack.append(loop | map('first')) %}
     {% call dbt.statement(name, fetch_result, auto_begin, 'python') %}{{ text }}{% endcall %}

@@ -34,8 +34,23 @@
 {#- The model is incremental, or has constraints or a choice of types. This one also works without the macro file. -#}
 {% macro prepare() %}
   {% set node = dbt_odcs._building_node() %}
+  {% do dbt_odcs._refuse_missing_gate(node) if node %}
   {% do dbt_odcs._prepare_unstaged(node, 'dbt_odcs.' in pre_hooks[-1].sql) if node %}
   {% do return('') %}
+{% endmacro %}
+
+
+{#- The setting was turned on, and the generator has not run since. A model with no hook finds out only in its drift
+    test. An installed package has the gates that its own project gave it. -#}
+{% macro _refuse_missing_gate(node) %}
+  {% set mode = dbt_odcs._setting('on_violation') %}
+  {% if mode not in ('block', 'quarantine') or node.package_name != project_name %}{% do return(none) %}{% endif %}
+  {% set facts = dbt_odcs._facts(node) %}
+  {% if facts.format and not facts.on_violation and dbt_odcs._can_be_staged(node, 'fail')
+      and not dbt_odcs._gate_hook(node) %}
+    {% do exceptions.raise_compiler_error('The setting on_violation is ' ~ mode ~ ', but ' ~ node.name
+      ~ ' was generated with no gate, so its rows are not audited. Run generate-dbt.') %}
+  {% endif %}
 {% endmacro %}
 
 

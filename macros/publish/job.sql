@@ -56,7 +56,7 @@
     step='opening', mode='fail', tables={}, is_protected='dbt_odcs.protect(' in hooks, **dbt_odcs._build_context()) %}
   {% do dbt_odcs._jobs().update({dbt_odcs._job_key(): job}) %}
   {% do job.update(has_gate='dbt_odcs.gate(' in hooks and not job.is_clone) %}
-  {% if job.has_gate %}{% do render(dbt_odcs._gate_hook(node).sql) %}{% endif %}
+  {% do render(dbt_odcs._gate_hook(node).sql) if job.has_gate else dbt_odcs._refuse_missing_gate(node) %}
   {% do job.update(step='before', is_staged=not job.is_clone and dbt_odcs._needs_stage(job)) %}
   {% do return(job) %}
 {% endmacro %}

@@ -6,6 +6,7 @@
     {% set arguments = dbt_odcs._arguments('contract_drift', kwargs,
       ['columns', 'allow_extra_columns', 'enforced', 'end_date']) %}
     {% set subject = dbt_odcs._subject(dbt_odcs._tested_node(), arguments.contract) %}
+    {% do dbt_odcs._refuse_missing_gate(subject.node) if dbt_odcs._checks_run() %}
     {% set results = dbt_odcs._drift_results(subject, model, arguments) if dbt_odcs._checks_run() else [] %}
     {{ dbt_odcs._test_result(subject, results) }}
   {% endif %}
