@@ -257,7 +257,7 @@ def test_the_fields_of_a_bigquery_struct_are_no_columns(tmp_path):
         {"name": "lines.sku", "description": "Article.", "policy_tags": ["t"]},
         enforced=True,
     )
-    assert project.adopt() == {"ungated-tests"}
+    assert project.adopt() == {"ungated-tests", "sensitive-exposed"}
     assert project.built_types() == ["struct<zip string, geo struct<lat float64>>", "array<struct<sku string>>"]
     address, lines = project.table()["properties"]
     assert address["properties"] == [
