@@ -8,7 +8,8 @@
 {% macro default___history_templates() %}
   {% set warehouse = dbt_odcs._warehouse() %}
   {% do return({
-    'text': dbt.type_string(), 'integer': dbt.type_bigint(), 'number': warehouse.double, 'timestamp': dbt.type_timestamp(),
+    'text': dbt.type_string(), 'integer': dbt.type_bigint(), 'number': warehouse.double,
+    'timestamp': dbt.type_timestamp(),
     'utc_now': "cast(current_timestamp at time zone 'UTC' as timestamp)",
     'batch_rows': 1000, 'longest_insert': 900000, 'longest_view': 900000,
   }) %}
@@ -16,12 +17,13 @@
 
 
 {% macro duckdb___history_templates() %}
-  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000, longest_insert=10 ** 8, longest_view=10 ** 8)) }}
+  {% set limits = {'batch_rows': 100000, 'longest_insert': 10 ** 8, 'longest_view': 10 ** 8} %}
+  {{ return(dict(dbt_odcs.default___history_templates(), **limits)) }}
 {% endmacro %}
 
 
 {% macro postgres___history_templates() %}
-  {{ return(dict(dbt_odcs.default___history_templates(), batch_rows=100000, longest_insert=10 ** 8, longest_view=10 ** 8)) }}
+  {{ return(dbt_odcs.duckdb___history_templates()) }}
 {% endmacro %}
 
 
@@ -36,7 +38,8 @@
   {% set name = [table.database, table.schema, table.identifier] | join('.') %}
   {% set sql %}
     select 1 as one from duckdb_tables()
-    where lower(concat_ws('.', database_name, schema_name, table_name)) = lower({{ dbt_odcs._literal(dbt_odcs._warehouse(), name) }})
+    where lower(concat_ws('.', database_name, schema_name, table_name))
+      = lower({{ dbt_odcs._literal(dbt_odcs._warehouse(), name) }})
   {% endset %}
   {{ return(run_query(sql).rows | length > 0) }}
 {% endmacro %}
@@ -60,7 +63,8 @@
 
 
 {% macro _count_missing_indexes(table) %}
-  {{ return('(select count(*) from (' ~ dbt_odcs._missing_indexes(table) ~ ') as missing)' if target.type == 'postgres' else 0) }}
+  {% if target.type != 'postgres' %}{{ return(0) }}{% endif %}
+  {{ return('(select count(*) from (' ~ dbt_odcs._missing_indexes(table) ~ ') as missing)') }}
 {% endmacro %}
 
 

@@ -2,11 +2,13 @@
 {% macro _show_from_sql(job) %}
   {% set sql = dbt_odcs._model_sql(job.node, job.merges) %}
   {% set select = '(\n' ~ sql ~ '\n)' %}
-  {% set empty = dbt_odcs._new_stage(job, 'select * from ' ~ select ~ ' as selected where 1 = 0', job.node.config.get('sql_header')) %}
+  {% set empty = dbt_odcs._new_stage(job, 'select * from ' ~ select ~ ' as selected where 1 = 0',
+    job.node.config.get('sql_header')) %}
   {% do dbt_odcs._use_stage(job, empty) %}
   {% do dbt_odcs._drop(empty) %}
   {% do job.update(passing=select) %}
-  {% do dbt_odcs._show_breaches(job, dbt_odcs._staged_rows(job), "the model's SQL, as a build that was stopped leaves no rows") %}
+  {% do dbt_odcs._show_breaches(job, dbt_odcs._staged_rows(job),
+    "the model's SQL, as a build that was stopped leaves no rows") %}
 {% endmacro %}
 
 

@@ -6,13 +6,17 @@
     {% set low, high = column.measured.low | int, column.measured.high | int %}
     {% do orders.append('floor((' ~ column.number ~ ' - ' ~ low ~ ') / ' ~ ((high - low) // 4 + 1) ~ ')') %}
   {% endfor %}
-  {% if scan.warehouse.stored_order %}{% do orders.append('floor((' ~ scan.warehouse.stored_order ~ ' - 1) / ' ~ (rows // 4 + 1) ~ ')') %}{% endif %}
+  {% if scan.warehouse.stored_order %}
+    {% do orders.append('floor((' ~ scan.warehouse.stored_order ~ ' - 1) / ' ~ (rows // 4 + 1) ~ ')') %}
+  {% endif %}
   {% set orders = (orders + ['0', '0'])[:2] %}
-  {% do return('(select odcs_scanned.*, ' ~ orders[0] ~ ' as odcs_order_1, ' ~ orders[1] ~ ' as odcs_order_2 from ' ~ scan.rows ~ ') as odcs_scanned') %}
+  {% do return('(select odcs_scanned.*, ' ~ orders[0] ~ ' as odcs_order_1, ' ~ orders[1] ~ ' as odcs_order_2 from '
+    ~ scan.rows ~ ') as odcs_scanned') %}
 {% endmacro %}
 
 
-{#- By column, for each pair of quarters: the quarters, rows and nulls, and a number's lowest, highest and mean size. -#}
+{#- By column, for each pair of quarters: the quarters, rows and nulls, and a number's lowest, highest and mean
+    size. -#}
 {% macro _profile_slices(scan, columns, ordered) %}
   {% set warehouse, slices = scan.warehouse, {} %}
   {% for batch in columns | batch(warehouse.max_aggregates // 4) %}
@@ -45,7 +49,8 @@
 {#- For the columns with few values: each value, its rows, and the first quarter that has it in each order. -#}
 {% macro _profile_values(scan, columns, ordered) %}
   {% set names, texts, values = [], [], {} %}
-  {% for column in columns if column.kind in ('text', 'integer') and column.number and column.measured.distinct in range(2, 21)
+  {% for column in columns if column.kind in ('text', 'integer') and column.number
+      and column.measured.distinct in range(2, 21)
        and column.measured.high <= (40 if column.kind == 'text' else 10 ** 6) %}
     {% do names.append(column.name) %}
     {% do texts.append(dbt_odcs._as_text(scan.warehouse, column.value)) %}
@@ -63,10 +68,12 @@
 {% endmacro %}
 
 
-{#- For the time columns that are still moving: how many hours of the last 400 days have a row, and the longest pause. -#}
+{#- For the time columns that are still moving: how many hours of the last 400 days have a row, and the longest
+    pause. -#}
 {% macro _profile_pauses(scan, columns) %}
   {% set names, hours, pauses, now = [], [], {}, scan.now.timestamp() | int %}
-  {% for column in columns if column.kind in ('date', 'timestamp') and column.measured.get('high', 0) > now - 70 * 86400 %}
+  {% for column in columns if column.kind in ('date', 'timestamp')
+      and column.measured.get('high', 0) > now - 70 * 86400 %}
     {% do names.append(column.name) %}
     {% do hours.append('floor(' ~ column.number ~ ' / 3600)') %}
   {% endfor %}
@@ -81,16 +88,22 @@
     ) as paused
     group by odcs_column
   {% endset %}
-  {% for row in (run_query(sql).rows if names else []) %}{% do pauses.update({names[row[0] | int]: dbt_odcs._floats(row[1:])}) %}{% endfor %}
+  {% for row in (run_query(sql).rows if names else []) %}
+    {% do pauses.update({names[row[0] | int]: dbt_odcs._floats(row[1:])}) %}
+  {% endfor %}
   {% do return(pauses) %}
 {% endmacro %}
 
 
 {#- A row for each of the expressions, from one scan. -#}
 {% macro _stacked(expressions, rows, beside='') %}
-  select odcs_column, case odcs_column {% for sql in expressions %}when {{ loop.index0 }} then {{ sql }} {% endfor %}end as odcs_value{{ beside }}
+  select odcs_column,
+    case odcs_column {% for sql in expressions %}when {{ loop.index0 }} then {{ sql }} {% endfor %}end
+      as odcs_value{{ beside }}
   from {{ rows }}
-  cross join ({% for sql in expressions %}select {{ loop.index0 }} as odcs_column{{ ' union all ' if not loop.last }}{% endfor %}) as odcs_columns
+  cross join (
+    {% for sql in expressions %}select {{ loop.index0 }} as odcs_column{{ ' union all ' if not loop.last }}{% endfor %}
+  ) as odcs_columns
 {% endmacro %}
 
 

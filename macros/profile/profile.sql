@@ -39,7 +39,8 @@
         {% set times = dbt_odcs._as_times(warehouse, value) %}
         {% set believable = dbt_odcs._compare_times(warehouse, times, '>=', datetime.datetime(1971, 1, 1)) ~ ' and '
           ~ dbt_odcs._compare_times(warehouse, times, '<=', scan.now + datetime.timedelta(days=1), none, true) %}
-        {% do column.update(number=warehouse.epoch[family].format('case when ' ~ believable ~ ' then ' ~ times[0].sql ~ ' end')) %}
+        {% do column.update(number=warehouse.epoch[family].format('case when ' ~ believable ~ ' then ' ~ times[0].sql
+          ~ ' end')) %}
       {% elif kind == 'text' and not hidden %}
         {% do column.update(number=warehouse.length.format(value.sql)) %}
       {% endif %}
@@ -56,13 +57,17 @@
   {% for column in columns %}
     {% set value, number = column.value, column.number %}
     {% set wanted = {'nulls': warehouse.count_where.format(warehouse.is_null.format(value.sql))} %}
-    {% if column.kind in ('integer', 'text', 'uuid', 'date', 'timestamp') %}{% do wanted.update(distinct='count(distinct ' ~ value.sql ~ ')') %}{% endif %}
+    {% if column.kind in ('integer', 'text', 'uuid', 'date', 'timestamp') %}
+      {% do wanted.update(distinct='count(distinct ' ~ value.sql ~ ')') %}
+    {% endif %}
     {% if number %}
-      {% do wanted.update(low='min(' ~ number ~ ')', high='max(' ~ number ~ ')', nonzero=warehouse.count_where.format(number ~ ' <> 0')) %}
+      {% do wanted.update(low='min(' ~ number ~ ')', high='max(' ~ number ~ ')',
+        nonzero=warehouse.count_where.format(number ~ ' <> 0')) %}
     {% endif %}
     {% for format in ('email', 'uuid', 'uri', 'ipv4') if column.kind == 'text' %}
       {% set is_address = ' and ' ~ value.sql ~ " like '%://%'" if format == 'uri' else '' %}
-      {% do wanted.update({format: warehouse.count_where.format(dbt_odcs._has_format(warehouse, value, format) ~ is_address)}) %}
+      {% do wanted.update({format: warehouse.count_where.format(dbt_odcs._has_format(warehouse, value, format)
+        ~ is_address)}) %}
     {% endfor %}
     {% do column.update(wanted=wanted, measured={'kind': column.kind}) %}
     {% do aggregates.extend(wanted.values()) %}
@@ -82,7 +87,8 @@
 {#- One scan counts the distinct pairs of the first columns, and the rows that each likely parent lacks. -#}
 {% macro _profile_keys(scan, columns, rows, links, deferred) %}
   {% set warehouse, parts, pairs, orphans, joins, reaches = scan.warehouse, [], [], [], [], [] %}
-  {% for column in columns if not column.measured.nulls and column.measured.get('distinct', 0) > 1 and column.measured.distinct < rows %}
+  {% for column in columns if not column.measured.nulls and column.measured.get('distinct', 0) > 1
+      and column.measured.distinct < rows %}
     {% do parts.append((column.name, warehouse.text.format('odcs_scanned.' ~ column.value.sql))) %}
   {% endfor %}
   {% for first in parts[:4] %}
@@ -95,16 +101,20 @@
     {% set parent = dbt_odcs._built_table(dbt_odcs._node_at(link.place), deferred) %}
     {% set alias = 'odcs_parent_' ~ loop.index %}
     {% set own = dbt_odcs._value(scan, link.column, alias='odcs_scanned') %}
-    {% set key = dbt_odcs._value(scan, link.key, dbt_odcs._live_columns(parent)) if parent and dbt_odcs._exists(parent) else {'problem': true} %}
+    {% set key = dbt_odcs._value(scan, link.key, dbt_odcs._live_columns(parent)) if parent and dbt_odcs._exists(parent)
+      else {'problem': true} %}
     {% if not (own.problem or key.problem) and own.type.family == key.type.family %}
-      {% do joins.append(' left join (select distinct ' ~ key.sql ~ ' as odcs_key from ' ~ parent ~ ') as ' ~ alias ~ ' on ' ~ alias ~ '.odcs_key = ' ~ own.sql) %}
-      {% do orphans.append([loop.index0, warehouse.count_where.format(own.sql ~ ' is not null and ' ~ alias ~ '.odcs_key is null')]) %}
+      {% do joins.append(' left join (select distinct ' ~ key.sql ~ ' as odcs_key from ' ~ parent ~ ') as ' ~ alias
+        ~ ' on ' ~ alias ~ '.odcs_key = ' ~ own.sql) %}
+      {% do orphans.append([loop.index0,
+        warehouse.count_where.format(own.sql ~ ' is not null and ' ~ alias ~ '.odcs_key is null')]) %}
       {% set is_counter = own.type.family == 'integer' or own.type.scale == 0 %}
       {% do reaches.append(dbt_odcs._reach(scan, own.sql, parent, key.sql) if is_counter else 1) %}
     {% endif %}
   {% endfor %}
 
-  {% set found = dbt_odcs._aggregate(scan, (pairs + orphans) | map('last') | list, scan.rows ~ joins | join) if pairs or orphans %}
+  {% set found = dbt_odcs._aggregate(scan, (pairs + orphans) | map('last') | list, scan.rows ~ joins | join)
+    if pairs or orphans %}
   {% for entry in pairs + orphans %}{% do entry.append(found[entry.pop()] | int) %}{% endfor %}
   {% for entry in orphans %}{% do entry.append(reaches[loop.index0]) %}{% endfor %}
   {% do return({'pairs': pairs, 'orphans': orphans}) %}

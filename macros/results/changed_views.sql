@@ -6,7 +6,8 @@
        if node.config.materialized in ('view', 'ephemeral') and builds.get(node.unique_id) != 'success' %}
     {% for parent in node.depends_on.nodes %}{% do views.setdefault(parent, []).append(node) %}{% endfor %}
   {% endfor %}
-  {% for id, status in builds.items() if id in views and id in graph.nodes and status in ('success', 'partial success') %}
+  {% for id, status in builds.items() if id in views and id in graph.nodes
+      and status in ('success', 'partial success') %}
     {% set below = views[id] | list %}
     {% for view in below if view.unique_id not in changed %}
       {% do changed.update({view.unique_id: id}) %}

@@ -3,7 +3,8 @@
 {% macro _coverage(project, read_elsewhere=[]) %}
   {% set read, rows = dict.fromkeys(read_elsewhere), [] %}
   {% for node in graph.exposures.values() | list + graph.nodes.values() | list
-       if node.resource_type == 'exposure' or (node.resource_type in ('model', 'snapshot') and node.package_name != project) %}
+       if node.resource_type == 'exposure'
+         or (node.resource_type in ('model', 'snapshot') and node.package_name != project) %}
     {% do read.update(dict.fromkeys(node.depends_on.nodes or [])) %}
   {% endfor %}
   {% for id, node in graph.nodes | dictsort
@@ -11,8 +12,9 @@
        and 'odcs_masks' not in (node.config.meta or {}) %}
     {% set contract = dbt_odcs._facts(node) %}
     {% do rows.append({
-      'node_id': id, 'node_name': node.name, 'contract_id': contract.get('id'), 'contract_version': contract.get('version'),
-      'contract_status': contract.get('status'), 'owner': dbt_odcs._subject(node, contract).owner or node.get('group'),
+      'node_id': id, 'node_name': node.name, 'contract_id': contract.get('id'),
+      'contract_version': contract.get('version'), 'contract_status': contract.get('status'),
+      'owner': dbt_odcs._subject(node, contract).owner or node.get('group'),
     }) %}
   {% endfor %}
   {{ return(rows) }}

@@ -18,7 +18,8 @@
   {% set checks = given.checks if kind == 'quality'
     else given.columns if kind == 'completeness' and not given.compare_to
     else [given] %}
-  {{ return(dbt_odcs._hashes(checks, given.get('window'), given.get('filter')) if dbt_odcs._sorts_json_keys() else []) }}
+  {% if not dbt_odcs._sorts_json_keys() %}{{ return([]) }}{% endif %}
+  {{ return(dbt_odcs._hashes(checks, given.get('window'), given.get('filter'))) }}
 {% endmacro %}
 
 
@@ -28,7 +29,9 @@
   {% for test in dbt_odcs._tests_of(subject.node) if test.recorded_as == subject.id %}
     {% set hashes = dbt_odcs._check_hashes(test) %}
     {% if hashes is none %}
-      {% for clause in dbt_odcs._clauses_of_test(test) %}{% do by_clause.setdefault(clause, 'hand-written') %}{% endfor %}
+      {% for clause in dbt_odcs._clauses_of_test(test) %}
+        {% do by_clause.setdefault(clause, 'hand-written') %}
+      {% endfor %}
     {% elif hashes %}
       {% do by_clause.update(dict(zip(dbt_odcs._clauses_of_test(test), hashes))) %}
     {% endif %}

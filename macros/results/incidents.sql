@@ -1,5 +1,5 @@
-{#- An incident is a streak of breaches of one clause, and the pass that ends it. A pass in a blocked build ends none, as
-    its rows were not published. Nor does a test of the old rows while builds fail, unless those rows had the breach.
+{#- An incident is a streak of breaches of one clause, and the pass that ends it. A pass in a blocked build ends none,
+    as its rows were not published. Nor does a test of the old rows while builds fail, unless those rows had the breach.
     `first` names columns to take from its first row. -#}
 {% macro _incidents(results, first=[]) %}
   {% set of_node = 'over (partition by node_id order by checked_at rows unbounded preceding)' %}

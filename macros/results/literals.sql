@@ -9,7 +9,8 @@
     {% set cells = [] %}
     {% for name in columns %}
       {% set literal = 'null' if row.get(name) is none else literals[row[name] | string] %}
-      {% do cells.append('cast(' ~ literal ~ ' as ' ~ types.text ~ ') as c' ~ loop.index if types.lacks_values else literal) %}
+      {% do cells.append('cast(' ~ literal ~ ' as ' ~ types.text ~ ') as c' ~ loop.index if types.lacks_values
+        else literal) %}
     {% endfor %}
     {% do lines.append(cells | join(', ')) %}
   {% endfor %}

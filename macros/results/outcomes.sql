@@ -6,7 +6,9 @@ builds:
   skipped: {status: skipped, message: dbt skipped the model after an earlier failure}
   blocked: {status: fail, message: 'the new rows breach the contract, and were not published'}
   partly blocked: {status: fail, message: 'some batches breach the contract, and only the others were published'}
-  published: {status: fail, message: 'the new rows breach the contract, and were published before a constraint refused them'}
+  published:
+    status: fail
+    message: the new rows breach the contract, and were published before a constraint refused them
   error: {status: error, message: dbt could not build the model}
 failed_parents: dbt skipped the model, as {} failed
 # Which of a run's records of one clause stands, from the weakest. The tests have the last word, but for rows that the
@@ -119,15 +121,17 @@ refusals:
 {% endmacro %}
 
 
-{#- dbt also runs a relationship's test when only its other model is selected, as with one node for each call. If a table
-    is missing then, and the run had nothing else to do with the tested model, that model is just not built yet. -#}
+{#- dbt also runs a relationship's test when only its other model is selected, as with one node for each call. If a
+    table is missing then, and the run had nothing else to do with the tested model, that model is just not
+    built yet. -#}
 {% macro _ran_too_early(test, result, results) %}
   {% set own = test.get('attached_node') %}
   {% set is_missing = modules.re.search("(?i)does not exist|not found|cannot be found", result.message or '') %}
   {% if not (own and is_missing and test.depends_on.nodes | reject('eq', own) | list) %}{{ return(false) }}{% endif %}
   {% for other in results %}
     {% set node = graph.nodes.get(other.node.unique_id) or {} %}
-    {% if node.unique_id == own or (node.attached_node == own and not node.depends_on.nodes | reject('eq', own) | list) %}
+    {% if node.unique_id == own
+        or (node.attached_node == own and not node.depends_on.nodes | reject('eq', own) | list) %}
       {{ return(false) }}
     {% endif %}
   {% endfor %}

@@ -71,7 +71,8 @@
       insert into {{ table }} ({{ columns | join(', ') }})
       {{ dbt_odcs._literal_rows(columns, batch) }}
     {% endset %}
-    {% do loop(batch | slice(2) | list) if sql | length > limits.longest_insert and batch[1:] else dbt_odcs._committed(sql) %}
+    {% do loop(batch | slice(2) | list) if sql | length > limits.longest_insert and batch[1:]
+      else dbt_odcs._committed(sql) %}
   {% endfor %}
 {% endmacro %}
 

@@ -4,8 +4,8 @@
   {% set entry = {'subject': subject, 'results': results, 'stage': stage, 'only_warns': only_warns} %}
   {% if dbt_odcs._setting('history', false) %}{% do dbt_odcs._memory().remembered.append(entry) %}{% endif %}
 
-  {#- dbt's artifacts have no place for the gate's records, so the report reads them from the model's file in target/run.
-      Publishing rewrites that file, so `gate` must come after it. A build that only passed keeps dbt's SQL there. #}
+  {#- dbt's artifacts have no place for the gate's records, so the report reads them from the model's file in
+      target/run. Publishing rewrites that file, so this must come after it. A build that only passed writes none. #}
   {% if stage != 'test' and results | rejectattr('status', 'in', ['pass', 'skipped']) | list %}
     {% set run = dbt_odcs._run_stamp(dbt_odcs._tests_of(subject.node) | selectattr('recorded_as', 'eq', subject.id)) %}
     {% set audit = {'invocation_id': invocation_id, 'stage': stage, 'results': results, 'run': run} %}

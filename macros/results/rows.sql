@@ -27,7 +27,8 @@
   {% for result in results if result.status | string in ('error', 'fail', 'partial success') %}
     {% set is_test = result.node.resource_type in ('test', 'unit_test') %}
     {% set attached = graph.nodes.get(result.node.unique_id, {}).get('attached_node') %}
-    {% do failed.extend([attached] if attached else result.node.depends_on.nodes if is_test else [result.node.unique_id]) %}
+    {% do failed.extend([attached] if attached else result.node.depends_on.nodes if is_test
+      else [result.node.unique_id]) %}
   {% endfor %}
   {% for entry in entries %}
     {% do audits.setdefault(entry.subject.node.unique_id, []).append(entry.stage) %}
@@ -40,9 +41,8 @@
     {% elif node and builds.get(id) and dbt_odcs._facts(node) %}
       {% do found.append(dbt_odcs._build_outcome(node, result, audits.get(id, []), outcomes, failed)) %}
     {% elif node and node.resource_type == 'test' and status not in ('skipped', 'reused') %}
-      {% set counts = (dbt_odcs._is_our_test(node) and not dbt_odcs._ran_too_early(node, result, results)) if status == 'error'
-           else dbt_odcs._custom_clause(node) %}
-      {% if counts %}
+      {% set has_no_records = dbt_odcs._is_our_test(node) if status == 'error' else dbt_odcs._custom_clause(node) %}
+      {% if has_no_records and not (status == 'error' and dbt_odcs._ran_too_early(node, result, results)) %}
         {% do found.append(dbt_odcs._test_outcome(node, result, outcomes)) %}
       {% endif %}
     {% endif %}

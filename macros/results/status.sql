@@ -4,7 +4,8 @@
 {% macro _clause_statuses(results) %}
   {% set of_clause, of_node = 'over (partition by node_id, clause)', 'over (partition by node_id)' %}
   {% set changes_rows = "clause in ('dbt.build', 'dbt.parent') and stage <> 'blocked' and status <> 'skipped'" %}
-  {% set still_holds = "checked_at = published_checked_at and (status <> 'pass' or coalesce(built_at <= checked_at, true))" %}
+  {% set still_holds = "checked_at = published_checked_at"
+    ~ " and (status <> 'pass' or coalesce(built_at <= checked_at, true))" %}
   {% set stopped_build = "stage = 'blocked' and status in ('fail', 'error') and checked_at = tried_at" %}
   select * from (
     select ranked.*,

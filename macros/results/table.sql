@@ -15,7 +15,10 @@
 
 {#- A table of this format may lack these. They are added to it, and are null in its older rows. -#}
 {% macro _later_columns() %}
-  {{ return({'target_schema': 'text', 'tolerated': 'text', 'held_rows': 'integer', 'terms_hash': 'text', 'failed_parents': 'text'}) }}
+  {{ return({
+    'target_schema': 'text', 'tolerated': 'text', 'held_rows': 'integer',
+    'terms_hash': 'text', 'failed_parents': 'text',
+  }) }}
 {% endmacro %}
 
 
@@ -25,7 +28,8 @@
 {% endmacro %}
 
 
-{#- Not a `ref()`, which would make every checked model a child of the table, and would follow --defer to production. -#}
+{#- Not a `ref()`, which would make every checked model a child of the table, and would follow --defer to
+    production. -#}
 {% macro _history_table() %}
   {% set node = graph.nodes.get('model.dbt_odcs.odcs_results') or exceptions.raise_compiler_error(
     'The setting `history` is on, but the model dbt_odcs.odcs_results is disabled') %}
@@ -49,13 +53,17 @@
   {% else %}
     {% set view = adapter.get_relation(table.database, table.schema, table.identifier) %}
     {% if view and view.is_view %}{% do adapter.drop_relation(view) %}{% endif %}
-    {% if not adapter.check_schema_exists(table.database, table.schema) %}{% do adapter.create_schema(table) %}{% endif %}
-    {% do dbt_odcs._committed(adapter.dispatch('_create_history', 'dbt_odcs')(table, dbt_odcs._literal_rows(columns, []))) %}
+    {% if not adapter.check_schema_exists(table.database, table.schema) %}
+      {% do adapter.create_schema(table) %}
+    {% endif %}
+    {% do dbt_odcs._committed(adapter.dispatch('_create_history', 'dbt_odcs')(table,
+      dbt_odcs._literal_rows(columns, []))) %}
   {% endif %}
 {% endmacro %}
 
 
-{#- Targets may share the table, or hold a clone of it. The schema tells apart those that have one name, such as `default`. -#}
+{#- Targets may share the table, or hold a clone of it. The schema tells apart those that have one name, such as
+    `default`. -#}
 {% macro _of_this_target(lacking=[]) %}
   {%- set warehouse = dbt_odcs._warehouse() -%}
   target_name = {{ dbt_odcs._literal(warehouse, target.name) }}
@@ -67,10 +75,11 @@
 
 {#- The root project's configs outrank a package's own, and these would empty the table or freeze the views. -#}
 {% macro _keep_history_config(materialized) %}
-  {% if execute and (model.config.materialized != materialized or (materialized == 'incremental' and should_full_refresh())) %}
+  {% if execute and (model.config.materialized != materialized
+      or (materialized == 'incremental' and should_full_refresh())) %}
     {% do exceptions.raise_compiler_error(
-      'dbt_project.yml sets `+materialized` or `+full_refresh` for the models of dbt_odcs too, which would lose its history. '
-      ~ 'Under `models:`, move that line below `' ~ project_name ~ ':`.') %}
+      'dbt_project.yml sets `+materialized` or `+full_refresh` for the models of dbt_odcs too, '
+      ~ 'which would lose its history. Under `models:`, move that line below `' ~ project_name ~ ':`.') %}
   {% endif %}
 {% endmacro %}
 

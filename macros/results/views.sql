@@ -1,11 +1,12 @@
-{#- What the history views read: this target's results, for the clauses that exist now. `with_edits` marks the results of
-    clauses whose arguments have changed since. A view that would be too long lists only nodes. -#}
+{#- What the history views read: this target's results, for the clauses that exist now. `with_edits` marks the results
+    of clauses whose arguments have changed since. A view that would be too long lists only nodes. -#}
 {% macro _current_results(table, with_edits=false) %}
   {% if not execute %}{{ return('') }}{% endif %}
   {% set sql = dbt_odcs._listed_results(table, ['clauses', 'hashes'] if with_edits else ['clauses']) %}
   {% if sql | length <= dbt_odcs._history_templates().longest_view %}{{ return(sql) }}{% endif %}
   {% if with_edits %}
-    {% do print('dbt_odcs: a view on ' ~ target.type ~ " cannot list all of the project's clauses, so the history views "
+    {% do print('dbt_odcs: a view on ' ~ target.type
+      ~ " cannot list all of the project's clauses, so the history views "
       ~ 'keep removed and edited ones as they last stood. `dbt-odcs report` does not.') %}
   {% endif %}
   {{ return(dbt_odcs._listed_results(table, [])) }}

@@ -64,7 +64,7 @@ class Page:
 
     @property
     def runs(self) -> list[tuple[datetime, str]]:
-        return runs_of([result for clause in self.health.clauses for result in clause.results])
+        return runs_of([result for clause in self.health.clauses for result in clause.results[-20:]])
 
     @property
     def since(self) -> datetime | None:
