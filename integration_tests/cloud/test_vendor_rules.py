@@ -60,7 +60,7 @@ def test_redshift_tells_trailing_blanks_apart_and_reads_an_external_tables_types
     project = new_project("duckdb")
     condition, types = printed(
         project,
-        """{% set warehouse = dbt_odcs.redshift___templates() %}{% do dbt_odcs._memory().update(warehouse=warehouse) %}
+        """{% set warehouse = dbt_odcs.redshift___templates() %}{% do dbt_odcs._cache().update(warehouse=warehouse) %}
         {% set value = {'sql': 'c', 'type': dbt_odcs._parse_type(warehouse, 'character varying')} %}
         {% set found = [dbt_odcs._is_one_of(warehouse, value, ['a']), dbt_odcs.redshift___canonical_types(
           ['int', 'double', 'string', 'integer', 'double precision', 'character varying(65535)', 'bigint'])] %}""",

@@ -28,8 +28,9 @@ def test_a_job_named_default_stops_until_its_settings_are_known(new_project):
     assert FIX in project.dbt("run", expect=1).output
     assert "orders" not in tables_of(project)
 
-    run = project.dbt("build", env={"DBT_CLOUD_INVOCATION_CONTEXT": "prod"}, expect=1)
+    run = project.dbt("run", env={"DBT_CLOUD_INVOCATION_CONTEXT": "prod"}, expect=1)
     assert FIX not in run.output
+    assert "orders" not in tables_of(project)
     assert project.warehouse.sql("select status from odcs_results where clause = 'amount.minimum'") == [("fail",)]
 
 

@@ -2,7 +2,7 @@
 {% macro audit_cases(examples) %}
   {#- As in a test node, where a table is described only once. #}
   {% do context.update(model={'resource_type': 'test'}) %}
-  {% set described, shapes, breaches = dbt_odcs._memory().columns, {}, [] %}
+  {% set described, shapes, breaches = dbt_odcs._cache().columns, {}, [] %}
 
   {% for example in fromjson(examples) %}
     {% for table in example.tables %}

@@ -2,12 +2,12 @@
     A "collection" is whatever `any`, `count` and `repeats` take: an array, or a set-returning call.
     `catalog_spellings` has the catalog's name for common types, which spares a query about them. -#}
 {% macro _warehouse() %}
-  {% set memory = dbt_odcs._memory() %}
-  {% if 'warehouse' not in memory %}
+  {% set cache = dbt_odcs._cache() %}
+  {% if 'warehouse' not in cache %}
     {% set own = dict(adapter.dispatch('_templates', 'dbt_odcs')(), **dbt_odcs._engine_limits()) %}
-    {% do memory.setdefault('warehouse', dict(own, rolls_back=own.transactions and not own.skips_begin)) %}
+    {% do cache.setdefault('warehouse', dict(own, rolls_back=own.transactions and not own.skips_begin)) %}
   {% endif %}
-  {% do return(memory.warehouse) %}
+  {% do return(cache.warehouse) %}
 {% endmacro %}
 
 

@@ -4,7 +4,7 @@
       alias        a name for it, as its own would hide the column of that name
       unique_keys  the quoted columns of each key that a constraint keeps unique -#}
 {% macro _reading(table) %}
-  {% do return(dbt_odcs._memory().setdefault('reading', {}).setdefault(table | string, {})) %}
+  {% do return(dbt_odcs._cache().setdefault('reading', {}).setdefault(table | string, {})) %}
 {% endmacro %}
 
 
@@ -17,7 +17,7 @@
 
 {#- A user's condition may end in a comment. -#}
 {% macro _select_where(table, conditions) %}
-  {% set reading = dbt_odcs._memory().get('reading', {}).get(table | string, {}) %}
+  {% set reading = dbt_odcs._cache().get('reading', {}).get(table | string, {}) %}
   {% set where = (conditions + [reading.get('filter')]) | select | join('\n) and (') %}
   {% set alias = ' as ' ~ reading.alias if reading.alias else '' %}
   {% do return('select * from ' ~ table ~ alias ~ (' where (' ~ where ~ '\n)' if where else '')) %}

@@ -21,7 +21,7 @@
 {#- Outside the gate's audit, the result is the one that the gate found in this run. With none, a test of a gated model
     records nothing, so that the last build's result stands. -#}
 {% macro _compared_earlier(scan, check) %}
-  {% set found = dbt_odcs._memory().get('compared', {}).get(scan.subject.id, {}).get(dbt_odcs._clause_id(check)) %}
+  {% set found = dbt_odcs._cache().get('compared', {}).get(scan.subject.id, {}).get(dbt_odcs._clause_id(check)) %}
   {% set skipped = {'status': 'skipped', 'message': 'only the gate can compare a build with the published table'} %}
   {% do return({'verdict': found or skipped, 'compares': true, 'is_left_to_gate': not found}) %}
 {% endmacro %}

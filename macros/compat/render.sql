@@ -9,7 +9,7 @@
   {% endif %}
   {% set before = {'this': this, 'model': model, 'ref': ref, 'var': var, 'is_incremental': is_incremental} %}
   {% do before.update(flags=flags) %}
-  {% do dbt_odcs._memory().setdefault('var', var) %}
+  {% do dbt_odcs._cache().setdefault('var', var) %}
   {% do context.update(
     this=dbt_odcs._table_of(node), model=node, ref=dbt_odcs._ref_by_graph, var=dbt_odcs._var_of_model,
     is_incremental=dbt_odcs._is_merging if merges else dbt_odcs._is_not_merging, flags=dbt_odcs._flags_of_build(),
@@ -44,7 +44,7 @@
 
 {#- `var()` for an operation of this package, which does not see the vars under the model's own package. -#}
 {% macro _var_of_model(name) %}
-  {% set var, default = dbt_odcs._memory().var, varargs | list + kwargs.values() | list %}
+  {% set var, default = dbt_odcs._cache().var, varargs | list + kwargs.values() | list %}
   {% set scoped = adapter.config.vars.to_dict().get(model.package_name) %}
   {% if scoped is mapping and name in scoped and name not in adapter.config.cli_vars %}
     {% do return(render(scoped[name]) if scoped[name] is string else scoped[name]) %}

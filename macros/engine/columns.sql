@@ -2,7 +2,7 @@
     Tests run after the table is built, so they can share one answer. The gate cannot. -#}
 {% macro _live_columns(relation) %}
   {% set table = dbt_odcs._unfiltered(relation) %}
-  {% set known = dbt_odcs._memory().columns if model and model.resource_type == 'test' else {} %}
+  {% set known = dbt_odcs._cache().columns if model and model.resource_type == 'test' else {} %}
   {% set columns = known.get(table)
     or (not table.startswith('__dbt__cte__') and adapter.dispatch('_describe', 'dbt_odcs')(table))
     or dbt_odcs._refuse_missing_table(table) %}

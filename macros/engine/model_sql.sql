@@ -14,7 +14,7 @@
 
 {#- An operation has no compiled SQL, so the model is rendered here, with its ephemeral parents before it. -#}
 {% macro _model_sql(node, merges) %}
-  {% set ctes = dbt_odcs._memory().setdefault('ctes', {}) %}
+  {% set ctes = dbt_odcs._cache().setdefault('ctes', {}) %}
   {% set sql = dbt_odcs._rendered(node, merges) %}
   {% set with_parents -%}
     with {% for name, parent in ctes.items() %}{{ name }} as (
@@ -32,10 +32,10 @@
 {% macro _ref_by_graph(first, second=none, v=none, version=none) %}
   {% set node = dbt_odcs._find_node(second or first, version if v is none else v) %}
   {% if node.config.materialized != 'ephemeral' %}
-    {% do return(dbt_odcs._memory().get('stand_ins', {}).get(node.unique_id) or dbt_odcs._table_of(node)) %}
+    {% do return(dbt_odcs._cache().get('stand_ins', {}).get(node.unique_id) or dbt_odcs._table_of(node)) %}
   {% endif %}
   {% set name = '__dbt__cte__' ~ node.alias %}
   {% set sql = dbt_odcs._rendered(node) %}
-  {% do dbt_odcs._memory().setdefault('ctes', {}).setdefault(name, sql) %}
+  {% do dbt_odcs._cache().setdefault('ctes', {}).setdefault(name, sql) %}
   {% do return(name) %}
 {% endmacro %}

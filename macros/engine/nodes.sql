@@ -56,27 +56,27 @@
 {#- Our data tests on a node. The graph is indexed once in a run, with no macro call for each of its nodes.
     dbt leaves a test in the graph when it disables it for a disabled parent. -#}
 {% macro _tests_of(node) %}
-  {% set memory, id = dbt_odcs._memory(), node.unique_id or '' %}
-  {% if 'tests_by_parent' not in memory %}
+  {% set cache, id = dbt_odcs._cache(), node.unique_id or '' %}
+  {% if 'tests_by_parent' not in cache %}
     {% set by_parent = {} %}
     {% for test in graph.nodes.values() if test['resource_type'] == 'test' %}
       {% for parent in test['depends_on']['nodes'] %}{% do by_parent.setdefault(parent, []).append(test) %}{% endfor %}
     {% endfor %}
-    {% do memory.setdefault('tests', {}) %}
-    {% do memory.update(tests_by_parent=by_parent) %}
+    {% do cache.setdefault('tests', {}) %}
+    {% do cache.update(tests_by_parent=by_parent) %}
   {% endif %}
-  {% if id not in memory.tests %}
+  {% if id not in cache.tests %}
     {% set tests = [] %}
-    {% for test in memory.tests_by_parent.get(id, []) if (test.attached_node or id) == id and test.config.enabled %}
+    {% for test in cache.tests_by_parent.get(id, []) if (test.attached_node or id) == id and test.config.enabled %}
       {% set metadata = test.test_metadata or dbt_odcs._metadata(test) %}
       {% set tested = {} if metadata.namespace != 'dbt_odcs'
         else {'unique_id': id} if test.attached_node else dbt_odcs._tested_node(test) %}
       {% do tests.append(dict(test, test_metadata=metadata, recorded_as=tested.recorded_as or id))
         if tested.unique_id == id %}
     {% endfor %}
-    {% do memory.tests.update({id: tests}) %}
+    {% do cache.tests.update({id: tests}) %}
   {% endif %}
-  {% do return(memory.tests[id]) %}
+  {% do return(cache.tests[id]) %}
 {% endmacro %}
 
 

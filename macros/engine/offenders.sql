@@ -52,7 +52,7 @@
   {% set is_breach = result.status in ('fail', 'warn') %}
   {% set has_rows = result.offenders or result.held if is_breach else should_store_failures() %}
   {% if not (result.shows_rows and has_rows) %}{% do return(none) %}{% endif %}
-  {% set plan = dbt_odcs._held_plan(subject, dbt_odcs._memory().held[subject.node.unique_id][result.clause].table,
+  {% set plan = dbt_odcs._held_plan(subject, dbt_odcs._cache().held[subject.node.unique_id][result.clause].table,
     result.clause)
     if result.held else dbt_odcs._plans(subject, dbt_odcs._table_rows(relation), [spec])[0] %}
   {% set offenders = dbt_odcs._offenders(plan) %}

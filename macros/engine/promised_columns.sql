@@ -37,7 +37,7 @@
 
 {#- One spelling for each type. The warehouse is asked about a type once in a run, unless it did not know it. -#}
 {% macro _canonical(types) %}
-  {% set known = dbt_odcs._memory().canonical_types %}
+  {% set known = dbt_odcs._cache().canonical_types %}
   {% set unknown = types | unique(case_sensitive=true) | reject('in', known) | list %}
   {% set answers = adapter.dispatch('_canonical_types', 'dbt_odcs')(unknown) if unknown else [] %}
   {% set canonical = known.copy() %}

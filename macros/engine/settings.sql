@@ -1,7 +1,7 @@
 {#- A setting. The var `odcs_settings` comes first, then `vars: dbt_odcs:`. In each, the target's own value wins. -#}
 {% macro _setting(name, default=none) %}
-  {% set memory = dbt_odcs._memory() %}
-  {% set settings = memory.get('settings') or memory.setdefault('settings', dbt_odcs._settings()) %}
+  {% set cache = dbt_odcs._cache() %}
+  {% set settings = cache.get('settings') or cache.setdefault('settings', dbt_odcs._settings()) %}
   {#- On the platform, a node stops rather than run without its gate. History is only warned of, at the end. #}
   {% if settings.is_unnamed and execute and name in settings.by_target and not name.startswith('history')
        and dbt_odcs._is_platform() %}

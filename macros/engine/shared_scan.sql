@@ -3,14 +3,14 @@
     Jinja cannot wait for another thread, so a test that starts before that scan has ended scans by itself. To keep
     that cheap, `quality` joins another test's scan only when dbt has one thread. -#}
 {% macro _audit_test(subject, relation, spec) %}
-  {% set memory, waiting = dbt_odcs._memory(), [] %}
-  {% set started = memory.setdefault('started_tests', {}) %}
+  {% set cache, waiting = dbt_odcs._cache(), [] %}
+  {% set started = cache.setdefault('started_tests', {}) %}
   {% do started.update({model.unique_id: true}) %}
   {% set rows = dbt_odcs._table_rows(relation) %}
   {% set kinds = ['completeness', 'freshness'] + (['quality'] if target.threads == 1 else []) %}
   {% for test in (dbt_odcs._tests_of(subject.node) if spec.contract else []) if test.test_metadata.name in kinds %}
     {% set id = test.unique_id %}
-    {% do waiting.append(test) if id not in started and id not in memory.audited and id in (selected_resources or []) %}
+    {% do waiting.append(test) if id not in started and id not in cache.audited and id in (selected_resources or []) %}
   {% endfor %}
 
   {% set others = dbt_odcs._joining_specs(subject, rows, spec, waiting) if waiting else [] %}
@@ -20,7 +20,7 @@
     {% do by_test.setdefault(plan.scan.spec.test.unique_id, []).append(plan.result) %}
   {% endfor %}
   {% set results = by_test.pop(model.unique_id) %}
-  {% do memory.audited.update(by_test) %}
+  {% do cache.audited.update(by_test) %}
   {% do return(results) %}
 {% endmacro %}
 

@@ -34,14 +34,14 @@
 
 {#- A test does not scan again if the gate, or another test of its node, has already audited its checks. -#}
 {% macro _run_test(relation, spec) %}
-  {% set memory = dbt_odcs._memory() %}
+  {% set cache = dbt_odcs._cache() %}
   {% set subject = dbt_odcs._subject(dbt_odcs._tested_node(), spec.contract) %}
   {% if flags.EMPTY or not dbt_odcs._checks_run() %}
     {% do return(dbt_odcs._test_result(subject, [])) %}
   {% endif %}
 
-  {% set found = memory.audited.get(model.unique_id) or dbt_odcs._audit_test(subject, relation, spec) %}
-  {% set held = memory.held.get(subject.node.unique_id) %}
+  {% set found = cache.audited.get(model.unique_id) or dbt_odcs._audit_test(subject, relation, spec) %}
+  {% set held = cache.held.get(subject.node.unique_id) %}
   {% set results = dbt_odcs._with_held(found, held) if held else found %}
   {% set is_by_clause = results | length == 1 and spec.contract
     and dbt_odcs._facts(subject.node).tests == 'by_clause' %}

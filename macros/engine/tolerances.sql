@@ -50,7 +50,7 @@
 
 {#- The clauses that our tests check on a node. -#}
 {% macro _clause_ids(node) %}
-  {% set known = dbt_odcs._memory().setdefault('clause_ids', {}) %}
+  {% set known = dbt_odcs._cache().setdefault('clause_ids', {}) %}
   {% if node.unique_id not in known %}
     {% set ids = [] %}
     {% for test in dbt_odcs._tests_of(node) %}
@@ -64,9 +64,9 @@
 
 {#- The var `odcs_accept`. No generator has seen it, so it is checked here, once in a run. -#}
 {% macro _accepted() %}
-  {% set given, memory = var('odcs_accept', none) or [], dbt_odcs._memory() %}
+  {% set given, cache = var('odcs_accept', none) or [], dbt_odcs._cache() %}
   {% set entries = given if given is sequence and given is not mapping and given is not string else [given] %}
-  {% for entry in entries if not memory.get('accepted') %}
+  {% for entry in entries if not cache.get('accepted') %}
     {% set keys = entry | reject('eq', 'max_rows') | sort if entry is mapping %}
     {% if keys != ['clause', 'model', 'reason'] or not entry.reason %}
       {% do exceptions.raise_compiler_error(
@@ -75,7 +75,7 @@
     {% endif %}
     {% do dbt_odcs._verify_accepted(entry.model | string, entry.clause | string) %}
   {% endfor %}
-  {% do memory.update(accepted=true) %}
+  {% do cache.update(accepted=true) %}
   {% do return(entries) %}
 {% endmacro %}
 

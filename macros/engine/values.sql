@@ -2,7 +2,7 @@
     `[lines, '[]', sku]`. `loops` are the collections on the way, and `parent` is true where the value's holder
     is set. -#}
 {% macro _values(scan, lists, columns=none, alias=none) %}
-  {% set warehouse, live, types = scan.warehouse, columns or scan.columns, dbt_odcs._memory().types %}
+  {% set warehouse, live, types = scan.warehouse, columns or scan.columns, dbt_odcs._cache().types %}
   {% set quote, names, found = warehouse.quote, live | list | reverse | list, [] %}
   {% set folded = dict(zip(names | map('lower'), names)) %}
   {% for listed in lists %}

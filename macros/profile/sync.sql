@@ -9,7 +9,7 @@
     'selected': nodes | map(attribute='unique_id') | list, 'deferred': deferred, 'scratch': scratch,
     'is_affected': {}, 'columns': {}, 'reads_empty': {}, 'empty': [], 'tables': {},
   } %}
-  {% do dbt_odcs._memory().update(stand_ins=walk.tables) %}
+  {% do dbt_odcs._cache().update(stand_ins=walk.tables) %}
   {% set answers, read_empty = [], [] %}
   {% for node in nodes %}
     {% set columns = dbt_odcs._columns_of_sql(node, walk) if dbt_odcs._has_sql(node)
@@ -69,7 +69,7 @@
 
 
 {% macro _without_rows(node, selected) %}
-  {% do dbt_odcs._memory().update(ctes={}) %}
+  {% do dbt_odcs._cache().update(ctes={}) %}
   {% do return('select ' ~ selected ~ ' from (\n' ~ dbt_odcs._model_sql(node, false) ~ '\n) as selected where 1 = 0') %}
 {% endmacro %}
 

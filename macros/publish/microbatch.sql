@@ -6,7 +6,7 @@
 
 {#- dbt goes on after a batch that failed. Later ones are refused here, so that the table has no gap. -#}
 {% macro _begin_batch(job) %}
-  {% set name, all = job.node.name, dbt_odcs._memory().batches %}
+  {% set name, all = job.node.name, dbt_odcs._cache().batches %}
   {% if not dbt_odcs._hooks_of(job.node, 'post') and job.mode != 'fail' %}
     {% do exceptions.raise_compiler_error(
       'Not published: ' ~ name ~ ' is now built in microbatches. Run generate-dbt.') %}

@@ -48,7 +48,7 @@
 {#- Keeps the results of the comparisons for the run's tests, which come too late to see the published table.
     Of a model's microbatches, the worst result stands. Once rows are published, their old values cannot be shown. -#}
 {% macro _keep_comparisons(job, plans) %}
-  {% set kept = dbt_odcs._memory().setdefault('compared', {}).setdefault(job.subject.id, {}) %}
+  {% set kept = dbt_odcs._cache().setdefault('compared', {}).setdefault(job.subject.id, {}) %}
   {% for plan in plans %}
     {% do plan.result.update(shows_rows=false) if plan.result.status != 'pass' %}
     {% do kept.update({plan.id: plan.result}) if kept.get(plan.id, {}).get('status') != 'warn' %}

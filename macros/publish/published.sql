@@ -23,14 +23,14 @@
   {#- Nothing has changed the table's columns, so the drift test need not ask for them again. #}
   {% if job.keeps_columns and not dbt_odcs._hooks_of(job.node, 'post')
      and job.old_columns.items() | list == job.staged.items() | list %}
-    {% do dbt_odcs._memory().columns.update({job.table | string: job.old_columns}) %}
+    {% do dbt_odcs._cache().columns.update({job.table | string: job.old_columns}) %}
   {% endif %}
 {% endmacro %}
 
 
 {#- Leaves each test its results. Where each batch of a run is judged alone, the worst result stands. -#}
 {% macro _share_with_tests(plans, keeps_worst=false) %}
-  {% set audited, by_test = dbt_odcs._memory().audited, {} %}
+  {% set audited, by_test = dbt_odcs._cache().audited, {} %}
   {% for plan in plans if not (plan.scan.spec.is_unlike_test or plan.compares) %}
     {% do by_test.setdefault(plan.scan.spec.test.unique_id, []).append(plan.result) %}
   {% endfor %}

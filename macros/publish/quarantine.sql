@@ -199,7 +199,7 @@
 
 {#- Adds this build's held rows to the run's, for its tests, and gives the lines that say what became of the rows. -#}
 {% macro _note_held(job) %}
-  {% set of_run, counts = dbt_odcs._memory().held.setdefault(job.node.unique_id, {}), [] %}
+  {% set of_run, counts = dbt_odcs._cache().held.setdefault(job.node.unique_id, {}), [] %}
   {% for clause, held in job.held.items() %}
     {% do of_run.update({clause: dict(held, rows=held.rows + of_run.get(clause, {}).get('rows', 0))}) %}
     {% do counts.append(clause ~ ': ' ~ held.rows) %}

@@ -61,15 +61,15 @@
 
 {#- Whether dbt builds a table of that name. -#}
 {% macro _is_node(table) %}
-  {% set memory = dbt_odcs._memory() %}
-  {% if 'node_tables' not in memory %}
+  {% set cache = dbt_odcs._cache() %}
+  {% if 'node_tables' not in cache %}
     {% set names = [] %}
     {% for node in graph.nodes.values() if node.resource_type != 'test' and '__' in (node.alias or '') %}
       {% do names.append((node.schema ~ '.' ~ node.alias) | lower) %}
     {% endfor %}
-    {% do memory.update(node_tables=names) %}
+    {% do cache.update(node_tables=names) %}
   {% endif %}
-  {% do return((table.schema ~ '.' ~ table.identifier) | lower in memory.node_tables) %}
+  {% do return((table.schema ~ '.' ~ table.identifier) | lower in cache.node_tables) %}
 {% endmacro %}
 
 
@@ -109,7 +109,7 @@
 
 {#- The names in a table's schema, in lower case. dbt's cache does not follow the statements below. -#}
 {% macro _tables_beside(table) %}
-  {% set known, schema = dbt_odcs._memory().tables, table.without_identifier() %}
+  {% set known, schema = dbt_odcs._cache().tables, table.without_identifier() %}
   {% if schema | string not in known %}
     {% set exists = (this and this.schema == table.schema)
       or adapter.check_schema_exists(table.database, table.schema) %}
@@ -127,7 +127,7 @@
 
 {#- After a rollback, which may have undone any change to the job's side tables. -#}
 {% macro _forget_tables(job) %}
-  {% do dbt_odcs._memory().tables.pop(dbt_odcs._side_table(job, '').without_identifier() | string, none) %}
+  {% do dbt_odcs._cache().tables.pop(dbt_odcs._side_table(job, '').without_identifier() | string, none) %}
   {% do job.side_tables.clear() %}
 {% endmacro %}
 

@@ -41,8 +41,8 @@
 
 {#- A row for each checked node, with its clause ids as `|a|b|`, and the start of each one's hash. -#}
 {% macro _current_clauses() %}
-  {% set memory = dbt_odcs._memory() %}
-  {% if 'clauses' not in memory %}
+  {% set cache = dbt_odcs._cache() %}
+  {% if 'clauses' not in cache %}
     {% set by_node, rows = {}, [] %}
     {% for test in graph.nodes.values()
          if test.resource_type == 'test' and test.config.enabled and dbt_odcs._is_our_test(test) %}
@@ -57,7 +57,7 @@
       {% endfor %}
       {% do rows.append({'node_id': id, 'clauses': '|' ~ clauses | join('|') ~ '|', 'hashes': hashes | join(' ')}) %}
     {% endfor %}
-    {% do memory.update(clauses=rows) %}
+    {% do cache.update(clauses=rows) %}
   {% endif %}
-  {{ return(memory.clauses) }}
+  {{ return(cache.clauses) }}
 {% endmacro %}

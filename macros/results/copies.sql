@@ -25,7 +25,7 @@
 
 {#- The second on-run-end hook. -#}
 {% macro _copy_history() %}
-  {% set whole = dbt_odcs._memory().get('recorded', {}).get('whole') if execute %}
+  {% set whole = dbt_odcs._cache().get('recorded', {}).get('whole') if execute %}
   {% do write(tojson(whole)) if whole %}
   {{ return('') }}
 {% endmacro %}

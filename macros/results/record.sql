@@ -6,7 +6,7 @@
     {% set run = {'results': results, 'now': modules.datetime.datetime.now(modules.pytz.utc)} %}
     {% if dbt_odcs._attempt(dbt_odcs._append_results, run, 'the results of this run were not recorded')
          and dbt_odcs._attempt(dbt_odcs._inspect_history, run, 'the history was not copied for the report') %}
-      {% do dbt_odcs._memory().update(recorded=run) %}
+      {% do dbt_odcs._cache().update(recorded=run) %}
       {% if run.lacks_index %}
         {% do dbt_odcs._attempt(dbt_odcs._index_history, run.table, 'the results table was not indexed') %}
       {% endif %}
@@ -57,7 +57,7 @@
 
 {% macro _append_results(run) %}
   {% set table, columns = dbt_odcs._history_table(), dbt_odcs._history_columns() %}
-  {% set rows = dbt_odcs._rows_of_run(run.results, dbt_odcs._memory().remembered, {
+  {% set rows = dbt_odcs._rows_of_run(run.results, dbt_odcs._cache().remembered, {
     'format_version': dbt_odcs._history_format(), 'invocation_id': invocation_id,
     'checked_at': dbt_odcs._utc_text(run.now), 'target_name': target.name, 'target_schema': target.schema,
   }) %}

@@ -2,7 +2,7 @@
 {% macro _remember(subject, results, stage) %}
   {% set only_warns = stage == 'test' and model.config.severity | lower == 'warn' %}
   {% set entry = {'subject': subject, 'results': results, 'stage': stage, 'only_warns': only_warns} %}
-  {% if dbt_odcs._setting('history', false) %}{% do dbt_odcs._memory().remembered.append(entry) %}{% endif %}
+  {% if dbt_odcs._setting('history', false) %}{% do dbt_odcs._cache().remembered.append(entry) %}{% endif %}
 
   {#- dbt's artifacts have no place for the gate's records, so the report reads them from the model's file in
       target/run. Publishing rewrites that file, so this must come after it. A build that only passed writes none. #}

@@ -58,7 +58,7 @@
   {% set stage = entry.stage if by_gate else 'build' if build else 'test' %}
   {% set is_published = stage != 'blocked' and build in (none, 'success') %}
   {% set is_batch = dbt_odcs._facts(subject.node).get('scope') == 'batch' %}
-  {% set row_counts = dbt_odcs._memory().row_counts %}
+  {% set row_counts = dbt_odcs._cache().row_counts %}
   {% for result in entry.results %}
     {% set status = 'warn' if entry.only_warns and result.status == 'fail' else result.status %}
     {% set counts = row_counts.get(subject.id ~ ' ' ~ result.clause, {}) %}

@@ -1,12 +1,14 @@
 """What the site says of contracts, whatever their results: addresses, refs, endings, scope and several projects."""
 
 import json
+from datetime import date, timedelta
 
 import pytest
 import yaml
 from click.testing import CliRunner
 
 from dbt_odcs.cli import cli
+from harness.inboxes import inbox
 from harness.pages import Page
 from harness.project import contract, options
 
@@ -173,3 +175,19 @@ def test_a_bad_path_among_several_is_named(project, write, folder, path, named):
     (error,) = run("good", path, expect=2)["diagnostics"]
     assert named in f"{error['path']} {error['message']}"
     assert not (folder / "site").exists()
+
+
+def test_the_end_of_a_column_is_on_its_page_and_is_sent_once(project, write, pages, monkeypatch):
+    project("shop", "orders", alerts=[{"url_env": "ALERTS"}])
+    end = {"property": "endOfSupport", "value": str(date.today() + timedelta(days=5)), "element": "orders.at"}
+    write("shop/contracts/orders.yaml", contract("orders", [ID, {**AT, "deprecated": True}], slaProperties=[end]))
+    (page,) = pages("shop")
+    assert page.part('class="card ending', "</b>").startswith("orders.at ends on")
+    assert "This version" not in page.text
+
+    with inbox() as owner:
+        monkeypatch.setenv("ALERTS", owner.address)
+        for _ in range(2):
+            assert CliRunner().invoke(cli, ["notify", "--project-dir", "shop"]).exit_code == 0
+        (sent,) = owner.take()
+    assert (sent["title"], sent["message"][:19]) == ("Ends soon: orders 1.0.0 (shop)", "• orders.at ends on")
