@@ -91,3 +91,33 @@
   passes: ["('-12', '1e3', '2024-02-29', '2024-02-29T10:00:00Z', 'true', '{}', '[1]', 7.00)"]
   fails: ["('1.5', '1,5', '2023-02-29', '2024-02-29 25:00:00', 'maybe', '[1]', '{}', 7.01)"]
   breaks: a.type and b.type and c.type and d.type and e.type and f.type and g.type and h.type
+- id: deadline
+  properties: [{name: booked, physicalType: date}]
+  sla: [{property: timeOfAvailability, value: "09:00", element: booked}]
+  passes: ["('<0d date>')"]
+  fails: ["('<4d date>')"]
+  breaks: booked.timeOfAvailability
+- id: rows_each_day
+  properties: [{name: loaded, physicalType: timestamp}]
+  sla: [{property: throughput, value: 1, unit: rows/day, element: loaded}]
+  passes: ["('<0d>'), ('<1d>'), ('<2d>'), ('<3d>')"]
+  fails: ["('<0d>'), ('<1d>'), ('<3d>')"]
+  breaks: loaded.throughput
+- id: late_rows
+  properties:
+    - {name: happened, physicalType: timestamp, logicalTypeOptions: {defaultTimezone: Asia/Tokyo}}
+    - {name: arrived, physicalType: timestamp, logicalTypeOptions: {timezone: false}}
+  sla: [{property: latency, value: 1h, element: happened, customProperties: [{property: dbt, value: {arrived_at: arrived}}]}]
+  passes: ["('2020-01-02 09:00:00', '2020-01-02 01:00:00'), ('2019-01-01 00:00:00', '2020-01-01 00:00:00')"]
+  fails: ["('2020-01-02 09:00:00', '2020-01-02 01:00:01')"]
+  breaks: happened.rowLatency
+- id: failing_rows
+  properties:
+    - name: n
+      physicalType: integer
+      logicalTypeOptions: {minimum: 0}
+      customProperties: [{property: dbt, value: {severity: warn}}]
+  sla: [{property: errorRate, value: 50, unit: percent}]
+  warns: ["(-1), (1)"]
+  fails: ["(-1), (-1), (1)"]
+  breaks: [n.minimum, errorRate]
