@@ -29,7 +29,7 @@
     {% do unchanged.extend(job.columns | map('lower') | reject('in', listed) if updated else listed) %}
   {% endif %}
   {% do return(dict(
-    previous, all=all, name=name, columns=job.live, is_partial=job.merges, unchanged=unchanged,
+    previous, all=all, name=name, columns=dbt_odcs._old_columns(job), is_partial=job.merges, unchanged=unchanged,
     removed='(' ~ dbt_odcs._old_rows(job, conditions | join(' and ')) ~ ')' if replaced and can_tell else none,
   )) %}
 {% endmacro %}
