@@ -133,7 +133,7 @@ BY_TOPIC = {
         "tightened-promise": "The suggested clauses were added, and `diff` will take some for breaking changes",
         "too-few-rows": "The table is too small for a suggestion",
         "unsynced-readers": "Contracted models downstream of a change were not synced",
-        "doubtful-removal": "A column seems to be gone, but the SQL was read over empty copies of its parents",
+        "doubtful-removal": "A column seems to be gone, but the SQL could not be read as a build reads it",
     },
     "Adopting": {
         "also-adopted": "Another model has both a contract and an entry, so it is adopted too",

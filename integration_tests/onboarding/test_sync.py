@@ -3,6 +3,7 @@ import yaml
 
 from harness import systems
 from harness.asking import ask
+from harness.project import contract
 
 ORDERS = """{{ config(materialized='incremental', on_schema_change='append_new_columns') }}
 select id, cast(1.5 as decimal(12,2)) as total MORE from {{ ref('parent') }}
@@ -100,3 +101,13 @@ def test_one_sync_carries_a_column_downstream_without_building(new_project, syst
     project.write("models/mart.sql", "select missing from {{ ref('between') }}")
     ask(project, "sync", "mart", expect=2)
     assert not sql("select 1 from information_schema.schemata where schema_name like 'odcs_sync%'")
+
+
+@pytest.mark.parametrize("system", systems.on("dbt-v2"))
+def test_a_column_that_a_macro_adds_in_a_build_is_never_removed(new_project, system):
+    project = new_project(system)
+    project.write("macros/own.sql", "{% macro more() %}{{ ', 1 as built' if flags.WHICH == 'build' }}{% endmacro %}")
+    project.write("models/orders.sql", "select 1 as id {{ more() }}")
+    columns = [{"name": name, "physicalType": "integer"} for name in ("id", "built")]
+    project.write("contracts/orders.yaml", contract("orders", columns, status="draft"))
+    assert "doubtful-removal" in ask(project, "sync", "orders", expect=1)

@@ -62,3 +62,9 @@
   {% do values.update(WHICH='build', FULL_REFRESH=false, EMPTY=false, STORE_FAILURES=false) %}
   {% do return(values) %}
 {% endmacro %}
+
+
+{#- On dbt v2, a macro that the SQL calls still sees the operation's own flags. -#}
+{% macro _macros_see_a_build() %}
+  {% do return(not dbt_odcs._is_v2()) %}
+{% endmacro %}

@@ -18,7 +18,9 @@
     {% if walk.reads_empty.get(node.unique_id) %}{% do read_empty.append(loop.index0) %}{% endif %}
   {% endfor %}
   {% if walk.empty %}{% do adapter.drop_schema(dbt_odcs._scratch_table(scratch).without_identifier()) %}{% endif %}
-  {% do dbt_odcs._answer({'adapter': target.type, 'columns': answers, 'read_empty': read_empty}) %}
+  {% do dbt_odcs._answer({
+    'adapter': target.type, 'columns': answers, 'read_empty': read_empty, 'as_build': dbt_odcs._macros_see_a_build(),
+  }) %}
 {% endmacro %}
 
 

@@ -11,12 +11,15 @@ from dbt_odcs.adopt.refresh import ColumnEdit, refresh_properties, remove_clause
 from dbt_odcs.changes.consumers.dbt_state import full_refreshes
 from dbt_odcs.changes.output.describe import as_diagnostic
 from dbt_odcs.dbt.binding.nodes import BoundNode
+from dbt_odcs.dbt.user_project.facts import ModelFile
+from dbt_odcs.dbt.user_project.jinja import calls_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Location
 from dbt_odcs.odcs.editing.parts import KEY_ORDER, Part
 from dbt_odcs.project.commands.selection import Selection, deferred_tables, selected
 from dbt_odcs.project.commands.versioning.release import Release
 from dbt_odcs.project.commands.versioning.revision import Revision
 from dbt_odcs.project.dbt_runs.warehouse import Warehouse, place_of
+from dbt_odcs.project.files.contracts import files_under
 from dbt_odcs.project.files.root import choose_dialects
 
 Edits = list[tuple[BoundNode, ColumnEdit]]
@@ -44,6 +47,8 @@ def sync(release: Release, warehouse: Warehouse, selection: Selection) -> Edits:
         remove_clauses_on([edit.gone for edit in own if edit.gone], node, document, table)
         edits += [(node, edit) for edit in own]
     _refuse_doubtful_removals(edits, [nodes[index] for index in answer.get("read_empty", ())], revision)
+    if not answer.get("as_build", True):
+        _refuse_removals_by_command(edits, revision)
     _note_unsynced_readers(nodes, edits, revision)
     incremental = {node.table.name for node in nodes if node.materialization == "incremental"}
     changed = release.finish()
@@ -87,6 +92,23 @@ def _refuse_doubtful_removals(edits: Edits, read_empty: Sequence[BoundNode], rev
             )
             hint = f"Sync and build its parents first, or pass --defer. Then run `dbt-odcs sync {node.ref}`."
             revision.diagnostics.error(node.table.at, "doubtful-removal", message, hint)
+
+
+def _refuse_removals_by_command(edits: Edits, revision: Revision) -> None:
+    """For a dbt whose macros can tell that no build is running, and may then leave columns out."""
+    gone = [(node, edit) for node, edit in edits if edit.gone and node.file and _calls_macros(node.file)]
+    project = revision.project
+    folders = (*project.paths("macro-paths", "macros"), *project.paths("packages-install-path", "dbt_packages"))
+    files = (file for name in folders for file in files_under(project.root / name, (".sql",)))
+    if gone and any(b"flags.WHICH" in file.read_bytes() for file in files if "dbt_odcs" not in file.parts):
+        for node, edit in gone:
+            message = f"`{node.ref}` seems to lose `{edit.column}`, but a macro that reads `flags.WHICH` may add it"
+            hint = "If the column is really gone, remove its property by hand."
+            revision.diagnostics.error(node.table.at, "doubtful-removal", message, hint)
+
+
+def _calls_macros(file: ModelFile) -> bool:
+    return any(call.function not in ("ref", "source", "config", "var") for call in calls_of(file.text))
 
 
 def _note_unsynced_readers(synced: Sequence[BoundNode], edits: Edits, revision: Revision) -> None:
