@@ -6,13 +6,16 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import duckdb
 import pytest
 import yaml
 
+from harness.environments import environment
 from harness.project import REPOSITORY, contract
+from harness.systems import on
 
 PROGRAM = Path(sys.executable).with_name("dbt-odcs")
 GUIDE = (REPOSITORY / "docs/guides/check.md").read_text(encoding="utf-8")
@@ -39,6 +42,20 @@ def test_the_guides_file_is_reported_as_it_shows(tmp_path):
     (tmp_path / "export.csv").write_text(block("Order_ID;"))
     command, _, shown = block("--file export.csv\n").partition("\n")
     assert check(tmp_path, *shlex.split(command)[3:]) == shown
+
+
+@pytest.mark.parametrize("system", on("dbt-1.9", "dbt-1.12"))
+def test_other_releases_of_dbt_give_the_same_result(tmp_path, system):
+    (tmp_path / "orders.odcs.yaml").write_text(block("kind: DataContract"))
+    (tmp_path / "export.csv").write_text(block("Order_ID;"))
+    command, _, shown = block("--file export.csv\n").partition("\n")
+    (theirs,) = environment(system).glob("lib/*/site-packages")
+    path = os.pathsep.join(map(str, [REPOSITORY / "generator", theirs, sysconfig.get_path("purelib")]))
+    arguments = [environment(system) / "bin/python", "-m", "dbt_odcs", *shlex.split(command)[2:]]
+    done = subprocess.run(
+        arguments, cwd=tmp_path, env={**os.environ, "PYTHONPATH": path}, capture_output=True, text=True
+    )
+    assert done.stdout == shown, done.stderr
 
 
 def test_the_guides_hook_checks_each_changed_file(tmp_path):

@@ -3,15 +3,18 @@
 import gc
 import json
 import os
+import re
 import sys
 from typing import Any
+
+_OPENING_TAG = re.compile(r"(?s)\s*\{%-?\s*(macro|materialization)\s.*?%\}")
 
 
 def main() -> None:
     gc.disable()  # the process is short, and collecting takes a fifth of its time
     from dbt.cli.main import dbtRunner
 
-    _parse_each_macro_once()
+    _parse_only_signatures()
     runner = dbtRunner()
     for line in sys.stdin:
         done = runner.invoke(json.loads(line))
@@ -22,16 +25,20 @@ def main() -> None:
     os._exit(0)  # freeing dbt's objects one by one would only cost time
 
 
-def _parse_each_macro_once() -> None:
-    """dbt has Jinja parse every macro twice, and only reads the trees. That is a fifth of a small check."""
+def _parse_only_signatures() -> None:
+    """dbt parses the body of every macro to learn what it calls, which takes a third of a small check. An operation
+    needs none of that, as it can call any macro, and a macro is compiled from its own text at its first call."""
     from jinja2 import Environment
 
-    parse, trees = Environment.parse, dict[str, Any]()
+    parse = Environment.parse
 
-    def parse_once(environment: Environment, source: str) -> Any:
-        return trees.get(source) or trees.setdefault(source, parse(environment, source))
+    def parse_signature(environment: Environment, source: str, *more: Any, **named: Any) -> Any:
+        tag = _OPENING_TAG.match(source)
+        if tag and "get_where_subquery" not in tag[0]:  # dbt follows that one's calls while it parses a test
+            source = f"{tag[0]}{{% end{tag[1]} %}}"
+        return parse(environment, source, *more, **named)
 
-    Environment.parse = parse_once  # type: ignore[assignment, method-assign]
+    Environment.parse = parse_signature  # type: ignore[assignment, method-assign]
 
 
 if __name__ == "__main__":

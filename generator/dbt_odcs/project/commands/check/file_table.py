@@ -56,7 +56,14 @@ class FileTable:
     def setup(self) -> list[str]:
         """A contract may be someone else's, so its SQL rules get no other file, and no network."""
         allowed = f"{path_list(self.paths)} || {path_list(self.paths, str)}"
-        return ["set TimeZone = 'UTC'", f"set allowed_paths = {allowed}", "set enable_external_access = false"]
+        # For a `count(distinct)`, this optimizer of DuckDB 2 copies all the scanned columns, which triples the time.
+        slow = duckdb.execute("from duckdb_optimizers() where name = 'distinct_aggregate_rewrite'").fetchall()
+        return [
+            *(f"set disabled_optimizers = '{name}'" for (name,) in slow),
+            "set TimeZone = 'UTC'",
+            f"set allowed_paths = {allowed}",
+            "set enable_external_access = false",
+        ]
 
     def load(self, settings: Settings, diagnostics: Diagnostics) -> tuple[int, list[Result]]:
         """The number of rows, and for each column whether all its values could be read."""

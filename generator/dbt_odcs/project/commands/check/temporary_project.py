@@ -22,7 +22,6 @@ _FLAGS = ("--quiet", "--no-write-json", "--no-use-colors", "--no-partial-parse",
 _NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 _MACRO = re.compile(r"(?s)\{%-? (macro|test) (\w+)\(.*?\{%-? end\1 -?%\}")
 _NAMED = re.compile(r"\b_\w+|(?<=dbt_odcs\.)\w+(?=\()")  # a private macro, or the call of another
-_ONLY_IN_A_TEST_RUN = {"_run_test", "_test_result"}
 
 
 class DbtFailed(Exception):
@@ -40,6 +39,7 @@ class TemporaryProject:
         configs = {
             "dbt_project.yml": {"name": NAME, "profile": NAME, "vars": {"dbt_odcs": settings}},
             "profiles.yml": {NAME: {"target": "check", "outputs": {"check": {"type": self.adapter, **profile}}}},
+            "packages.yml": {"packages": [{"local": "dbt_packages/dbt_odcs"}]},
             "dbt_packages/dbt_odcs/dbt_project.yml": {"name": "dbt_odcs"},
         }
         texts = {path: json.dumps(config) for path, config in configs.items()}
@@ -65,17 +65,20 @@ class TemporaryProject:
 
 
 def _used_macros(adapter: str) -> Iterator[str]:
-    """The generic tests, the operation, and all that they name. Parsing the rest would be a third of a small check."""
+    """The operation and all that it names, as reading the rest would only cost time. It takes the arguments of the
+    generic tests and runs none, so those are empty."""
     by_call: dict[str, list[str]] = {}
     for file in sorted((package_folder() / "macros").rglob("*.sql")):
         for macro in _MACRO.finditer(file.read_text(encoding="utf-8")):
-            name = re.sub(f"^(default|{adapter})__", "", macro[2]) if macro[1] == "macro" else "_check_tables"
-            by_call.setdefault(name, []).append(macro[0])
+            if macro[1] == "test":
+                yield f"{{% test {macro[2]}(model) %}}{{% set arguments = kwargs %}}{{% endtest %}}"
+            else:
+                by_call.setdefault(re.sub(f"^(default|{adapter})__", "", macro[2]), []).append(macro[0])
     waiting = ["_check_tables"]
     while waiting:
         for text in by_call.pop(waiting.pop(), ()):
             yield text
-            words = {*_NAMED.findall(text)} - _ONLY_IN_A_TEST_RUN
+            words = {*_NAMED.findall(text)}
             prefixes = tuple(re.findall(r"'(_\w+_)' ~", text))  # as in dbt_odcs['_check_' ~ kind]
             waiting += (name for name in by_call if name in words or name.startswith(prefixes))
 
