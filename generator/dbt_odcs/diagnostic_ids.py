@@ -172,7 +172,7 @@ BY_TOPIC = {
         "ambiguous-adapter": "The export is for one warehouse, and several are named",
         "export-collision": "Two exports would write one file",
         "missing-history": "`--from-warehouse` found no results of this target",
-        "no-results": "dbt's target folder has no results, so the report has no verdicts",
+        "no-results": "dbt's target folder has no results, so the report shows none",
         "not-exported": "The format cannot express a clause",
         "nothing-to-export": "The contract has no object, or the object no properties",
         "partial-history": "dbt's target folder holds only a part of the history, so the report may lack results",
