@@ -122,3 +122,15 @@ def test_the_table_can_have_a_schema_of_its_own(new_project, adapter):
     orders(project, 3, generate=True, max_row_change=20)
     project.dbt("build", "--select", "orders")
     assert project.warehouse.sql("select max(baseline_rows) from main_odcs.odcs_results") == [(3,)]
+
+
+def test_a_row_rule_that_the_warehouse_rejects_is_an_error_and_no_breach(new_project):
+    project = new_project("duckdb", settings={"history": True})
+    rule = {"id": "misspelt", "type": "sql", "query": "select count(*) from {object} where no_such(id)", "mustBe": 0}
+    properties = [{"name": "id", "physicalType": "integer"}]
+    project.write("contracts/orders.yaml", contract("orders", properties, table={"quality": [rule]}))
+    project.write("models/orders.sql", "select 1 as id")
+    project.generate()
+    project.dbt("build", "--select", "orders", expect=1)
+    (row,) = recorded(project, "misspelt")
+    assert (row["status"], "rejects this rule's SQL" in row["message"]) == ("error", True)

@@ -31,7 +31,7 @@
   {% set others = plans | rejectattr('is_rule') | list + [{'scan': plans[0].scan, 'aggregates': ['count(*)']}] %}
   {% do dbt_odcs._measure_trial(dict(trial, plans=others)) %}
   {% for plan in dbt_odcs._rejected_rules(dict(trial, plans=rules)) %}
-    {% do plan.update(aggregates=[], verdict={'status': 'fail', 'message':
+    {% do plan.update(aggregates=[], verdict={'status': 'fail', 'could_not_run': true, 'message':
       "the warehouse rejects this rule's SQL, so it cannot be checked. The error is in logs/dbt.log"}) %}
   {% endfor %}
   {% do return(trial['values']) %}

@@ -60,7 +60,9 @@
   {% set is_batch = dbt_odcs._facts(subject.node).get('scope') == 'batch' %}
   {% set row_counts = dbt_odcs._cache().row_counts %}
   {% for result in entry.results %}
-    {% set status = 'warn' if entry.only_warns and result.status == 'fail' else result.status %}
+    {#- A check that could not run fails its test, but says nothing of the rows. #}
+    {% set status = result.status if result.status != 'fail' else 'warn' if entry.only_warns
+      else 'error' if result.get('could_not_run') and not by_gate else 'fail' %}
     {% set counts = row_counts.get(subject.id ~ ' ' ~ result.clause, {}) %}
     {% set held = result.get('held') if stage == 'gate' else none %}
     {% set is_excused = by_gate and (held or result.get('tolerated')) %}

@@ -143,6 +143,11 @@ class ContractHealth:
         return max(filter(None, (clause.checked_at for clause in self.clauses)), default=None)
 
     @property
+    def kept(self) -> int:
+        """The clauses that hold for what readers have. That includes one whose bad rows were all held."""
+        return self.counts["pass"] + sum(bool(each.published and each.published.is_only_held) for each in self.clauses)
+
+    @property
     def held_rows(self) -> int:
         return sum(int(each.quarantine.measured or 0) for each in self.objects if each.quarantine)
 
