@@ -108,8 +108,3 @@
   passes: ["('-1.25', '2024-02-29T10:00:00Z', '[]'), ('1e3', '2024-02-29 10:00:00.5', '[1, \"a\"]'), (null, null, null)"]
   fails: ["('1,5', null, null)", "(null, '2024-02-29 25:00:00', null)", "(null, null, '{}')"]
   breaks: [n.type, seen.type, items.type]
-- id: small_and_large_keys
-  properties: [{name: n, physicalType: bigint, unique: true}]
-  passes: ["(-1), (0), (1), (33554431), (33554432), (33554433), (null), (null)", "(-1)"]
-  fails: ["(0), (0)", "(-1), (-1), (1)", "(33554432), (33554432)", "(33554433), (33554433), (1)"]
-  breaks: n.unique

@@ -78,3 +78,18 @@ def test_a_gated_load_takes_few_statements_more(orders, mode, amount, budget):
     excluded = "test_name:freshness test_name:completeness"
     costs = costs_of(orders, "build", "--vars", f"{{id: 2, amount: {amount}}}", "--exclude", excluded)
     assert len(costs.statements) <= budget, "\n".join(sql[:100] for sql in costs.statements)
+
+
+def test_duckdb_counts_small_and_large_keys_apart_and_misses_no_repeat(new_project):
+    project, edge = new_project("duckdb", models={"+materialized": "table"}), 2**25
+    keys = [-1, 0, 1, edge - 1, edge, edge + 1, "null"]
+    rows = ", ".join(f"({key}, {key if index < len(keys) else 'null'})" for index, key in enumerate(keys * 2))
+    select = "select twice::bigint as twice, once::bigint as once"
+    project.write("models/keys.sql", f"{select} from (values {rows}) as given(twice, once)")
+    columns = [{"name": name, "physicalType": "bigint", "unique": True} for name in ("twice", "once")]
+    project.write("contracts/keys.yaml", contract("keys", columns))
+    project.generate()
+    costs = costs_of(project, "build", expect=1)
+    assert "bitstring_agg" in costs.scans[0]
+    found = measurements(costs.run)["keys_v1_quality"]
+    assert (found["twice.unique"]["measured"], found["once.unique"]["measured"]) == (6, 0)

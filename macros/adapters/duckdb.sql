@@ -1,6 +1,7 @@
 {#- A timestamp_ns ends in 2262, and a comparison with a later time is an error. DuckDB 1 needs seconds before
     a zone.
-    Small integers are counted in a bitmap of 4 MB, which is seven times as fast as count(distinct). -#}
+    Small integers are counted in a bitmap of 4 MB, which is seven times as fast as count(distinct). That takes
+    a subquery: beside other aggregates, DuckDB would keep all the scanned columns in memory. -#}
 {% macro duckdb___templates() %}
   {% set standard = dbt_odcs._standard_templates() %}
   {% set seconds = "regexp_replace({0}, '(^|[T ])(..:..)([-+Z])', '\\1\\2:00\\3')" %}
@@ -22,8 +23,9 @@
     batch_time="'{0}'",
     rename='alter table {0} rename to {2}',
     transaction_id='select txid_current() as id',
-    distinct_integers='(coalesce(bit_count(bitstring_agg(case when ' ~ is_small ~ ' then cast({0} as bigint) end, 0, '
-      ~ bits ~ ')), 0) + count(distinct case when not ' ~ is_small ~ ' then {0} end))',
+    distinct_integers='(select coalesce(bit_count(bitstring_agg(case when ' ~ is_small
+      ~ ' then cast({0} as bigint) end, 0, ' ~ bits ~ ')), 0)'
+      ~ ' + count(distinct case when not ' ~ is_small ~ ' then {0} end) from {1})',
     matches='regexp_matches({0}, {1})',
     double='double',
     any_number='double',

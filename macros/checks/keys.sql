@@ -27,15 +27,23 @@
   {% endif %}
   {% set is_constrained = warehouse.knows_unique_keys and not scan.given.new
     and dbt_odcs._is_constrained(scan, parts) %}
-  {% set is_integer = parts | length == 1 and values[0].type.family == 'integer' %}
+  {% set has_own_count = warehouse.distinct_integers and parts | length == 1 and values[0].type.family == 'integer'
+    and dbt_odcs._is_cheap_to_reread(scan) %}
   {% set distinct = present if is_constrained
-    else ((is_integer and warehouse.distinct_integers) or 'count(distinct {0})').format(key) %}
+    else warehouse.distinct_integers.format(key, scan.rows) if has_own_count else 'count(distinct ' ~ key ~ ')' %}
   {% set over = dbt_odcs._with_old_keys(scan, check, values) if scan.given.new and scan.given.old else scan.rows %}
   {% set repeats = dbt_odcs._join_keys(check, parts, parts, over, 'having count(*) > 1') %}
   {% do return({
     'distinct': distinct, 'surplus': present ~ ' - ' ~ distinct, 'over': over,
     'is_whole': is_whole, 'is_repeated': repeats.found ~ ' is not null', 'joined': repeats.sql,
   }) %}
+{% endmacro %}
+
+
+{#- Whether the scanned rows are one stored table. A view, a source or a stage with old rows may be slow to read. -#}
+{% macro _is_cheap_to_reread(scan) %}
+  {% set is_stored = scan.subject.node and scan.subject.node.config.materialized in ('table', 'incremental', 'seed') %}
+  {% do return(is_stored and scan.rows == scan.shares and not (scan.given.new and scan.given.old)) %}
 {% endmacro %}
 
 
