@@ -565,7 +565,6 @@ macros:
   - {name: _typed_matches, docs: {show: false}}
   - {name: _unchecked, docs: {show: false}}
   - {name: _unfiltered, docs: {show: false}}
-  - {name: _unhidden, docs: {show: false}}
   - {name: _union, docs: {show: false}}
   - {name: _unique_index_checks, docs: {show: false}}
   - {name: _unique_key, docs: {show: false}}
@@ -598,6 +597,7 @@ macros:
   - {name: _with_held, docs: {show: false}}
   - {name: _with_old_keys, docs: {show: false}}
   - {name: _with_own_table_as, docs: {show: false}}
+  - {name: _with_safe_alias, docs: {show: false}}
   - {name: _with_tables, docs: {show: false}}
   - {name: _within, docs: {show: false}}
   - {name: _without_constraints, docs: {show: false}}

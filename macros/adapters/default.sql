@@ -24,7 +24,8 @@
     'max_aggregates': 10000,
     'count_where': 'count(case when {0} then 1 end)',
     'families': {
-      'varchar': 'text', 'character varying': 'text', 'text': 'text', 'string': 'text', 'char': 'text', 'character': 'text',
+      'varchar': 'text', 'character varying': 'text', 'text': 'text', 'string': 'text', 'char': 'text',
+        'character': 'text',
       'bpchar': 'text', 'citext': 'text', 'uuid': 'uuid', 'boolean': 'boolean', 'bool': 'boolean',
       'blob': 'binary', 'bytea': 'binary', 'binary': 'binary', 'varbinary': 'binary', 'bytes': 'binary',
       'decimal': 'decimal', 'numeric': 'decimal', 'number': 'decimal',
@@ -94,8 +95,8 @@
 {% endmacro %}
 
 
-{#- Under a column's collation an enum may ignore case, and a pattern be refused. Called once one has been seen, as older
-    engines lack the function. -#}
+{#- Under a column's collation an enum may ignore case, and a pattern be refused. Called once one has been seen, as
+    older engines lack the function. -#}
 {% macro _drop_collations(plain) %}
   {% do dbt_odcs._warehouse().text_of.update(text="collate({0}, '" ~ plain ~ "')") %}
 {% endmacro %}
@@ -106,7 +107,9 @@
   {% set aliases, canonical = dbt_odcs._warehouse().type_aliases, [] %}
   {% for type in types %}
     {% do canonical.append(modules.re.sub('["`]|(?<=[,:]) ', '', type | lower)) %}
-    {% for pattern, name in aliases %}{% do canonical.append(modules.re.sub('\\b(?:' ~ pattern ~ ')(?![\\w:])', name, canonical.pop())) %}{% endfor %}
+    {% for pattern, name in aliases %}
+      {% do canonical.append(modules.re.sub('\\b(?:' ~ pattern ~ ')(?![\\w:])', name, canonical.pop())) %}
+    {% endfor %}
   {% endfor %}
   {% do return(canonical) %}
 {% endmacro %}
@@ -136,12 +139,15 @@
 {% endmacro %}
 
 
-{#- True for an old row that the strategy insert_overwrite removes: one in a partition or cluster that has new rows, or else any.
-    Without `replace on`, a Databricks cluster knows only partitions, and a SQL warehouse replaces the whole table. -#}
+{#- True for an old row that the strategy insert_overwrite removes: one in a partition or cluster that has new rows, or
+    else any. Without `replace on`, a Databricks cluster knows only partitions, and a SQL warehouse replaces the whole
+    table. -#}
 {% macro default___overwritten(config, arriving) %}
   {% set is_cluster, replaces_on = dbt_odcs._databricks_compute() %}
-  {% set columns = ((is_cluster or replaces_on) and config.get('partition_by')) or (replaces_on and config.get('liquid_clustered_by')) %}
-  {% do return(dbt_odcs._is_among([columns] if columns is string else columns, arriving, nulls_match=true) if columns else 'true') %}
+  {% set columns = ((is_cluster or replaces_on) and config.get('partition_by'))
+    or (replaces_on and config.get('liquid_clustered_by')) %}
+  {% do return(dbt_odcs._is_among([columns] if columns is string else columns, arriving, nulls_match=true) if columns
+    else 'true') %}
 {% endmacro %}
 
 

@@ -33,7 +33,7 @@
 {% endmacro %}
 
 
-{#- An old value that is null may become anything. -#}
+{#- Plans `transitions` or `immutable`. An old value that is null may become anything. -#}
 {% macro _plan_changed_value(scan, check, new, join) %}
   {% set warehouse, old = scan.warehouse, join.old_values.get(new.label) %}
   {% if not old or new.name | lower in join.unchanged %}{% do return({}) %}{% endif %}
@@ -55,7 +55,7 @@
 {% endmacro %}
 
 
-{#- There is no new row to hold, so a breach blocks the build. -#}
+{#- Plans `deletes`. A breach always blocks the build, as there is no new row to hold. -#}
 {% macro _plan_deletes(scan, join) %}
   {% if scan.is_sample %}{% do return(dbt_odcs._skipped('a sample says nothing of the whole table')) %}{% endif %}
   {% if not join.deleted_rows %}{% do return({}) %}{% endif %}

@@ -83,7 +83,8 @@
 {%- endmacro %}
 
 
-{#- A published key may be repeated, and a join with it would then double a new row. -#}
+{#- Selects the published rows with one row for each key. A key may be repeated there, and would double a new row in the
+    join. -#}
 {% macro _one_row_a_key(scan, key, cells, source) -%}
   {%- set is_unique = scan.warehouse.knows_unique_keys and dbt_odcs._is_constrained(scan, key) -%}
   select * from (

@@ -24,7 +24,7 @@
 {% endmacro %}
 
 
-{#- Only a table with nothing in its recent partitions is read whole, to tell its age. -#}
+{#- Reads the whole table if its recent partitions have no value, in order to tell its age. -#}
 {% macro _measure_staleness(plan, values) %}
   {% if values | reject('none') | list %}{% do return(values) %}{% endif %}
   {% do return(dbt_odcs._aggregate(plan.scan, plan.aggregates, plan.scan.table).values() | list) %}

@@ -12,8 +12,7 @@
 {% endmacro %}
 
 
-{#- A quiet window is for freshness to report, and a batch or a sample may be empty. Only an empty table
-    is incomplete. -#}
+{#- Adds whether the whole table is empty, which counts as incomplete. An empty window, batch or sample does not. -#}
 {% macro _measure_emptiness(plan, values) %}
   {% set scan = plan.scan %}
   {% if values[0] or scan.is_sample or scan.given.is_batch or scan.given.is_unfinished %}

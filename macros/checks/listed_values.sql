@@ -9,7 +9,8 @@
 {% endmacro %}
 
 
-{#- A listed value that the column's type cannot hold matches nothing. Snowflake limits the length of a list. -#}
+{#- SQL that is true where a value is one of those listed. One that the column's type cannot hold matches nothing. The
+    lists are split, as Snowflake limits their length. -#}
 {% macro _is_one_of(warehouse, value, listed, zone=none) %}
   {% if listed is string or listed is not iterable %}
     {% do exceptions.raise_compiler_error('dbt_odcs needs a list of values, not `' ~ listed ~ '`') %}

@@ -1,4 +1,4 @@
-{#- A nested value counts as null only where its holder is set. -#}
+{#- The rule that a value is not null. A nested value counts as null only where its parent is set. -#}
 {% macro _required(warehouse, value, check) %}
   {% set rule = {'offends': warehouse.is_null.format(value.sql), 'breach': 'is null', 'promise': 'a value'} %}
   {% do return(

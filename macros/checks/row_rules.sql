@@ -61,8 +61,8 @@
 {% endmacro %}
 
 
-{#- The error may have rolled the build back, so it cannot go on, whatever the rule's severity. Where the stage went
-    with it, the model's SQL gives the rows again. -#}
+{#- Ends a build with an error that names the rejected rules. The warehouse's error may have rolled the build back, so
+    it cannot go on, whatever their severity. If the stage is gone too, the model's SQL gives the rows again. -#}
 {% macro _refuse_rules_in_build(rules, staged) %}
   {% set source = '(\n' ~ compiled_code ~ '\n) as odcs_scanned' if rules[0].scan.warehouse.transactions else staged %}
   {% set trial = {'plans': [{'scan': rules[0].scan, 'aggregates': ['count(*)']}], 'source': source, 'values': {}} %}

@@ -17,7 +17,7 @@
     {% do names.update({key: dbt_odcs._unfiltered(other)}) %}
   {% endfor %}
   {% set placeholder = '[{](' ~ names | map('replace', '.', '[.]') | join('|') ~ ')[}]' %}
-  {% set text = dbt_odcs._unhidden(check.query, scan.columns).rstrip('; \t\n') %}
+  {% set text = dbt_odcs._with_safe_alias(check.query, scan.columns).rstrip('; \t\n') %}
   {% set written = dbt_odcs._with_own_table_as(name, table, text) if scan.given.new else text %}
 
   {% set query -%}
@@ -37,7 +37,8 @@
 {% endmacro %}
 
 
-{#- A query that spells out the model's schema would read the old table, and pass the staged rows unseen. -#}
+{#- Replaces the model's full name in a query with `name`. The query would otherwise read the published table, and the
+    staged rows would pass unchecked. -#}
 {% macro _with_own_table_as(name, table, query) %}
   {% set parts = [] %}
   {% for part in modules.re.findall('"[^"]*"|`[^`]*`|[^.]+', table) %}
@@ -48,8 +49,8 @@
 {% endmacro %}
 
 
-{#- The generator gives `{object}` the model's name as its alias, which must not hide a column of that name. -#}
-{% macro _unhidden(query, columns) %}
+{#- Renames the alias that the generator gives `{object}`, where it would hide a column of the same name. -#}
+{% macro _with_safe_alias(query, columns) %}
   {% set alias = modules.re.findall('[{]object[}] as (\\w+)', query) | first %}
   {% if not alias or dbt_odcs._name_for_rows(alias, columns) == alias %}{% do return(query) %}{% endif %}
   {% set names = [] %}
@@ -74,7 +75,8 @@
 {% endmacro %}
 
 
-{#- A result that is not one number is described, never shown: it may be a row's value. -#}
+{#- Compares a query's result with the rule's limits. A result that is not one number is described and never shown, as
+    it may be a row's value. -#}
 {% macro _judge_sql(plan, rows) %}
   {% set value = rows[0][0] if rows else none %}
   {% set exact = dbt_odcs._exact(value) if dbt_odcs._number_in(value) is not none else none %}

@@ -36,8 +36,8 @@
 {% endmacro %}
 
 
-{#- The period in which the table's first timestamp lies is not complete. Nor is an hour that daylight saving repeats
-    in a column without a zone, as its rows cannot be told from those of the next. -#}
+{#- Names the complete periods that have too few rows. It leaves out the period of the table's first timestamp, and an
+    hour that daylight saving repeats in a column without a zone. -#}
 {% macro _judge_throughput(plan, values) %}
   {% set check, family, counts, short = plan.check, plan.columns[0].type.family, [], [] %}
   {% set digits, scale = dbt_odcs._limit(check.value) %}

@@ -71,7 +71,7 @@
 {% endmacro %}
 
 
-{#- Text that neither a terminal nor a CI runner takes for a command. -#}
+{#- Puts text on one line, and removes what a terminal or a CI runner would take for a command. -#}
 {% macro _one_line(text) %}
   {% do return(modules.re.sub('[\x00-\x1f\x7f-\x9f\u2028\u2029]+', ' ', text)
     | replace('##[', '## [') | replace('##vso[', '## vso[')) %}

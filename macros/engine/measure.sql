@@ -15,7 +15,7 @@
       {% set value = measured[plan.over][aggregate] %}
       {% if not (value is number or (value is none and plan.may_be_null)) %}
         {% do exceptions.raise_compiler_error('The warehouse gave no measurement for `' ~ plan.id
-          ~ '`, so it has no verdict. The query is in logs/dbt.log.') %}
+          ~ '`, so it has no result. The query is in logs/dbt.log.') %}
       {% endif %}
       {% do values.append(value) %}
     {% endfor %}

@@ -93,7 +93,7 @@
 {% endmacro %}
 
 
-{#- The nearest name is the one that shares the most pairs of letters. -#}
+{#- Raises an error for an unknown name, and suggests the name that shares the most pairs of letters with it. -#}
 {% macro _raise_unknown(problem, name, names) %}
   {% set pairs = modules.re.findall('(?=(..))', name | lower) %}
   {% set ranked = [] %}

@@ -31,7 +31,8 @@
     and (is_gated or has_constraints or not is_built) %}
   {% if may_have_stopped and not job.stage and not job.shown | reject('eq', 'warn') | list %}
     {% if not dbt_odcs._succeeds(dbt_odcs._show_from_sql, job) %}
-      {% do print("The model's SQL could not be run here. Give the --vars and the environment of its build; an error of the warehouse is in logs/dbt.log.") %}
+      {% do print("The model's SQL could not be run here. Give the --vars and the environment of its build; "
+        ~ "an error of the warehouse is in logs/dbt.log.") %}
     {% endif %}
   {% endif %}
   {% if not job.shown %}{% do print('0 offending row(s) shown') %}{% endif %}

@@ -12,8 +12,8 @@
 {% endmacro %}
 
 
-{#- It follows "Got 2 results, configured to fail if". dbt fixes it when it parses, and it is part of the test's SQL, so
-    it holds only plain names. -#}
+{#- The words that follow "Got 2 results, configured to fail if" in dbt's summary. dbt sets them when it parses, and
+    they are part of the test's SQL, so they hold only plain names. -#}
 {% macro _test_summary() %}
   {% set test = model.get('test_metadata') or {'kwargs': {}} %}
   {% set call = modules.re.search("\\((?:ref|source)\\('(\\w+)'(?:, '(\\w+)')?(?:, version='(\\w+)')?\\)",

@@ -98,7 +98,8 @@
 {% endmacro %}
 
 
-{#- Rows with no time are in every window, or a null there would escape all checks. -#}
+{#- SQL that is true for the rows in a window. Those with no time are in every window, or they would escape all
+    checks. -#}
 {% macro _in_window(scan, window) %}
   {% set value = dbt_odcs._value(scan, window.column) %}
   {% set times = [] if value.problem else dbt_odcs._as_times(scan.warehouse, value) %}

@@ -4,8 +4,8 @@
   {% for tolerance in dbt_odcs._tolerances(subject.node) %}
     {% set most = tolerance.get('max_rows') %}
     {% if tolerance.clause != record.clause %}
-      {% set is_astray = tolerance.clause not in dbt_odcs._clause_ids(subject.node) %}
-      {% do refusals.insert(0, 'a tolerance names `' ~ tolerance.clause ~ '`, which is no clause here') if is_astray %}
+      {% set is_unknown = tolerance.clause not in dbt_odcs._clause_ids(subject.node) %}
+      {% do refusals.insert(0, 'a tolerance names `' ~ tolerance.clause ~ '`, which is no clause here') if is_unknown %}
     {% elif tolerance.lapse %}
       {% do refusals.append('its tolerance ' ~ tolerance.lapse) %}
     {% elif most is not none and record.offenders is none %}
