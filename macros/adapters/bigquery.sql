@@ -1,4 +1,5 @@
-{#- json_keys writes a key with special characters as a JSON string. A cast needs a time's seconds, and at most 6 decimals. -#}
+{#- json_keys writes a key with special characters as a JSON string. A cast needs a time's seconds, and at most 6
+    decimals. -#}
 {% macro bigquery___templates() %}
   {% set standard = dbt_odcs._standard_templates() %}
   {% set key = "if(starts_with(odcs_key, '\"'), json_value(odcs_key), odcs_key)" %}
@@ -17,11 +18,13 @@
     escapes=[('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
     families=dict(standard.families, datetime='timestamp', timestamp='timestamptz', bignumeric='decimal'),
     type_aliases=[
-      ('(?:big|small|tiny|byte)?int(?:eger)?', 'int64'), ('boolean', 'bool'), ('float', 'float64'), ('record', 'struct'),
+      ('(?:big|small|tiny|byte)?int(?:eger)?', 'int64'), ('boolean', 'bool'), ('float', 'float64'),
+        ('record', 'struct'),
       ('(big)?(?:numeric|decimal)(?:\\([\\d,]+\\)| /[*].*?[*]/)?', '\\1numeric'), ('(string|bytes)\\(\\d+\\)', '\\1'),
     ],
     text='cast({0} as string)',
-    text_of=dict(dict.fromkeys(['array', 'struct', 'json', 'other'], "nullif(to_json_string({0}), 'null')"), binary='to_hex({0})'),
+    text_of=dict(dict.fromkeys(['array', 'struct', 'json', 'other'], "nullif(to_json_string({0}), 'null')"),
+      binary='to_hex({0})'),
     matches='regexp_contains({0}, {1})',
     comparable=dict.fromkeys(['json', 'array', 'struct', 'geography'], "nullif(to_json_string({0}), 'null')"),
     tuple='to_json_string(struct({0}))',
@@ -31,13 +34,16 @@
     is_nan={'float': 'is_nan({0})'},
     as_decimal='round(safe_cast(cast({0} as string) as bignumeric), {1})',
     time_of_text={
-      'date': 'safe_cast({0} as date)', 'time': 'safe_cast(' ~ clock ~ ' as time)', 'timestamp': 'safe_cast(' ~ clock ~ ' as datetime)',
-      'timestamptz': 'safe_cast(' ~ zoned ~ ' as timestamp)', 'timetz': "safe_cast(concat('2000-01-01 ', " ~ zoned ~ ') as timestamp)',
+      'date': 'safe_cast({0} as date)', 'time': 'safe_cast(' ~ clock ~ ' as time)',
+        'timestamp': 'safe_cast(' ~ clock ~ ' as datetime)',
+      'timestamptz': 'safe_cast(' ~ zoned ~ ' as timestamp)', 'timetz': "safe_cast(concat('2000-01-01 ', " ~ zoned
+        ~ ') as timestamp)',
     },
     time_literal={'date': 'date {0}', 'timestamp': 'datetime {0}', 'timestamptz': 'timestamp {0}'},
     date_as_timestamp='cast({0} as datetime)',
     epoch_in_zone='unix_seconds(timestamp({0}, {1}))',
-    epoch={'date': 'unix_seconds(timestamp({0}))', 'timestamp': 'unix_seconds(timestamp({0}))', 'timestamptz': 'unix_seconds({0})'},
+    epoch={'date': 'unix_seconds(timestamp({0}))', 'timestamp': 'unix_seconds(timestamp({0}))',
+      'timestamptz': 'unix_seconds({0})'},
     any='exists (select 1 from unnest({0}) as {1} where {2})',
     count='array_length({0})',
     array_size='array_length({0})',
@@ -77,7 +83,9 @@
 {% macro _bigquery_newest(place, wildcard) %}
   {% set database, schema = ([target.database] + modules.re.findall('`[^`]*`|[^.]+', place))[-2:] | map('trim', '`') %}
   {% set names = dbt_odcs.bigquery___table_names(api.Relation.create(database, schema)) %}
-  {% for name in names | sort(reverse=true) if name.startswith(wildcard | trim('`*')) %}{% do return(name) %}{% endfor %}
+  {% for name in names | sort(reverse=true) if name.startswith(wildcard | trim('`*')) %}
+    {% do return(name) %}
+  {% endfor %}
   {% do return(wildcard) %}
 {% endmacro %}
 
@@ -133,7 +141,8 @@
 {% macro bigquery___overwritten(config, arriving) %}
   {% set partition = adapter.parse_partition_by(config.get('partition_by')).render_wrapped() %}
   {% set listed = config.get('partitions') %}
-  {% do return('coalesce(' ~ partition ~ ' in (' ~ listed | join(', ') ~ '), false)' if listed else dbt_odcs._is_among([partition], arriving)) %}
+  {% do return('coalesce(' ~ partition ~ ' in (' ~ listed | join(', ') ~ '), false)' if listed
+    else dbt_odcs._is_among([partition], arriving)) %}
 {% endmacro %}
 
 

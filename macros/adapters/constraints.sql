@@ -48,5 +48,6 @@
   {% set found = run_query(sql).rows | map(attribute=0) | list %}
   {% if 'PRIMARY KEY' not in found and 'NOT NULL' not in found %}{% do return('') %}{% endif %}
   {% if 'PRIMARY KEY' in found or 'INDEX' in found %}{% do return(none) %}{% endif %}
-  {% do return('alter table ' ~ table ~ ' alter column ' ~ dbt_odcs._quoted(warehouse, column.name) ~ ' drop not null') %}
+  {% do return('alter table ' ~ table ~ ' alter column ' ~ dbt_odcs._quoted(warehouse, column.name)
+    ~ ' drop not null') %}
 {% endmacro %}

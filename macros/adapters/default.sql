@@ -25,7 +25,7 @@
     'count_where': 'count(case when {0} then 1 end)',
     'families': {
       'varchar': 'text', 'character varying': 'text', 'text': 'text', 'string': 'text', 'char': 'text',
-        'character': 'text',
+      'character': 'text',
       'bpchar': 'text', 'citext': 'text', 'uuid': 'uuid', 'boolean': 'boolean', 'bool': 'boolean',
       'blob': 'binary', 'bytea': 'binary', 'binary': 'binary', 'varbinary': 'binary', 'bytes': 'binary',
       'decimal': 'decimal', 'numeric': 'decimal', 'number': 'decimal',

@@ -18,7 +18,8 @@
   {% set selected, others = types_of(select, config.get('sql_header')), types_of(casts, none) %}
   {% for column in open %}
     {% set differing = [] %}
-    {% for name, type in others.items() if (name ~ '.').startswith(column.name | lower ~ '.') and selected.get(name) != type %}
+    {% for name, type in others.items() if (name ~ '.').startswith(column.name | lower ~ '.')
+        and selected.get(name) != type %}
       {% do differing.append(name) %}
     {% endfor %}
     {% do column.entry.update(data_type=column.other_type) if not differing %}
@@ -29,7 +30,9 @@
 {#- By name in lower case. BigQuery's adapter lists a struct's fields in its place. -#}
 {% macro default___selected_types(select, header) %}
   {% set types = {} %}
-  {% for column in get_column_schema_from_query(select, header) %}{% do types.update({column.name | lower: column.dtype}) %}{% endfor %}
+  {% for column in get_column_schema_from_query(select, header) %}
+    {% do types.update({column.name | lower: column.dtype}) %}
+  {% endfor %}
   {% do return(types) %}
 {% endmacro %}
 

@@ -13,7 +13,8 @@
       else {'default': 'append', 'microbatch': 'insert_overwrite'},
     escapes=[('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007b')],
     families=dict(standard.families, timestamp='timestamptz', variant='json'),
-    type_aliases=[('(?:var)?char\\(\\d+\\)|variant|string collate \\w+', 'string'), ('integer', 'int'), ('long', 'bigint'), ('timestamp_ltz', 'timestamp')],
+    type_aliases=[('(?:var)?char\\(\\d+\\)|variant|string collate \\w+', 'string'), ('integer', 'int'),
+      ('long', 'bigint'), ('timestamp_ltz', 'timestamp')],
     text='cast({0} as string)',
     matches='{0} rlike {1}',
     end_of_text='\\z',
@@ -76,7 +77,8 @@
 {#- dbt's `dateadd` would shift a time without a zone by the session's. -#}
 {% macro spark___history_templates() %}
   {% do return(dict(
-    dbt_odcs.default___history_templates(), timestamp='timestamp_ntz', utc_now="convert_timezone('UTC', localtimestamp())",
+    dbt_odcs.default___history_templates(), timestamp='timestamp_ntz',
+      utc_now="convert_timezone('UTC', localtimestamp())",
     plus_seconds='timestampadd(second, {}, {})')) %}
 {% endmacro %}
 
@@ -84,9 +86,11 @@
 {#- In the model's own format, which can hold its types and column names. -#}
 {% macro spark___create_side_table(table, select, header, is_stage) %}
   {% set format = model.config.get('file_format') if model.config %}
-  {% set mapping = "tblproperties ('delta.columnMapping.mode' = 'name')" if target.type == 'databricks' and format in ('delta', none) %}
+  {% set mapping = "tblproperties ('delta.columnMapping.mode' = 'name')" if target.type == 'databricks'
+    and format in ('delta', none) %}
   {% do dbt_odcs._execute(header) if header | trim %}
-  {% do dbt_odcs.default___create_side_table(table, select, '', is_stage, ('using ' ~ format if format) ~ ' ' ~ mapping) %}
+  {% do dbt_odcs.default___create_side_table(table, select, '', is_stage,
+    ('using ' ~ format if format) ~ ' ' ~ mapping) %}
 {% endmacro %}
 
 
@@ -97,5 +101,6 @@
 
 {#- Delta takes no nested subquery in a `delete`, hence the template `deletes_by_table`. -#}
 {% macro spark___can_delete(table, config) %}
-  {% do return((config.get('file_format') or ('delta' if target.type == 'databricks')) in ('delta', 'iceberg', 'hudi')) %}
+  {% do return((config.get('file_format') or ('delta' if target.type == 'databricks')) in ('delta', 'iceberg',
+    'hudi')) %}
 {% endmacro %}

@@ -9,7 +9,8 @@
     max_aggregates=500,
     strategies={'default': 'append', 'microbatch': 'by_time'},
     row_text=dict.fromkeys(['array', 'map', 'struct'], "format('%s', {0})"),
-    type_aliases=[('(?:var)?char(?:\\(\\d+\\))?|json', 'varchar'), ('(?:tiny|small)?int', 'integer'), ('(time(?:stamp)?)\\(\\d+\\)', '\\1')],
+    type_aliases=[('(?:var)?char(?:\\(\\d+\\))?|json', 'varchar'), ('(?:tiny|small)?int', 'integer'),
+      ('(time(?:stamp)?)\\(\\d+\\)', '\\1')],
     text_of=dict(dict.fromkeys(['array', 'map', 'struct'], '{0}'), binary='to_hex({0})', json='json_format({0})'),
     bytes='length({0})',
     matches='regexp_like({0}, {1})',
@@ -56,7 +57,9 @@
 {#- Trino leaves a row's field names unquoted, even those with spaces. -#}
 {% macro trino___describe(table) %}
   {% set columns, spaced_name = {}, '(row\\(|, )([^(),"]+ [^(),"]+)(?= \\w+[(),])' %}
-  {% for name, type in dbt_odcs.default___describe(table).items() %}{% do columns.update({name: modules.re.sub(spaced_name, '\\1"\\2"', type)}) %}{% endfor %}
+  {% for name, type in dbt_odcs.default___describe(table).items() %}
+    {% do columns.update({name: modules.re.sub(spaced_name, '\\1"\\2"', type)}) %}
+  {% endfor %}
   {% do return(columns) %}
 {% endmacro %}
 
