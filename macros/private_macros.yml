@@ -16,6 +16,9 @@ macros:
   - {name: _aging_clauses, docs: {show: false}}
   - {name: _ago, docs: {show: false}}
   - {name: _allows_no_bad_row, docs: {show: false}}
+  - {name: _anomaly_calendar, docs: {show: false}}
+  - {name: _anomaly_numbers, docs: {show: false}}
+  - {name: _anomaly_series, docs: {show: false}}
   - {name: _answer, docs: {show: false}}
   - {name: _append_results, docs: {show: false}}
   - {name: _arguments, docs: {show: false}}
@@ -87,6 +90,7 @@ macros:
   - {name: _clause_statuses, docs: {show: false}}
   - {name: _clauses_of_test, docs: {show: false}}
   - {name: _clear_rejected, docs: {show: false}}
+  - {name: _clock_seconds, docs: {show: false}}
   - {name: _collect_batch, docs: {show: false}}
   - {name: _column_breach, docs: {show: false}}
   - {name: _column_facts, docs: {show: false}}
@@ -163,6 +167,7 @@ macros:
   - {name: _examples_of, docs: {show: false}}
   - {name: _execute, docs: {show: false}}
   - {name: _exists, docs: {show: false}}
+  - {name: _expected_range, docs: {show: false}}
   - {name: _explain_copies, docs: {show: false}}
   - {name: _extra_findings, docs: {show: false}}
   - {name: _facts, docs: {show: false}}
@@ -178,6 +183,7 @@ macros:
   - {name: _follow_path, docs: {show: false}}
   - {name: _follow_selected_types, docs: {show: false}}
   - {name: _follow_tolerances, docs: {show: false}}
+  - {name: _forecast, docs: {show: false}}
   - {name: _forget, docs: {show: false}}
   - {name: _forget_tables, docs: {show: false}}
   - {name: _format_patterns, docs: {show: false}}
@@ -219,6 +225,7 @@ macros:
   - {name: _in_any, docs: {show: false}}
   - {name: _in_batch, docs: {show: false}}
   - {name: _in_period, docs: {show: false}}
+  - {name: _in_periods, docs: {show: false}}
   - {name: _in_transaction, docs: {show: false}}
   - {name: _in_window, docs: {show: false}}
   - {name: _incidents, docs: {show: false}}
@@ -231,6 +238,7 @@ macros:
   - {name: _is_cheap_to_reread, docs: {show: false}}
   - {name: _is_constrained, docs: {show: false}}
   - {name: _is_expired, docs: {show: false}}
+  - {name: _is_idle, docs: {show: false}}
   - {name: _is_marked_context, docs: {show: false}}
   - {name: _is_merging, docs: {show: false}}
   - {name: _is_multiple, docs: {show: false}}
@@ -257,6 +265,7 @@ macros:
   - {name: _json_has_type, docs: {show: false}}
   - {name: _json_key, docs: {show: false}}
   - {name: _judge, docs: {show: false}}
+  - {name: _judge_anomaly, docs: {show: false}}
   - {name: _judge_arrived, docs: {show: false}}
   - {name: _judge_change, docs: {show: false}}
   - {name: _judge_completeness, docs: {show: false}}
@@ -316,9 +325,11 @@ macros:
   - {name: _measure_emptiness, docs: {show: false}}
   - {name: _measure_held_rows, docs: {show: false}}
   - {name: _measure_moves, docs: {show: false}}
+  - {name: _measure_periods, docs: {show: false}}
   - {name: _measure_sql, docs: {show: false}}
   - {name: _measure_staleness, docs: {show: false}}
   - {name: _measure_trial, docs: {show: false}}
+  - {name: _medians, docs: {show: false}}
   - {name: _merge_condition, docs: {show: false}}
   - {name: _merged_copies, docs: {show: false}}
   - {name: _merged_row, docs: {show: false}}
@@ -376,7 +387,12 @@ macros:
   - {name: _parse_type, docs: {show: false}}
   - {name: _parsing_json_once, docs: {show: false}}
   - {name: _period_edges, docs: {show: false}}
+  - {name: _period_start, docs: {show: false}}
+  - {name: _period_text, docs: {show: false}}
+  - {name: _periods_of_batches, docs: {show: false}}
+  - {name: _periods_with_new_rows, docs: {show: false}}
   - {name: _periods_within, docs: {show: false}}
+  - {name: _plan_anomaly, docs: {show: false}}
   - {name: _plan_arrived, docs: {show: false}}
   - {name: _plan_change, docs: {show: false}}
   - {name: _plan_changed_value, docs: {show: false}}
@@ -607,7 +623,9 @@ macros:
   - {name: _without_value, docs: {show: false}}
   - {name: _words, docs: {show: false}}
   - {name: _worse_of, docs: {show: false}}
+  - {name: _worst_finding, docs: {show: false}}
   - {name: _write_held_rows, docs: {show: false}}
+  - {name: _zone_offset, docs: {show: false}}
   - {name: bigquery___apply_masks, docs: {show: false}}
   - {name: bigquery___create_side_table, docs: {show: false}}
   - {name: bigquery___describe, docs: {show: false}}

@@ -4,11 +4,12 @@ import re
 
 import pytest
 
-from dbt_odcs.clauses.kinds import KINDS
+from dbt_odcs.clauses.kinds import ANOMALIES, KINDS
 from harness.loads import add_model, tables_of
 from harness.systems import CLOUDS, DELTA, on
 
 NOT_SAMPLED = {"column", "rowCountChange", "frequency", "custom", "endDate", "other"}  # no SQL of their own
+NOT_SAMPLED |= {kind.keyword for kind in ANOMALIES}  # they need weeks of rows
 
 
 @pytest.mark.parametrize("system", on("duckdb", "postgres", DELTA, "spark", "dbt-v2", *CLOUDS))

@@ -46,7 +46,8 @@
   {% for check, id, columns in zip(checks, dbt_odcs._clause_ids_of(checks), dbt_odcs._values(scan, names)) %}
     {% set grain, planner, keys = kinds.get(check.check) or ('row', '_check_' ~ check.check, kinds.required[2]) %}
     {% if check | reject('in', keys + ['check', 'column', 'id', 'severity']) | list or not dbt_odcs[planner]
-       or not (columns or check.check in ('rowCount', 'rowCountChange', 'sql', 'rowRule', 'deletes', 'errorRate')) %}
+       or not (columns or check.check in ('rowCount', 'rowCountChange', 'sql', 'rowRule', 'deletes', 'errorRate',
+         'rowCount.anomaly')) %}
       {% do dbt_odcs._refuse_check(kinds, check, keys) %}
     {% endif %}
     {% do plans.append({

@@ -42,6 +42,10 @@
     'arrived': ('table', '_plan_arrived', ['columns', 'to', 'to_columns', 'min_percent']),
     'freshness': ('table', '_plan_freshness', ['error_after', 'warn_after', 'timezone', 'schedule', 'deadline']),
     'throughput': ('table', '_plan_throughput', ['value', 'period', 'last', 'timezone']),
+    'rowCount.anomaly': ('table', '_plan_anomaly', ['time', 'period', 'timezone']),
+    'nulls.anomaly': ('table', '_plan_anomaly', ['time', 'period', 'timezone']),
+    'size.anomaly': ('table', '_plan_anomaly', ['time', 'period', 'timezone']),
+    'mix.anomaly': ('table', '_plan_anomaly', ['time', 'period', 'timezone', 'value']),
     'retention': ('table', '_plan_retention', ['value', 'timezone']),
   }) %}
 {% endmacro %}

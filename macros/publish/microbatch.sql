@@ -2,6 +2,7 @@
       pending        the batch that has begun and is not published
       from_nothing   this run creates the table or replaces it
       blocked        the starts of the periods that an earlier run blocked
+      start          when the first batch of this run starts
       collected      in a full refresh, the stage that gathers all the batches -#}
 
 {#- dbt goes on after a batch that failed. Later ones are refused here, so that the table has no gap. -#}
@@ -18,6 +19,7 @@
   {% endif %}
   {% set batches = all[job.node.unique_id] %}
   {% do job.update(batches=batches) %}
+  {% do batches.setdefault('start', job.batch.event_time_start) %}
   {% if job.mode == 'fail' %}{% do return(none) %}{% endif %}
 
   {% if batches.pending %}

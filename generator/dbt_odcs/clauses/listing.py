@@ -9,6 +9,7 @@ from typing import Any
 from dbt_odcs.clauses import kinds
 from dbt_odcs.clauses.clause import Clause, default_id, filter_scope, row_scope
 from dbt_odcs.clauses.logical_types import promised_type, why_not_iso, why_unreadable
+from dbt_odcs.clauses.monitors import monitors_of
 from dbt_odcs.model import (
     Check,
     ClauseKind,
@@ -56,6 +57,7 @@ def clauses_of(contract: Contract, table: Table) -> tuple[Clause, ...]:
     found += (clause for rule in table.all_rules() for clause in lister.of_rule(rule))
     found += (lister.of_relationship(link) for link in table.relationships)
     found += (clause for level in contract.service_levels_of(table) for clause in lister.of_level(level))
+    found += lister.of_anomalies()
     found += (clause for element in (table, *table.walk()) for clause in _keywords(element))
     found += (clause for entry in (*table.all_rules(), *table.relationships) for clause in _skipped(entry))
     found += (
@@ -125,6 +127,13 @@ class _Lister:
             yield self.clause(kinds.ROW_COUNT_CHANGE, table, (), at=at, limits={"value": percent})
         if table.options.deletes == "forbid":
             yield self.clause(kinds.DELETES, table, (), at=table.where("option deletes"), problem=self._lacks_key())
+
+    def of_anomalies(self) -> Iterator[Clause]:
+        table, option = self.table, self.table.options.anomalies
+        problem = option and _why_no_time(table.column((option.time,)))
+        at, warns = table.where("customProperties"), bool(option and option.severity == "warn")
+        for kind, columns, limits in monitors_of(table):
+            yield self.clause(kind, table, columns, at=at, limits=limits, warns=warns, problem=problem)
 
     def _lacks_key(self) -> str | None:
         return None if self.table.primary_key else "it compares rows by primary key, and the object has none"

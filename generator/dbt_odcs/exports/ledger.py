@@ -109,6 +109,8 @@ class Ledger:
             return self.keyword_label(origin, "logicalType") if _needs_a_check(clause) else self.type_label(origin)
         if kind is kinds.PRIMARY_KEY:
             return self._label((self.table.column(clause.columns[0]) or self.table).where(kind.keyword), kind.keyword)
+        if kind in kinds.ANOMALIES:
+            return self.option_label(self.table, "anomalies")
         if kind is kinds.ROW_COUNT_CHANGE:
             return self.option_label(self.table, "max_row_change")
         return self._label(clause.at, kind.keyword, clause.columns)
@@ -153,7 +155,8 @@ class Ledger:
         for clause in self.clauses:
             is_misspelt = clause.problem == UNKNOWN_KEYWORD and not isinstance(clause.origin, Table | Column)
             # Every format has types of its own, and each says where one falls short. The reader warns of typos.
-            is_counted = clause.kind in (kinds.COLUMN, kinds.TYPE, kinds.ROW_COUNT_CHANGE) or is_misspelt
+            is_option = clause.kind in (kinds.ROW_COUNT_CHANGE, *kinds.ANOMALIES)
+            is_counted = clause.kind in (kinds.COLUMN, kinds.TYPE) or is_option or is_misspelt
             if _needs_a_check(clause) or not is_counted:
                 why = "it is written for another engine" if clause.kind is kinds.CUSTOM else clause.problem
                 why = why or ("only the gate has the table as it was before a build" if clause.kind.compares else None)

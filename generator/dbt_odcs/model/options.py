@@ -46,6 +46,13 @@ class Window(NamedTuple):
     path: tuple[str, ...] = ()  # of that column, once the window belongs to an object
 
 
+class Anomalies(NamedTuple):
+    time: str  # this and `columns` are physical names, once the option belongs to an object
+    period: str = "day"
+    columns: tuple[str, ...] | None = None  # None for all
+    severity: str = "warn"
+
+
 class CompareTo(NamedTuple):
     node: NodeRef
     columns: tuple[str, ...]  # the other side's key; none where it has the same names
@@ -79,6 +86,7 @@ class Options:
     grant_roles: bool | None = _option("contract object", ChangeClass.GUARD)
     filter: str | None = _option("contract object", ChangeClass.ROWS)
     max_row_change: Decimal | str | None = _option("contract object", ChangeClass.PROMISE)
+    anomalies: Anomalies | None = _option("contract object", ChangeClass.PROMISE)
     transitions: Transitions | None = _option("property", ChangeClass.PROMISE)
     immutable: bool | None = _option("property", ChangeClass.PROMISE)
     deletes: str | None = _option("contract object", ChangeClass.PROMISE)
@@ -146,6 +154,6 @@ def _plain(value: Any) -> Any:
         return dict(value.arrows)
     if isinstance(value, Window):
         return {"column": value.column, "last": value.last}
-    if isinstance(value, Source):
+    if isinstance(value, Source | Anomalies):
         return {key: part for key, part in value._asdict().items() if part is not None}
     return value

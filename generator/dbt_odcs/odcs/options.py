@@ -8,6 +8,7 @@ from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Duration
 from dbt_odcs.model.options import CHOICES, CompareTo, Expects, NodeRef, Source, Window, options_in
 from dbt_odcs.model.transitions import Transitions
+from dbt_odcs.odcs.anomalies import read_anomalies
 from dbt_odcs.odcs.document import Map, to_data
 from dbt_odcs.odcs.durations import parse_duration
 from dbt_odcs.odcs.fields import Fields, parse_limit
@@ -163,6 +164,7 @@ _READERS: dict[str, Callable[[Fields, str], Any]] = {
     "expects": _expects,
     "served_from": Fields.count,
     "max_row_change": _percent,
+    "anomalies": read_anomalies,
     "transitions": _transitions,
     "immutable": Fields.flag,
     "arrived_at": Fields.text,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from dbt_odcs.diagnostics import suggest
 from dbt_odcs.model import ColumnPath, Options, Relationship, Skipped, Table
+from dbt_odcs.odcs.anomalies import place_anomalies
 from dbt_odcs.odcs.columns import ColumnReader
 from dbt_odcs.odcs.document import to_data
 from dbt_odcs.odcs.elements import read_common
@@ -34,6 +35,8 @@ def read_table(fields: Fields, server: str | None, contract_options: Options) ->
         message = f"The `window` option names `{window.column}`, which is not a property of `{name}`"
         hint = suggest(window.column, (column.name for column in columns))
         fields.diagnostics.error(fields.where("customProperties"), "invalid-value", message, hint)
+    if "anomalies" in given and columns:
+        given["anomalies"] = place_anomalies(given["anomalies"], columns, name, fields)
     common["options"] = Options.of(given)
     common["skipped"] += tuple(skipped for measure in reader.measures for skipped in _promises_of_measure(measure))
     common["locations"] = common["locations"] | {

@@ -12,6 +12,8 @@ _HAVE_NO_ROWS = (*BUILT_IN, "column", "freshness", "rowCount", "rowCountChange",
 
 def has_rows(result: Result) -> bool:
     """Whether `show_rows` can show the rows at fault."""
+    if result.is_monitor:
+        return False
     return result.verdict is not Verdict.ERROR and (result.kind == "required" or result.kind not in _HAVE_NO_ROWS)
 
 

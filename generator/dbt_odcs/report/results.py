@@ -56,6 +56,10 @@ class Result(NamedTuple):
         return self.stage == "blocked"
 
     @property
+    def is_monitor(self) -> bool:
+        return (self.kind or "").endswith(".anomaly")
+
+    @property
     def is_hand_written(self) -> bool:
         return self.contract is None or self.hash == "hand-written"
 

@@ -195,3 +195,26 @@ errorRate:
   levels: [{property: errorRate, value: 0.1, unit: percent}]
   removal: service-level-removed
   kept_by: []
+rowCount.anomaly:
+  type: timestamp
+  object: {customProperties: [{property: dbt, value: {anomalies: {time: v}}}]}
+  removal: rule-removed
+  kept_by: []
+nulls.anomaly:
+  type: timestamp
+  object: {customProperties: [{property: dbt, value: {anomalies: {time: v}}}]}
+  more: [{name: n, physicalType: text}]
+  removal: rule-removed
+  kept_by: []
+size.anomaly:
+  type: timestamp
+  object: {customProperties: [{property: dbt, value: {anomalies: {time: v}}}]}
+  more: [{name: n, physicalType: integer}]
+  removal: rule-removed
+  kept_by: []
+mix.anomaly:
+  type: timestamp
+  object: {customProperties: [{property: dbt, value: {anomalies: {time: v}}}]}
+  more: [{name: n, physicalType: text, enum: [{value: a}, {value: b}]}]
+  removal: rule-removed
+  kept_by: []

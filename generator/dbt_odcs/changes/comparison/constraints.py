@@ -61,7 +61,7 @@ def compare_severities(recorder: Recorder, old: Sequence[Clause], new: Sequence[
 
 def _severities(clauses: Sequence[Clause]) -> dict[str, str]:
     found = {}
-    for clause in clauses:
+    for clause in (each for each in clauses if each.kind not in kinds.ANOMALIES):  # their option has the severity
         implied_by = clause.origin.implied_by if isinstance(clause.origin, Check) else None
         if clause.is_checkable and not isinstance(clause.origin, Rule | ServiceLevel):
             keyword = clause.id if clause.columns[1:] else implied_by or _family(clause.kind)

@@ -14,7 +14,7 @@ from dbt_odcs.changes.criteria import Criteria, Side
 from dbt_odcs.changes.rulebook import PROTECTED, ChangeRule
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
-from dbt_odcs.model.options import CHANGE_CLASSES, ChangeClass, Window, options_in
+from dbt_odcs.model.options import CHANGE_CLASSES, Anomalies, ChangeClass, Window, options_in
 from dbt_odcs.model.privacy import holds
 from dbt_odcs.model.settings import SETTING_CLASSES
 from dbt_odcs.odcs.lint.findings import UNCLASSIFIED_COLUMN, UNFOLLOWED_SQL
@@ -178,6 +178,8 @@ def _rules_for(name: str, before: Any, after: Any, criteria: Criteria) -> Iterat
     elif name == "deletes":
         if "forbid" in (before, after):
             yield rulebook.CONSTRAINT_TIGHTENED if after == "forbid" else rulebook.CONSTRAINT_LOOSENED
+    elif name == "anomalies":
+        yield from _anomaly_rules(before, after)
     elif name == "masked_view":
         yield from [rulebook.OBJECT_REMOVED] * bool(before and not after)
     elif name == "mask":  # a hash tells more than a null, and readers may join on it
@@ -188,6 +190,22 @@ def _rules_for(name: str, before: Any, after: Any, criteria: Criteria) -> Iterat
         yield rulebook.RULE_REMOVED if after is None else rulebook.RULE_ADDED
     elif before != after:
         yield rulebook.RULE_LOOSENED if _higher(before, after) else rulebook.RULE_TIGHTENED
+
+
+def _anomaly_rules(before: Anomalies | None, after: Anomalies | None) -> Iterator[ChangeRule]:
+    if before is None or after is None:
+        yield rulebook.RULE_REMOVED if after is None else rulebook.RULE_ADDED
+        return
+    if before.severity != after.severity:
+        yield rulebook.SEVERITY_LOWERED if after.severity == "warn" else rulebook.SEVERITY_RAISED
+    watches_less, watches_more = (
+        new.columns is not None and (old.columns is None or not {*old.columns} <= {*new.columns})
+        for old, new in ((before, after), (after, before))
+    )
+    if watches_less or (before.time, before.period) != (after.time, after.period):
+        yield rulebook.RULE_LOOSENED
+    elif watches_more:
+        yield rulebook.RULE_TIGHTENED
 
 
 def _or_setting(name: str, value: Any, side: Side, target: str | None) -> Any:

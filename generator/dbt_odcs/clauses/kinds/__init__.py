@@ -9,6 +9,7 @@ from dbt_odcs.clauses.kinds.containers import *
 from dbt_odcs.clauses.kinds.metrics import *
 from dbt_odcs.clauses.kinds.levels import *
 from dbt_odcs.clauses.kinds.changes import *
+from dbt_odcs.clauses.kinds.anomalies import *
 from dbt_odcs.model.kinds import ClauseKind, Grain, Tighter
 
 KINDS = {kind.keyword: kind for kind in list(globals().values()) if isinstance(kind, ClauseKind)}

@@ -19,7 +19,8 @@ from dbt_odcs.dbt.checks.support import (
 from dbt_odcs.dbt.syntax.escaping import call_of, without_empty
 from dbt_odcs.model import ClauseKind, Column, ColumnPath, Kind, NodeRef, Operator, Relationship, Rule, ServiceLevel
 from dbt_odcs.model.checks import KEYS, REPEATED_STEPS
-from dbt_odcs.model.privacy import has_sensitive
+from dbt_odcs.model.kinds import Sees
+from dbt_odcs.model.privacy import has_sensitive, is_sensitive
 
 ROW_RULE = "rowRule"  # the check for a SQL rule that counts the rows which meet a condition
 _RANGES = (Operator.BETWEEN.value, Operator.NOT_BETWEEN.value)
@@ -183,6 +184,15 @@ def _change(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
     return BoundClause(clause, "quality", without_empty(arguments) | _label(clause))
 
 
+def _anomaly(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str:
+    time, *watched = (node.table.column(path) for path in ((clause.limits["time"],), *clause.columns))
+    if time and is_sensitive(time, context.settings):
+        return f"its results would tell the dates in `{time.name}`, which is sensitive"
+    if clause.kind.sees is Sees.VALUE and any(each and is_sensitive(each, context.settings) for each in watched):
+        return BoundClause(replace(clause, informative="of a sensitive column, only nulls are watched"))
+    return _check(clause, node, context)
+
+
 def _relationship(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str:
     """Always a test: a foreign-key constraint would break when only the parent is rebuilt."""
     assert isinstance(clause.origin, Relationship)
@@ -236,6 +246,7 @@ _BINDERS: dict[ClauseKind, Callable[[Clause, BoundNode, Context], BoundClause | 
     kinds.TRANSITIONS: _change,
     kinds.IMMUTABLE: _change,
     kinds.DELETES: _change,
+    **dict.fromkeys(kinds.ANOMALIES, _anomaly),
     kinds.CUSTOM: _custom,
     kinds.COMPLETENESS: _completeness,
     kinds.ARRIVED: _arrived,

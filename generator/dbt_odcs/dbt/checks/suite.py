@@ -79,6 +79,8 @@ def _group(bound: BoundClause, by_clause: bool) -> object:
         return bound
     if bound.is_row_rule:
         return _RULES
+    if bound.clause.kind in kinds.ANOMALIES:
+        return "anomalies"
     if bound.clause.kind.compares:
         return _CHANGES
     return bound if bound.clause.kind in _ALONE else bound.macro
@@ -100,7 +102,7 @@ def _arguments(macro: str, members: Sequence[BoundClause], node: BoundNode) -> M
     if kind is kinds.SQL and not members[0].is_row_rule:
         return {"checks": [members[0].arguments]}
     entries = {"checks" if macro == "quality" else "columns": [OneLine(each.arguments) for each in members]}
-    scope = members[0].clause.scope if kind.compares else row_scope(node.table)
+    scope = members[0].clause.scope if kind.compares or kind in kinds.ANOMALIES else row_scope(node.table)
     if scope is None:
         return entries
     column = scope.column

@@ -57,6 +57,7 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
         _check_scope(suite.node, suite in hooked, context)
     for suite in hooked:
         _check_side_tables(suite.node, modes[suite], context)
+        _check_anomalies(suite.node, context)
     tables = ", ".join(f"{jinja_string(call)}: {call}" for call in sorted(map(call_of, available)))
     arguments = [f"default='{context.settings.on_violation}'", *([f"tables={{{tables}}}"] if tables else [])]
     nodes = [suite.node for suite in checked]
@@ -138,6 +139,14 @@ def _check_side_tables(node: BoundNode, mode: str, context: Context) -> None:
         message = f"`{node.ref}` is incremental and has no key, so it holds no rows: a breach blocks its whole build"
         hint = "Give it a `primaryKey`. Without one, a row that is read twice cannot be told from two equal rows."
         context.diagnostics.warn(node.table.at, "cannot-gate", message, hint)
+
+
+def _check_anomalies(node: BoundNode, context: Context) -> None:
+    option, strategy = node.table.options.anomalies, node.own_config.get("incremental_strategy")
+    if option and option.severity == "error" and _may_have_batches(node) and strategy == "microbatch":
+        message = f"The gate cannot block an anomaly of `{node.ref}`: dbt publishes its microbatches one at a time"
+        hint = "Give `anomalies` the severity `warn`, or use another incremental strategy."
+        context.diagnostics.error(node.table.where("customProperties"), "cannot-gate", message, hint)
 
 
 def _may_have_key(node: BoundNode) -> bool:

@@ -20,7 +20,7 @@ from dbt_odcs.project.commands.check.temporary_project import (
 )
 
 # The other options are about how dbt builds a model.
-_OPTIONS_OF_CHECKS = ("filter", "window", "extra_columns")
+_OPTIONS_OF_CHECKS = ("filter", "window", "extra_columns", "anomalies")
 _SOURCE = "checked"
 
 
