@@ -71,6 +71,7 @@ macros:
   - {name: _canonical, docs: {show: false}}
   - {name: _carried, docs: {show: false}}
   - {name: _changed_views, docs: {show: false}}
+  - {name: _changes_after_commit, docs: {show: false}}
   - {name: _changes_rows, docs: {show: false}}
   - {name: _check_enum, docs: {show: false}}
   - {name: _check_format, docs: {show: false}}
@@ -209,6 +210,7 @@ macros:
   - {name: _hashes_by_clause, docs: {show: false}}
   - {name: _held_hashes, docs: {show: false}}
   - {name: _held_plan, docs: {show: false}}
+  - {name: _held_with_copies, docs: {show: false}}
   - {name: _history_columns, docs: {show: false}}
   - {name: _history_copy, docs: {show: false}}
   - {name: _history_exists, docs: {show: false}}
@@ -290,6 +292,7 @@ macros:
   - {name: _keep_served_views, docs: {show: false}}
   - {name: _kept_relation, docs: {show: false}}
   - {name: _key, docs: {show: false}}
+  - {name: _key_clauses, docs: {show: false}}
   - {name: _key_join, docs: {show: false}}
   - {name: _key_parts, docs: {show: false}}
   - {name: _keyed_hash, docs: {show: false}}
@@ -440,6 +443,7 @@ macros:
   - {name: _protect_side_table, docs: {show: false}}
   - {name: _prunes, docs: {show: false}}
   - {name: _publish_collected, docs: {show: false}}
+  - {name: _published_copies, docs: {show: false}}
   - {name: _published_select, docs: {show: false}}
   - {name: _published_value, docs: {show: false}}
   - {name: _publishing_sql, docs: {show: false}}

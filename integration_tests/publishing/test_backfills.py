@@ -22,7 +22,7 @@ def days(first, last):
 def write(project, columns=COLUMNS, more="", **chosen):
     config = CONFIG | ({"unique_key": "id"} if project.warehouse.name == "postgres" else {})
     project.write("models/events.sql", f"{{{{ config({config}) }}}} {SELECT.format(more=more)}")
-    own = options(on_violation="block", **chosen)
+    own = options(**{"on_violation": "block", **chosen})
     project.write("contracts/events.yaml", contract("events", columns, slaProperties=COMPLETE, customProperties=own))
     project.generate("--strict")
 
@@ -91,3 +91,16 @@ def test_a_key_with_the_partition_column_is_looked_for_only_near_the_new_rows(ne
         run = project.dbt("run", expect=code)
     assert "is null or repeated in 1 row" in run.output
     assert "\"seen\" between cast('2024-01-07' as" in project.read("logs/dbt.log")
+
+
+def test_a_row_that_moves_to_an_earlier_period_and_is_held_keeps_its_copy(new_project):
+    project = new_project("duckdb", settings={"max_quarantined_percent": 100})
+    write(project, [ID, AMOUNT, COLUMNS[2]], on_violation="quarantine")
+    for rows, published, held in (
+        ([(1, 1, 1), (2, 2, 2), (3, 3, 2)], [(1, 1), (2, 2), (3, 3)], []),
+        ([(1, 1, 1), (2, -1, 1), (3, 3, 2)], [(1, 1), (2, 2), (3, 3)], [(2, -1)]),
+        ([(1, 1, 1), (2, 5, 1), (3, 3, 2)], [(1, 1), (2, 5), (3, 3)], []),
+    ):
+        load(project, rows)
+        project.dbt("run", *days(1, 2))
+        assert [rows_of(project, name, "id, amount") for name in ("events", "events__quarantine")] == [published, held]

@@ -54,8 +54,30 @@ def test_a_fix_outlives_the_next_load_and_its_replay_names_who_will_miss_it(shop
     shop.dbt("run", "-s", "fixed")
     assert rows_of(shop, "fixed__quarantine") == [(1, 11, 1)]
     output = shop.dbt("run", "-s", "fixed", "--vars", "odcs_replay: fixed").output
-    assert (rows_of(shop, "fixed"), rows_of(shop, "fixed__quarantine")) == ([(1, 11, 1), *SECOND[1:]], [])
+    assert (rows_of(shop, "fixed"), rows_of(shop, "fixed__quarantine")) == ([(1, 11, 1), *SECOND[1:]], SECOND[:1])
     assert "run: dbt build --select daily+ --full-refresh" in output
+    shop.warehouse.sql("update main.fixed__quarantine set amount = 12")
+    shop.dbt("run", "-s", "fixed", "--vars", "odcs_replay: fixed")
+    assert rows_of(shop, "fixed")[0] == (1, 12, 1)
+
+
+def test_a_pre_hook_that_deletes_rows_loses_no_copy_and_hides_no_change(new_project):
+    project = new_project("postgres", settings=SETTINGS)
+    purge = "{% do run_query('delete from ' ~ this ~ ' where id = 1') if execute and is_incremental() %}"
+    project.write("macros/purge.sql", f"{{% macro purge() %}}{purge}{{% endmacro %}}")
+    config = incremental("delete+insert", "id", pre_hook="{{ purge() }}")
+    add_model(project, "holding", config=config)
+    add_model(project, "lasting", config=config, source="other", deletes="forbid")
+    late = {"sql": "update {{ this }} set day = 2", "transaction": False}
+    add_model(project, "late", config={"post_hook": late}, source="other")
+    project.generate()
+    for rows, other, code in ((FIRST, FIRST, 0), (SECOND, SECOND[1:], 1)):
+        load(project, rows)
+        load(project, other, "other")
+        run = project.dbt("run", expect=code)
+    assert rows_of(project, "holding") == rows_of(project, "lasting") == FIRST
+    assert "Let the incremental strategy replace the rows" in run.result("holding.v1")["message"]
+    assert "late: a post-hook changes the rows once they are published" in run.output
 
 
 def test_a_table_that_has_the_bad_row_already_gives_it_up(project):

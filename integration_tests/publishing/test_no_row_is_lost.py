@@ -86,8 +86,9 @@ class Expected:
 
         # A rebuilt table keeps the published copy of a held row, unless that is the very row at fault.
         lasting = [copies[key] for key in bad_keys - good_keys if refresh and key in copies]
-        then = {row[0]: row for row in (lasting if refresh else old)}
-        known = {row for each in self.held for row in (each.row, each.as_held)}
+        then = {row[0]: row for row in (lasting if refresh else old) + [row for row, _ in passing if replay]}
+        known = {each.row for each in self.held}
+        known |= {each.as_held for each in self.held if (each.row, False) not in passing}
         self.published = self.kept(old, passing, held) + [row for row, _ in passing] + lasting
         self.held = [each for each in self.held if not leaves(each)]
         self.held += [Held(row, row, then.get(row[0])) for row in bad if row not in known]

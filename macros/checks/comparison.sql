@@ -10,7 +10,8 @@
   {% for name in key %}
     {% set new, old = dbt_odcs._value(scan, name), dbt_odcs._published_value(scan, previous, name) %}
     {% if new.problem or not old %}
-      {% do return({'problem': new.problem or 'the published table has no column ' ~ name ~ ' to compare by'}) %}
+      {% do return({'problem': new.problem or 'the published table has no column ' ~ name ~ ' to compare by '
+        ~ '(if the key was renamed, let one build through with `odcs_accept`)'}) %}
     {% endif %}
     {% set pair = dbt_odcs._comparable_pair(warehouse, new, old, is_key=true) %}
     {% do new_key.append(pair[0]) %}

@@ -35,6 +35,8 @@
     {% do return(dbt_odcs._publishing_sql(job, name, text)) %}
   {% elif job.step == 'published' %}
     {% do dbt_odcs._watch_post_hook(job, text) %}
+  {% elif job.step == 'before' and job.is_in_hooks and job.is_staged %}
+    {% do job.update(pre_hook_wrote=true) if dbt_odcs._changes_rows(job.node, text) %}
   {% elif name == 'main' and job.is_staged and job.step != 'done' and not job.is_in_hooks %}
     {% do dbt_odcs._refuse_unwired(job.node, 'run_hooks') %}
   {% endif %}
@@ -91,6 +93,10 @@
     {% do print(job.node.name ~ ': on_violation: ' ~ job.mode
       ~ ' cannot keep the last good table, as a pre-hook changes it '
       ~ 'before the audit, and is not rolled back.') %}
+  {% endif %}
+  {% if job.mode != 'fail' and job.is_last and dbt_odcs._changes_after_commit(job.node) %}
+    {% do print(job.node.name ~ ': a post-hook changes the rows once they are published, so on_violation: ' ~ job.mode
+      ~ " cannot stop what it writes. Make the change in the model's SQL. The tests check the rows afterwards.") %}
   {% endif %}
 {% endmacro %}
 

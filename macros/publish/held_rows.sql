@@ -46,10 +46,11 @@
 {%- endmacro %}
 
 
-{#- Conditions for a new row that the quarantine does not have yet, neither as it is nor as a person has fixed it. -#}
-{% macro _is_not_yet_held(job, hash) %}
+{#- Conditions for a new row that the quarantine does not have yet, neither as it is nor as a person has fixed it.
+    `fixes` are the held rows that count for the latter. -#}
+{% macro _is_not_yet_held(job, hash, fixes) %}
   {% do return([
-    'not ' ~ dbt_odcs._has_hash(job, hash, job.quarantine, 'odcs_row_hash'),
+    'not ' ~ dbt_odcs._has_hash(job, hash, fixes, 'odcs_row_hash'),
     'not ' ~ dbt_odcs._has_hash(job, hash, job.quarantine),
   ]) %}
 {% endmacro %}
@@ -73,6 +74,9 @@
   {% set has_hashes = not (job.is_protected and dbt_odcs._masks(job.node, job.stage)) %}
   {% set has_copies = has_hashes and job.is_incremental and (job.merges or job.copies) %}
   {% set warehouse, columns = job.warehouse, dbt_odcs._column_list(job.staged) %}
+  {#- A fix that this build publishes leaves the quarantine, so the source's bad row is held again. #}
+  {% set fixes = '(select * from ' ~ dbt_odcs._earlier_held(job) ~ ' as odcs_fixes where not '
+    ~ dbt_odcs._has_hash(job, 'odcs_hash', job.passing, 'odcs_replayed') ~ ')' if job.replays else job.quarantine %}
   {% set sql -%}
     insert into {{ job.quarantine }} ({{ columns }}, {{ dbt_odcs._quarantine_columns() | join(', ') }})
     select
@@ -84,16 +88,25 @@
     from (
       select odcs_held.*, {{ dbt_odcs._row_hash(job) }} as odcs_new_hash from {{ dbt_odcs._new_held(job) }} as odcs_held
     ) as odcs_new
-    {{ dbt_odcs._join_published(job, dbt_odcs._new_held(job)) if has_copies }}
-    {{ 'where ' ~ dbt_odcs._is_not_yet_held(job, 'odcs_new_hash') | join(' and ') if found.has_rows }}
+    {{ dbt_odcs._join_published(job, dbt_odcs._published_copies(job)) if has_copies }}
+    {{ 'where ' ~ dbt_odcs._is_not_yet_held(job, 'odcs_new_hash', fixes) | join(' and ') if found.has_rows }}
   {%- endset %}
   {% do dbt_odcs._execute(sql) %}
 {% endmacro %}
 
 
-{#- A join that gives each row the hash of the published row with its key, as odcs_live_hash. `held` has those keys. -#}
-{% macro _join_published(job, held) -%}
-  {%- set rows = job.copies or '(' ~ dbt_odcs._old_rows(job, dbt_odcs._is_among(job.identity, held)) ~ ')' -%}
+{#- The rows with a newly held row's key that the table has after this build. -#}
+{% macro _published_copies(job) %}
+  {% set is_held = dbt_odcs._is_among(job.identity, dbt_odcs._new_held(job)) %}
+  {% if not job.replays %}{% do return(job.copies or '(' ~ dbt_odcs._old_rows(job, is_held) ~ ')') %}{% endif %}
+  {% set old = dbt_odcs._old_rows(job, is_held ~ ' and not ' ~ dbt_odcs._is_among(job.identity, job.passing)) %}
+  {% set replayed = '(select * from ' ~ job.passing ~ ' as odcs_passing where ' ~ is_held ~ ') as odcs_fixed' %}
+  {% do return('(' ~ dbt_odcs._select_all(job, [job.copies or '(' ~ old ~ ') as odcs_old', replayed]) ~ ')') %}
+{% endmacro %}
+
+
+{#- A join that gives each row the hash of the row in `rows` with its key, as odcs_live_hash. -#}
+{% macro _join_published(job, rows) -%}
   left join (
     select
       {% for part in job.identity %}{{ part }} as odcs_live_key_{{ loop.index }}, {% endfor -%}

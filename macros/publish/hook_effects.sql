@@ -45,6 +45,14 @@
 {% endmacro %}
 
 
+{#- Whether a post-hook changes the table where that cannot be rolled back. -#}
+{% macro _changes_after_commit(node) %}
+  {% set hooks = dbt_odcs._users_hooks(dbt_odcs._hooks_of(node, 'post')) %}
+  {% set lasting = hooks | rejectattr('transaction') if dbt_odcs._warehouse().transactional_ddl else hooks %}
+  {% do return(hooks and dbt_odcs._changes_rows(node, lasting | map(attribute='sql') | join(';\n'))) %}
+{% endmacro %}
+
+
 {#- A commit may hide in a hook or a macro. After it, each statement is a transaction of its own. -#}
 {% macro _in_transaction() %}
   {% set ask = dbt_odcs._warehouse().transaction_id %}

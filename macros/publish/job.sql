@@ -12,6 +12,7 @@
       mode, tables     `on_violation`, and the other tables that checks may read
       has_gate         the model has a gate on some target
       is_staged        the model's SQL goes to a stage, and dbt publishes from there
+      pre_hook_wrote   a pre-hook has sent a statement that writes to the table
       is_protected     the model has sensitive columns, masks or grants
       sql, pre_hooks, batch, is_last, is_clone, is_empty, runs_tests    see `_build_context`
     `_stage` adds `written`, if the adapter writes only the rows that meet that condition.

@@ -27,14 +27,42 @@
 {#- A strategy that replaces a whole day or partition would delete the good copy of a held row, and the neighbours of
     a replayed one. These conditions find them, so that they are published again. -#}
 {% macro _carried(job) %}
-  {% if not job.identity or not dbt_odcs._replaces_groups(job) %}{% do return([]) %}{% endif %}
-  {% set fresh, held = dbt_odcs._new_passing(job), dbt_odcs._new_held(job) %}
+  {% if not (job.marked or job.key_clauses) or not job.identity or not dbt_odcs._replaces_groups(job) %}
+    {% do return([]) %}
+  {% endif %}
+  {% set fresh, held = dbt_odcs._new_passing(job), dbt_odcs._held_with_copies(job) %}
   {% set has_no_successor = ' and not ' ~ dbt_odcs._is_among(job.identity, job.passing) %}
   {% set copies = dbt_odcs._replaced(job, fresh) ~ ' and ' ~ dbt_odcs._is_among(job.identity, held)
     ~ has_no_successor %}
   {% set neighbours = dbt_odcs._replaced(job, job.passing) ~ ' and ' ~ dbt_odcs._survives(job, fresh)
     ~ has_no_successor %}
   {% do return([copies] + ([neighbours] if job.replays else [])) %}
+{% endmacro %}
+
+
+{#- The held rows whose published copies must stay. A row that another microbatch held can have its copy in this one's
+    period. If it was held only as a repeat of that copy, it has moved, and the copy goes. -#}
+{% macro _held_with_copies(job) %}
+  {% if not job.key_clauses %}{% do return(dbt_odcs._new_held(job)) %}{% endif %}
+  {% set key = job.identity | join(', ') %}
+  {% set sql -%}
+    (select {{ key }} from {{ dbt_odcs._new_held(job) }} as odcs_now
+    union all
+    select {{ key }} from {{ job.quarantine }} as DBT_INTERNAL_DEST
+    where not coalesce({{ dbt_odcs._in_batch(job) }}, false)
+      and odcs_clauses not in ({{ dbt_odcs._literals(job.warehouse, job.key_clauses) | join(', ') }}))
+  {%- endset %}
+  {% do return(sql) %}
+{% endmacro %}
+
+
+{% macro _key_clauses(specs) %}
+  {% set ids = ['primaryKey'] %}
+  {% for spec in specs %}
+    {% do ids.extend(dbt_odcs._clause_ids_of(spec.checks | selectattr('check', 'in',
+      ('primaryKey', 'unique')) | list)) %}
+  {% endfor %}
+  {% do return(ids) %}
 {% endmacro %}
 
 

@@ -37,8 +37,9 @@
 
 {% macro _why_changes_are_unknown(job) %}
   {% set hooks = dbt_odcs._users_hooks(dbt_odcs._hooks_of(job.node, 'pre')) | map(attribute='sql') | join(';\n') %}
-  {% if dbt_odcs._changes_rows(job.node, hooks) %}
-    {% do return('a pre-hook changes the table before the gate can compare with it') %}
+  {% if job.pre_hook_wrote or dbt_odcs._changes_rows(job.node, hooks) %}
+    {% do return('a pre-hook changes the table before the gate can compare with it '
+      ~ '(let the incremental strategy replace the rows instead)') %}
   {% endif %}
   {% set config = dict(job.node.config, merge_update_columns=none, merge_exclude_columns=none) %}
   {% do return(job.is_incremental and dbt_odcs._why_table_is_unknown(dict(job, node=dict(job.node, config=config)))) %}

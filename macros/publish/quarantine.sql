@@ -5,6 +5,7 @@
                     odcs_replayed, which is '' for a row of the model's SQL and else the hash of a held row
       counts        how many marked rows have each list of clauses
       copies        where the table is rebuilt, the last good copies of the held rows
+      key_clauses   for a microbatch with earlier held rows, the ids of the clauses about keys
       replays       held rows are audited again with the new ones -#}
 {% macro _open_quarantine(job) %}
   {% set own = dbt_odcs._quarantine_columns() + ['odcs_replayed', 'odcs_hash'] %}
@@ -15,15 +16,19 @@
       ~ 'Rename that column of ' ~ job.node.name ~ ', or give the model on_violation: block.') %}
   {% endfor %}
   {% set found = dbt_odcs._find_side_table(job, 'quarantine') %}
-  {% set identity = dbt_odcs._identity(job, job.specs or dbt_odcs._specs_of(job.node, job.columns, job.tables)) %}
+  {% set specs = job.specs or dbt_odcs._specs_of(job.node, job.columns, job.tables) %}
+  {% set identity = dbt_odcs._identity(job, specs) %}
   {% set obstacle = 'an incremental model needs a key for that. Give its contract a primary key' if job.is_incremental
     and not identity
+    else 'a pre-hook may have deleted their last good copies. Let the incremental strategy replace the rows'
+      if job.pre_hook_wrote
     else job.unknown if job.merges and not dbt_odcs._knows_old_rows(job) else none %}
   {% set is_on = job.mode == 'quarantine' %}
   {% do job.update(
     quarantine=found.table, had_rows=found.has_rows, identity=identity, holds_rows=is_on and not obstacle,
     cannot_hold='No row was held, as ' ~ obstacle ~ '.' if is_on and obstacle else none,
   ) %}
+  {% do job.update(key_clauses=dbt_odcs._key_clauses(specs)) if job.batch and found.has_rows and job.holds_rows %}
   {% do dbt_odcs._fit_quarantine(job) if found.has_rows and job.is_incremental %}
   {% do dbt_odcs._begin_replay(job, obstacle) if var('odcs_replay', none) and dbt_odcs._is_replayed(job.node) %}
 {% endmacro %}
@@ -168,7 +173,8 @@
     {% set rows = '(select odcs_held.*, ' ~ dbt_odcs._row_hash(job) ~ ' as odcs_new_hash from '
       ~ dbt_odcs._new_held(job) ~ ' as odcs_held)' %}
     {% set count = dbt_odcs._count(rows,
-      dbt_odcs._is_not_yet_held(job, 'odcs_new_hash') + ['not ' ~ dbt_odcs._is_among(job.identity, job.quarantine)]) %}
+      dbt_odcs._is_not_yet_held(job, 'odcs_new_hash', job.quarantine)
+        + ['not ' ~ dbt_odcs._is_among(job.identity, job.quarantine)]) %}
   {% endif %}
   {% if dbt_odcs._judge_number(limit, count * 100, job.staged_rows or 1).status != 'fail' %}
     {% do return(none) %}

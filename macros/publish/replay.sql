@@ -85,7 +85,8 @@
 {% macro _overtaken_hashes(job) -%}
   select odcs_hash as odcs_overtaken
   from {{ dbt_odcs._earlier_held(job) }} as odcs_waiting
-  {{ dbt_odcs._join_published(job, job.quarantine) }}
+  {{ dbt_odcs._join_published(job,
+    '(' ~ dbt_odcs._old_rows(job, dbt_odcs._is_among(job.identity, job.quarantine)) ~ ')') }}
   where odcs_live_hash <> odcs_published_hash and odcs_live_hash <> odcs_hash
 {%- endmacro %}
 

@@ -73,7 +73,7 @@
 {% macro _staged_rows(job, alone=false) %}
   {% set name = dbt_odcs._name_for_rows(job.table.include(database=false, schema=false), job.columns) %}
   {% set has_old = job.merges and not alone and dbt_odcs._knows_old_rows(job) %}
-  {% set carried = dbt_odcs._carried(job) if has_old and job.marked else [] %}
+  {% set carried = dbt_odcs._carried(job) if has_old else [] %}
   {% set stays = [dbt_odcs._survives(job, job.passing), 'not ' ~ dbt_odcs._moved_rows(job) if job.moved] if has_old
     else [] %}
   {% set old = [] %}
@@ -136,7 +136,7 @@
     -#}
 {% macro _published_select(job) %}
   {% set sources = [job.passing ~ ' as odcs_passing'] + ([job.copies] if job.copies else []) %}
-  {% for condition in (dbt_odcs._carried(job) if job.merges and job.marked else []) %}
+  {% for condition in (dbt_odcs._carried(job) if job.merges else []) %}
     {% do sources.append(dbt_odcs._new_stage(job, dbt_odcs._old_rows(job, condition))) %}
   {% endfor %}
   {% do return(dbt_odcs._select_all(job, sources)) %}
