@@ -131,6 +131,24 @@ def test_rows_and_constraints_are_checked_by_a_role_that_only_reads(database, tm
     assert [path.name for path in tmp_path.iterdir()] == ["c.yaml"]
 
 
+def test_rows_that_the_role_cannot_see_never_pass(database, tmp_path):
+    role = f"reader_{uuid.uuid4().hex[:8]}"
+    database.sql(f"""create role {role} login; grant usage on schema main to {role};
+        create table main.orders (order_id bigint primary key, email text not null, amount numeric(12, 2));
+        insert into main.orders values (1, 'a', -1); alter table main.orders enable row level security""")
+    (tmp_path / "c.yaml").write_text(block("kind: DataContract"))
+    url = f"postgres://{role}@127.0.0.1:{database.port}/{database.database}?schema=main"
+    command = "dbt-odcs check c.yaml --database-env DATABASE_URL"
+    database.sql(f"grant select on main.orders to {role}")
+    code, printed = run(tmp_path, command, url)
+    assert code == 2 and "BYPASSRLS" in printed, printed
+    assert run(tmp_path, f"{command} --schema-only", url)[0] == 0
+    database.sql(f"revoke select on main.orders from {role}; alter role {role} bypassrls")
+    code, printed = run(tmp_path, command, url)
+    assert code == 2 and "SELECT on the table" in printed, printed
+    assert run(tmp_path, f"{command} --schema-only", url)[0] == 0
+
+
 def test_no_error_shows_the_url(database, tmp_path):
     (tmp_path / "c.yaml").write_text(block("kind: DataContract"))
     for url, name, cause in (

@@ -24,13 +24,13 @@ ROWS = [("1", "Zürich", "2.50"), ("2", 'a, "b"\nc', None)]
 RECORDS = [{"id": 1, "city": "Zürich", "amount": 2.5}, {"ID": "2", "city": 'a, "b"\nc'}]
 
 
-def read(folder, name, content, columns=COLUMNS):
+def read(folder, name, content, columns=COLUMNS, diagnostics=None):
     """The rows as text, and the results."""
     if content is not None:
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     (loaded,) = load(yaml.safe_dump(contract("t", columns)).encode(), "t.yaml", Diagnostics())
     files = FileTable(files_matching([str(folder / name)]), folder / "t.duckdb", loaded.contract.tables[0], "t")
-    _, results = files.load(Settings(), Diagnostics())
+    _, results = files.load(Settings(), Diagnostics() if diagnostics is None else diagnostics)
     with duckdb.connect(files.database) as database:
         cells = ", ".join(f'cast("{column["name"]}" as text)' for column in columns)
         return database.execute(f"set TimeZone = 'UTC'; select {cells} from t").fetchall(), results
@@ -96,6 +96,9 @@ def test_a_parquet_value_of_another_type_is_never_rounded(tmp_path):
         ("t.csv", f"Orders of May,,\n\n{CLEAN}\n,,\n"),
         ("t.csv", 'id, city, amount\n1, Zürich, 2.50\n2, "a, ""b""\nc", \n'),
         ("t.json", json.dumps(RECORDS, indent=2)),
+        ("t.json", "\ufeff" + json.dumps(RECORDS, indent=2)),
+        ("t.json", "\ufeff" + "\n".join(json.dumps(each, indent=2) for each in RECORDS)),
+        ("t.jsonl", "\ufeff" + "\n".join(map(json.dumps, RECORDS))),
         ("t.jsonl", "\r\n".join(map(json.dumps, RECORDS))),
     ],
 )
@@ -137,3 +140,30 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause_and_no_value(tmp_p
     with pytest.raises(CannotProceed, match=cause) as raised:
         read(tmp_path, name, content)
     assert "marker" not in str(raised.value)
+
+
+def test_json_files_of_both_layouts_are_one_table(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(RECORDS[:1]), "utf-8-sig")
+    (tmp_path / "b.json").write_text(json.dumps(RECORDS[1]))
+    assert sorted(read(tmp_path, "*.json", None)[0]) == ROWS
+
+
+def test_malformed_json_is_reported_at_its_line(tmp_path):
+    with pytest.raises(CannotProceed) as raised:
+        read(tmp_path, "t.jsonl", '{"id": 1}\n{"id": 2\n{"id": 3}\n')
+    assert [each.at.line for each in raised.value.diagnostics] == [2]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("t.csv", "id,city,amount\n", [("WARNING", "no-rows")]),
+        ("t.json", "[]", [("WARNING", "no-rows")]),
+        ("t.json", '{"id": 1, "city": "a", "total": -1}', [("WARNING", "missing-column")]),
+        ("t.json", '{"id": 1, "city": "a"}', [("NOTE", "missing-column")]),
+        ("t.json", json.dumps(RECORDS), []),
+    ],
+)
+def test_checks_that_had_no_value_to_judge_are_reported(tmp_path, name, content, expected):
+    read(tmp_path, name, content, diagnostics=(found := Diagnostics()))
+    assert [(each.severity.name, each.rule) for each in found] == expected

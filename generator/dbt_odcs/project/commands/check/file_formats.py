@@ -2,6 +2,7 @@
 
 import csv
 import glob
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -114,7 +115,14 @@ def _parquet(database: DuckDBPyConnection, paths: Sequence[str], _: Collection[s
 
 def _json(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -> Iterator[Part]:
     """One object, an array of them, or one on each line. Each is a row, and its keys are the columns."""
-    records = f"read_json_objects({path_list(paths)}, format = 'auto', filename = true, hive_partitioning = false)"
+    by_layout = defaultdict(list)
+    for path in paths:
+        by_layout[_json_layout(path)].append(path)
+    reads = (
+        f"from read_json_objects({path_list(own)}, format = '{layout}', filename = true, hive_partitioning = false)"
+        for layout, own in by_layout.items()
+    )
+    records = f"({' union all '.join(reads)})"
     shapes = f"select json_type(json), json_keys(json), min(filename) from {records} group by all"
     names: dict[str, None] = {}
     for shape, keys, path in database.execute(shapes).fetchall():
@@ -135,6 +143,23 @@ def _json(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection
     yield Part(paths, f"(select json_extract(json, [{pointers}]) as picked from {records})", fields, "json")
 
 
+def _json_layout(path: str) -> str:
+    """DuckDB's own guess takes an array after a byte-order mark for one record."""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return "array" if file.read(1024).lstrip().startswith("[") else "auto"
+
+
+def _malformed_line(path: str) -> int:
+    """Of a file with a record on each line. DuckDB's own count can be one too high."""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                json.loads(line.strip() or "{}")
+            except ValueError:
+                return number
+    return 0
+
+
 def read_error(error: Exception, paths: Sequence[str]) -> CannotProceed:
     """DuckDB's own message quotes the faulty line, which may hold sensitive values."""
     text = str(error)
@@ -153,7 +178,8 @@ def read_error(error: Exception, paths: Sequence[str]) -> CannotProceed:
     elif "state machine" in text:
         problem, hint = "Its lines end in different ways, or a quote is out of place", "Save it again as CSV."
     elif "Malformed JSON" in text:
-        problem, hint = "It is not valid JSON", "Correct it, and save it in UTF-8 with no byte-order mark."
+        hint = "Correct it, and save it in UTF-8."
+        return unreadable(path, "It is not valid JSON", hint, _malformed_line(path) if line else 0)
     else:
         problem, hint = f"DuckDB cannot read it: {text.splitlines()[0]}", "Check that the file is whole."
     return unreadable(path, problem, hint, int(line[1]) if line else 0)

@@ -81,6 +81,10 @@ class FileTable:
                 if empty:
                     message = f"Left out {empty} line{'s' * (empty != 1)} with nothing but delimiters"
                     diagnostics.warn(self.table.at, "empty-rows", message, "Delete the empty rows from the file.")
+                if not rows:
+                    message = "There is no row to check, so every row check passes"
+                    hint = "Check the export that made it. To forbid an empty file, add a `rowCount` rule."
+                    diagnostics.warn(self.table.at, "no-rows", message, hint)
                 return rows, list(self._read_results(database, columns, bad, settings))
         except duckdb.Error as error:
             raise read_error(error, self.paths) from None
@@ -109,7 +113,21 @@ class FileTable:
         for column in (each for each in self.table.columns if each not in columns and len(self.paths) > 1):
             lacking = next(part for part in parts if not _field_of(column, part))
             diagnostics.note(column.at, "missing-column", f"{lacking.paths[0]} has no column `{column.physical_name}`")
+        for part in (each for each in parts if each.format == "json" and each.fields):
+            self._report_absent_keys(part, known, diagnostics)
         return columns
+
+    def _report_absent_keys(self, part: Part, known: set[str], diagnostics: Diagnostics) -> None:
+        """Records may leave out a null. Beside a key that the contract does not list, it looks like a rename."""
+        keys = {folded(field.name): field.name for field in part.fields}
+        unlisted = ", ".join(name for key, name in keys.items() if key not in known)
+        for column in (each for each in self.table.columns if keys.keys().isdisjoint(map(folded, _names(each)))):
+            message = f"No record has the key `{column.physical_name}`, so it is null in every row"
+            if unlisted:
+                hint = f"Check that it was not renamed to one of these: {unlisted}."
+                diagnostics.warn(column.at, "missing-column", message, hint)
+            else:
+                diagnostics.note(column.at, "missing-column", message)
 
     def _read_results(
         self, database: duckdb.DuckDBPyConnection, columns: Sequence[Column], counts: Sequence[int], settings: Settings

@@ -16,6 +16,18 @@ from dbt_odcs.model import Contract, Table
 from dbt_odcs.project.commands.check.results import Result
 
 READ_ONLY = ("begin read only",)
+# With this, Postgres refuses a query whose rows a policy would hide, also behind a view. Hidden rows would pass.
+EVERY_ROW = ("set local row_security = off",)
+_REFUSALS = {
+    r"query would be affected by row-level security policy for table \S+": (
+        "Row-level security may hide rows from this role, so they cannot all be checked",
+        "Connect as a role that has BYPASSRLS, or pass --schema-only.",
+    ),
+    r"permission denied for (?:materialized |foreign )?\w+ \S+": (
+        "This role may not read the rows",
+        "Grant it USAGE on the schema and SELECT on the table, or pass --schema-only.",
+    ),
+}
 _IN_PROFILE = ("host", "port", "user", "password", "dbname")
 # libpq reads its other parameters from PG and their name, but for these.
 _VARIABLES = {"application_name": "PGAPPNAME", "connect_timeout": "PGCONNECT_TIMEOUT"}
@@ -138,6 +150,14 @@ def connect(variable: str) -> Iterator[Database]:
         message = f"The database in {variable} cannot be read: {without_url(str(error), parameters)}"
         hint = "Check that the server runs, and that the URL is right."
         raise CannotProceed.because(NOWHERE, "database-error", message, hint) from None
+
+
+def refusal(output: str) -> CannotProceed | None:
+    """Where dbt failed for lack of a right."""
+    for pattern, (problem, hint) in _REFUSALS.items():
+        if found := re.search(pattern, output):
+            return CannotProceed.because(NOWHERE, "database-error", f"{problem}: {found[0]}", hint)
+    return None
 
 
 def without_url(text: str, parameters: dict[str, str]) -> str:

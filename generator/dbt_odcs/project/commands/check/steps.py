@@ -78,9 +78,12 @@ def check_database(
         sources = _Sources(contract, present, {name: (t.schema, t.name) for name, t in found.items()}, diagnostics)
         enforced = sources.write(project, database.profile, settings, reads_rows)
         try:
-            checked.results[:0] = sources.results(project, postgres.READ_ONLY, reads_rows)
+            checked.results[:0] = sources.results(
+                project, postgres.READ_ONLY + postgres.EVERY_ROW * reads_rows, reads_rows
+            )
         except DbtFailed as failure:
-            raise _failed(postgres.without_url(str(failure), database.parameters)) from None
+            output = postgres.without_url(str(failure), database.parameters)
+            raise postgres.refusal(output) or _failed(output) from None
     shown = {(result.table.name, result.clause.removesuffix(".constraint")) for result in checked.results}
     checked.needs_rows = (
         [] if reads_rows else [(table, id_) for table, id_ in enforced if (table.name, id_) not in shown]
