@@ -136,6 +136,7 @@ def write_chain(project, size):
 
 def write_large_project(project, has_contracts):
     """1,000 models of 7 columns. The first 300 have a gated contract, or else one hand-written test."""
+    project.config["models"] = {"shop": {"+materialized": "table"}}  # Not the package's own history models.
     project.configure(**({"history": True, "on_violation": "block"} if has_contracts else {}))
     for index in range(1_000):
         name, table = f"model_{index}", Workload(1_000, width=7, variant=index)
