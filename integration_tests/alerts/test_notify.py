@@ -181,3 +181,11 @@ def test_a_run_that_cannot_see_the_rows_ends_nothing(new_project, hooks):
     del amount["logicalTypeOptions"]
     generate()
     assert after("test") == ["No longer watched"]
+
+
+def test_a_dry_run_needs_no_setting(new_project):
+    project = open_shop(new_project("duckdb"))
+    load(project, "orders")
+    project.dbt("build", expect=1)
+    assert "Would send to ALERTS_URL: Breached: orders 1.0.0" in notify(project, "--dry-run")
+    assert "no-alerts" in notify(project, expect=2)

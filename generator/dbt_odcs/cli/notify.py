@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from dbt_odcs.alerts.updates import queue_messages
 from dbt_odcs.cli.invocation import Invocation, adapter_option, consumer_option, subcommand
 from dbt_odcs.cli.results_options import results_options, results_source
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostic, Location, Severity
+from dbt_odcs.model.settings import Route
 from dbt_odcs.project.commands.status import read_health
 from dbt_odcs.project.files.alert_state import STATE_FILE, locked, read_state, write_state
 from dbt_odcs.project.files.manifests import target_folder
@@ -39,6 +41,9 @@ def notify(
 ) -> None:
     """After dbt has run, send an alert for each contract whose incident began or ended."""
     project, source = run.project(), results_source(**where)
+    if dry_run and not project.settings.alerts:
+        to_all = (Route("ALERTS_URL", None, NOWHERE),)
+        project = replace(project, settings=replace(project.settings, alerts=to_all))
     if not project.settings.alerts:
         hint = (
             "Add `alerts: [{url_env: ALERTS_URL}]` under `vars: dbt_odcs:`, with an Apprise address in that variable."

@@ -51,6 +51,11 @@ class Ejector:
                 self._lose("These have no gate now, so bad rows are published before a test fails", str(each.node))
         for node in self.nodes:
             self._check_privacy(node)
+            for end in (
+                end for end in node.contract.announced_ends() if end.path and end.table.name == node.table.name
+            ):
+                what = "dbt has no end date for a column, so readers are no longer told of these"
+                self._lose(what, f"{end.element} ({end.date:%Y-%m-%d})")
             for clause in clauses[str(node.ref), node.contract.id, str(node.contract.version)]:
                 self._add_tests(clause, node)
         for path, document in self.documents.items():

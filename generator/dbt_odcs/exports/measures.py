@@ -181,8 +181,11 @@ class _Measurer:
         rule = cast(Rule, clause.origin)
         query = self._sql_of(rule)
         column = self.sql.single(rule.columns[0]).sql if rule.columns else ""
-        if self.scope and (condition := self.job.relations.row_condition(self.table, rule, column)):
-            query = f"select count(*) from {self._rows()} where {condition.sql}"
+        if condition := self.job.relations.row_condition(self.table, rule, column):
+            query = f"select count(*) from {self._rows()} where {condition.sql}" if self.scope else query
+            if all(each.operator is not Operator.NOT_BETWEEN for each in rule.conditions):
+                thresholds = self._thresholds(*rule.conditions) or ZERO
+                return [replace(base, value=f"({query})", is_aggregate=False, thresholds=thresholds)]
         true, false = (1, 0) if rule.conditions else (0, 1)  # without an operator, 0 and true pass
         dialect = self.job.dialect
         is_portable = self.job.writes_untried_sql and dialect.export_sql is None

@@ -1,3 +1,4 @@
+import duckdb
 import yaml
 
 from generating import ID
@@ -69,3 +70,24 @@ def test_a_clause_that_gets_no_test_is_reported(folder):
     assert "not-ejected" in rules(folder, "--strict", expect=1) and folder.files() == before
     rules(folder)
     assert "from {{ ref('orders', v=1) }}" in read(folder, "tests/orders/orders_v1_few.sql")
+
+
+def test_a_columns_end_date_is_listed_as_lost(folder):
+    fax = {"name": "fax", "physicalType": "varchar", "deprecated": True}
+    end = {"property": "endOfSupport", "value": "2099-06-30", "element": "orders.fax"}
+    folder.write("contracts/orders.yaml", contract("orders", [ID, fax], slaProperties=[end]))
+    _, output = folder.run("eject")
+    assert any(each["message"].endswith(": orders.fax (2099-06-30)") for each in output["diagnostics"]), output
+
+
+def test_a_row_rules_test_returns_the_number_of_rows(folder):
+    folder.configure(adapters=["duckdb"])
+    limits = {"none": {"mustBe": 0}, "few": {"mustBeLessThan": 3}, "bare": {}, "gap": {"mustNotBeBetween": [1, 3]}}
+    query = "select count(*) from {object} where id < 0 -- negative"
+    quality = [{"id": id_, "type": "sql", "query": query, **limit} for id_, limit in limits.items()]
+    folder.write("contracts/orders.yaml", contract("orders", [ID], table={"quality": quality}))
+    rules(folder)
+    tests = {id_: read(folder, f"tests/orders/orders_v1_{id_}.sql") for id_ in limits}
+    rows = "(select unnest([-2, -1, 5]) as id)"
+    found = {id_: duckdb.sql(sql.replace("{{ ref('orders', v=1) }}", rows)).fetchall() for id_, sql in tests.items()}
+    assert found == {"none": [(2,)], "few": [], "bare": [(2,)], "gap": [(1,)]}
