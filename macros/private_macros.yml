@@ -226,6 +226,7 @@ macros:
   - {name: _if_ours, docs: {show: false}}
   - {name: _in_any, docs: {show: false}}
   - {name: _in_batch, docs: {show: false}}
+  - {name: _in_later_batch, docs: {show: false}}
   - {name: _in_period, docs: {show: false}}
   - {name: _in_periods, docs: {show: false}}
   - {name: _in_transaction, docs: {show: false}}
@@ -240,6 +241,7 @@ macros:
   - {name: _is_cheap_to_reread, docs: {show: false}}
   - {name: _is_constrained, docs: {show: false}}
   - {name: _is_expired, docs: {show: false}}
+  - {name: _is_held_as_repeat, docs: {show: false}}
   - {name: _is_idle, docs: {show: false}}
   - {name: _is_marked_context, docs: {show: false}}
   - {name: _is_merging, docs: {show: false}}
@@ -296,6 +298,7 @@ macros:
   - {name: _key_join, docs: {show: false}}
   - {name: _key_parts, docs: {show: false}}
   - {name: _keyed_hash, docs: {show: false}}
+  - {name: _keys_of_later_batches, docs: {show: false}}
   - {name: _kinds, docs: {show: false}}
   - {name: _knows_old_rows, docs: {show: false}}
   - {name: _later_columns, docs: {show: false}}

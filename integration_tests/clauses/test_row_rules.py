@@ -15,7 +15,9 @@ def rule(id_, condition, **more):
     return {"id": id_, "type": "sql", "query": f"select count(*) from {{object}} o where {condition}", **more}
 
 
-LATE = rule("late", "o.amount < o.day", mustBe=0, description="An amount is {{ never }} below its ${day}.")
+LATE = rule(
+    "late", "o.amount -- a comment\n< o.day", mustBe=0, description="An amount is {{ never }} below its ${day}."
+)
 
 
 def add_orders(project, name, *rules, **keywords):

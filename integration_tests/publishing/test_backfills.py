@@ -104,3 +104,26 @@ def test_a_row_that_moves_to_an_earlier_period_and_is_held_keeps_its_copy(new_pr
         load(project, rows)
         project.dbt("run", *days(1, 2))
         assert [rows_of(project, name, "id, amount") for name in ("events", "events__quarantine")] == [published, held]
+
+
+@pytest.mark.parametrize("system", on("duckdb", "dbt-v2"))
+def test_a_repeat_in_an_earlier_period_does_not_replace_the_published_row(new_project, system):
+    project = new_project(system, settings={"max_quarantined_percent": 100})
+    select = SELECT.format(more="").partition(" where")[0]
+    project.write("models/sent.sql", f"{{{{ config(event_time='seen') }}}} {select}")
+    for name, mode in (("holding", "quarantine"), ("blocking", "block")):
+        project.write(f"models/{name}.sql", f"{{{{ config({CONFIG}) }}}} select * from {{{{ ref('sent') }}}}")
+        project.write(f"contracts/{name}.yaml", contract(name, COLUMNS, customProperties=options(on_violation=mode)))
+    project.generate()
+    good = [(1, 1, 1), (2, 2, 2), (3, 3, 3)]
+    load(project, good)
+    project.dbt("run", *days(1, 3))
+    load(project, [*good, (3, 4, 1)])
+    project.dbt("run", *days(1, 3), expect=1)
+    assert [rows_of(project, name, "amount") for name in ("holding", "blocking")] == [[(1,), (2,), (3,)]] * 2
+    assert rows_of(project, "holding__quarantine", "id, amount") == [(3, 4)]
+
+    load(project, [*good[:2], (3, 4, 1)])  # now the row has moved
+    project.dbt("run", *days(1, 3))
+    assert [rows_of(project, name, "amount") for name in ("holding", "blocking")] == [[(1,), (2,), (4,)]] * 2
+    assert rows_of(project, "holding__quarantine", "id") == []

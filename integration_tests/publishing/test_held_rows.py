@@ -61,6 +61,22 @@ def test_a_fix_outlives_the_next_load_and_its_replay_names_who_will_miss_it(shop
     assert rows_of(shop, "fixed")[0] == (1, 12, 1)
 
 
+def test_a_replay_takes_the_fix_before_a_later_bad_row_and_tells_of_a_fix_that_it_drops(new_project):
+    project = new_project("duckdb", settings=SETTINGS)
+    add_model(project, "orders", config=MERGE)
+    project.generate()
+    load(project, [(1, -1, 1), (2, -1, 1), (3, 3, 1)])
+    project.dbt("run")
+    project.warehouse.sql("update main.orders__quarantine set amount = 10")
+    load(project, [(1, -1, 2)])
+    project.dbt("run")
+    load(project, [(2, 2, 2)])
+    output = project.dbt("run", "--vars", "odcs_replay: orders").output
+    assert rows_of(project, "orders") == [(1, 10, 1), (2, 2, 2), (3, 3, 1)]
+    assert rows_of(project, "orders__quarantine") == [(1, -1, 2)]
+    assert "1 edited row(s) left the quarantine without a replay" in output
+
+
 def test_a_pre_hook_that_deletes_rows_loses_no_copy_and_hides_no_change(new_project):
     project = new_project("postgres", settings=SETTINGS)
     purge = "{% do run_query('delete from ' ~ this ~ ' where id = 1') if execute and is_incremental() %}"

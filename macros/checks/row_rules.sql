@@ -11,7 +11,11 @@
 
 
 {% macro _row_rule_finding(plan, count) %}
-  {% set words = (plan.check.condition | replace('{property}', plan.label)).split() | join(' ') %}
+  {% set parts = [] %}
+  {% for part in modules.re.findall("'[^']*'|--.*|[^'-]+|.", plan.check.condition) if not part.startswith('--') %}
+    {% do parts.append(part) %}
+  {% endfor %}
+  {% set words = (parts | join | replace('{property}', plan.label)).split() | join(' ') %}
   {% do return(count ~ (' row matches `' if count == 1 else ' rows match `')
     ~ (words[:97] ~ '...' if words | length > 100 else words) ~ '`'
     ~ (' (' ~ plan.check.description ~ ')' if plan.check.description)) %}
@@ -71,5 +75,6 @@
   {% set ids = (rejected or rules) | map(attribute='id') | join(', ') %}
   {% do exceptions.raise_compiler_error(dbt_odcs._one_line(
     'Not published: the warehouse rejects ' ~ ('the SQL of' if rejected else 'the audit, which includes')
-    ~ (' the rules ' if (rejected or rules)[1:] else ' the rule ') ~ ids ~ '. The error is in logs/dbt.log.')) %}
+    ~ (' the rules ' if (rejected or rules)[1:] else ' the rule ') ~ ids ~ '. The error is in logs/dbt.log. '
+    ~ 'A rule must run on every row, bad ones too: divide by nullif(x, 0), for example.')) %}
 {% endmacro %}

@@ -139,6 +139,8 @@
   {% endfor %}
   {% set hashes = [dbt_odcs._held_hashes(job, cases)] if cases else [] %}
   {% if job.replays %}
+    {% do job.update(superseded=dbt_odcs._count(dbt_odcs._earlier_held(job),
+      ['odcs_row_hash <> odcs_hash', dbt_odcs._is_among(job.identity, dbt_odcs._new_passing(job))])) %}
     {% do hashes.append('select odcs_replayed as odcs_hash from ' ~ job.marked
       ~ " where odcs_clauses = '' and odcs_replayed <> ''") %}
   {% endif %}
@@ -159,7 +161,10 @@
   {% if has_held_key %}{% do cases.append([has_held_key, 'odcs_row_hash = odcs_hash']) %}{% endif %}
   {% if job.identity %}
     {% set passing = dbt_odcs._new_passing(job) %}
-    {% do cases.append([dbt_odcs._is_among(job.identity, passing)]) %}
+    {#- A row of another microbatch that repeats this good row's key is still a repeat. #}
+    {% set is_no_repeat = 'coalesce(' ~ dbt_odcs._in_batch(job) ~ ', true) or not ' ~ dbt_odcs._is_held_as_repeat(job)
+      if job.key_clauses %}
+    {% do cases.append([dbt_odcs._is_among(job.identity, passing), is_no_repeat] | select | list) %}
     {% do cases.append([dbt_odcs._has_hash(job, 'odcs_hash', dbt_odcs._without_key(job, passing))]) %}
   {% endif %}
   {% do return(cases) %}

@@ -93,6 +93,7 @@
   {% set plans = dbt_odcs._audit_staged(job, row_specs) %}
   {% if job.merges and plans | selectattr('grain', 'eq', 'key') | selectattr('result.status', 'eq', 'fail') | list %}
     {% do job.update(moved=dbt_odcs._can_move_rows(job, specs)) %}
+    {% do job.update(later_keys=dbt_odcs._keys_of_later_batches(job)) if job.moved %}
     {% set plans = dbt_odcs._audit_staged(job, row_specs) if job.moved else plans %}
   {% endif %}
   {% set certain = [] %}
@@ -121,9 +122,37 @@
 {% endmacro %}
 
 
+{% macro _in_later_batch(job) %}
+  {% do return(dbt_odcs._in_period(job, job.batch.event_time_end, dbt_odcs._end_of_batches())) %}
+{% endmacro %}
+
+
+{#- A row has not moved if the source still has its key in a later period. To find those keys, the model's SQL runs with
+    the times of the rest of the run in place of this batch's. None if the SQL does not have those times. -#}
+{% macro _keys_of_later_batches(job) %}
+  {% set start, end = dbt_odcs._time_text(job.batch.event_time_start), dbt_odcs._time_text(job.batch.event_time_end) %}
+  {% set later = namespace(sql=job.sql) %}
+  {% for old, new in ((end, dbt_odcs._time_text(dbt_odcs._end_of_batches())), (start, end)) %}
+    {% set later.sql = later.sql | replace(old, new) | replace(old | replace(' ', 'T'), new | replace(' ', 'T')) %}
+  {% endfor %}
+  {% if later.sql == job.sql %}{% do return(none) %}{% endif %}
+  {% set select -%}
+    select {{ job.identity | join(', ') }} from (
+      {{ later.sql }}
+    ) as DBT_INTERNAL_DEST
+    where {{ dbt_odcs._in_later_batch(job) }} and {{ dbt_odcs._is_among(job.identity, job.stage) }}
+  {%- endset %}
+  {% do return(dbt_odcs._new_stage(job, select, config.get('sql_header'))) %}
+{% endmacro %}
+
+
 {% macro _moved_rows(job) %}
-  {% set later = dbt_odcs._in_period(job, job.batch.event_time_end, dbt_odcs._end_of_batches()) %}
-  {% do return('(coalesce(' ~ later ~ ', false) and ' ~ dbt_odcs._is_among(job.identity, job.passing) ~ ')') %}
+  {% set conditions = [
+    'coalesce(' ~ dbt_odcs._in_later_batch(job) ~ ', false)',
+    dbt_odcs._is_among(job.identity, job.passing),
+    'not ' ~ dbt_odcs._is_among(job.identity, job.later_keys) if job.later_keys,
+  ] %}
+  {% do return('(' ~ conditions | select | join(' and ') ~ ')') %}
 {% endmacro %}
 
 

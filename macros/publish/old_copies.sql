@@ -49,10 +49,14 @@
     (select {{ key }} from {{ dbt_odcs._new_held(job) }} as odcs_now
     union all
     select {{ key }} from {{ job.quarantine }} as DBT_INTERNAL_DEST
-    where not coalesce({{ dbt_odcs._in_batch(job) }}, false)
-      and odcs_clauses not in ({{ dbt_odcs._literals(job.warehouse, job.key_clauses) | join(', ') }}))
+    where not coalesce({{ dbt_odcs._in_batch(job) }}, false) and not {{ dbt_odcs._is_held_as_repeat(job) }})
   {%- endset %}
   {% do return(sql) %}
+{% endmacro %}
+
+
+{% macro _is_held_as_repeat(job) %}
+  {% do return('(odcs_clauses in (' ~ dbt_odcs._literals(job.warehouse, job.key_clauses) | join(', ') ~ '))') %}
 {% endmacro %}
 
 

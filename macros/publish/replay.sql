@@ -18,7 +18,8 @@
 {% endmacro %}
 
 
-{#- Under the var `odcs_replay`, the held rows that no new row replaces join the new ones. -#}
+{#- Under the var `odcs_replay`, the held rows that no new row replaces join the new ones. Of those with one key, a row
+    that a person has edited goes before one that is as the source sent it. -#}
 {% macro _begin_replay(job, obstacle) %}
   {% set why = 'a table is rebuilt from its source' if not job.is_incremental else 'none is held' if not job.had_rows
     else 'its gate is off' if job.mode == 'fail' else obstacle %}
@@ -34,8 +35,10 @@
   {% endif %}
 
   {% set survives = dbt_odcs._survives(job, job.stage) if job.merges or job.batch else none %}
+  {% set edited = '(select * from ' ~ dbt_odcs._earlier_held(job) ~ ' as odcs_edited where odcs_row_hash <> odcs_hash)' %}
   {% set conditions = [
     'not ' ~ dbt_odcs._is_among(job.identity, job.stage),
+    "(coalesce(odcs_row_hash, '') <> odcs_hash or not " ~ dbt_odcs._is_among(job.identity, edited) ~ ')',
     'not ' ~ dbt_odcs._has_hash(job, 'odcs_hash', dbt_odcs._without_key(job, job.stage)),
     '(odcs_row_hash <> odcs_hash or ' ~ survives ~ ')' if survives,
   ] | select | list %}
@@ -129,6 +132,10 @@
     {% do lines.append('  ' ~ job.overtaken
       ~ ' held row(s) were not replayed, as a newer row with the same key has been published. '
       ~ 'Delete them from ' ~ job.quarantine ~ ', or set their odcs_published_hash to null to replay them anyway.') %}
+  {% endif %}
+  {% if job.superseded %}
+    {% do lines.append('  ' ~ job.superseded
+      ~ ' edited row(s) left the quarantine without a replay, as this load has a good row with the same key.') %}
   {% endif %}
   {% set outside = dbt_odcs._count(job.quarantine, ['not ' ~ job.written]) if job.written else 0 %}
   {% if outside %}
