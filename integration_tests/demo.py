@@ -217,8 +217,23 @@ def backwards_status():
     say("Readers still see all three as delivered.")
 
 
+def day_in_cents():
+    chapter("9. A day in cents is stopped", "One line has the gate compare new days of orders with the weeks before.")
+    option = "{on_violation: quarantine, anomalies: {time: ordered_at, severity: error}}"
+    story.edit(SHOP / "contracts/orders_v2.odcs.yaml", "{on_violation: quarantine}", option)
+    run("generate-dbt", shows=["clauses enforced"])
+    say("Yesterday's totals arrive a hundred times too large, as if dollars were sent in cents. Each row is valid.")
+    revenue = "select sum(revenue_cents) from orders_v2"
+    good = query(SHOP, revenue)
+    in_cents = ("dbt", "build", "--select", "+orders", "--vars", "{checkouts: 1050, in_cents: true}")
+    run(*in_cents, fails=True, shows=["Not published", "revenue_cents is unusually large on"])
+    verify(query(SHOP, revenue) == good, "the day in cents was published")
+    say("Readers keep the right revenue, and the next good load is published.")
+    run("dbt", "build", "--vars", "{checkouts: 1050}", shows=[TOTALS])
+
+
 def report():
-    chapter("9. History and the report", "With `history: true`, each build above left its verdicts in the warehouse.")
+    chapter("10. History and the report", "With `history: true`, each build above left its verdicts in the warehouse.")
     verdicts = "select status, stage, measured from odcs_results where clause = 'revenue_usd.completeness'"
     results = query(SHOP, f"{verdicts} order by checked_at")
     verify(("fail", "blocked", 60) in results and results[-1][0] == "pass", f"history holds {results}")
@@ -239,6 +254,7 @@ def main():
     with on_postgres() if OPTIONS.warehouse == "postgres" else nullcontext():
         for step in (first_build, rename, stale_data, null_spike, breaking_change, quarantine, backwards_status):
             step()
+        day_in_cents()
         report()
 
 

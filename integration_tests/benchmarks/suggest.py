@@ -110,7 +110,8 @@ def main():
         load(project, tables, given.data.resolve())
         project.generate()
         done = project.odcs("suggest", *(f"raw.{name}" for name in tables), "--write", "--format", "json")
-        suggestions = json.loads(done.stdout)["suggestions"]
+        # Anomalies have a benchmark of their own.
+        suggestions = [each for each in json.loads(done.stdout)["suggestions"] if each["keyword"] != "anomalies"]
         with duckdb.connect(str(project.warehouse.path)) as db:
             db.execute("set threads = 1")
             rows = [[each, *judge(db, SETS[each], suggestions, given.verbose)] for each in given.sets]

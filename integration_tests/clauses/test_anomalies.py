@@ -156,6 +156,12 @@ def test_the_gate_judges_each_period_with_new_rows(project):
     recorded = f"select stage, status from main.odcs_results where node_name = 'rebuilt' and clause = '{SIZE}'"
     assert ("blocked", "fail") in project.warehouse.sql(recorded)
 
+    project.odcs("report", "--out", "site")
+    page = project.read("site/contracts/merged-v1.html")
+    plot = next(figure for figure in page.split("<figure")[1:] if SIZE in figure.partition("</figcaption>")[0])
+    assert len(re.search(r'class="expected" points="(.*?)"', plot)[1].split()) == 2 * plot.count("<circle") == 6
+    assert f"clause: {SIZE}" not in page  # there are no rows to show
+
 
 def test_what_is_refused(project):
     def write(name, sql="select 1", **option):
@@ -178,3 +184,23 @@ def test_what_is_refused(project):
     write("hourly")
     write("orders", "{{ config(materialized='incremental', incremental_strategy='microbatch') }}", severity="error")
     assert "one at a time" in refusal()
+
+
+def test_suggest_proposes_it_and_other_commands_say_what_becomes_of_it(new_project):
+    project, today = new_project("duckdb"), datetime.now(timezone.utc).date()
+    for name, days in {"orders": 40, "young": 20}.items():
+        project.write(f"contracts/{name}.yaml", contract(name, COLUMNS))
+        project.write(f"models/{name}.sql", orders(today, days=days, amount=unit("d = 1"), keep="d > 0"))
+    project.generate()
+    project.dbt("run")
+    proposed = project.odcs("suggest", "--all", "--only", "anomalies", "--write").stdout
+    assert "ordered_at  anomalies (40 days of 96 rows)" in proposed and "young: nothing to suggest" in proposed
+    assert "nothing to suggest" in project.odcs("suggest", "orders", "--only", "anomalies").stdout
+
+    explained = project.odcs("explain", "orders").stdout
+    assert SIZE in explained and "only nulls are watched" in explained
+    project.warehouse.sql(f"copy main.orders to '{project.root}/orders.parquet'")
+    checked = project.odcs("check", "contracts/orders.yaml", "--file", "orders.parquet")
+    assert "amount is unusually large" in checked.stdout + checked.stderr
+    ejected = project.odcs("eject", "orders", "--dry-run")
+    assert f"`{SIZE}` of `orders` gets no test" in ejected.stdout + ejected.stderr

@@ -73,6 +73,9 @@
   {% for name in ['checked_at', 'stage', 'status', 'measured', 'limit_value', 'held_rows'] if name not in lacking %}
     {% do cells.extend(["'|'", "coalesce(cast(" ~ name ~ " as " ~ text ~ "), '')"]) %}
   {% endfor %}
+  {#- A monitor's expected range differs in each run, and the report plots it. #}
+  {% set range = "case when check_type like '%.anomaly' then replace(promised, ',', '') end" %}
+  {% do cells.extend(["'|'", 'coalesce(' ~ range ~ ", '')"]) if 'held_rows' not in lacking %}
   {% set texts = [
     'contract_id', 'contract_version', 'promised', 'message', 'tolerated', 'terms_hash', 'failed_parents',
   ] %}

@@ -31,6 +31,7 @@ class Plot(NamedTuple):
     ticks: list[tuple[float, str]]
     start: str
     end: str
+    band: list[tuple[float, float]]  # the outline of a monitor's expected range
 
 
 def plots(clauses: Sequence[ClauseHealth], start: datetime | None) -> list[Plot]:
@@ -62,7 +63,8 @@ def _points(clause: ClauseHealth, start: datetime | None) -> Iterator[Result]:
 
 def _plot(clause: ClauseHealth, points: Sequence[Result]) -> Plot:
     unit = points[-1].unit
-    values = [value for point in points for value in (point.measured, point.limit) if value is not None]
+    points = [point._replace(limit=None) if point.expected else point for point in points]
+    values = [v for point in points for v in (point.measured, point.limit, *(point.expected or ())) if v is not None]
     low, high = min(values), max(values)
     first, last = points[0].at, points[-1].at
 
@@ -81,7 +83,10 @@ def _plot(clause: ClauseHealth, points: Sequence[Result]) -> Plot:
         if value is not None and all(abs(y(value) - taken) > 12 for taken, _ in ticks):
             ticks.append((y(value), quantity(value, None if unit == "rows" else unit)))
     ends = (f"{at:%H:%M} UTC" if first.date() == last.date() else day(at) for at in (first, last))
-    return Plot(clause, dots, [dot for dot in dots if not dot.point.blocked], limit_paths, ticks, *ends)
+    ranges = [(dot.x, *expected) for dot in dots if (expected := dot.point.expected)]
+    band = [(x, y(top)) for x, _, top in ranges] + [(x, y(bottom)) for x, bottom, _ in reversed(ranges)]
+    since, until = ends
+    return Plot(clause, dots, [dot for dot in dots if not dot.point.blocked], limit_paths, ticks, since, until, band)
 
 
 class Span(NamedTuple):

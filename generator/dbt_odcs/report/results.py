@@ -1,5 +1,6 @@
 """What dbt found for each clause, and the history that the on-run-end hooks copy out of the warehouse."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
@@ -58,6 +59,12 @@ class Result(NamedTuple):
     @property
     def is_monitor(self) -> bool:
         return (self.kind or "").endswith(".anomaly")
+
+    @property
+    def expected(self) -> tuple[float, float] | None:
+        """A monitor's range, which it promises as `1,200 to 1,950` or `0% to 10%`."""
+        ends = re.fullmatch(r"([0-9.]+)%? to ([0-9.]+)%?", (self.promised or "").replace(",", ""))
+        return (float(ends[1]), float(ends[2])) if ends and self.is_monitor else None
 
     @property
     def is_hand_written(self) -> bool:
@@ -157,5 +164,7 @@ def read_history(data: Mapping[str, Any], results: Results) -> None:
 
 
 def _point(row: Mapping[str, Any], at: str, stage: str, status: str, *numbers: str) -> Result:
-    measured, limit, held = (float(text) if text else None for text in [*numbers, ""][:3])
-    return Result(utc(at), Verdict(status), measured, limit, stage, int(held or 0), row["unit"], row.get("check_type"))
+    *figures, expected = [*numbers, "", ""][:4]
+    measured, limit, held = (float(text) if text else None for text in figures)
+    rest = stage, int(held or 0), row["unit"], row.get("check_type"), expected or None
+    return Result(utc(at), Verdict(status), measured, limit, *rest)

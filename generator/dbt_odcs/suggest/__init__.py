@@ -2,7 +2,7 @@
 
 from dbt_odcs.suggest.bounds import bounds
 from dbt_odcs.suggest.keys import keys, relationships
-from dbt_odcs.suggest.levels import freshness, presence
+from dbt_odcs.suggest.levels import anomalies, freshness, presence
 from dbt_odcs.suggest.profile import FEWEST_ROWS, Profile, Suggestion
 from dbt_odcs.suggest.values import enum, text_format
 
@@ -11,7 +11,7 @@ def suggestions(profile: Profile) -> list[Suggestion]:
     """In the order of their columns."""
     if profile.rows < FEWEST_ROWS:
         return []
-    found = [*keys(profile), *relationships(profile), *freshness(profile)]
+    found = [*keys(profile), *relationships(profile), *freshness(profile), *anomalies(profile)]
     in_key = {name for each in found if each.keyword == "unique" for name in each.columns}
     for column in profile.columns.values():
         found += presence(profile, column)

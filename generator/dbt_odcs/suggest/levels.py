@@ -1,4 +1,4 @@
-"""How full a column is, and how fresh a table."""
+"""How full a column is, how fresh a table, and whether its days can be compared."""
 
 import math
 from collections.abc import Iterator
@@ -53,3 +53,16 @@ def freshness(profile: Profile) -> Iterator[Suggestion]:
             )
     if found:
         yield min(found, key=lambda each: each[:2])[2]
+
+
+def anomalies(profile: Profile) -> Iterator[Suggestion]:
+    """On the first column that puts rows in their days for good, if there are enough of both and it is up to date."""
+    for column in profile.columns.values():
+        _, longest = column.pauses or (0, None)
+        if column.low is None or column.high is None or not longest or {"updated", "modified"} & {*column.words}:
+            continue
+        days, age = (column.high - column.low) / _HOUR / 24, (profile.now - column.high) / _HOUR
+        is_steady = longest <= 4 * 24 and age <= longest + 24 and column.nonzero >= 0.99 * profile.rows
+        if is_steady and days >= 28 and profile.rows >= 10 * days:
+            yield Suggestion((column.name,), "anomalies", True, f"{days:.0f} days of {profile.rows / days:,.0f} rows")
+            return

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 
 FEWEST_ROWS = 50
 FORMATS = ("uuid", "email", "ipv4", "uri")
-KINDS = ("required", "completeness", "unique", "enum", "format", "minimum", "maximum", "relationship", "latency")
+KINDS = (
+    *("required", "completeness", "unique", "enum", "format", "minimum", "maximum"),
+    *("relationship", "latency", "anomalies"),
+)
 _IDENTIFIERS = frozenset({"id", "key", "pk", "sk", "fk", "uuid", "guid", "hash", "number", "no", "nr", "ref"})
 
 

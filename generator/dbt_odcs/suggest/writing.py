@@ -31,6 +31,8 @@ def is_news(suggestion: Suggestion, contract: Contract, table: Table) -> bool:
     column = table.column(suggestion.columns[:1])
     if column is None or _logical_type(column) not in _LOGICAL_TYPES.get(keyword, (_logical_type(column),)):
         return False
+    if keyword == "anomalies":
+        return table.options.anomalies is None and _logical_type(column) in ("date", "timestamp")
     # A dbt test that `adopt` kept, as one that only warns or has a `where`, tells that the plain clause would not hold.
     tests = " ".join(str(rule.implementation) for rule in column.rules if rule.engine == "dbt")
     if len(paths) == 1 and _SETTLED_BY[keyword].intersection(re.findall(r"\w+", tests)):
@@ -54,6 +56,8 @@ def add(suggestion: Suggestion, document: Part, table: Table, holder: Part, part
     elif keyword in ("completeness", "latency"):
         unit = "d" if keyword == "latency" else "percent"
         document.add("slaProperties", {"property": keyword, "value": value, "unit": unit, "element": element})
+    elif keyword == "anomalies":
+        holder.set_option(keyword, {"time": columns[0].name})
     elif keyword == "relationship":
         part.add("relationships", {"to": value})
     elif keyword == "enum" and str(document.node.get("apiVersion")) < "v3.2":  # which brought the keyword
