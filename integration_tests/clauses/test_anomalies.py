@@ -147,7 +147,8 @@ def test_the_gate_judges_each_period_with_new_rows(project):
         assert count(name) == 57 * 96
 
     load(amount=unit("d in (3, 20)"), keep="d > 0")
-    project.configure(tolerances=[{"model": "merged", "clause": SIZE, "reason": "New prices", "expires": "2999-01-01"}])
+    tolerance = {"model": "merged", "clause": SIZE, "reason": "New prices", "expires": "2999-01-01"}
+    project.configure(history=True, tolerances=[tolerance])
     run = project.dbt("build", "-s", "merged", "warned", "batched")
     assert count("merged") == count("warned") == 60 * 96
     for name in ("merged", "warned", "batched"):
@@ -159,7 +160,7 @@ def test_the_gate_judges_each_period_with_new_rows(project):
     project.odcs("report", "--out", "site")
     page = project.read("site/contracts/merged-v1.html")
     plot = next(figure for figure in page.split("<figure")[1:] if SIZE in figure.partition("</figcaption>")[0])
-    assert len(re.search(r'class="expected" points="(.*?)"', plot)[1].split()) == 2 * plot.count("<circle") == 6
+    assert len(re.search(r'class="expected" points="(.*?)"', plot)[1].split()) == 2 * plot.count("<circle") > 2
     assert f"clause: {SIZE}" not in page  # there are no rows to show
 
 

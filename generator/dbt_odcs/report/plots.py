@@ -1,5 +1,6 @@
 """The geometry of the plots and of the version timeline. The templates draw them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -40,13 +41,14 @@ def plots(clauses: Sequence[ClauseHealth], start: datetime | None) -> list[Plot]
         _plot(clause, points)
         for clause in clauses
         if len(points := sorted(_points(clause, start), key=lambda point: point.at)) > 1
-        if any(point.measured or point.limit or point.verdict is not Verdict.PASS for point in points)
+        if any(each.measured or each.limit or each.expected or each.verdict is not Verdict.PASS for each in points)
     ]
 
 
 def _points(clause: ClauseHealth, start: datetime | None) -> Iterator[Result]:
     """Its recent results. Before those, the worst of each status in each part of the period, and a breach's ends."""
     measured = [each for each in clause.results if each.measured is not None and each.at >= (start or each.at)]
+    measured = [each._replace(limit=None) if each.expected else each for each in measured]  # a band stands for it
     earlier = measured[:-RECENT]
     yield from measured[-RECENT:]
     parts = defaultdict(list)
@@ -63,13 +65,15 @@ def _points(clause: ClauseHealth, start: datetime | None) -> Iterator[Result]:
 
 def _plot(clause: ClauseHealth, points: Sequence[Result]) -> Plot:
     unit = points[-1].unit
-    points = [point._replace(limit=None) if point.expected else point for point in points]
     values = [v for point in points for v in (point.measured, point.limit, *(point.expected or ())) if v is not None]
     low, high = min(values), max(values)
     first, last = points[0].at, points[-1].at
+    # A hundredfold day would flatten a monitor's band on a linear axis.
+    scale = math.log if points[-1].expected and unit != "percent" and low > 0 else float
 
     def y(value: float) -> float:
-        return round(BOTTOM - ((value - low) / (high - low) if high > low else 0.5) * (BOTTOM - TOP), 1)
+        share = (scale(value) - scale(low)) / (scale(high) - scale(low)) if high > low else 0.5
+        return round(BOTTOM - share * (BOTTOM - TOP), 1)
 
     span = (last - first) or timedelta(seconds=1)
     dots = [Dot(round(LEFT + (p.at - first) / span * (RIGHT - LEFT), 1), y(p.measured or 0), p) for p in points]
