@@ -362,6 +362,7 @@ macros:
   - {name: _new_stage, docs: {show: false}}
   - {name: _newest_value, docs: {show: false}}
   - {name: _next_scheduled, docs: {show: false}}
+  - {name: _no_longer_held, docs: {show: false}}
   - {name: _no_rows, docs: {show: false}}
   - {name: _node_at, docs: {show: false}}
   - {name: _node_of_unattached, docs: {show: false}}

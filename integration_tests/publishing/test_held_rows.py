@@ -185,3 +185,16 @@ def test_many_gated_tables_build_at_once_on_duckdb(new_project):
     load(project, FIRST)
     for _ in range(3):
         project.dbt("run", "--threads", "8")
+
+
+def test_a_row_that_a_rebuilt_table_holds_again_keeps_its_time(new_project, adapter):
+    project = new_project(adapter, settings=SETTINGS)
+    add_model(project, "events", columns=({"name": "id", "physicalType": "integer"}, AMOUNT, DAY))
+    project.generate()
+    load(project, [(1, -1, 1), (2, -2, 1), (3, -3, 1), (4, 4, 1)])
+    project.dbt("run")
+    project.warehouse.sql("update main.events__quarantine set odcs_held_at = '2020-01-01'")
+    load(project, [(1, -1, 1), (2, -2, 1), (2, -2, 1), (3, 3, 1), (5, -5, 1)])
+    project.dbt("run")
+    held = rows_of(project, "events__quarantine", "id, odcs_held_at < '2021-01-01'")
+    assert held == [(1, True), (2, False), (2, False), (5, False)]

@@ -56,22 +56,41 @@
 {% endmacro %}
 
 
-{#- Writes the held rows before the others are published, so that a kill between the two loses none.
-    A table is rebuilt from its source, so its quarantine keeps only edited rows that are held again. -#}
+{#- Selects the hashes of the held rows that leave when a table is rebuilt from its source. A row that is held again
+    stays, with its time and any edit. It is written anew if its clauses or its number of copies have changed. -#}
+{% macro _no_longer_held(job, has_hashes) %}
+  {% if not job.held %}{% do return(dbt_odcs._held_hashes(job, [['1 = 1']])) %}{% endif %}
+  {% set held = dbt_odcs._new_held(job) %}
+  {% set sql -%}
+    select odcs_hash
+    from (
+      select odcs_hash, {{ "case when odcs_row_hash is not null then odcs_clauses end" if has_hashes
+        else 'odcs_clauses' }} as odcs_reason, 1 as odcs_sign
+      from {{ dbt_odcs._earlier_held(job) }} as odcs_before
+      where odcs_row_hash is null or odcs_row_hash = odcs_hash
+        or not {{ dbt_odcs._has_hash(job, 'odcs_row_hash', held) }}
+      union all
+      select {{ dbt_odcs._row_hash(job) }}, odcs_clauses, -1 from {{ held }} as odcs_now
+    ) as odcs_both
+    group by odcs_hash, odcs_reason
+    having sum(odcs_sign) <> 0 and max(odcs_sign) = 1
+  {%- endset %}
+  {% do return(sql) %}
+{% endmacro %}
+
+
+{#- Writes the held rows before the others are published, so that a kill between the two loses none. -#}
 {% macro _write_held_rows(job) %}
   {% set found = dbt_odcs._find_side_table(job, 'quarantine') %}
   {% do dbt_odcs._fit_quarantine(job) if job.held or found.has_rows
     or (job.mode == 'quarantine' and not found.exists) %}
+  {#- Readers could guess a masked value from the hash of its row, so such a model stores none. #}
+  {% set has_hashes = job.held and not (job.is_protected and dbt_odcs._masks(job.node, job.stage)) %}
   {% if found.has_rows and not job.is_incremental %}
-    {% set stays = 'odcs_row_hash <> odcs_hash and ' ~ dbt_odcs._has_hash(job, 'odcs_row_hash',
-      dbt_odcs._new_held(job)) %}
-    {% set leaves = 'odcs_row_hash is null or not (' ~ stays ~ ')' if job.held else '1 = 1' %}
-    {% do dbt_odcs._delete_held(job, dbt_odcs._held_hashes(job, [[leaves]])) %}
+    {% do dbt_odcs._delete_held(job, dbt_odcs._no_longer_held(job, has_hashes)) %}
   {% endif %}
   {% if not job.held %}{% do return(none) %}{% endif %}
 
-  {#- Readers could guess a masked value from the hash of its row, so such a model stores none. #}
-  {% set has_hashes = not (job.is_protected and dbt_odcs._masks(job.node, job.stage)) %}
   {% set has_copies = has_hashes and job.is_incremental and (job.merges or job.copies) %}
   {% set warehouse, columns = job.warehouse, dbt_odcs._column_list(job.staged) %}
   {#- A fix that this build publishes leaves the quarantine, so the source's bad row is held again. #}
