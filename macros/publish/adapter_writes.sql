@@ -1,7 +1,7 @@
-{#- Where a cloud adapter's incremental strategy does not write the selected rows as they are. -#}
+{#- Handles the cloud adapters' incremental strategies that reorder or drop the rows that a model selects. -#}
 
-{#- These strategies insert by position, and a contract can order a table's columns otherwise than its SQL does.
-    So dbt is given the rows in the table's order. A column that dbt is yet to add comes last. -#}
+{#- Gives dbt the new rows with their columns in the table's order. These strategies insert by position, and a contract
+    can order a table's columns differently from its SQL. A column that dbt has not added yet comes last. -#}
 {% macro _select_in_table_order(job) %}
   {% set config = job.node.config %}
   {% set by_position = ['replace_where', 'microbatch'] if target.type == 'databricks'
@@ -21,8 +21,8 @@
 {% endmacro %}
 
 
-{#- True for a new row, under the alias DBT_INTERNAL_DEST, that dbt would write. None if it writes every row.
-    The others are neither audited nor replayed. -#}
+{#- Returns a condition that is true for each new row that dbt would write, or none if dbt writes every row. It uses the
+    alias DBT_INTERNAL_DEST. Rows that dbt would drop are neither audited nor replayed. -#}
 {% macro _is_written(job) %}
   {% set config, strategy = job.node.config, dbt_odcs._strategy(job.node) %}
   {% if target.type == 'databricks' %}

@@ -1,5 +1,5 @@
-{#- Audits the table as it would stand after this build. It holds rows back under quarantine, and ends the build on any
-    other breach. -#}
+{#- Audits the table as it would stand after this build. Under quarantine, it holds back the bad rows. Any other breach
+    fails the build. -#}
 {% macro _audit_stage(job) %}
   {% set specs = dbt_odcs._gate_specs(job) if job.mode != 'fail' else [] %}
   {% do job.update(unknown=dbt_odcs._why_table_is_unknown(job) if job.merges and specs else none) %}
@@ -16,7 +16,7 @@
   {% set refusal = dbt_odcs._quarantine_refusal(job) if job.held else none %}
   {% set results = dbt_odcs._gate_results(audited if refusal else plans) %}
   {% if refusal or results | selectattr('status', 'eq', 'fail') | list %}
-    {#- Nothing is held in a blocked build, so the clauses that would have held rows fail too. #}
+    {#- A blocked build holds no rows, so the clauses that would have held rows are reported as failures too. #}
     {% set all_results = dbt_odcs._worse_of(dbt_odcs._gate_results(audited), results) %}
     {% set why_whole = refusal or job.cannot_hold or (dbt_odcs._explain_copies(job, plans) if job.held) %}
     {% do return(dbt_odcs._block(job.subject, all_results, [why_whole, dbt_odcs._keep_rejected(job)], job)) %}
@@ -37,7 +37,7 @@
 {% endmacro %}
 
 
-{#- Why the stage and the old rows do not tell what the finished table holds, if so. -#}
+{#- Returns the reason why the finished table cannot be worked out from the stage and the old rows, or none. -#}
 {% macro _why_table_is_unknown(job) %}
   {% set strategy = dbt_odcs._strategy(job.node) %}
   {% if not dbt_odcs._knows_old_rows(job) %}
@@ -51,8 +51,9 @@
 {% endmacro %}
 
 
-{#- The checks of the model's tests. Freshness is measured here too, so that its test need not scan again.
-    A constraint knows no window, so neither does the check that has to name a row before the constraint refuses it. -#}
+{#- Returns the checks of the model's tests. Freshness is measured here too, so that its test need not scan again. A
+    database constraint applies to every row, so `required` and `primaryKey` ignore the window when the table has
+    constraints. That way the audit reports the row before the constraint refuses it. -#}
 {% macro _gate_specs(job) %}
   {% set specs = [] %}
   {% set has_constraints = not job.is_incremental and job.node.columns.values() | selectattr('constraints') | list %}
@@ -81,8 +82,9 @@
 {% endmacro %}
 
 
-{#- Checks that no clause asks for, which find a row before the warehouse refuses it with an error: a number that is too
-    large for its column, and on DuckDB a repeat under a unique index, whose error would quote a sensitive value. -#}
+{#- Returns guards: checks that no clause asks for, which find a row before the warehouse refuses it with an error. They
+    find a number that is too large for its column. On DuckDB they also find a duplicate under a unique index, because
+    that error would quote a sensitive value. -#}
 {% macro _guard_specs(job, specs) %}
   {% set checks = dbt_odcs._unique_index_checks(job) if job.is_protected else [] %}
   {% for name, selected in job.selected.items() if selected.limit %}
@@ -106,7 +108,8 @@
 {% endmacro %}
 
 
-{#- Freshness never blocks a build: the published rows are even older. -#}
+{#- Returns the results that the gate acts on. It leaves out guards that passed, and freshness, which never blocks a
+    build because the published rows are even older. -#}
 {% macro _gate_results(plans) %}
   {% set results = [] %}
   {% for plan in plans if plan.check.check != 'freshness'
@@ -117,7 +120,7 @@
 {% endmacro %}
 
 
-{#- Audits the table that dbt has written, where an error can still roll the build back. -#}
+{#- Audits the table after dbt has written it, on warehouses where an error can still roll the build back. -#}
 {% macro _audit_finished_table(job) %}
   {% if not job.warehouse.transactional_ddl %}{% do return(none) %}{% endif %}
   {% set step = job.step %}

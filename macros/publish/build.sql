@@ -1,10 +1,11 @@
-{#- One build, as dbt's own materialization runs it:
+{#- The steps of one build. dbt's own materialization calls into this file at three points:
 
       pre-hooks    `gate_hooks` runs them, then stages the model's SQL and audits the stage
       statements   `gate_sql` makes dbt read the stage in place of the model's SQL
       post-hooks   `gate_hooks` releases held rows and drops the stage, then runs them -#}
 
-{#- The project's `run_hooks` calls this first. It tells whether it has run the hooks; if not, the caller must. -#}
+{#- The project's `run_hooks` calls this first. Returns true if this macro has run the hooks. If not, the caller must
+    run them. -#}
 {% macro gate_hooks(hooks, inside_transaction=true) %}
   {% set job = dbt_odcs._running_job() or dbt_odcs._open_job() %}
   {% if not job or job.is_in_hooks %}{% do return(false) %}{% endif %}
@@ -14,7 +15,7 @@
   {% elif job.step == 'before' %}
     {% do return(false) %}
   {% elif job.step == 'skipped' or (job.step == 'audited' and job.is_replacing) %}
-    {#- The hooks of a refresh run once: see `_publish_collected`. #}
+    {#- In a microbatch full refresh, `_publish_collected` runs the hooks, so they must not run again here. #}
   {% elif inside_transaction and job.step in ('audited', 'swapped') %}
     {% do dbt_odcs._after_build(job, hooks) %}
   {% else %}
@@ -25,7 +26,7 @@
 {% endmacro %}
 
 
-{#- The project's `statement` sends what this makes of its SQL. -#}
+{#- The project's `statement` passes its SQL through this macro, and sends the SQL that it returns. -#}
 {% macro gate_sql(name, text) %}
   {% set job = dbt_odcs._running_job() or (dbt_odcs._open_job() if name == 'main' else none) %}
   {% if not job %}{% do return(text) %}{% endif %}
@@ -44,7 +45,8 @@
 {% endmacro %}
 
 
-{#- Runs hooks through the project's `run_hooks`, without those whose work the job does. -#}
+{#- Runs the user's hooks through the project's `run_hooks`. It skips the generated hooks, because the job does their
+    work. Returns the hooks that it ran. -#}
 {% macro _run_hooks(job, hooks, inside_transaction) %}
   {% set chosen = [] %}
   {% for hook in hooks if hook.transaction == inside_transaction %}
@@ -63,7 +65,7 @@
   {% if job.is_staged and not job.has_begun %}{% do dbt_odcs._begin_staged_build(job) %}{% endif %}
   {% set has_run = dbt_odcs._run_hooks(job, hooks, inside_transaction) %}
   {% if not inside_transaction %}
-    {#- dbt commits before such hooks. #}
+    {#- dbt commits before it runs hooks outside the transaction, so a new transaction is needed. #}
     {% do dbt_odcs._begin_transaction(job) if has_run %}
     {% do return(none) %}
   {% endif %}
@@ -82,7 +84,7 @@
 {% endmacro %}
 
 
-{#- What has to happen before the pre-hooks and outside the build's transaction. -#}
+{#- Runs the steps that must come before the pre-hooks, outside the build's transaction. -#}
 {% macro _begin_staged_build(job) %}
   {% set existing = load_cached_relation(job.table) %}
   {% do job.update(has_begun=true, existed=existing is not none and existing.type == 'table') %}
@@ -122,7 +124,8 @@
 {% endmacro %}
 
 
-{#- Until one of dbt's statements has read the stage, `main` would publish rows that were not audited. -#}
+{#- Returns the SQL to send for one of dbt's statements, with the stage in place of the model's SQL. It fails the build
+    if no statement has read the stage by `main`, because `main` would then publish rows that were not audited. -#}
 {% macro _publishing_sql(job, name, text) %}
   {% if job.answers and name in job.answers %}{% do return(job.answers.pop(name)) %}{% endif %}
   {% set swapped = dbt_odcs._replace_model_sql(text, job.sql, job.select) if job.is_staged or job.select else none %}
@@ -166,7 +169,7 @@
   {% do dbt_odcs._drop_stages(job) if job.is_staged %}
   {% do dbt_odcs._clear_rejected(job) if (job.is_staged or job.has_gate) and not job.is_reused %}
   {% do dbt_odcs._audit_finished_table(job) if job.plans and job.unknown %}
-  {#- A failing hook must not hide from history that readers have the rows. #}
+  {#- Without a rollback, readers already have the rows. Record that now, in case a post-hook fails. #}
   {% do dbt_odcs._note_published(job) if not job.warehouse.rolls_back %}
 
   {% do job.update(step='published') %}

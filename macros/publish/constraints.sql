@@ -1,4 +1,5 @@
-{#- dbt compiles a macro when it is first called, so a build with no tolerance is spared the rest of this file. -#}
+{#- Lifts constraints only if there are tolerances. dbt compiles a macro when it is first called, so this small macro
+    saves other builds from compiling the rest of the file. -#}
 {% macro _follow_tolerances(node) %}
   {% if dbt_odcs._setting('tolerances') or var('odcs_accept', none) %}
     {% do dbt_odcs._lift_constraints(node) %}
@@ -6,8 +7,8 @@
 {% endmacro %}
 
 
-{#- A constraint would refuse the rows that a tolerance lets through. It goes once each clause that it guards has one;
-    the tests still check them all. -#}
+{#- Removes each constraint whose clauses all have a tolerance, because it would refuse the tolerated rows. The tests
+    still check those clauses. -#}
 {% macro _lift_constraints(node) %}
   {% set tolerated = dbt_odcs._tolerances(node) | rejectattr('lapse') | map(attribute='clause') | list %}
   {% if not tolerated %}{% do return(none) %}{% endif %}
@@ -33,7 +34,8 @@
 {% endmacro %}
 
 
-{#- The clauses behind each column's not_null constraint, and under `none` the one behind the primary key. -#}
+{#- Maps each column to the clauses that its not_null constraint enforces. The key `none` has the primary key's
+    clause. -#}
 {% macro _constraint_guards(node) %}
   {% set guards = {} %}
   {% for spec in dbt_odcs._specs_of(node, {}, {}) %}
@@ -48,7 +50,8 @@
 {% endmacro %}
 
 
-{#- Says what became of the constraint, which stands for {0}. Nothing, where the table does not have it. -#}
+{#- Drops the constraint from an existing table if it can. Returns a phrase that says what happened, with {0} for the
+    constraint's name, or none if the table has no such constraint. -#}
 {% macro _lift_live_constraint(node, column) %}
   {% set statement = adapter.dispatch('_drop_constraint_sql', 'dbt_odcs')(this, column) %}
   {% set refresh = '`dbt build --select ' ~ dbt_odcs._names_of(node)[-1] ~ ' --full-refresh`' %}

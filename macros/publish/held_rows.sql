@@ -1,6 +1,6 @@
-{#- Which rows enter the quarantine, and which leave it. -#}
+{#- Adds rows to the quarantine table, and removes them from it. -#}
 
-{#- A hash of a row's values. A null adds nothing to it, so that it outlasts a new column. -#}
+{#- Returns SQL for a hash of a row's values. Nulls are left out, so a row keeps its hash when a column is added. -#}
 {% macro _row_hash(job) %}
   {% if not job.row_hash %}
     {% set warehouse, texts = job.warehouse, [] %}
@@ -16,14 +16,14 @@
 {% endmacro %}
 
 
-{#- The rows that earlier builds held, each with the hash of its present values in odcs_hash. -#}
+{#- Selects the rows that earlier builds held, each with the hash of its current values in odcs_hash. -#}
 {% macro _earlier_held(job) %}
   {% do return('(select odcs_earlier.*, ' ~ dbt_odcs._row_hash(job) ~ ' as odcs_hash from ' ~ job.quarantine
     ~ ' as odcs_earlier)') %}
 {% endmacro %}
 
 
-{#- The rows of this build's SQL that are held, or that pass. -#}
+{#- `_new_held` selects the rows of the model's SQL that this build holds, and `_new_passing` those that pass. -#}
 {% macro _new_held(job) %}
   {% do return(dbt_odcs._marked(job, "odcs_clauses <> '' and odcs_replayed = ''")) %}
 {% endmacro %}
@@ -34,7 +34,8 @@
 {% endmacro %}
 
 
-{#- True where `hash` is that of one of `rows`, or is in their column `column`. -#}
+{#- Returns a condition that is true if `hash` equals the hash of one of `rows`, or a value of their `column` if that is
+    given. -#}
 {% macro _has_hash(job, hash, rows, column=none) -%}
   exists (
     select 1
@@ -46,8 +47,8 @@
 {%- endmacro %}
 
 
-{#- Conditions for a new row that the quarantine does not have yet, neither as it is nor as a person has fixed it.
-    `fixes` are the held rows that count for the latter. -#}
+{#- Returns conditions that are true for a new row that is not in the quarantine yet. A row is there if it equals a held
+    row, or if it equals what one of the held rows in `fixes` was before a person edited it. -#}
 {% macro _is_not_yet_held(job, hash, fixes) %}
   {% do return([
     'not ' ~ dbt_odcs._has_hash(job, hash, fixes, 'odcs_row_hash'),
@@ -79,7 +80,8 @@
 {% endmacro %}
 
 
-{#- Writes the held rows before the others are published, so that a kill between the two loses none. -#}
+{#- Writes the held rows to the quarantine. This happens before the other rows are published, so that no row is lost if
+    the build is killed in between. -#}
 {% macro _write_held_rows(job) %}
   {% set found = dbt_odcs._find_side_table(job, 'quarantine') %}
   {% do dbt_odcs._fit_quarantine(job) if job.held or found.has_rows
@@ -114,7 +116,7 @@
 {% endmacro %}
 
 
-{#- The rows with a newly held row's key that the table has after this build. -#}
+{#- Selects the rows that the table will have after this build, and that share a key with a newly held row. -#}
 {% macro _published_copies(job) %}
   {% set is_held = dbt_odcs._is_among(job.identity, dbt_odcs._new_held(job)) %}
   {% if not job.replays %}{% do return(job.copies or '(' ~ dbt_odcs._old_rows(job, is_held) ~ ')') %}{% endif %}
@@ -124,7 +126,7 @@
 {% endmacro %}
 
 
-{#- A join that gives each row the hash of the row in `rows` with its key, as odcs_live_hash. -#}
+{#- Returns a join that adds the column odcs_live_hash: the hash of the row in `rows` that has the same key. -#}
 {% macro _join_published(job, rows) -%}
   left join (
     select
@@ -146,7 +148,8 @@
 {% endmacro %}
 
 
-{#- Once the new rows are published, deletes the held rows whose place they took, and those that were replayed. -#}
+{#- Runs after the new rows are published. Deletes the held rows that they replace, and those that were replayed or have
+    expired. -#}
 {% macro _release_held_rows(job) %}
   {% if not job.is_incremental or not job.had_rows %}{% do return(none) %}{% endif %}
   {% set held, cases = dbt_odcs._new_held(job), [] %}
@@ -168,8 +171,9 @@
 {% endmacro %}
 
 
-{#- The cases in which a new row takes a held row's place. A good row with its key always does. A bad one, or the
-    strategy, does so only if no person has edited the held row. -#}
+{#- Returns the cases in which a new row replaces a held row, each as a list of conditions. A good row with the same key
+    always replaces it. A bad row with the same key, or a strategy that rewrites the held row's partition, replaces it
+    only if no person has edited it. -#}
 {% macro _superseded(job) %}
   {% set replaced = dbt_odcs._replaced(job, job.stage) if job.merges or job.batch else none %}
   {% set has_held_key = dbt_odcs._is_among(job.identity, dbt_odcs._new_held(job)) if job.held else none %}
@@ -180,7 +184,7 @@
   {% if has_held_key %}{% do cases.append([has_held_key, 'odcs_row_hash = odcs_hash']) %}{% endif %}
   {% if job.identity %}
     {% set passing = dbt_odcs._new_passing(job) %}
-    {#- A row of another microbatch that repeats this good row's key is still a repeat. #}
+    {#- A row that another microbatch held as a duplicate of this good row's key is still a duplicate, so it stays. #}
     {% set is_no_repeat = 'coalesce(' ~ dbt_odcs._in_batch(job) ~ ', true) or not ' ~ dbt_odcs._is_held_as_repeat(job)
       if job.key_clauses %}
     {% do cases.append([dbt_odcs._is_among(job.identity, passing), is_no_repeat] | select | list) %}

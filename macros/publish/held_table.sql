@@ -1,7 +1,7 @@
 {#- TABLE__quarantine has the model's columns, and these:
       odcs_clauses, odcs_invocation_id, odcs_held_at    why, by which run and when a row was held
-      odcs_row_hash         the row as it was held, which tells whether a person has edited it since
-      odcs_published_hash   the published row with its key at that time, or '' if there was none
+      odcs_row_hash         a hash of the row as it was held, which shows whether a person has edited it since
+      odcs_published_hash   a hash of the published row with the same key at that time, or '' if there was none
     A hash is null where it is not known. Builds only insert and delete single rows, so that two builds at once, or a
     person who edits a row meanwhile, lose nothing. -#}
 {% macro _quarantine_columns() %}
@@ -9,7 +9,7 @@
 {% endmacro %}
 
 
-{#- Creates the table, or gives it the columns and types of the new rows. -#}
+{#- Creates the quarantine table, or alters it to have the columns and types of the new rows. -#}
 {% macro _fit_quarantine(job) %}
   {% set found, table = dbt_odcs._find_side_table(job, 'quarantine'), job.quarantine %}
   {% if found.fits %}{% do return(none) %}{% endif %}
@@ -43,7 +43,8 @@
 {% endmacro %}
 
 
-{#- Postgres refuses to delete from a published table that has no replica identity. -#}
+{#- Sets a replica identity, because Postgres refuses to delete from a table in a replication publication that has
+    none. -#}
 {% macro _create_quarantine(job, table, select) %}
   {% do dbt_odcs._create(table, select) %}
   {% do dbt_odcs._execute(job.warehouse.replica_identity.format(table)) if job.warehouse.replica_identity %}
@@ -78,8 +79,8 @@
 {% endmacro %}
 
 
-{#- Gives these columns their new types. Where a cast could fail or round, the held values move to a column such as
-    `amount__was_text`, as a held value is often no good one. -#}
+{#- Changes the types of these columns. If a cast could fail or round, the held values move to a column such as
+    `amount__was_text` instead, because held rows often contain invalid values. -#}
 {% macro _retype_quarantine(job, names) %}
   {% set warehouse, kept, shape = job.warehouse, [], [] %}
   {% do dbt_odcs._execute(warehouse.lock.format(job.quarantine)) if warehouse.lock %}
@@ -101,7 +102,7 @@
 {% endmacro %}
 
 
-{#- A held value for a column's new type, or none where a cast could fail or round. -#}
+{#- Returns SQL that converts a held value to a column's new type, or none if a cast could fail or round. -#}
 {% macro _converted(column, old_type, new_type) %}
   {% set warehouse, numbers = dbt_odcs._warehouse(), ('integer', 'decimal', 'float') %}
   {% set old, new = dbt_odcs._parse_type(warehouse, old_type).family,
@@ -115,8 +116,8 @@
 {% endmacro %}
 
 
-{#- For a change of type, and for a file format that has no `delete`. `_find_side_table` ends a swap that was cut short.
-    -#}
+{#- Rewrites the quarantine table from `select`. This is needed when a type changes, and in file formats that have no
+    `delete`. If the build is killed halfway, `_find_side_table` finishes the swap in the next build. -#}
 {% macro _replace_quarantine(job, select) %}
   {% set next = dbt_odcs._side_table(job, '__quarantine_next') %}
   {% do dbt_odcs._drop(next) if dbt_odcs._if_ours(next, 'quarantine') %}
@@ -131,7 +132,8 @@
 {% endmacro %}
 
 
-{#- Deletes the held rows whose hashes `hashes` selects. A row that is edited meanwhile has another hash, and stays. -#}
+{#- Deletes the held rows whose hashes the query `hashes` selects. A row that someone edits during the build has a
+    different hash, so it stays. -#}
 {% macro _delete_held(job, hashes) %}
   {% set can_delete = dbt_odcs._can_delete_from(job, job.quarantine) %}
   {% set needs_table = job.warehouse.deletes_by_table or not can_delete %}

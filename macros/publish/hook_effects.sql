@@ -1,4 +1,4 @@
-{#- What the user's hooks do to the model's table, as far as their text tells. -#}
+{#- Works out from the text of the user's hooks what they do to the model's table. -#}
 {% macro _users_hooks(hooks) %}
   {% set own = [] %}
   {% for hook in hooks if not hook.sql.startswith(('{{ dbt_odcs.', '{' ~ '# dbt_odcs')) %}
@@ -19,7 +19,8 @@
 {% endmacro %}
 
 
-{#- A macro or a procedure may do anything. -#}
+{#- Whether these hooks may write to the node's table. A hook that calls an unknown macro or a procedure counts, because
+    it could do anything. -#}
 {% macro _may_change_rows(node, hooks) %}
   {% set text = dbt_odcs._users_hooks(hooks) | map(attribute='sql') | join(';\n') %}
   {% set harmless = 'ref|source|var|env_var|is_incremental|alter_column_comment|persist_column_docs' %}
@@ -34,7 +35,7 @@
 {% endmacro %}
 
 
-{#- Whether a pre-hook changes the table for good, before the audit. -#}
+{#- Whether a pre-hook changes the table before the audit, in a way that cannot be rolled back. -#}
 {% macro _committed_change(node) %}
   {% set hooks = dbt_odcs._users_hooks(dbt_odcs._hooks_of(node, 'pre')) %}
   {% if not hooks %}{% do return(false) %}{% endif %}
@@ -53,7 +54,8 @@
 {% endmacro %}
 
 
-{#- A commit may hide in a hook or a macro. After it, each statement is a transaction of its own. -#}
+{#- Whether the build's transaction is still open. A hook or a macro may have committed it. After a commit each
+    statement gets a new transaction id, so this asks for the id twice. -#}
 {% macro _in_transaction() %}
   {% set ask = dbt_odcs._warehouse().transaction_id %}
   {% do return(not ask or run_query(ask).rows[0][0] == run_query(ask).rows[0][0]) %}

@@ -1,7 +1,8 @@
-{#- The pre-hooks that the generator writes. With the generated macro file in place, `gate_hooks` takes them out of the
-    list and does their work. So one that dbt runs itself has found the file missing or hidden. -#}
+{#- The pre-hooks that the generator writes. When the generated macro file is in place, `gate_hooks` removes them from
+    the list of hooks and does their work. So if dbt runs one of them itself, that file is missing or overridden. -#}
 
-{#- The model has a gate on some target. The refs in `tables` make those tables parents of the model. -#}
+{#- Marks a model that has a gate on at least one target. The refs in `tables` make those tables parents of the
+    model. -#}
 {% macro gate(default='block', tables={}) %}
   {% set node = dbt_odcs._building_node() %}
   {% if not node %}{% do return('') %}{% endif %}
@@ -23,7 +24,7 @@
 {% endmacro %}
 
 
-{#- The node has sensitive columns, masks or grants. -#}
+{#- Marks a node that has sensitive columns, masks or grants. -#}
 {% macro protect() %}
   {% set node = dbt_odcs._building_node() %}
   {% do dbt_odcs._refuse_unwired(node, 'run_hooks') if node %}
@@ -31,7 +32,8 @@
 {% endmacro %}
 
 
-{#- The model is incremental, or has constraints or a choice of types. This one also works without the macro file. -#}
+{#- Marks a model that is incremental, has constraints, or has a column that may have either of two types. This hook
+    also works without the generated macro file. -#}
 {% macro prepare() %}
   {% set node = dbt_odcs._building_node() %}
   {% do dbt_odcs._refuse_missing_gate(node) if node %}
@@ -40,8 +42,9 @@
 {% endmacro %}
 
 
-{#- The setting was turned on, and the generator has not run since. A model with no hook finds out only in its drift
-    test. An installed package has the gates that its own project gave it. -#}
+{#- Fails if the setting `on_violation` asks for a gate, but the generator has not run since it was set. For a model
+    with no generated hook, the drift test calls this. Models of installed packages are exempt: their own project
+    decides their gates. -#}
 {% macro _refuse_missing_gate(node) %}
   {% set mode = dbt_odcs._setting('on_violation') %}
   {% if mode not in ('block', 'quarantine') or node.package_name != project_name %}{% do return(none) %}{% endif %}

@@ -1,6 +1,6 @@
 {#- A job is what the gate knows about one build of a model, or about one microbatch.
 
-    `_job` sets what operations need too:
+    `_job` sets the keys that both builds and operations use:
       node, table, subject, warehouse
       is_incremental   the model is incremental
       merges           old rows stay in the table
@@ -20,7 +20,7 @@
       stage, staged    the table of new rows, and its columns with their types
       columns, selected    the types as published, and the columns that publishing rounds
       passing          the new rows that are not held
-    `_audit_stage` adds `plans`, `identity` (the key's quoted columns) and `unknown` (why the stage does not tell the
+    `_audit_stage` adds `plans`, `identity` (the key's quoted columns) and `unknown` (why the gate cannot predict the
     finished table). Under quarantine it adds `quarantine`, `marked`, `copies` and `replays`: see quarantine.sql.
     `_begin_batch` adds `batches`, which all the microbatches of a model share: see microbatch.sql.
     The self-check makes a job with `is_trial`, which brings its own `specs`. -#}
@@ -46,8 +46,8 @@
 {% endmacro %}
 
 
-{#- Starts the job of the node that dbt is building. None for a node that has none of our pre-hooks.
-    The hooks come from the graph, as only the first microbatch is given them. -#}
+{#- Starts the job of the node that dbt is building. Returns none if the node has no generated pre-hook. The hooks are
+    read from the graph, because dbt passes them only to the first microbatch. -#}
 {% macro _open_job() %}
   {% set node = dbt_odcs._building_node() %}
   {% set hooks = dbt_odcs._hooks_of(node, 'pre') | map(attribute='sql') | join('\n') if node else '' %}
@@ -63,8 +63,8 @@
 {% endmacro %}
 
 
-{#- With the gate off, a stage still lets new rows take the place of held ones, and keeps a sensitive value from an
-    error that would quote it. -#}
+{#- Whether the build needs a stage. Even with the gate off, a stage is needed to replace held rows with new ones, or to
+    keep a sensitive value out of a database error. -#}
 {% macro _needs_stage(job) %}
   {% if not dbt_odcs._can_be_staged(job.node, job.mode) %}{% do return(false) %}{% endif %}
   {% do return(job.mode != 'fail'
@@ -73,7 +73,8 @@
 {% endmacro %}
 
 
-{#- The generator leaves the gate out for such models, unless Jinja hides their materialization from it. -#}
+{#- Whether the node is a SQL table or incremental model. Fails for another materialization that should have a gate. The
+    generator normally catches that case, but not when Jinja sets the materialization. -#}
 {% macro _can_be_staged(node, mode) %}
   {% set kind = node.config.materialized %}
   {% if node.resource_type == 'model' and kind in ('table', 'incremental') and node.language == 'sql' %}

@@ -1,5 +1,5 @@
-{#- Under `extra_columns: allow` dbt's own contract is off, so the drift test's check of the listed columns stands in
-    for it before rows are written. These are that test's arguments, unless it only warns. -#}
+{#- Returns the drift test's arguments for a model with `extra_columns: allow`, or none if that test only warns. dbt's
+    model contract is off for such a model, so the build runs the drift check itself before it writes any row. -#}
 {% macro _listed_columns_check(node) %}
   {% for test in dbt_odcs._tests_of(node) if test.test_metadata.name == 'contract_drift'
       and test.config.severity | lower != 'warn' %}
@@ -12,7 +12,7 @@
 {% endmacro %}
 
 
-{#- Ends the build if `table` lacks a listed column, or has it in another type. -#}
+{#- Fails the build if `table` lacks a column that the contract lists, or has it with another type. -#}
 {% macro _hold_listed_columns(job, table, drops=false) %}
   {% set arguments = dbt_odcs._listed_columns_check(job.node) %}
   {% set results = dbt_odcs._drift_results(job.subject, table, arguments) if arguments else [] %}
@@ -21,8 +21,9 @@
 {% endmacro %}
 
 
-{#- An incremental table keeps its columns whatever the SQL selects: dbt would fill a lost one with nulls and round a
-    retyped one, and no later test could tell. -#}
+{#- Checks the columns that an incremental model's SQL selects, before any row is written. The table keeps its columns
+    whatever the SQL selects: dbt would fill a missing column with nulls and round a retyped one, and no later test
+    could detect that. -#}
 {% macro _hold_selected_columns(node) %}
   {% if dbt_odcs._listed_columns_check(node) and node.language == 'sql' and not dbt_odcs._build_context().is_empty %}
     {% set job = dbt_odcs._job(node, this, true) %}

@@ -5,7 +5,8 @@
       start          when the first batch of this run starts
       collected      in a full refresh, the stage that gathers all the batches -#}
 
-{#- dbt goes on after a batch that failed. Later ones are refused here, so that the table has no gap. -#}
+{#- Starts a microbatch, and refuses it if an earlier batch was not published. dbt continues after a failed batch, which
+    would leave a gap in the table. -#}
 {% macro _begin_batch(job) %}
   {% set name, all = job.node.name, dbt_odcs._cache().batches %}
   {% if not dbt_odcs._hooks_of(job.node, 'post') and job.mode != 'fail' %}
@@ -57,7 +58,7 @@
 {% endmacro %}
 
 
-{#- A time in UTC as text that sorts. -#}
+{#- Formats a UTC time as text that sorts in time order. -#}
 {% macro _time_text(moment) %}
   {% set text = (moment | string | replace('T', ' '))[:19] %}
   {% do return(text if text | length > 10 else text ~ ' 00:00:00') %}
@@ -83,9 +84,9 @@
 {% endmacro %}
 
 
-{#- Audits a batch that is not the last. The last one judges the whole table, so this one is judged alone, and the cost
-    of a backfill follows its rows. A percentage or a SQL rule that fails on the batch alone is judged again on the
-    table. -#}
+{#- Audits a batch that is not the last. Only the last batch audits the whole table, so that a backfill does not scan
+    the table once for each batch. A percentage or a SQL rule that fails on this batch alone is checked again on the
+    whole table. -#}
 {% macro _audit_batch(job, specs) %}
   {% set by_batch, is_unfinished = job.is_batch, job.batches.from_nothing %}
   {% do job.update(is_batch=true, is_screened=not by_batch) %}
@@ -114,8 +115,9 @@
 {% endmacro %}
 
 
-{#- A row whose time moves to an earlier period arrives before its old copy goes. If this run rebuilds the later period
-    too, the old copy is no repeat of the key, and is deleted now. -#}
+{#- Whether rows can move between periods. When a row's time moves to an earlier period, the new copy arrives before the
+    old copy is deleted. If this run rebuilds the later period too, the old copy does not count as a duplicate key, and
+    is deleted now. -#}
 {% macro _can_move_rows(job, specs) %}
   {% do job.update(identity=dbt_odcs._identity(job, specs)) %}
   {% do return(job.identity | length > 0 and dbt_odcs._strategy(job.node) in ('by_time', 'insert_overwrite')) %}
@@ -127,8 +129,9 @@
 {% endmacro %}
 
 
-{#- A row has not moved if the source still has its key in a later period. To find those keys, the model's SQL runs with
-    the times of the rest of the run in place of this batch's. None if the SQL does not have those times. -#}
+{#- Stages the keys of this batch that the source also has in a later period. Those rows are real duplicates, and have
+    not moved. It runs the model's SQL with the times of the remaining batches in place of this batch's times. Returns
+    none if the SQL does not contain this batch's times. -#}
 {% macro _keys_of_later_batches(job) %}
   {% set start, end = dbt_odcs._time_text(job.batch.event_time_start), dbt_odcs._time_text(job.batch.event_time_end) %}
   {% set later = namespace(sql=job.sql) %}

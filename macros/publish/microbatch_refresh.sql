@@ -1,8 +1,8 @@
 {#- In a full refresh dbt replaces the table with the first microbatch, and adds the others to it. So the batches are
     collected in one stage while the table keeps its rows, and the last one audits and publishes them all. -#}
 
-{#- Adds this batch to the collected ones, if it is part of such a refresh. Tells whether it waits for a later batch.
-    -#}
+{#- Adds this batch to the collected ones, if it is part of a full refresh. Returns true if its audit must wait for a
+    later batch. -#}
 {% macro _collect_batch(job) %}
   {% set batches = job.batches %}
   {% if batches.collected %}
@@ -30,8 +30,8 @@
 {% endmacro %}
 
 
-{#- Chooses what the first batch publishes, so that the table keeps its rows: no rows where the batch can be rolled
-    back, and else a copy of the old ones. Tells whether that is possible. -#}
+{#- Chooses what the first batch publishes, so that readers keep the old rows. If the batch can be rolled back, it
+    publishes no rows. Otherwise it publishes a copy of the old rows. Returns false if neither is possible. -#}
 {% macro _keep_old_table(job) %}
   {% set obstacle = 'the model reads `this`' if dbt_odcs._reads_itself(job.node)
     else dbt_odcs._why_old_rows_do_not_fit(job) if not job.warehouse.transactional_ddl else none %}
@@ -84,8 +84,8 @@
 {% endmacro %}
 
 
-{#- dbt would only add the last batch to the table. So the adapter's `table` materialization publishes all the batches
-    and runs the post-hooks, and the build around it then does nothing. -#}
+{#- Publishes all the collected batches with the adapter's `table` materialization, which also runs the post-hooks.
+    dbt's incremental build would add only the last batch, so the rest of that build is made to do nothing. -#}
 {% macro _publish_collected(job) %}
   {% if job.is_collecting %}{% do return(none) %}{% endif %}
   {% do job.update(is_replacing=true) %}

@@ -1,4 +1,5 @@
-{#- Which rows are the same row, and which old ones must outlive a build that holds or replays rows. -#}
+{#- Finds the published rows that must stay in the table when a build holds or replays rows. `_identity` returns the
+    quoted columns that identify a row, or an empty list if there is no key. -#}
 {% macro _identity(job, specs) %}
   {% set checks, limited_keys = [], [] %}
   {% for spec in specs %}
@@ -8,7 +9,7 @@
   {% set required = checks | selectattr('check', 'eq', 'required') | map(attribute='column') | list %}
   {% set key = checks | selectattr('check', 'eq', 'primaryKey') | first
     or checks | selectattr('check', 'eq', 'unique') | selectattr('column', 'in', required) | first %}
-  {#- A key that holds only within a filter tells rows apart if the strategy goes by it too. #}
+  {#- A key that is unique only within a filter still identifies a row, if it is also the strategy's `unique_key`. #}
   {% set own_key = dbt_odcs._unique_key(job.node) | map('trim', '"`') | list %}
   {% set limited = limited_keys | first %}
   {% set goes_by_row = dbt_odcs._strategy(job.node) == 'merge'
@@ -24,8 +25,8 @@
 {% endmacro %}
 
 
-{#- A strategy that replaces a whole day or partition would delete the good copy of a held row, and the neighbours of
-    a replayed one. These conditions find them, so that they are published again. -#}
+{#- Returns conditions that select the old rows to publish again. A strategy that replaces a whole day or partition
+    would otherwise delete the last good copy of a held row, and the other rows in a replayed row's partition. -#}
 {% macro _carried(job) %}
   {% if not (job.marked or job.key_clauses) or not job.identity or not dbt_odcs._replaces_groups(job) %}
     {% do return([]) %}
@@ -40,8 +41,9 @@
 {% endmacro %}
 
 
-{#- The held rows whose published copies must stay. A row that another microbatch held can have its copy in this one's
-    period. If it was held only as a repeat of that copy, it has moved, and the copy goes. -#}
+{#- Selects the held rows whose published copies must stay. That includes rows that another microbatch held, because
+    their copy can be in this batch's period. The exception is a row that was held only as a duplicate of that copy: it
+    has moved, so the copy is not kept. -#}
 {% macro _held_with_copies(job) %}
   {% if not job.key_clauses %}{% do return(dbt_odcs._new_held(job)) %}{% endif %}
   {% set key = job.identity | join(', ') %}
@@ -78,9 +80,8 @@
 {% endmacro %}
 
 
-{#- Where the whole table is rebuilt, copies the published row of each held key into `job.copies`, to be published
-    again. There is no good copy where the key is repeated, or where the published row is the very row that is at fault.
-    -#}
+{#- When the whole table is rebuilt, saves the published row of each held key in `job.copies`, so that it is published
+    again. It skips a key that the table repeats, and a published row that equals the bad row. -#}
 {% macro _copy_last_good_rows(job, plans) %}
   {% set warehouse, key, live = job.warehouse, job.identity, dbt_odcs._old_columns(job) %}
   {% set values, risky = [], [] %}
@@ -126,7 +127,7 @@
 {% endmacro %}
 
 
-{#- Why a build is blocked by a clause whose rows can be held. -#}
+{#- Returns a note that explains why a clause blocked the build, even though its bad rows can normally be held. -#}
 {% macro _explain_copies(job, plans) %}
   {% if not job.existed or not plans | selectattr('can_hold') | selectattr('result.status', 'eq', 'fail') | list %}
     {% do return(none) %}

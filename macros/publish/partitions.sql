@@ -1,6 +1,6 @@
-{#- Where a key has the table's partition column, a condition that limits the search for repeats to the partitions with
-    new rows. A warehouse prunes only by constants, so one query finds them. Times get a day's margin for any time zone.
-    -#}
+{#- If the key includes the table's partition column, returns a condition that limits the search for duplicates to the
+    partitions with new rows. Warehouses prune only by constants, so a query first finds the range. A range of times
+    gets a day's margin, to allow for any time zone. -#}
 {% macro _new_partitions(scan, key) %}
   {% set config = scan.subject.node.config %}
   {% set given = config.get('partition_by') or config.get('cluster_by') or config.get('event_time') or [] %}

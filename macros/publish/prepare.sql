@@ -1,5 +1,5 @@
-{#- What a build with no stage needs. A staged build takes these steps itself, and changes the table only after its
-    audit. `can_select` says that no pre-hook is left which the model's SQL may need. -#}
+{#- Prepares a build that has no stage. A staged build takes the same steps itself, but changes the table only after its
+    audit. `can_select` means that every pre-hook has run, so the model's SQL can be queried. -#}
 {% macro _prepare_unstaged(node, can_select) %}
   {% do dbt_odcs._follow_selected_types(compiled_code) %}
   {% if node.config.materialized == 'incremental' and is_incremental() %}
@@ -11,7 +11,8 @@
 {% endmacro %}
 
 
-{#- Stops before new rows are rounded or cut to an old type. Gives the contract's columns that the table lacks. -#}
+{#- Fails if a column's type in the table differs from the contract, because new rows would be rounded or cut to the old
+    type. Returns the contract's columns that the table lacks. -#}
 {% macro _verify_live_types(node, live) %}
   {% set pairs, changes = dbt_odcs._paired_columns(node, live), [] %}
   {% for pair in pairs if pair.live_name and not pair.fits and not dbt_odcs._is_wider_by_nature(pair) %}
@@ -24,11 +25,12 @@
       node.name ~ ': ' ~ changes | join('; ') ~ '. No row was written, as it would get the old type. '
       ~ 'Run `dbt build --select ' ~ selector ~ ' --full-refresh`, or alter the column yourself.')) %}
   {% endif %}
-  {#- Only a model with extra columns may `ignore` new ones, and that is not meant for those that are promised. #}
+  {#- Only a model with extra columns may have `ignore`. The columns that its contract lists are still added. #}
   {% set on_change = node.config.get('on_schema_change') %}
   {% set appends = on_change == 'append_new_columns'
     or (on_change == 'ignore' and dbt_odcs._listed_columns_check(node)) %}
-  {#- Without dbt's contract a guessed type binds nothing, and dbt adds the column with the type that the SQL gives. #}
+  {#- Without dbt's model contract, a guessed type is not enforced, so dbt adds the column with the type that the SQL
+      selects. #}
   {% set takes_guesses = node.config.contract.enforced or on_change == 'ignore' %}
   {% set missing = [] %}
   {% for pair in pairs if appends and pair.type and not pair.live_name %}
@@ -38,7 +40,8 @@
 {% endmacro %}
 
 
-{#- Where dbt creates a table with the types of its SQL, a refresh would bring more digits back. They lose nothing. -#}
+{#- Whether the table's decimal is wider than the contract's, on a warehouse where dbt creates tables with the types
+    that the SQL selects. That loses no digits, and a full refresh would not change it. -#}
 {% macro _is_wider_by_nature(pair) %}
   {% set warehouse = dbt_odcs._warehouse() %}
   {% set live, wanted = dbt_odcs._parse_type(warehouse, pair.live_type), dbt_odcs._parse_type(warehouse, pair.type) %}
@@ -48,7 +51,8 @@
 {% endmacro %}
 
 
-{#- dbt would add them with the type that it reads off the new rows, which loses sizes and arrays. -#}
+{#- Adds the columns with the contract's types. dbt would use the types that it reads from the new rows, which lose
+    sizes and array types. -#}
 {% macro _add_columns(columns) %}
   {% for column in columns %}
     {% set name = adapter.quote(column.entry.name) if column.quoted else column.name %}

@@ -1,8 +1,8 @@
-{#- The published table, for the checks that compare the staged rows with it. `rows` are those of `_staged_rows`.
+{#- Describes the published table, for checks that compare the staged rows with it. `rows` is from `_staged_rows`.
       problem      why the gate cannot tell what this build changes, if so
       exists       false in a first build
       all          its rows, with the stage's columns; in a first build there are none
-      columns      the types of those that it has itself
+      columns      the published table's own columns, with their types
       removed      those of its rows that this build takes out, or none if the strategy takes out no row
       is_partial   some rows stay untouched, so only those with a new row's key need be read
       unchanged    the columns that a merge does not update, in lower case -#}
@@ -46,8 +46,9 @@
 {% endmacro %}
 
 
-{#- Keeps the results of the comparisons for the run's tests, which come too late to see the published table.
-    Of a model's microbatches, the worst result stands. Once rows are published, their old values cannot be shown. -#}
+{#- Saves the results of the comparisons for the run's tests, which run after the old table is gone. For a microbatch
+    model, the worst result is kept. `show_rows` is not offered, because the old values are gone once the rows are
+    published. -#}
 {% macro _keep_comparisons(job, plans) %}
   {% set kept = dbt_odcs._cache().setdefault('compared', {}).setdefault(job.subject.id, {}) %}
   {% for plan in plans %}

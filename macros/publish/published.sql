@@ -1,4 +1,4 @@
-{#- Says what was held or tolerated, and leaves the results for history and for this run's tests. -#}
+{#- Prints what was held or tolerated, and saves the results for history and for this run's tests. -#}
 {% macro _note_published(job) %}
   {% do job.batches.pending.clear() if job.batches %}
   {% set plans = job.pop('plans', none) %}
@@ -8,7 +8,7 @@
     {% for result in audited if result.scope %}{% do result.update(skips_old_rows=true) %}{% endfor %}
   {% endif %}
   {% set results = dbt_odcs._with_held(audited, job.held) if job.held else audited %}
-  {#- In a build, the tests tell of each clause that held rows. #}
+  {#- Under `dbt build`, the tests report each clause that held rows, so it is not printed here. #}
   {% set held = [] if job.runs_tests else results | selectattr('held') | rejectattr('tolerated') | list %}
   {% set excused = results | selectattr('tolerated') | list + held %}
   {% if job.held or job.replays %}{% do print(dbt_odcs._safe_lines(dbt_odcs._note_held(job))) %}{% endif %}
@@ -28,7 +28,8 @@
 {% endmacro %}
 
 
-{#- Leaves each test its results. Where each batch of a run is judged alone, the worst result stands. -#}
+{#- Saves each test's results, so that it need not scan. With `keeps_worst`, it keeps the worst result of all the
+    batches. -#}
 {% macro _share_with_tests(plans, keeps_worst=false) %}
   {% set audited, by_test = dbt_odcs._cache().audited, {} %}
   {% for plan in plans if not (plan.scan.spec.is_unlike_test or plan.compares) %}
@@ -41,7 +42,7 @@
 {% endmacro %}
 
 
-{#- The later results, but for a clause whose earlier one was worse. -#}
+{#- Returns the later results, except that a clause keeps its earlier result if that was worse. -#}
 {% macro _worse_of(earlier, later) %}
   {% set weight, worst = ['skipped', 'pass', 'warn', 'fail'], [] %}
   {% set breaches = dbt_odcs._breaches(earlier) %}

@@ -1,6 +1,6 @@
 {#- Under quarantine the job gains:
       quarantine    the table of held rows; `had_rows` says that earlier builds left some there
-      holds_rows    rows at fault are held; if they cannot be, `cannot_hold` says why
+      holds_rows    bad rows are held; if they cannot be, `cannot_hold` says why
       marked        a copy of the new rows with odcs_clauses, which is '' for a row that passes, and with
                     odcs_replayed, which is '' for a row of the model's SQL and else the hash of a held row
       counts        how many marked rows have each list of clauses
@@ -34,7 +34,7 @@
 {% endmacro %}
 
 
-{#- The marked rows that meet a condition. Before any is marked, these are the staged rows. -#}
+{#- Selects the marked rows that meet a condition. Before any row is marked, it selects from the stage. -#}
 {% macro _marked(job, condition) %}
   {% set empty = job.warehouse.text.format("''") %}
   {% set rows = job.marked
@@ -52,14 +52,15 @@
 {% endmacro %}
 
 
-{#- Marks the new rows that breach a clause which allows no bad row, and audits the rest again. Holding a row can
-    orphan another, so this repeats until no more are held, or too many. Gives the plans of the last audit. -#}
+{#- Marks the new rows that breach a clause which allows no bad row, and audits the rest again. Holding a row can break
+    a relationship of another row, so this repeats until no more rows are held, or too many are. Returns the plans of
+    the last audit. -#}
 {% macro _hold_rows(job, plans) %}
   {% set state = namespace(plans=plans) %}
   {% for round in range(10000) %}
     {% set failing = state.plans | selectattr('can_hold') | selectattr('result.status', 'eq', 'fail') | list %}
     {% if not failing or (round and not job.had_rows and dbt_odcs._quarantine_refusal(job)) %}{% break %}{% endif %}
-    {#- A clause of the contract names a row better than a guard does. #}
+    {#- Mark by the contract's clauses first, because their ids say more about a row than a guard's does. #}
     {% if not dbt_odcs._mark(job, failing | rejectattr('scan.spec.is_guard') | list or failing) %}{% break %}{% endif %}
     {% do dbt_odcs._copy_last_good_rows(job, state.plans) if job.existed and job.identity and not job.merges %}
     {% set state.plans = dbt_odcs._audit_the_rest(job, state.plans) %}
@@ -68,7 +69,8 @@
 {% endmacro %}
 
 
-{#- Copies the new rows with the clauses that each breaches. Tells whether more are held than before. -#}
+{#- Copies the new rows into a stage, with the clauses that each one breaches. Returns true if more rows are held than
+    before. -#}
 {% macro _mark(job, plans) %}
   {% set warehouse, marks = job.warehouse, [] %}
   {% for plan in plans %}
@@ -141,8 +143,8 @@
 {% endmacro %}
 
 
-{#- A check that looks at one row at a time, and that every row passed, still holds. That is not so where the old copy
-    of a held row now stays in the table, as it was not among the audited rows. -#}
+{#- Audits the rows that are not held. It skips each row-by-row check that has already passed. It cannot skip them if
+    the old copy of a held row now stays in the table, because that copy was not audited. -#}
 {% macro _audit_the_rest(job, plans) %}
   {% set keeps_copies = job.copies or (job.merges and not job.is_batch and dbt_odcs._strategy(job.node) != 'append') %}
   {% set open, specs = [], [] %}
@@ -162,7 +164,8 @@
 {% endmacro %}
 
 
-{#- Why the build is blocked whole, although its bad rows could be held. A row that is read again counts once. -#}
+{#- Returns a message if more than `max_quarantined_percent` of the new rows would be held, and otherwise none. A row
+    that is already in the quarantine does not count again. -#}
 {% macro _quarantine_refusal(job) %}
   {% set cap = dbt_odcs._facts(job.node).get('max_quarantined_percent',
     dbt_odcs._setting('max_quarantined_percent', 5)) %}
@@ -191,7 +194,7 @@
 {% endmacro %}
 
 
-{#- Holding rows is a warning of their clause. -#}
+{#- Turns the result of each clause that held rows into a warning. -#}
 {% macro _with_held(results, held) %}
   {% set merged = [] %}
   {% for result in results %}
@@ -203,7 +206,8 @@
 {% endmacro %}
 
 
-{#- Adds this build's held rows to the run's, for its tests, and gives the lines that say what became of the rows. -#}
+{#- Adds this build's held rows to the run's totals, which the tests report. Returns the lines to print about the held
+    and replayed rows. -#}
 {% macro _note_held(job) %}
   {% set of_run, counts = dbt_odcs._cache().held.setdefault(job.node.unique_id, {}), [] %}
   {% for clause, held in job.held.items() %}

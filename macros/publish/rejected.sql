@@ -1,8 +1,9 @@
 {#- TABLE__rejected has the rows of the last blocked build, then odcs_rejected_at, and for a microbatch model the start
     of each row's period in odcs_batch. -#}
 
-{#- Keeps the staged rows there, and says so. That takes a commit, which must not keep what the pre-hooks did:
-    where there are any, they are rolled back with the stage, and the model's SQL runs again. -#}
+{#- Saves the staged rows in TABLE__rejected, and returns a note for the error message. Saving needs a commit, which
+    must not also commit what the pre-hooks did. So if there are pre-hooks, the transaction is rolled back first, and
+    the model's SQL runs again. -#}
 {% macro _keep_rejected(job) %}
   {% if not dbt_odcs._may_keep_rows(job, job.stage) %}
     {% do dbt_odcs._drop_stages(job) %}
@@ -62,7 +63,7 @@
 {% endmacro %}
 
 
-{#- The rejected rows of these microbatch periods, in today's columns. -#}
+{#- Selects the rejected rows of these microbatch periods, with the model's current columns. -#}
 {% macro _rejected_periods(job, periods) -%}
   {%- set found = dbt_odcs._find_side_table(job, 'rejected') -%}
   select
@@ -76,7 +77,7 @@
 {%- endmacro %}
 
 
-{#- After a good build. A microbatch clears only its own period. -#}
+{#- Drops the rejected table after a good build. A microbatch removes only the rows of its own period. -#}
 {% macro _clear_rejected(job) %}
   {% set found = dbt_odcs._find_side_table(job, 'rejected') %}
   {% if not found.exists %}{% do return(none) %}{% endif %}

@@ -1,4 +1,4 @@
-{#- For a model's is_incremental() filter, so that it reads held rows again from behind its watermark:
+{#- Selects the keys of the held rows, so that a model's is_incremental() filter can read those rows again:
     `or order_id in ({{ dbt_odcs.held_keys('order_id') }})`. It takes a column, or a list of them. -#}
 {% macro held_keys(columns) -%}
   {%- set node = graph.get('nodes', {}).get(model.unique_id) if execute and this is not string -%}
@@ -18,8 +18,8 @@
 {% endmacro %}
 
 
-{#- Under the var `odcs_replay`, the held rows that no new row replaces join the new ones. Of those with one key, a row
-    that a person has edited goes before one that is as the source sent it. -#}
+{#- Adds the held rows to the new ones, under the var `odcs_replay`. It leaves out a held row that a new row replaces.
+    If several held rows have the same key, an edited row wins over an unedited one. -#}
 {% macro _begin_replay(job, obstacle) %}
   {% set why = 'a table is rebuilt from its source' if not job.is_incremental else 'none is held' if not job.had_rows
     else 'its gate is off' if job.mode == 'fail' else obstacle %}
@@ -64,7 +64,7 @@
 {% endmacro %}
 
 
-{#- Adds the held rows that meet the conditions, but for those that would overwrite a newer row. -#}
+{#- Adds the held rows that meet the conditions, except those that would overwrite a newer row. -#}
 {% macro _add_replayed(job, conditions) %}
   {% set rows, expired = dbt_odcs._earlier_held(job), dbt_odcs._is_expired() %}
   {% set chosen = conditions + (['not (' ~ expired ~ ')'] if expired else [])
@@ -84,7 +84,8 @@
 {% endmacro %}
 
 
-{#- The held rows whose key has had another row published since they were held, by whatever means. -#}
+{#- Selects the hashes of the held rows whose key has had a different row published since they were held, with or
+    without the gate. -#}
 {% macro _overtaken_hashes(job) -%}
   select odcs_hash as odcs_overtaken
   from {{ dbt_odcs._earlier_held(job) }} as odcs_waiting
@@ -94,8 +95,8 @@
 {%- endmacro %}
 
 
-{#- The source may send a bad row again while its copy in the quarantine has been fixed. The fix is replayed all the
-    same. Gives the plans of the last audit. -#}
+{#- Replays a fixed row even if the source has sent its bad original again in this build. Returns the plans of the last
+    audit. -#}
 {% macro _replay_fixed_copies(job, specs, plans) %}
   {% set held = dbt_odcs._new_held(job) %}
   {% set conditions = [
@@ -111,7 +112,7 @@
 {% endmacro %}
 
 
-{#- A replayed row that is held again gets the clauses that it breaches now. -#}
+{#- Updates odcs_clauses of each replayed row that is held again, to the clauses that it breaches now. -#}
 {% macro _update_held_clauses(job) %}
   {% set lists = job.counts | selectattr('origin', 'eq', 'replayed') | map(attribute='clauses') | select | list %}
   {% for clauses in lists if dbt_odcs._can_delete_from(job, job.quarantine) %}

@@ -1,4 +1,5 @@
-{#- A table beside the model's own, or in `holding_schema`. A long name gives way to a digest, within 63 bytes. -#}
+{#- Returns the relation of a side table, in the model's schema or in `holding_schema`. A name over 63 bytes is
+    shortened, and gets a hash. -#}
 {% macro _side_table(job, suffix) %}
   {% set table = job.table %}
   {% set schema = dbt_odcs._facts(job.node).get('holding_schema') or dbt_odcs._setting('holding_schema', '{schema}') %}
@@ -15,14 +16,15 @@
 {% endmacro %}
 
 
-{#- dbt v2 has no `encode`. -#}
+{#- Counts bytes through `urlencode`, because dbt v2 has no `encode`. -#}
 {% macro _byte_length(text) %}
   {% do return(modules.re.sub('%..', '.', text | urlencode) | length) %}
 {% endmacro %}
 
 
-{#- Our `quarantine` or `rejected` table of a model: `table`, and whether it `exists` and `has_rows`.
-    A column marks each as ours. Where the usual name is someone else's, ours ends in `_odcs`. -#}
+{#- Finds a model's `quarantine` or `rejected` table. Returns `table`, and whether it `exists` and `has_rows`. The gate
+    recognises its own tables by their odcs_ columns. If another table has the usual name, the gate's ends in
+    `_odcs`. -#}
 {% macro _find_side_table(job, kind) %}
   {% if kind in job.side_tables %}{% do return(job.side_tables[kind]) %}{% endif %}
   {% set usual, spare = dbt_odcs._side_table(job, '__' ~ kind), dbt_odcs._side_table(job, '__' ~ kind ~ '_odcs') %}
@@ -38,7 +40,8 @@
 {% endmacro %}
 
 
-{#- The model's grants and masks may have changed since its side tables were made. -#}
+{#- Applies the model's grants and masks to its existing side tables, as they may have changed since the tables were
+    made. -#}
 {% macro _protect_kept_rows(job) %}
   {% for kind in ['quarantine', 'rejected'] if job.is_protected or job.node.config.get('grants')
       or job.mode == 'quarantine' %}
@@ -73,13 +76,14 @@
 {% endmacro %}
 
 
-{#- The start of dbt v2's run ids is a time, which runs within a minute share. -#}
+{#- A short id for this run. It is a hash, because dbt v2's run ids start with a time, so runs in the same minute share
+    a prefix. -#}
 {% macro _run_tag() %}
   {% do return(local_md5(invocation_id)[:8]) %}
 {% endmacro %}
 
 
-{#- A working table of this build. Its name holds the run, so that two builds never share one. -#}
+{#- Creates a stage for this build. Its name includes the run's id, so that two builds never share one. -#}
 {% macro _new_stage(job, select, header=none) %}
   {% set step = local_md5(job.node.unique_id ~ (job.batch or {}).id ~ job.stages | length)[:8] %}
   {% set stage = dbt_odcs._side_table(job, '__odcs_' ~ dbt_odcs._run_tag() ~ step) %}
@@ -107,7 +111,8 @@
 {% endmacro %}
 
 
-{#- The names in a table's schema, in lower case. dbt's cache does not follow the statements below. -#}
+{#- Returns the names of the tables in a table's schema, in lower case. This file keeps its own list, because dbt's
+    cache does not see the statements below. -#}
 {% macro _tables_beside(table) %}
   {% set known, schema = dbt_odcs._cache().tables, table.without_identifier() %}
   {% if schema | string not in known %}
@@ -125,7 +130,7 @@
 {% endmacro %}
 
 
-{#- After a rollback, which may have undone any change to the job's side tables. -#}
+{#- Clears the cached side tables. Call it after a rollback, which may have undone changes to them. -#}
 {% macro _forget_tables(job) %}
   {% do dbt_odcs._cache().tables.pop(dbt_odcs._side_table(job, '').without_identifier() | string, none) %}
   {% do job.side_tables.clear() %}
@@ -137,7 +142,8 @@
 {% endmacro %}
 
 
-{#- Plain SQL: dbt's create_table_as would add the model's constraints, and on Spark its location. -#}
+{#- Creates a table with plain SQL. dbt's create_table_as would add the model's constraints, and on Spark its
+    location. -#}
 {% macro _create(table, select, header=none, is_stage=false) %}
   {% do adapter.dispatch('_create_side_table', 'dbt_odcs')(table, select, header or '', is_stage) %}
   {% do dbt_odcs._tables_beside(table).update({table.identifier | lower: none}) %}
@@ -159,13 +165,14 @@
 {% endmacro %}
 
 
-{#- In the build's transaction, where there is one. -#}
+{#- Runs a statement, in the build's transaction if there is one. -#}
 {% macro _execute(sql) %}
   {% do adapter.execute(sql, auto_begin=true) %}
 {% endmacro %}
 
 
-{#- Makes `holding_schema`, before the build's transaction. Two tables of one name must not meet there. -#}
+{#- Creates `holding_schema`, before the build's transaction begins. Fails if two models would share a side table
+    there. -#}
 {% macro _open_holding_schema(job) %}
   {% set side = dbt_odcs._side_table(job, '__quarantine') %}
   {% if side.schema == job.table.schema %}{% do return(none) %}{% endif %}
@@ -180,7 +187,8 @@
   {% if dbt_odcs._exists(side) or adapter.check_schema_exists(side.database, side.schema) %}
     {% do return(none) %}
   {% endif %}
-  {#- Another thread may make it meanwhile. If not, the second try gives the cause. #}
+  {#- Another thread may create the schema at the same time. If the failure had another cause, the second try reports
+      it. #}
   {% do adapter.create_schema(side) if not dbt_odcs._succeeds(dbt_odcs._create_schema, side) %}
   {% do dbt_odcs._begin_transaction(job) %}
 {% endmacro %}
@@ -191,7 +199,7 @@
 {% endmacro %}
 
 
-{#- After a commit, dbt-postgres begins no new transaction. -#}
+{#- Begins a transaction after a commit, because dbt-postgres does not. -#}
 {% macro _begin_transaction(job) %}
   {% do dbt_odcs._execute(job.warehouse.begin_again) if job.warehouse.begin_again %}
 {% endmacro %}

@@ -8,7 +8,7 @@
   {% do dbt_odcs._use_stage(job, dbt_odcs._new_stage(job, rows, config.get('sql_header'))) %}
   {% if job.is_trial %}{% do return(none) %}{% endif %}
   {% do dbt_odcs._follow_selected_types('select * from ' ~ job.stage) %}
-  {#- dbt's own check of names and types, which some adapters make after they have dropped the table, or not at all. #}
+  {#- Run dbt's own check of names and types now. Some adapters run it only after they drop the table, or not at all. #}
   {% if job.differs and config.get('contract').enforced %}
     {% do get_assert_columns_equivalent('select * from ' ~ job.stage) %}
   {% elif job.differs %}
@@ -17,8 +17,9 @@
 {% endmacro %}
 
 
-{#- Compares a table of new rows with the contract. Where publishing may round a column, the audit sees both values.
-    Text is not cast: a cast would cut what an insert refuses. -#}
+{#- Makes `stage` the job's stage, and compares its columns with the contract. If publishing may round a column, the
+    audit gets both the selected and the rounded value. Text is not cast, because a cast would silently cut a value that
+    an insert refuses. -#}
 {% macro _use_stage(job, stage, left_out=[]) %}
   {% set staged = {} %}
   {% for name, type in dbt_odcs._live_columns(stage).items() if name | lower not in left_out %}
@@ -49,7 +50,8 @@
 {% endmacro %}
 
 
-{#- The smallest number that a decimal column cannot store, if the model's SQL can select it. -#}
+{#- Returns the smallest number that is too large for a decimal column, or none if the selected type cannot hold such a
+    number. -#}
 {% macro _overflow_limit(selected, column) %}
   {% if column.family != 'decimal' or not column.range %}{% do return(none) %}{% endif %}
   {% set digits = column.sizes[0] - column.scale %}
@@ -60,7 +62,8 @@
 {% endmacro %}
 
 
-{#- A number that is too large for its type stays as it is, so that its bound can name it before a cast fails. -#}
+{#- Returns SQL for the value as it will be published. A number that is too large for its type is left as it is, so that
+    a check reports it instead of the cast failing. -#}
 {% macro _rounded(value, type, canonical) %}
   {% set cast, parsed = 'cast(' ~ value ~ ' as ' ~ type ~ ')', dbt_odcs._parse_type(dbt_odcs._warehouse(), canonical) %}
   {% if parsed.family != 'decimal' or not parsed.range %}{% do return(cast) %}{% endif %}
@@ -69,7 +72,8 @@
 {% endmacro %}
 
 
-{#- The table as it would stand, in the form that `_audit` takes. With `alone`, the new rows stand for all of it. -#}
+{#- Returns the table as it would stand after the build, in the form that `_audit` takes. With `alone`, it has only the
+    new rows. -#}
 {% macro _staged_rows(job, alone=false) %}
   {% set name = dbt_odcs._name_for_rows(job.table.include(database=false, schema=false), job.columns) %}
   {% set has_old = job.merges and not alone and dbt_odcs._knows_old_rows(job) %}
@@ -114,7 +118,7 @@
 {% endmacro %}
 
 
-{#- The live table's rows with the stage's columns; one that it does not have yet is null. -#}
+{#- Selects the live table's rows with the stage's columns. A column that the table does not have yet is null. -#}
 {% macro _old_rows(job, condition, selected={}) -%}
   {%- set live = dbt_odcs._old_columns(job) -%}
   select
@@ -132,8 +136,8 @@
 {%- endmacro %}
 
 
-{#- What dbt is given in place of the model's SQL. Old rows that are carried over are copied before dbt deletes them.
-    -#}
+{#- Returns the select that dbt gets in place of the model's SQL. Old rows that must be published again are copied to a
+    stage first, because dbt deletes them before it inserts. -#}
 {% macro _published_select(job) %}
   {% set sources = [job.passing ~ ' as odcs_passing'] + ([job.copies] if job.copies else []) %}
   {% for condition in (dbt_odcs._carried(job) if job.merges else []) %}

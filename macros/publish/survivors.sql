@@ -1,12 +1,12 @@
-{#- Which old rows an incremental strategy keeps. Each condition is on the alias DBT_INTERNAL_DEST, as in dbt's own SQL.
-    -#}
+{#- Works out which old rows an incremental strategy keeps. Each condition uses the alias DBT_INTERNAL_DEST, as dbt's
+    own SQL does. -#}
 {% macro _survives(job, arriving) %}
   {% set replaced = dbt_odcs._replaced(job, arriving) %}
   {% do return(replaced and 'not ' ~ replaced) %}
 {% endmacro %}
 
 
-{#- The strategy as this adapter runs it. `by_time` deletes a microbatch's period. -#}
+{#- Returns the strategy that this adapter really runs. `by_time` means that it deletes a microbatch's period. -#}
 {% macro _strategy(node) %}
   {% set warehouse = dbt_odcs._warehouse() %}
   {% set named = node.config.get('incremental_strategy') or 'default' %}
@@ -16,7 +16,8 @@
 {% endmacro %}
 
 
-{#- False for a custom strategy, and for a merge with conditions of its own. -#}
+{#- Whether the gate can tell which old rows stay. It cannot for a custom strategy, or for a merge with its own
+    conditions. -#}
 {% macro _knows_old_rows(job) %}
   {% set strategy = dbt_odcs._strategy(job.node) %}
   {% for key, value in job.node.config.items() if strategy == 'merge' and value
@@ -33,7 +34,8 @@
 {% endmacro %}
 
 
-{#- True, and never null, for an old row that publishing `arriving` removes. None if the strategy removes no row. -#}
+{#- Returns a condition that is true for an old row that publishing `arriving` removes, and is never null. Returns none
+    if the strategy removes no row. -#}
 {% macro _replaced(job, arriving) %}
   {% set strategy, key = dbt_odcs._strategy(job.node), dbt_odcs._unique_key(job.node) %}
   {% set predicates = dbt_odcs._incremental_predicates(job) %}
@@ -52,8 +54,9 @@
 {% endmacro %}
 
 
-{#- Nulls match on Databricks, and for a key that is no list under dbt's flag enable_truthy_nulls_equals_macro.
-    BigQuery may refuse a correlated subquery that has no plain `=`. -#}
+{#- Returns the join condition of dbt's merge. Null keys match on Databricks, and for a string `unique_key` under dbt's
+    flag enable_truthy_nulls_equals_macro. BigQuery always gets a plain `=`, as it may refuse a correlated subquery
+    without one. -#}
 {% macro _merge_condition(job) -%}
   {% for part in dbt_odcs._unique_key(job.node) -%}
     {%- set new, old = 'DBT_INTERNAL_SOURCE.' ~ part, 'DBT_INTERNAL_DEST.' ~ part -%}
@@ -67,7 +70,8 @@
 {%- endmacro %}
 
 
-{#- A merge updates every old row that a new one matches, so a key that was repeated stays repeated. -#}
+{#- Selects each new row once for every old row that it matches. A merge updates them all, so a repeated key stays
+    repeated. -#}
 {% macro _merged_copies(job) -%}
   (
     select DBT_INTERNAL_SOURCE.*
@@ -95,7 +99,7 @@
 {%- endmacro %}
 
 
-{#- Adapters name the old table in several ways. -#}
+{#- Returns the model's predicates, with each adapter's name for the old table replaced by DBT_INTERNAL_DEST. -#}
 {% macro _incremental_predicates(job) %}
   {% set given = job.node.config.get('predicates') or job.node.config.get('incremental_predicates') or [] %}
   {% set table = '(?i)(?<![\\w.])(?:DBT_INCREMENTAL_TARGET|(?:["`]?[\\w-]+["`]?[.]){0,2}["`]?'
@@ -108,7 +112,8 @@
 {% endmacro %}
 
 
-{#- Columns on which no surviving row equals a new one, so that a key that has them needs no look at the old rows. -#}
+{#- Returns the `unique_key` columns if no remaining old row can equal a new row on them. A key check that includes
+    these columns can then skip the old rows. -#}
 {% macro _replacing_key(job) %}
   {% set is_by_key = dbt_odcs._strategy(job.node) in ('merge', 'delete+insert')
     and not dbt_odcs._incremental_predicates(job) %}
