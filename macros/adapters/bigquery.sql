@@ -1,5 +1,5 @@
-{#- json_keys writes a key with special characters as a JSON string. A cast needs a time's seconds, and at most 6
-    decimals. -#}
+{#- BigQuery's SQL templates. json_keys returns a key with special characters as a JSON string, so it is decoded. Text
+    that is cast to a time must have seconds, and at most 6 decimals. -#}
 {% macro bigquery___templates() %}
   {% set standard = dbt_odcs._standard_templates() %}
   {% set key = "if(starts_with(odcs_key, '\"'), json_value(odcs_key), odcs_key)" %}
@@ -79,7 +79,7 @@
 {% endmacro %}
 
 
-{#- A wildcard has the columns of its newest table, which is taken to be the last by name. -#}
+{#- Finds the table whose columns a wildcard table has. That is its newest table, assumed to be the last by name. -#}
 {% macro _bigquery_newest(place, wildcard) %}
   {% set database, schema = ([target.database] + modules.re.findall('`[^`]*`|[^.]+', place))[-2:] | map('trim', '`') %}
   {% set names = dbt_odcs.bigquery___table_names(api.Relation.create(database, schema)) %}
@@ -90,9 +90,9 @@
 {% endmacro %}
 
 
-{#- The columns, and how the table is partitioned. Sizes are left out, as a cast cannot have them. A table that is
-    partitioned by ingestion time lists _PARTITIONTIME as a hidden column. The filter is the one with which dbt's own
-    merge reads a table that requires one. -#}
+{#- Reads a table's columns and how it is partitioned. Types have no sizes, because a cast cannot have them. A table
+    that is partitioned by ingestion time lists _PARTITIONTIME as a hidden column. A table that requires a partition
+    filter gets the same filter that dbt's own merge uses. -#}
 {% macro _bigquery_columns(place, name) %}
   {% set of_table = 'table_name = ' ~ dbt_odcs._literal(dbt_odcs._warehouse(), name.strip('`')) %}
   {% set sql %}

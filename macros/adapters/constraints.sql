@@ -1,5 +1,5 @@
-{#- The statement that drops a column's not_null constraint or, with no column, the primary key.
-    Empty where the table has none; none where it cannot be dropped, or we cannot tell. -#}
+{#- Returns the statement that drops a column's not_null constraint or, with no column, the primary key. Returns '' if
+    the table has no such constraint, and none if it cannot be dropped or that is unknown. -#}
 {% macro default___drop_constraint_sql(table, column) %}
   {% do return(none) %}
 {% endmacro %}

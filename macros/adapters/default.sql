@@ -1,6 +1,6 @@
-{#- A warehouse is a table of SQL templates; its own file lists what differs from this one.
-    A "collection" is whatever `any`, `count` and `repeats` take: an array, or a set-returning call.
-    `catalog_spellings` has the catalog's name for common types, which spares a query about them. -#}
+{#- Returns the warehouse's SQL templates, as a dictionary. Each warehouse's file lists only what differs from this one.
+    A "collection" is what the templates `any`, `count` and `repeats` take: an array, or a set-returning call.
+    `catalog_spellings` has the catalog's names for common types, which saves a query to look them up. -#}
 {% macro _warehouse() %}
   {% set cache = dbt_odcs._cache() %}
   {% if 'warehouse' not in cache %}
@@ -87,7 +87,7 @@
 {% endmacro %}
 
 
-{#- The columns of a table, given as rendered SQL, by name with their exact types. -#}
+{#- Maps the name of each column to its exact type. `table` is the table's name as rendered SQL. -#}
 {% macro default___describe(table) %}
   {% set columns = {} %}
   {% for row in run_query('describe ' ~ table).rows %}{% do columns.update({row[0]: row[1]}) %}{% endfor %}
@@ -95,14 +95,14 @@
 {% endmacro %}
 
 
-{#- Under a column's collation an enum may ignore case, and a pattern be refused. Called once one has been seen, as
-    older engines lack the function. -#}
+{#- Makes the templates strip a column's collation, under which an enum may ignore case and a pattern may be refused. It
+    is called only after a collation has been seen, because older engines lack the function. -#}
 {% macro _drop_collations(plain) %}
   {% do dbt_odcs._warehouse().text_of.update(text="collate({0}, '" ~ plain ~ "')") %}
 {% endmacro %}
 
 
-{#- One spelling for each of these types; none for one that the warehouse does not know. -#}
+{#- Returns the standard spelling of each of these types, or none for a type that the warehouse does not know. -#}
 {% macro default___canonical_types(types) %}
   {% set aliases, canonical = dbt_odcs._warehouse().type_aliases, [] %}
   {% for type in types %}
@@ -139,9 +139,9 @@
 {% endmacro %}
 
 
-{#- True for an old row that the strategy insert_overwrite removes: one in a partition or cluster that has new rows, or
-    else any. Without `replace on`, a Databricks cluster knows only partitions, and a SQL warehouse replaces the whole
-    table. -#}
+{#- Returns a condition that is true for an old row that insert_overwrite removes. That is a row in a partition or
+    cluster that has new rows, or any row if the table has neither. Without `replace on`, a Databricks cluster replaces
+    only by partition, and a SQL warehouse replaces the whole table. -#}
 {% macro default___overwritten(config, arriving) %}
   {% set is_cluster, replaces_on = dbt_odcs._databricks_compute() %}
   {% set columns = ((is_cluster or replaces_on) and config.get('partition_by'))

@@ -1,7 +1,7 @@
-{#- A timestamp_ns ends in 2262, and a comparison with a later time is an error. DuckDB 1 needs seconds before
-    a zone.
-    Small integers are counted in a bitmap of 4 MB, which is seven times as fast as count(distinct). That takes
-    a subquery: beside other aggregates, DuckDB would keep all the scanned columns in memory. -#}
+{#- DuckDB's SQL templates. A timestamp_ns ends in 2262, and comparing it with a later time is an error. DuckDB 1 needs
+    seconds before a zone. Distinct small integers are counted in a bitmap of 4 MB, which is seven times as fast as
+    count(distinct). The bitmap is in a subquery, because beside other aggregates DuckDB would keep all the scanned
+    columns in memory. -#}
 {% macro duckdb___templates() %}
   {% set standard = dbt_odcs._standard_templates() %}
   {% set seconds = "regexp_replace({0}, '(^|[T ])(..:..)([-+Z])', '\\1\\2:00\\3')" %}

@@ -1,12 +1,13 @@
-{#- The rights that anyone but its owner has on a table. Each has the lower-case `names` by which a model's `grants` can
-    name the grantee, whether it `reads` the whole table, and the statement to `revoke` it. dbt's own queries miss
-    several kinds of grantee. On the other warehouses, a new table has no grant of its own. -#}
+{#- Lists the grants on a table to anyone but its owner. Each has `names`, the lower-case names that a model's `grants`
+    can use for the grantee; `reads`, whether it can read the whole table; and `revoke`, the statement that revokes it.
+    dbt's own queries miss several kinds of grantee. The default is empty: on the other warehouses, a new table has no
+    grants of its own. -#}
 {% macro default___grants_on(table) %}
   {% do return([]) %}
 {% endmacro %}
 
 
-{#- With PUBLIC, and grants on columns. -#}
+{#- Includes grants to PUBLIC, and grants on columns. -#}
 {% macro postgres___grants_on(table) %}
   {% set sql %}
     select
@@ -30,8 +31,8 @@
 {% endmacro %}
 
 
-{#- With groups, roles and PUBLIC. dbt's default query finds only users, but finds them without any special right.
-    Under `datasharing` it is `show grants`, which gives a group as a role whose name starts with a slash. -#}
+{#- Includes grants to groups, roles and PUBLIC. dbt's default query finds only users, but needs no special right. With
+    `datasharing`, dbt uses `show grants`, which lists a group as a role whose name starts with a slash. -#}
 {% macro redshift___grants_on(table) %}
   {% set warehouse, listed, found = dbt_odcs._warehouse(), run_query(get_show_grant_sql(table)), [] %}
   {% set sql %}
@@ -55,8 +56,8 @@
 {% endmacro %}
 
 
-{#- With database roles and shares. A share is listed with its account, and a database role may be listed with its
-    database. -#}
+{#- Includes grants to database roles and shares. A share is listed with its account, and a database role may be listed
+    with its database. -#}
 {% macro snowflake___grants_on(table) %}
   {% set found = [] %}
   {% for row in run_query(get_show_grant_sql(table)).rows if row['privilege'] != 'OWNERSHIP' %}

@@ -1,5 +1,5 @@
-{#- What the results table and its views need of a warehouse. `batch_rows` and `longest_insert`, in characters, keep an
-    insert within its limits, and `longest_view` does so for a view. -#}
+{#- The warehouse's templates for the results table and its views. `batch_rows` and `longest_insert` (in characters)
+    limit the size of an insert, and `longest_view` limits that of a view. -#}
 {% macro _history_templates() %}
   {{ return(adapter.dispatch('_history_templates', 'dbt_odcs')()) }}
 {% endmacro %}
@@ -33,7 +33,8 @@
 {% endmacro %}
 
 
-{#- dbt's cache may know a table that is newer than the transaction of the gate, which cannot see it. -#}
+{#- Asks DuckDB itself, because dbt's cache may list a table that was created after the gate's transaction began, and
+    that the transaction cannot see. -#}
 {% macro duckdb___history_exists(table) %}
   {% set name = [table.database, table.schema, table.identifier] | join('.') %}
   {% set sql %}

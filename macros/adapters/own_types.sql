@@ -1,5 +1,6 @@
-{#- A name such as `timestamp` has a standard meaning, and on some warehouses another. The YAML has the warehouse's as
-    `data_type` and the standard's as `or_type`. The contract allows both, so dbt is told which one the SQL selects. -#}
+{#- Tells dbt which of two allowed types the model's SQL selects. A name such as `timestamp` has a standard meaning, and
+    a different one on some warehouses. The generated YAML has the warehouse's type as `data_type` and the standard one
+    as `or_type`. -#}
 {% macro _follow_selected_types(select) %}
   {% if 'or_type' in model.columns | string and dbt_odcs._can_retype_columns() %}
     {% set open = dbt_odcs._promised_columns(dbt_odcs._warehouse(), model, none) | selectattr('other_type') | list %}
@@ -27,7 +28,8 @@
 {% endmacro %}
 
 
-{#- By name in lower case. BigQuery's adapter lists a struct's fields in its place. -#}
+{#- Returns the types that a query selects, by column name in lower case. BigQuery's adapter lists a struct's fields in
+    place of the struct. -#}
 {% macro default___selected_types(select, header) %}
   {% set types = {} %}
   {% for column in get_column_schema_from_query(select, header) %}
@@ -37,7 +39,7 @@
 {% endmacro %}
 
 
-{#- Its drivers report both kinds of timestamp alike. -#}
+{#- Spark needs its own version, because its drivers report the same type for both kinds of timestamp. -#}
 {% macro spark___selected_types(select, header) %}
   {% do dbt_odcs._execute(header) if header %}
   {% set types = dbt_odcs.spark___describe('(\n' ~ select ~ '\n) as selected') %}

@@ -61,8 +61,9 @@
 {% endmacro %}
 
 
-{#- A failed cast would end the whole scan, and pg_input_is_valid needs Postgres 16. So each string becomes \x01 and
-    any other scalar \x02; then the innermost arrays and objects become \x02, until one value or an error is left. -#}
+{#- A template that casts text to JSON, or gives null if the text is not valid JSON. A failed cast would end the whole
+    scan, and pg_input_is_valid needs Postgres 16. So it validates the text by reducing it: each string becomes \x01 and
+    any other scalar \x02. Then the innermost arrays and objects become \x02, until one value or an error is left. -#}
 {% macro _postgres_json_or_null() %}
   {% set sql %}{% raw -%}
     case when exists (
@@ -82,9 +83,10 @@
 {% endmacro %}
 
 
-{#- information_schema loses array types and sizes. A domain counts as the type that it is built on.
-    It also notes the unique keys, which spare a check its count(distinct): that sorts, and keeps the scan on one core.
-    A deferrable key may not hold yet, and a parent's key does not cover the tables that inherit from it. -#}
+{#- Reads the columns from pg_catalog, because information_schema loses array types and sizes. A domain counts as its
+    base type. It also notes the unique keys, so that a check can skip its count(distinct), which sorts and keeps the
+    scan on one core. It leaves out a deferrable key, which may not hold yet, and a parent table's key, which does not
+    cover the tables that inherit from it. -#}
 {% macro postgres___describe(table) %}
   {% set sql %}
     select

@@ -1,8 +1,8 @@
-{#- `kind` is the materialization. -#}
+{#- Sets the masks on a table's columns. `kind` is the materialization. -#}
 {% macro default___apply_masks(table, masks, kind) %}{% endmacro %}
 
 
-{#- A struct takes no tag, so each of its leaves does. -#}
+{#- A struct cannot have a policy tag, so each of its leaf fields gets the tag. -#}
 {% macro bigquery___apply_masks(table, masks, kind) %}
   {% set leaves = {} %}
   {% for column in adapter.get_columns_in_relation(table) if column.name in masks and kind != 'view' %}
@@ -37,11 +37,12 @@
 {% endmacro %}
 
 
-{#- Gives a side table what `_table_policies` found. `model_table` is the model's own. -#}
+{#- Gives a side table the policies that `_table_policies` found. `model_table` is the model's own table. -#}
 {% macro default___apply_table_policies(table, policies, model_table) %}{% endmacro %}
 
 
-{#- A table has one row access policy. One statement swaps it, so that the table is never without. -#}
+{#- A table can have only one row access policy. A single statement replaces it, so that the table is never without
+    one. -#}
 {% macro snowflake___apply_table_policies(table, policies, model_table) %}
   {% if policies.row_access_policy %}
     {% set warehouse, steps = dbt_odcs._warehouse(), [] %}
@@ -73,7 +74,7 @@
 {% endmacro %}
 
 
-{#- The value is hashed first, so that no one can extend a known hash. -#}
+{#- Returns SQL for the keyed hash. The value is hashed on its own first, to prevent a length extension attack. -#}
 {% macro _postgres_hash(table, value) -%}
   encode(sha256((select convert_to(secret, 'UTF8') from {{ table }})
     || sha256(convert_to(cast({{ value }} as text), 'UTF8'))), 'hex')

@@ -1,21 +1,22 @@
-{#- How a table has to be read. `_describe` notes it in `_reading`, where its warehouse has such rules:
-      partition    the column by which a scan can leave parts of it out
+{#- What a query must know to read a table. `_describe` sets these keys, on the warehouses that need them:
+      partition    the column by which a scan can prune partitions
       filter       a condition, true of every row, without which the table refuses a query
-      alias        a name for it, as its own would hide the column of that name
+      alias        an alias for the table, if its own name would hide a column of the same name
       unique_keys  the quoted columns of each key that a constraint keeps unique -#}
 {% macro _reading(table) %}
   {% do return(dbt_odcs._cache().setdefault('reading', {}).setdefault(table | string, {})) %}
 {% endmacro %}
 
 
-{#- All the rows of a table that has been described, to be given an alias. -#}
+{#- Returns SQL for all the rows of a table. The table must have been described first, and the caller adds an alias. -#}
 {% macro _whole(table) %}
   {% set needs_filter = dbt_odcs._reading(table).get('filter') %}
   {% do return('(' ~ dbt_odcs._select_where(table, []) ~ ')' if needs_filter else table) %}
 {% endmacro %}
 
 
-{#- A user's condition may end in a comment. -#}
+{#- Selects the rows that meet all the conditions. Each ends in a line break, as a user's condition may end in a
+    comment. -#}
 {% macro _select_where(table, conditions) %}
   {% set reading = dbt_odcs._cache().get('reading', {}).get(table | string, {}) %}
   {% set where = (conditions + [reading.get('filter')]) | select | join('\n) and (') %}
@@ -24,7 +25,8 @@
 {% endmacro %}
 
 
-{#- The name for rows that stand for a table, by which a user's SQL may qualify a column. -#}
+{#- Returns the alias for rows that stand in for a table, so that a user's SQL can qualify a column with the table's
+    name. -#}
 {% macro _name_for_rows(name, columns) %}
   {% set is_hiding = dbt_odcs._warehouse().table_hides_column
     and dbt_odcs._same_name(name | string | trim('"`'), columns) %}
@@ -32,7 +34,7 @@
 {% endmacro %}
 
 
-{#- Whether a condition on this value spares the warehouse a part of the scanned table. -#}
+{#- Whether a condition on this value lets the warehouse prune partitions of the scanned table. -#}
 {% macro _prunes(scan, value) %}
   {% set partition = dbt_odcs._reading(scan.given.relation).get('partition') %}
   {% do return(partition and partition | lower == value.label | lower) %}

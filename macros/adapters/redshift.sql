@@ -38,8 +38,8 @@
 {% endmacro %}
 
 
-{#- The first view also has other databases, and the second is the one that is documented to have late-binding views.
-    An external table's types have Hive's names. -#}
+{#- Reads two catalog views: the first also covers other databases, and the second is documented to cover late-binding
+    views. An external table's types have Hive's names. -#}
 {% macro redshift___describe(table) %}
   {% set names = [] %}
   {% for part in ([target.database] + modules.re.findall('"[^"]*"|[^.]+', table))[-3:] %}
@@ -75,7 +75,8 @@
 {% endmacro %}
 
 
-{#- Nothing looks inside a SUPER value. generator/dbt_odcs/dbt/limits.py reports the same checks as not enforced. -#}
+{#- Whether a check looks inside a SUPER value, which is not supported. The generator reports the same checks as not
+    enforced, in dbt/outcomes/warehouse_limits.py. -#}
 {% macro _reads_nested_data(check, values) %}
   {% set paths = (check.columns or [check.column]) + (check.to_columns or []) %}
   {% do return(paths | select | reject('string') | list

@@ -71,7 +71,7 @@
 {% endmacro %}
 
 
-{#- The model's SQL runs here, so this query gets the model's tag. -#}
+{#- Sets the model's query tag, because this statement runs the model's SQL. -#}
 {% macro snowflake___create_side_table(table, select, header, is_stage) %}
   {% set earlier_tag = set_query_tag() %}
   {% do dbt_odcs.default___create_side_table(table, select, header, is_stage) %}

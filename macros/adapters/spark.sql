@@ -1,4 +1,4 @@
-{#- Databricks too. JSON is read as a variant, which needs Spark 4. -#}
+{#- The SQL templates of Spark and Databricks. JSON is read as a variant, which needs Spark 4. -#}
 {% macro spark___templates() %}
   {% set standard = dbt_odcs._standard_templates() %}
   {% set members, kind = 'try_cast({0} as map<string, variant>)', 'schema_of_variant({0})' %}
@@ -62,7 +62,8 @@
 {% endmacro %}
 
 
-{#- `describe table` goes on to partitions, and both forms cut a wide struct short. -#}
+{#- Describes a select, because `describe table` also lists partitions. Both forms truncate a wide struct, so its type
+    is read separately. -#}
 {% macro spark___describe(table) %}
   {% set columns = dbt_odcs.default___describe('query select * from ' ~ table) %}
   {% for name, type in columns.items() | list if ' more field' in type %}
@@ -83,7 +84,7 @@
 {% endmacro %}
 
 
-{#- In the model's own format, which can hold its types and column names. -#}
+{#- Creates a side table in the model's own file format, which is sure to support its types and column names. -#}
 {% macro spark___create_side_table(table, select, header, is_stage) %}
   {% set format = model.config.get('file_format') if model.config %}
   {% set mapping = "tblproperties ('delta.columnMapping.mode' = 'name')" if target.type == 'databricks'
@@ -99,7 +100,7 @@
 {% endmacro %}
 
 
-{#- Delta takes no nested subquery in a `delete`, hence the template `deletes_by_table`. -#}
+{#- Delta does not allow a nested subquery in a `delete`. The template `deletes_by_table` works around that. -#}
 {% macro spark___can_delete(table, config) %}
   {% do return((config.get('file_format') or ('delta' if target.type == 'databricks')) in ('delta', 'iceberg',
     'hudi')) %}

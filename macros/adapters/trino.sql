@@ -1,4 +1,5 @@
-{#- dbt-trino splits statements at a `;`, even in some literals. No cast makes text of every container. -#}
+{#- Trino's SQL templates. dbt-trino splits statements at a `;`, even inside some literals. Trino has no cast that turns
+    every kind of container into text. -#}
 {% macro trino___templates() %}
   {% set members, items = 'try_cast({0} as map(varchar, json))', 'try_cast({0} as array(json))' %}
   {% set first = 'substr(json_format({0}), 1, 1)' %}

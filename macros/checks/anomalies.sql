@@ -1,6 +1,6 @@
-{#- A monitor compares a period with the table's own earlier periods. This file plans and words the monitors,
-    anomaly_scan.sql measures them, and anomaly_range.sql says what is expected.
-    `cells` are a monitor's aggregates for one period. They are all sums, so the parts of a period add up. -#}
+{#- A monitor compares a period with the table's own earlier periods. This file plans the monitors and writes their
+    messages, anomaly_scan.sql measures them, and anomaly_range.sql works out the expected range. `cells` are a
+    monitor's aggregates for one period. They are all sums, so the parts of a period can be added up. -#}
 {% macro _plan_anomaly(scan, check, values) %}
   {% set warehouse, value, monitor = scan.warehouse, values[0] if values else none, check.check.split('.')[0] %}
   {% if not check.time or check.get('period', 'day') not in ('hour', 'day', 'week')
@@ -44,7 +44,8 @@
 {% endmacro %}
 
 
-{#- The result is that of the newest unusual period. With none, the last complete one comes first. -#}
+{#- Reports the newest unusual period. If none is unusual, it reports the last complete period, or else the current
+    one. -#}
 {% macro _judge_anomaly(plan, values) %}
   {% set calendar, findings = plan.calendar, [] %}
   {% set columns = [] %}
@@ -96,7 +97,7 @@
 {% endmacro %}
 
 
-{#- Each with commas between the thousands, and with decimals only where it is small. -#}
+{#- Formats the numbers with commas between the thousands. Only small numbers get decimals. -#}
 {% macro _anomaly_numbers(numbers, unit) %}
   {% set texts = [] %}
   {% for number in numbers %}

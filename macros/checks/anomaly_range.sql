@@ -1,5 +1,6 @@
-{#- A monitor's series: one, or for a mix one for each value. A series gives, by period, the `value` that is compared
-    and the `rows` behind it. Counts and sizes are logarithms, so that a change is a ratio. -#}
+{#- Returns a monitor's series. A mix has one for each of its values, and any other monitor has just one. A series maps
+    each period to the `value` that is compared and the number of `rows` behind it. Counts and sizes are logarithms, so
+    that a change is a ratio. -#}
 {% macro _anomaly_series(monitor, totals, columns) %}
   {% set all_series = [] %}
   {% for column in (columns[1:] if monitor == 'mix' else columns[-1:]) %}
@@ -7,7 +8,8 @@
     {% for period, sums in totals.items() %}
       {% set rows = sums[columns[0]] %}
       {% if monitor == 'rowCount' %}
-        {#- Jinja has no logarithm. This is its limit form, and `_expected_range` has the exact inverse. #}
+        {#- Jinja has no logarithm, so this approximates it as (x^h - 1) / h for a tiny h. `_expected_range` has the
+            exact inverse. #}
         {% do series.update({period: {'value': ((rows + 1) ** 0.000001 - 1) * 1000000, 'rows': rows}}) %}
       {% elif monitor != 'size' %}
         {% do series.update({period: {'value': sums[column] / rows, 'rows': rows}}) if rows >= 5 %}
@@ -25,7 +27,8 @@
 {% endmacro %}
 
 
-{#- A period's value and range in the series where it strays most. None if there is too little data. -#}
+{#- Returns a period's value and expected range in the series where it is most unusual, or none if there is too little
+    data. -#}
 {% macro _worst_finding(monitor, calendar, period, all_series) %}
   {% set findings = [] %}
   {% for series in all_series %}
@@ -40,8 +43,9 @@
 {% endmacro %}
 
 
-{#- The range reaches as far from the forecast as the widest of three margins: the series' usual variation, what chance
-    does to so many rows, and the smallest change that matters. That is doubled for a period that has not ended. -#}
+{#- Returns the expected range: the forecast, plus or minus the widest of three margins. They are the series' usual
+    variation, the random variation for that number of rows, and the smallest change that matters. The margin is doubled
+    for a period that has not ended. -#}
 {% macro _expected_range(monitor, calendar, period, series) %}
   {% set past, began = [], series | min if series else period %}
   {% set empty = {'value': 0, 'rows': 0} if monitor == 'rowCount' else {'value': none} %}
@@ -70,7 +74,7 @@
     {% set high = [rows * e ** margin, (rows ** 0.5 + chance / 2) ** 2] | max - 1 %}
     {% do return({'value': now.rows | int, 'low': [low, 0] | max | int, 'high': high | int + 1}) %}
   {% elif now.value is none %}
-    {#- Nearly all its values are zero. That has a size of 0, unless zeros are common in this column. #}
+    {#- Nearly all the period's values are zero. That counts as a size of 0, unless zeros are common in this column. #}
     {% do return(none if past | selectattr('is_sparse') | list
       else {'value': 0, 'low': e ** (expected - margin), 'high': e ** (expected + margin)}) %}
   {% endif %}
@@ -81,9 +85,10 @@
 {% endmacro %}
 
 
-{#- The next of eight weeks of values, of which some may be none: the recent level, plus what is usual for this time of
-    the week, plus growth. Each is a median, so one bad period changes little. The `deviation` is a standard one,
-    estimated from the upper quartile of the changes from week to week. `cycle` is the periods in a week. -#}
+{#- Forecasts the next value from eight weeks of values, some of which may be none. The forecast is the recent level,
+    plus the usual offset for this time of the week, plus growth. Each part is a median, so one bad period changes
+    little. `deviation` is a standard deviation, estimated from the upper quartile of the changes from week to week.
+    `cycle` is the number of periods in a week. -#}
 {% macro _forecast(values, cycle, skips_zeros) %}
   {% set changes, weeks, slots = [], [], [] %}
   {% for before, after in zip(values[:0 - cycle], values[cycle:]) if before is not none and after is not none %}
@@ -119,7 +124,7 @@
 {% endmacro %}
 
 
-{#- That of an empty list is 0. -#}
+{#- Returns the median of each list. The median of an empty list is 0. -#}
 {% macro _medians(lists) %}
   {% set medians = [] %}
   {% for numbers in lists %}

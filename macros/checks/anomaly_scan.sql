@@ -31,7 +31,7 @@
 {% endmacro %}
 
 
-{#- One grouped scan for all the monitors, which the first of them runs. -#}
+{#- Measures all the monitors in one grouped scan. The first monitor runs it, and the others reuse the result. -#}
 {% macro _measure_periods(plan, values) %}
   {% set scan, calendar = plan.scan, plan.calendar %}
   {% if 'whole' in calendar %}{% do return([]) %}{% endif %}
@@ -55,7 +55,8 @@
     {%- endset %}
     {% for row in run_query(sql).rows %}
       {% set numbers = dbt_odcs._floats(row) %}
-      {#- Shifted back by the time that has elapsed, an early row falls into the period before its own. #}
+      {#- Times are shifted back by `elapsed`, so a row from the early part of a period lands in the period before its
+          own. #}
       {% for totals in ([whole, so_far] if numbers[1] < numbers[0] else [whole]) %}
         {% set sums = totals.setdefault(numbers[0] | int, {}) %}
         {% for number in numbers[2:] %}
@@ -70,8 +71,8 @@
 {% endmacro %}
 
 
-{#- Those that an incremental build writes to, or in which a rebuilt table has more rows than the published one.
-    A first build has none: its past is the baseline. -#}
+{#- Returns the periods that an incremental build writes to, or in which a rebuilt table has more rows than the
+    published one. A first build has none, because its rows are the baseline. -#}
 {% macro _periods_with_new_rows(scan, calendar) %}
   {% set job, name = scan.given.job, calendar.time.name %}
   {% if job.batches %}{% do return(dbt_odcs._periods_of_batches(job, calendar)) %}{% endif %}
@@ -97,7 +98,7 @@
 {% endmacro %}
 
 
-{#- Only the last microbatch is judged for anomalies, so it takes the periods of the whole run. -#}
+{#- Returns the periods of all this run's microbatches, because only the last batch is checked for anomalies. -#}
 {% macro _periods_of_batches(job, calendar) %}
   {% set periods = [] %}
   {% for moment in (job.batches.start, job.batch.event_time_end) if not job.batches.from_nothing %}
@@ -109,7 +110,8 @@
 {% endmacro %}
 
 
-{#- It compares the bare column with constants, so the warehouse can prune. -#}
+{#- Returns a condition for the rows in these periods. It compares the bare column with constants, so that the warehouse
+    can prune. -#}
 {% macro _in_periods(scan, calendar, first, last) %}
   {% set bounds = [] %}
   {% for operator, period in [('>=', first), ('<', last + 1)] %}
@@ -133,7 +135,8 @@
 {% endmacro %}
 
 
-{#- SQL for the zone's offset in seconds at `epoch`. It looks for a change each four weeks, and bisects to it. -#}
+{#- Returns SQL for the zone's offset in seconds at `epoch`. It samples the offset every four weeks, and finds the exact
+    time of each change by bisection. -#}
 {% macro _zone_offset(calendar, epoch, first, last) %}
   {% set zone, start, step = modules.pytz.timezone(calendar.zone), first * calendar.length + 3 * 86400, 28 * 86400 %}
   {% set zero, timedelta = dbt_odcs._utc_time(modules.datetime.datetime(1970, 1, 1), none),

@@ -57,8 +57,8 @@
 {% endmacro %}
 
 
-{#- The lowest and highest value of the contract's type, where the warehouse's is wider. Other values are not its
-    concern. -#}
+{#- Checks that a number fits the contract's type, on a warehouse whose own type is wider. A value that is not a number
+    passes. -#}
 {% macro _check_range(warehouse, value, check) %}
   {% set number = dbt_odcs._as_number(warehouse, value) %}
   {% set lowest, highest = dbt_odcs._limit(check.value[0]), dbt_odcs._limit(check.value[1]) %}

@@ -18,8 +18,8 @@
 {% endmacro %}
 
 
-{#- Outside the gate's audit, the result is the one that the gate found in this run. With none, a test of a gated model
-    records nothing, so that the last build's result stands. -#}
+{#- Returns the result that the gate found earlier in this run, because only the gate can compare with the old table. If
+    the gate did not run, the test records nothing, so that the last build's result still counts. -#}
 {% macro _compared_earlier(scan, check) %}
   {% set found = dbt_odcs._cache().get('compared', {}).get(scan.subject.id, {}).get(dbt_odcs._clause_id(check)) %}
   {% set skipped = {'status': 'skipped', 'message': 'only the gate can compare a build with the published table'} %}
@@ -67,7 +67,7 @@
 {% endmacro %}
 
 
-{#- The count, and then the three most common moves, unless the column is sensitive. -#}
+{#- Measures the number of bad rows, and then the three most common transitions, unless the column is sensitive. -#}
 {% macro _measure_moves(plan, values) %}
   {% set warehouse, new = plan.scan.warehouse, plan.columns[0] %}
   {% if not values[0] or dbt_odcs._sensitive_columns(plan.scan.subject.node, [new.name]) %}

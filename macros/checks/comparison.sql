@@ -1,8 +1,8 @@
 {#- The join of the staged rows with the published ones, for all of a spec's promises about change.
       joined         a left join that adds no row. Its `old_values` are by the column's label
       over           the staged rows with that join. Where rows can be deleted, it has those too
-      new_rows       the staged rows of which something is promised
-      deleted_rows   the published rows whose key goes, or none if the build can delete no key -#}
+      new_rows       the staged rows that the promises cover
+      deleted_rows   the published rows whose key disappears, or none if the build can delete no key -#}
 {% macro _comparison(scan, key) %}
   {% set warehouse, rows, previous = scan.warehouse, scan.given, dbt_odcs._previous_rows(scan.given) %}
   {% if previous.problem or not previous.exists %}{% do return(dict(previous, old_values={})) %}{% endif %}
@@ -54,7 +54,7 @@
 {% endmacro %}
 
 
-{#- A column's value in the published rows. None if they do not have it. -#}
+{#- Returns a column's value in the published rows, or none if the published table lacks the column. -#}
 {% macro _published_value(scan, previous, column) %}
   {% set name = dbt_odcs._same_name(column if column is string else column[0], scan.columns) %}
   {% set stored = name and dbt_odcs._same_name(name, previous.columns) %}
@@ -63,8 +63,8 @@
 {% endmacro %}
 
 
-{#- Two values in forms that can be compared, although the column's type may have changed. A collation must not hide
-    that a text has changed. -#}
+{#- Converts a new and an old value so that they can be compared, even if the column's type has changed. Text is
+    compared without its collation, which could hide a change. -#}
 {% macro _comparable_pair(warehouse, new, old, is_key=false) %}
   {% if new.type.family != old.type.family %}
     {% do return([dbt_odcs._as_key(warehouse, new, old), dbt_odcs._as_key(warehouse, old, new)]) %}
@@ -75,7 +75,7 @@
 {% endmacro %}
 
 
-{#- True for a row whose `ours` equal the `theirs` of a row in `source`. -#}
+{#- Returns a condition that is true for a row whose columns `ours` equal the columns `theirs` of a row in `source`. -#}
 {% macro _has_key_of(ours, theirs, source) -%}
   exists (
     select 1 from ({{ dbt_odcs._distinct_keys(theirs, source) }}) as odcs_arriving

@@ -74,8 +74,8 @@
 {% endmacro %}
 
 
-{#- Where a number has the digits that its SQL gave it, it keeps the promise with fewer, or with more and a `range`
-    check. -#}
+{#- Whether a decimal keeps the promise, on a warehouse where its SQL decides its precision. It may have fewer digits
+    than promised, or more if it also has a `range` check. -#}
 {% macro _digits_fit(node, pair) %}
   {% set warehouse = dbt_odcs._warehouse() %}
   {% if not (warehouse.keeps_selected_digits and pair.live_type and pair.type) %}{% do return(false) %}{% endif %}

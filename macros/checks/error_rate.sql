@@ -1,5 +1,5 @@
-{#- At most `value` percent of the rows fail a row check of the node, at any severity, or are held.
-    With columns, only the checks on those count, and held rows only if one of those checks holds them. -#}
+{#- Plans the check that at most `value` percent of the rows fail one of the node's row checks, at any severity, or are
+    held. If columns are given, only the checks on those columns count, and only the rows that those checks hold. -#}
 {% macro _plan_error_rate(scan, check, values) %}
   {% if 'value' not in check %}
     {% do exceptions.raise_compiler_error('The check `errorRate` needs a `value`') %}

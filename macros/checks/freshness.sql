@@ -1,4 +1,5 @@
-{#- Values more than 5 minutes ahead are left out, so that one bad row cannot hide a stale table. -#}
+{#- Plans a freshness check. It ignores values more than 5 minutes in the future, so that one bad row cannot hide a
+    stale table. -#}
 {% macro _plan_freshness(scan, check, values) %}
   {% set warehouse, datetime = scan.warehouse, modules.datetime %}
   {% set times = [] if values[0].loops else dbt_odcs._as_times(warehouse, values[0]) %}
@@ -31,8 +32,8 @@
 {% endmacro %}
 
 
-{#- The result is the age of the newest value. With a `schedule` or a `deadline`, the limit is the age that this value
-    has at the first moment when it is too old. So history can tell when a table that nobody rebuilds is overdue. -#}
+{#- Judges the age of the newest value. With a `schedule` or a `deadline`, the recorded limit is the age at which this
+    value becomes late. History uses that limit to tell when a table that nobody rebuilds is overdue. -#}
 {% macro _judge_freshness(plan, values) %}
   {% set now, check, newest = plan.scan.now, plan.check, dbt_odcs._newest_value(plan, values) %}
   {% set age = [(now - newest.moment).total_seconds(), 0] | max if newest else none %}

@@ -14,7 +14,8 @@
 {% endmacro %}
 
 
-{#- How to count a key's repeats, and how to find them. A key with a null part is no repeat. -#}
+{#- Returns the SQL that counts a key's duplicates, and the SQL that finds them. A key with a null part is never a
+    duplicate. -#}
 {% macro _key(scan, check, values) %}
   {% set warehouse = scan.warehouse %}
   {% set parts = dbt_odcs._key_parts(warehouse, values) %}
@@ -85,8 +86,8 @@
 {%- endmacro %}
 
 
-{#- A join that adds no row, and `found`, which is null where `ours` matches none of `theirs`.
-    Every warehouse hashes a join; not all can run a subquery for each row of a select list. -#}
+{#- Returns a join that adds no rows, and the expression `found`, which is null where `ours` matches none of `theirs`.
+    It is a join because every warehouse can hash one, and not all can run a subquery for each row of a select list. -#}
 {% macro _join_keys(check, ours, theirs, source, having='') %}
   {% set alias = 'odcs_' ~ local_md5(check | string)[:8] %}
   {% set sql -%}

@@ -12,7 +12,8 @@
 {% endmacro %}
 
 
-{#- Adds whether the whole table is empty, which counts as incomplete. An empty window, batch or sample does not. -#}
+{#- Also measures whether the whole table is empty, which counts as incomplete. An empty window, batch or sample does
+    not count. -#}
 {% macro _measure_emptiness(plan, values) %}
   {% set scan = plan.scan %}
   {% if values[0] or scan.is_sample or scan.given.is_batch or scan.given.is_unfinished %}
@@ -60,7 +61,8 @@
 {% endmacro %}
 
 
-{#- The table's rows that meet a condition, which stands right at the table so that it prunes. -#}
+{#- Selects the table's rows that meet a condition. The condition is applied directly to the table, so that the
+    warehouse can prune. -#}
 {% macro _within(scan, condition) %}
   {% do return(dbt_odcs._union((([scan.given.new] if scan.given.new else []) + scan.given.old,
     [scan.spec.where, condition]))) %}

@@ -9,8 +9,8 @@
 {% endmacro %}
 
 
-{#- SQL that is true where a value is one of those listed. One that the column's type cannot hold matches nothing. The
-    lists are split, as Snowflake limits their length. -#}
+{#- Returns SQL that is true where a value is in the list. A listed value that the column's type cannot hold matches
+    nothing. Long lists are split, because Snowflake limits their length. -#}
 {% macro _is_one_of(warehouse, value, listed, zone=none) %}
   {% if listed is string or listed is not iterable %}
     {% do exceptions.raise_compiler_error('dbt_odcs needs a list of values, not `' ~ listed ~ '`') %}
@@ -18,7 +18,8 @@
   {% set given = listed | reject('none') | list %}
   {% set texts, matches = (given, []) if value.type.family == 'text'
     else dbt_odcs._typed_matches(warehouse, value, given, zone) %}
-  {#- A char(n) loses its padding when it becomes text. Where 'a ' equals 'a', a last character keeps them apart. #}
+  {#- A char(n) loses its padding when it is cast to text. On warehouses where 'a ' equals 'a', an appended character
+      tells them apart. #}
   {% set is_padded = value.type.name in ('character', 'bpchar') %}
   {% set end = " || '.'" if warehouse.ignores_trailing_blanks else '' %}
   {% for some in dbt_odcs._literals(warehouse, texts, is_padded) | batch(16000) %}
@@ -54,7 +55,7 @@
         else item | lower if family == 'uuid' else item) %}
     {% endif %}
   {% endfor %}
-  {#- Whole numbers make a list too: thousands of `or` nest too deep for some planners. #}
+  {#- Whole numbers go into an `in` list too, because thousands of `or` nest too deep for some planners. #}
   {% set equals, numbers, others = value.sql ~ ' = ', [], [] %}
   {% for match in matches %}
     {% set is_number = family == 'integer' and match.startswith(equals) %}

@@ -41,7 +41,7 @@
 {% endmacro %}
 
 
-{#- How this table's key meets that of `check.to`, which by default is this table again. -#}
+{#- Describes the join of this table's key with the key of `check.to`, which defaults to this same table. -#}
 {% macro _key_join(scan, check) %}
   {% set given = scan.given %}
   {% set named = dbt_odcs._unfiltered(check.to or given.relation) %}
@@ -67,7 +67,7 @@
 {% endmacro %}
 
 
-{#- A value in the form in which it can equal the `other` one. A time without a zone is in UTC. -#}
+{#- Converts a value so that it can be compared with `other`. A time without a zone is read as UTC. -#}
 {% macro _as_key(warehouse, value, other) %}
   {% set families = [value.type.family, other.type.family] %}
   {% if not families | reject('in', ('integer', 'decimal', 'float')) | list

@@ -22,8 +22,9 @@
 {% endmacro %}
 
 
-{#- `_aggregate` for a scan that has row rules. If the warehouse rejects it, the rules at fault fail, and the other
-    checks are measured without them. dbt v2 cannot catch an error, so there the warehouse's own ends the node. -#}
+{#- The version of `_aggregate` for a scan that has row rules. If the warehouse rejects the query, the faulty rules
+    fail, and the other checks are measured without them. dbt v2 cannot catch an error, so there the node fails with the
+    warehouse's error. -#}
 {% macro _aggregate_with_rules(plans, source) %}
   {% set trial = {'plans': plans, 'source': source, 'values': {}} %}
   {% if dbt_odcs._can_measure(trial) %}{% do return(trial['values']) %}{% endif %}
@@ -31,7 +32,7 @@
   {% set is_in_build = model and model.resource_type in ('model', 'seed', 'snapshot') %}
   {% do dbt_odcs._refuse_rules_in_build(rules, source) if is_in_build %}
 
-  {#- An error that is not a rule's is raised here. #}
+  {#- This raises any error that does not come from a rule. #}
   {% set others = plans | rejectattr('is_rule') | list + [{'scan': plans[0].scan, 'aggregates': ['count(*)']}] %}
   {% do dbt_odcs._measure_trial(dict(trial, plans=others)) %}
   {% for plan in dbt_odcs._rejected_rules(dict(trial, plans=rules)) %}
@@ -56,7 +57,7 @@
 {% endmacro %}
 
 
-{#- Measures the rules of a trial, half by half, and returns those that the warehouse rejects. -#}
+{#- Finds the rules that the warehouse rejects by bisection, and returns them. It measures the others. -#}
 {% macro _rejected_rules(trial) %}
   {% set plans, middle = trial.plans, trial.plans | length // 2 %}
   {% if dbt_odcs._can_measure(trial) %}{% do return([]) %}{% endif %}
@@ -65,8 +66,9 @@
 {% endmacro %}
 
 
-{#- Ends a build with an error that names the rejected rules. The warehouse's error may have rolled the build back, so
-    it cannot go on, whatever their severity. If the stage is gone too, the model's SQL gives the rows again. -#}
+{#- Fails a build with an error that names the rejected rules, whatever their severity. The build cannot continue,
+    because the warehouse's error may have rolled it back. If that dropped the stage too, the rules are tried on the
+    model's SQL. -#}
 {% macro _refuse_rules_in_build(rules, staged) %}
   {% set source = '(\n' ~ compiled_code ~ '\n) as odcs_scanned' if rules[0].scan.warehouse.transactions else staged %}
   {% set trial = {'plans': [{'scan': rules[0].scan, 'aggregates': ['count(*)']}], 'source': source, 'values': {}} %}

@@ -3,7 +3,8 @@
   {% if check.previous and not scan.given.job %}{% do return(dbt_odcs._compared_earlier(scan, check)) %}{% endif %}
   {% set previous = dbt_odcs._previous_rows(scan.given) if check.previous else {} %}
   {% if previous.problem %}{% do return(dict(dbt_odcs._unchecked(previous.problem), compares=true)) %}{% endif %}
-  {#- Rows that are not a plain table get its name, which the query may use to qualify a column. #}
+  {#- Rows that are not a plain table get the table's name as an alias, because the query may use it to qualify a
+      column. #}
   {% set relation = scan.given.relation %}
   {% set table = dbt_odcs._unfiltered(relation) %}
   {% set name = dbt_odcs._name_for_rows(table.split('.')[-1], scan.columns) %}
@@ -61,7 +62,8 @@
 {% endmacro %}
 
 
-{#- The query's rows. Some drivers hand over a 32-bit 0.1 as 0.10000000149, which would breach a limit of 0.1. -#}
+{#- Runs the query and returns its rows. Some drivers return a 32-bit 0.1 as 0.10000000149, which would breach a limit
+    of 0.1, so that is corrected. -#}
 {% macro _measure_sql(plan, values) %}
   {% set warehouse, rows = plan.scan.warehouse, run_query(plan.query).rows | list %}
   {% set value = rows[0][0] if rows | length == 1 and rows[0] | length == 1 else none %}

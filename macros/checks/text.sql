@@ -34,8 +34,8 @@
 {% endmacro %}
 
 
-{#- `regex` is the generator's translation of `pattern`, for all engines or for each. None if this engine cannot
-    run it. -#}
+{#- Returns SQL that is true where the value matches the pattern, or none if this warehouse cannot run it. `regex` is
+    the generator's translation of `pattern`: either one for all warehouses, or one for each. -#}
 {% macro _has_pattern(warehouse, value, pattern, regex) %}
   {% set own = regex.get(target.type, pattern) if regex is mapping else regex or pattern %}
   {% do return(none if own is none

@@ -1,5 +1,5 @@
-{#- Each complete `period` has at least `value` rows: those in the duration `last`, else the last 7.
-    It counts the rows before each period's end, which also tells when the table began. -#}
+{#- Plans the check that each complete `period` has at least `value` rows. It covers the periods within the duration
+    `last`, or else the last 7. It counts the rows before each period's end, which also shows when the table began. -#}
 {% macro _plan_throughput(scan, check, values) %}
   {% if check.period not in ('hour', 'day', 'week') or 'value' not in check %}
     {% do exceptions.raise_compiler_error(

@@ -1,4 +1,4 @@
-{#- A value reads as its logical type. A column's own type is contract_drift's to check. -#}
+{#- Checks that a value can be read as its logical type. The column's own type is checked by contract_drift. -#}
 {% macro _check_type(warehouse, value, check) %}
   {% set name, family = check.value, value.type.family %}
   {% if name not in ('string', 'integer', 'number', 'boolean', 'date', 'time', 'timestamp', 'object', 'array') %}
@@ -20,7 +20,7 @@
 {% endmacro %}
 
 
-{#- As a cast would read it: with spaces around it, and a date with a time or a timestamp without one. -#}
+{#- Accepts what a cast would accept: surrounding spaces, a date with a time, and a timestamp without one. -#}
 {% macro _text_reads_as(warehouse, value, name) %}
   {% set text = 'upper(' ~ dbt_odcs._as_text(warehouse, value) ~ ')' %}
   {% do return(dbt_odcs._matches_whole(warehouse, text, ' *(' ~ dbt_odcs._text_shapes()[name] ~ ') *')) %}

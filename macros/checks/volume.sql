@@ -22,7 +22,7 @@
 
 {% macro _judge_row_count_change(plan, values) %}
   {% set subject, new, old = plan.scan.subject, values[0] | int, values[1] %}
-  {#- The end of the run records one of the two as the next baseline. #}
+  {#- At the end of the run, the old or the new count is recorded as the next baseline. #}
   {% do dbt_odcs._cache().row_counts.update({subject.id ~ ' ' ~ plan.id: {'old': old, 'new': new}}) %}
   {% set limit = plan.check.value | string | replace('%', '') | trim %}
   {% set verdict = dict(dbt_odcs._judge_number({'mustBeLessOrEqualTo': limit}, (new - old) | abs * 100 if old else 0,

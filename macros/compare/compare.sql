@@ -65,7 +65,8 @@
 {% endmacro %}
 
 
-{#- A repeated key would multiply rows in the join, and a null one would match nothing. -#}
+{#- Fails unless the key is unique and not null. A repeated key would multiply rows in the join, and a null would match
+    nothing. -#}
 {% macro _require_unique(side, keys, sql) %}
   {% set parts = keys | map(attribute=sql) | list %}
   {% set query -%}
@@ -79,7 +80,7 @@
 {% endmacro %}
 
 
-{#- A sensitive value is never selected, so that no log holds it. -#}
+{#- Returns example rows of a difference. It never selects a sensitive value, so that no log can contain one. -#}
 {% macro _examples_of(difference, keys, joined, limit) %}
   {% set cells, lines = [], [] %}
   {% for side, pairs in ((difference.side, keys), ('o', [difference]), ('n', [difference])) %}

@@ -1,5 +1,5 @@
-{#- Each old column, with the new column or the SQL that stands for it: as `given` says, else as the generator wrote in
-    `in_version`, else by its name. -#}
+{#- Pairs each old column with the new column or SQL that should equal it. The pair comes from `given`, or else from
+    `in_version`, which the generator writes, or else from the column's name. -#}
 {% macro _compared_pairs(old, new, given) %}
   {% set warehouse, pairs = dbt_odcs._warehouse(), [] %}
   {% for name in given if not dbt_odcs._same_name(name, old.columns) %}
@@ -29,7 +29,8 @@
 {% endmacro %}
 
 
-{#- Two numbers, or two plain values of one family, stay as they are. Others meet as text: a failed cast would print the value. -#}
+{#- Converts two values so that they can be compared. Two numbers, or two plain values of one family, stay as they are.
+    Any others are compared as text, because the error of a failed cast would print the value. -#}
 {% macro _comparable(typed) %}
   {% set warehouse, values, texts = dbt_odcs._warehouse(), [], [] %}
   {% for sql, type in typed %}{% do values.append({'sql': sql, 'type': dbt_odcs._parse_type(warehouse, type)}) %}{% endfor %}

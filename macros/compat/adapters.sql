@@ -1,4 +1,5 @@
-{#- What this dbt cannot do, whatever the warehouse can. It overrides the warehouse's templates. -#}
+{#- Returns the features that this version of dbt lacks, whatever the warehouse supports. They override the warehouse's
+    templates. -#}
 {% macro _engine_limits() %}
   {% do return({'transactions': false, 'transactional_ddl': false} if dbt_odcs._is_v2() else {}) %}
 {% endmacro %}
@@ -10,7 +11,7 @@
 {% endmacro %}
 
 
-{#- Whether `tojson` writes what Python does. That of v2 sorts only the outermost keys. -#}
+{#- Whether `tojson` sorts keys as Python does. On v2 it sorts only the outermost keys. -#}
 {% macro _sorts_json_keys() %}
   {% do return(not dbt_odcs._is_v2()) %}
 {% endmacro %}
@@ -23,7 +24,8 @@
 
 
 {#- Whether the model runs on a cluster, and whether insert_overwrite uses `replace on` there. Other adapters count as a
-    cluster without it. On v2 no method of `adapter` is `defined`, so this goes by the adapter's name. -#}
+    cluster without `replace on`. It checks the adapter's name, because on v2 `is defined` is false for every method of
+    `adapter`. -#}
 {% macro _databricks_compute() %}
   {% if target.type != 'databricks' or (not dbt_odcs._is_v2() and adapter.has_dbr_capability is undefined) %}
     {% do return((true, false)) %}

@@ -1,5 +1,5 @@
-{#- What one run keeps. `graph` is the one object that all of its nodes and hooks share.
-    v2 also renders models while `graph` is still empty. What is worked out then is wrong, so it is not kept. -#}
+{#- Returns the run's cache. It is stored on `graph`, the only object that all nodes and hooks share. v2 also renders
+    models while `graph` is still empty. Anything computed in that pass is wrong, so it is not cached. -#}
 {% macro _cache() %}
   {% set runs = graph.setdefault('dbt_odcs', {}) if graph.get('nodes') else {} %}
   {% do return(runs.setdefault(invocation_id, {

@@ -1,12 +1,12 @@
-{#- Whether the history hooks are enabled. dbt does not parse a hook again when an environment variable changes, so this
-    must not depend on the one that names the target. -#}
+{#- Whether the history hooks are enabled. The answer must not depend on the environment variable that names the target,
+    because dbt does not parse a hook again when such a variable changes. -#}
 {% macro _may_record() %}
   {% set settings = dbt_odcs._settings() %}
   {% do return((settings.is_default and 'history' in settings.by_target) or dbt_odcs._setting('history', false)) %}
 {% endmacro %}
 
 
-{#- The third on-run-end hook. dbt-core has it only for a target named `default`. -#}
+{#- The third on-run-end hook. On dbt-core it is enabled only for a target named `default`. -#}
 {% macro _end_run() %}
   {% if not execute or not graph.get('nodes') %}{% do return('') %}{% endif %}
   {% if dbt_odcs._is_v2() %}

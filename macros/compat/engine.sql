@@ -24,8 +24,8 @@
 {% endmacro %}
 
 
-{#- The status of a model, seed or snapshot in dbt's results, in the words that dbt-core 1.11 has. It is none where dbt
-    State left the table as it was. v2 says `warn` for a build that succeeded with a warning. -#}
+{#- Returns the status of a model, seed or snapshot in dbt's results, using dbt-core 1.11's names for statuses. Returns
+    none if dbt State left the table unchanged. v2 says `warn` for a build that succeeded with a warning. -#}
 {% macro _build_status(result) %}
   {% set status = result.status | string %}
   {% if status in ('reused', 'no-op') %}

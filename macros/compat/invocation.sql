@@ -1,10 +1,10 @@
-{#- `dbt compile` and `dbt docs generate` render tests too, and must not scan. -#}
+{#- Whether this command runs checks. `dbt compile` and `dbt docs generate` render tests too, but must not scan. -#}
 {% macro _checks_run() %}
   {% do return(flags.WHICH not in ('compile', 'generate', 'docs', 'list', 'ls', 'parse')) %}
 {% endmacro %}
 
 
-{#- Whether the run reads only a period of its inputs. v2 has the flag only in its command line or its environment. -#}
+{#- Whether the run has `--sample`. On v2 the flag can be read only from the command line or the environment. -#}
 {% macro _is_sample() %}
   {% if not dbt_version.startswith('2.') %}{% do return(invocation_args_dict.get('sample') is not none) %}{% endif %}
   {% set in_command = modules.re.search('\\s--sample[\\s=]', invocation_args_dict.invocation_command) %}
@@ -12,7 +12,8 @@
 {% endmacro %}
 
 
-{#- The target that the command line names, or none. v2 fills in the default one. -#}
+{#- Returns the target that the command line names, or none. v2 fills in the default target, so there it checks the
+    command's text. -#}
 {% macro _given_target() %}
   {% set is_given = not dbt_version.startswith('2.')
     or modules.re.search('\\s(--target|-t)[\\s=]', invocation_args_dict.invocation_command) %}
@@ -20,8 +21,8 @@
 {% endmacro %}
 
 
-{#- The project's own `vars: dbt_odcs:`, which `--vars` hides from var(). v2 has no way to read them then, and a run
-    that went on would lose its gate and its history. -#}
+{#- Returns the project's own `vars: dbt_odcs:`, even if `--vars` hides them from var(). v2 cannot read them in that
+    case, so the run fails instead of continuing without its gate and history. -#}
 {% macro _project_settings() %}
   {% if not dbt_version.startswith('2.') %}
     {% do return(adapter.config.vars.to_dict().get('dbt_odcs') or {}) %}

@@ -1,4 +1,5 @@
-{#- Files that dbt-odcs 0.1 generated call these. dbt renders them while it parses, so it stops before any write. -#}
+{#- Files that dbt-odcs 0.1 generated call these macros, which tell the user to regenerate. dbt renders them while it
+    parses, so it fails before it writes anything. -#}
 {% macro _begin_again() %}{% do dbt_odcs._refuse_outdated_files() %}{% endmacro %}
 {% macro _prepare() %}{% do dbt_odcs._refuse_outdated_files() %}{% endmacro %}
 {% macro _protect_first() %}{% do dbt_odcs._refuse_outdated_files() %}{% endmacro %}

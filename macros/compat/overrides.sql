@@ -19,11 +19,11 @@
 {% endmacro %}
 
 
-{#- dbt-core runs a Python model only if its stack of macros is a materialization and then dbt's `statement`, so any
-    override of `statement` would stop every Python model. Our frames are therefore hidden until dbt has checked that.
-    They must be back before the model runs, or dbt would replace its error with one about the stack. So the first frame
-    is a lazy sequence, and dbt's search for the word `materialization` in it runs the loop's filter, which restores
-    them. -#}
+{#- Calls dbt's `statement` for a Python model. dbt-core runs a Python model only if its macro stack is a
+    materialization and then dbt's `statement`, so any override of `statement` would break every Python model. This
+    macro therefore hides its own frames until dbt has checked the stack. They must be restored before the model runs,
+    or dbt would replace the model's error with one about the stack. To do that, the first frame is a lazy sequence:
+    dbt's search for the word `materialization` in it runs the loop's filter, which restores the frames. -#}
 {% macro _python_statement(text, name, fetch_result, auto_begin) %}
   {% set stack = context_macro_stack.call_stack %}
   {% set frames = stack | list %}
@@ -63,7 +63,8 @@
 {% endmacro %}
 
 
-{#- What dbt is about to do with the running node. A microbatch has the model's post-hooks only if it is the last. -#}
+{#- Describes the build that dbt is about to run. dbt gives the model's post-hooks only to the last microbatch, which is
+    how `is_last` is known. -#}
 {% macro _build_context() %}
   {% do return({
     'sql': (compiled_code or '') | trim | trim(';') | trim,
@@ -91,8 +92,9 @@
 {% endmacro %}
 
 
-{#- Under dbt State, dbt v2 can run the hooks of a model that it reuses, before and after in separate contexts and with
-    no build between. The result store belongs to one context, so it tells the two cases apart. -#}
+{#- Marks the current context as the one that staged the rows. Under dbt State, dbt v2 can run the pre-hooks and
+    post-hooks of a reused model in separate contexts, with no build between them. The mark is in the result store,
+    which belongs to one context, so the post-hooks can tell whether a build ran. -#}
 {% macro _mark_context() %}
   {% do store_raw_result(name='odcs_gate', message='staged', code='staged', rows_affected='') %}
 {% endmacro %}
@@ -123,9 +125,9 @@
 {% endmacro %}
 
 
-{#- Builds the table without a column's not_null constraint or, with no column, without its primary key. Tells whether
-    that can be done. dbt-core reads the constraints from `model`. dbt v2 does not let us change that, so there the
-    statement is edited, which takes the generated macro file. -#}
+{#- Builds the table without a column's not_null constraint or, with no column, without its primary key. Returns whether
+    that is possible. dbt-core reads the constraints from `model`, which can be edited. On dbt v2 it cannot, so the
+    statement is edited instead, and that needs the generated macro file. -#}
 {% macro _omit_constraint(column) %}
   {% set holder, type = (column, 'not_null') if column else (model, 'primary_key') %}
   {% if not dbt_odcs._is_v2() %}
@@ -152,9 +154,9 @@
 {% endmacro %}
 
 
-{#- Before dbt-duckdb replaces a table it lists the table's indexes. That query fails if, since the transaction began,
-    another thread has renamed a table that has an index, and an audit makes that likely. So the indexes are listed
-    before the transaction, where a failure can be tried again, and dbt's query gets this answer. -#}
+{#- Lists the table's indexes before the transaction begins, where a failure can be retried, and saves the answer for
+    dbt. dbt-duckdb lists them before it replaces a table. That query fails if another thread has renamed an indexed
+    table since the transaction began, which is likely during an audit. -#}
 {% macro _list_indexes_early(job) %}
   {% set hooks = job.pre_hooks | map(attribute='sql') | join(' ') | lower %}
   {% for attempt in range(200) if target.type == 'duckdb' and job.warehouse.rolls_back and 'index' not in hooks %}

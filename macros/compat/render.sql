@@ -1,5 +1,5 @@
-{#- A model's SQL, rendered in an operation with the model's own `this`, `ref`, `var` and `is_incremental`.
-    dbt-core lets the macros that the model calls see them too. On v2 only the model's own text does. -#}
+{#- Renders a model's SQL inside an operation, with the model's own `this`, `ref`, `var` and `is_incremental`. On
+    dbt-core, the macros that the model calls see these too. On v2, only the model's own text does. -#}
 {% macro _rendered(node, merges=false) %}
   {% set reads_config = '(?<![\\w.])config\\.(meta_)?(?:get|require)\\(' %}
   {% set code = modules.re.sub(reads_config, "dbt_odcs._configured(model, '\\1', ", node.raw_code) %}
@@ -36,7 +36,8 @@
 {% macro _is_not_merging() %}{% do return(false) %}{% endmacro %}
 
 
-{#- `config.get()` for an operation, whose own knows no model and answers with the default. -#}
+{#- Replaces `config.get()` inside an operation, where dbt's own version knows no model and always returns the
+    default. -#}
 {% macro _configured(node, in_meta, name, default=none, validator=none) %}
   {% do return((node.config.meta if in_meta else node.config).get(name, default)) %}
 {% endmacro %}
@@ -55,7 +56,8 @@
 {% endmacro %}
 
 
-{#- SQL and macros can ask which command runs, and give other columns under an operation. -#}
+{#- Returns the `flags` of a build. SQL and macros can check which command is running, and might select other columns
+    under an operation. -#}
 {% macro _flags_of_build() %}
   {% set values = {} %}
   {% for name, value in invocation_args_dict.items() %}{% do values.update({name | upper: value}) %}{% endfor %}

@@ -1,5 +1,6 @@
-{#- The condition that dbt puts on a test's rows. A project may override get_where_subquery, which reads `config`.
-    `is_unlike_test` says that it gave more than a condition, so the gate checks all rows and the test runs again. -#}
+{#- Returns the condition that dbt puts on a test's rows. A project may override get_where_subquery, which reads
+    `config`. `is_unlike_test` means that the override returned more than a condition. The gate then checks all rows,
+    and the test runs its own scan. -#}
 {% macro _where_of(test) %}
   {% if dbt_odcs._is_v2() %}{% do return({'where': test.config.where}) %}{% endif %}
   {% set table = api.Relation.create(identifier='odcs_rows') %}

@@ -13,7 +13,7 @@
 {% endmacro %}
 
 
-{#- A plan has a `verdict` already, or it has
+{#- Makes a plan for each check. A plan either has its `verdict` already, or has these keys:
       aggregates   what to measure, `over` which rows
       measure      a macro for what aggregates cannot tell, if any
       judge        a macro that turns the values into a verdict, with no query
@@ -74,7 +74,8 @@
 {% endmacro %}
 
 
-{#- A check that cannot run fails by itself, so that it neither passes nor hides the others. -#}
+{#- Returns the plan of a check that cannot run. It fails on its own, so that it neither passes nor hides other
+    results. -#}
 {% macro _unchecked(problem) %}
   {% do return({'verdict': {'status': 'fail', 'message': problem ~ ', so this cannot be checked'}}) %}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{#- The lines that tell a person of these results' breaches, errors first, each with its next step. -#}
+{#- Returns the lines to print for the breaches in these results, errors first, each with its next step. -#}
 {% macro _breach_lines(subject, results, more_arguments={}) %}
   {% set lines = [] %}
   {% for result in dbt_odcs._breaches(results) %}
@@ -44,7 +44,7 @@
 {% endmacro %}
 
 
-{#- A YAML value that stays text in a shell's single quotes, in a SQL comment and in a CI log. -#}
+{#- Formats a value as YAML that is safe inside a shell's single quotes, in a SQL comment and in a CI log. -#}
 {% macro _as_argument(value) %}
   {% if value is not string %}{% do return(tojson(value)) %}{% endif %}
   {% set is_keyword = value | lower in ('true', 'false', 'null', 'yes', 'no', 'on', 'off') %}

@@ -1,5 +1,5 @@
-{#- The live columns of a relation, by name, with their types as the warehouse spells them.
-    Tests run after the table is built, so they can share one answer. The gate cannot. -#}
+{#- Maps the name of each of a relation's live columns to its type, as the warehouse spells it. Tests run after the
+    table is built, so they share a cached answer. The gate always asks again. -#}
 {% macro _live_columns(relation) %}
   {% set table = dbt_odcs._unfiltered(relation) %}
   {% set known = dbt_odcs._cache().columns if model and model.resource_type == 'test' else {} %}
@@ -21,7 +21,7 @@
 {% endmacro %}
 
 
-{#- The table itself. A `where` config, --empty and --sample each wrap it in a subquery. -#}
+{#- Returns the table itself, without the subquery that a `where` config, --empty or --sample wraps around it. -#}
 {% macro _unfiltered(relation) %}
   {% set inner = modules.re.match('(?s)(?:\\(select \\* from )+((?:"[^"]*"|`[^`]*`|[^\\s"`])+)',
     relation | string | trim) %}
@@ -40,7 +40,7 @@
   {% set sizes = re.findall('\\d+', text.partition('(')[2]) | map('int') | list %}
   {% set bits = warehouse.integer_bits.get(name[1:] if name.startswith('u') else name) %}
   {% if bits %}
-    {#- No step passes 128 bits with a sign, where the integers of dbt v2 end. #}
+    {#- Computed in steps that each fit a signed 128-bit integer, which is the limit on dbt v2. #}
     {% set highest = 2 ** (bits - 2) - 1 + 2 ** (bits - 2) %}
     {% set range = [0, 2 * highest + 1] if name.startswith('u') else [-1 - highest, highest] %}
     {% do return({'family': 'integer', 'text': text, 'scale': 0, 'range': range}) %}

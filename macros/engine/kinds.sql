@@ -1,6 +1,6 @@
-{#- Each kind of check: its grain, which says what rows it needs, its macro and its keys.
-    A macro named `_plan_...` plans one check. Any other is a row check, as row_checks.sql describes.
-    A row check with the macro `_check_KIND` needs no entry. -#}
+{#- Lists each kind of check with its grain (which rows it needs), its macro and its keys. A macro named `_plan_...`
+    plans one check. Any other macro is a row check, as row_checks.sql describes. A row check whose macro is named
+    `_check_KIND` needs no entry. -#}
 {% macro _kinds() %}
   {% set operators = [
     'mustBe', 'mustNotBe', 'mustBeGreaterThan', 'mustBeGreaterOrEqualTo', 'mustBeLessThan',

@@ -32,7 +32,8 @@
 {% endmacro %}
 
 
-{#- The value of each aggregate, by its SQL. BigQuery, Snowflake and Trino take about a million characters of SQL. -#}
+{#- Runs the aggregates, and maps the SQL of each to its value. BigQuery, Snowflake and Trino accept about a million
+    characters of SQL. -#}
 {% macro _aggregate(scan, aggregates, source) %}
   {% set distinct, json, values = aggregates | unique(case_sensitive=true) | list, scan.warehouse.json, {} %}
   {% set most, longest = scan.warehouse.max_aggregates, 800000 %}

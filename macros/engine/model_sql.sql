@@ -1,4 +1,5 @@
-{#- show_rows over what the model's SQL gives now. An empty table of it tells the types, and is dropped at once. -#}
+{#- Runs show_rows on the rows that the model's SQL returns now. It creates an empty table from the SQL to learn the
+    types, and drops it straight away. -#}
 {% macro _show_from_sql(job) %}
   {% set sql = dbt_odcs._model_sql(job.node, job.merges) %}
   {% set select = '(\n' ~ sql ~ '\n)' %}

@@ -5,8 +5,9 @@
 {% endmacro %}
 
 
-{#- For a source's test, or an expectation's. That is a singular test, whose meta names the table and lists its columns.
-    Its results are recorded apart from those of the table's own contract, which may have clauses of the same ids. -#}
+{#- Finds the node of a source's test or an expectation's test. The latter is a singular test, whose meta names the
+    table and lists its columns. Its results are recorded separately from those of the table's own contract, which may
+    use the same clause ids. -#}
 {% macro _node_of_unattached(test) %}
   {% set facts = dbt_odcs._facts(test) %}
   {% for id in test.depends_on.nodes if facts.test %}
@@ -47,14 +48,14 @@
 {% endmacro %}
 
 
-{#- What the generator wrote about a node. -#}
+{#- Returns the metadata that the generator wrote for a node. -#}
 {% macro _facts(node) %}
   {% do return((node.config.get('meta') or node.get('meta') or {}).get('odcs') or {}) %}
 {% endmacro %}
 
 
-{#- Our data tests on a node. The graph is indexed once in a run, with no macro call for each of its nodes.
-    dbt leaves a test in the graph when it disables it for a disabled parent. -#}
+{#- Returns this package's data tests on a node. For speed, the graph is indexed once in a run, without a macro call for
+    each node. A test that dbt disabled because of a disabled parent is still in the graph, so it is filtered out. -#}
 {% macro _tests_of(node) %}
   {% set cache, id = dbt_odcs._cache(), node.unique_id or '' %}
   {% if 'tests_by_parent' not in cache %}

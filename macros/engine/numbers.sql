@@ -27,7 +27,8 @@
 {% endmacro %}
 
 
-{#- Text and JSON as a number, null where they hold none. None if the type cannot hold one. -#}
+{#- Returns the value as a number. Text or JSON that is not a number becomes null. Returns none if the type can never be
+    a number. -#}
 {% macro _as_number(warehouse, value) %}
   {% if value.type.family in ('integer', 'decimal', 'float') %}{% do return(value) %}{% endif %}
   {% if value.type.family not in ('text', 'json') %}{% do return(none) %}{% endif %}
@@ -40,7 +41,8 @@
 {% endmacro %}
 
 
-{#- `value operator limit`. The limit is rounded to the column's own scale, so the warehouse has nothing to round. -#}
+{#- Returns SQL for `value operator limit`. The limit is rounded to the column's own scale first, so that the warehouse
+    does no rounding. -#}
 {% macro _compare_number(warehouse, value, operator, limit) %}
   {% set type, digits, scale = value.type, limit[0], limit[1] %}
   {% set nan = warehouse.is_nan.get(type.family) %}
@@ -71,7 +73,8 @@
 {% endmacro %}
 
 
-{#- For a breach line: two decimals, or more where two would look like the limit. -#}
+{#- Formats a number for a breach line, with two decimals, or with more if two would make it look equal to the
+    limit. -#}
 {% macro _display(number, limits=[]) %}
   {% set short = number | round(2) %}
   {% set shown = number | round(8) if short == 0 or short in limits else short %}

@@ -33,7 +33,8 @@
 {% endmacro %}
 
 
-{#- What `_offenders` takes, for the rows of a quarantine table that a clause holds, or for all. -#}
+{#- Returns a plan for `_offenders` that selects the rows of a quarantine table: those that a clause holds, or all of
+    them. -#}
 {% macro _held_plan(subject, quarantine, clause) %}
   {% set rows, columns = dbt_odcs._table_rows(quarantine), {} %}
   {% for name, type in rows.columns.items() if name | lower not in ('odcs_row_hash', 'odcs_published_hash') %}
@@ -46,8 +47,9 @@
 {% endmacro %}
 
 
-{#- Under `tests: by_clause`, a test returns the rows at fault, so that dbt counts and stores them. A clause may fail
-    with no such row, or for having too few; then it returns its one breach as other tests do. -#}
+{#- Under `tests: by_clause`, a test returns the bad rows, so that dbt counts and stores them. A clause can fail without
+    any bad row, for example for having too few rows. The test then returns one row for the breach, as other tests
+    do. -#}
 {% macro _rows_of_clause(subject, relation, spec, result) %}
   {% set is_breach = result.status in ('fail', 'warn') %}
   {% set has_rows = result.offenders or result.held if is_breach else should_store_failures() %}
@@ -62,7 +64,7 @@
     select offenders.*, {{ warning }} as odcs_warning
     from ({{ offenders.sql }}) as offenders{{ ' where 1 = 0' if not is_breach }}
   {%- endset %}
-  {#- The verdict must not depend on this second reading: the gate may have seen a value before it was rounded. #}
+  {#- The verdict must not depend on this second query, because the gate may have seen a value before it was rounded. #}
   {% set is_found = not is_breach or run_query('select 1 as one from (' ~ sql ~ ') as found limit 1').rows | length %}
   {% do return(sql if is_found else none) %}
 {% endmacro %}

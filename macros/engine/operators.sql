@@ -1,5 +1,5 @@
-{#- Compares `numerator / denominator` with the limit of each operator of a check, exactly. With none, it must be 0.
-    An operator has its wording, and the signs of `measured - limit` that it accepts. -#}
+{#- Compares `numerator / denominator` exactly with the limit of each of a check's operators. With no operator, the
+    value must be 0. Each operator has its wording, and the signs of `measured - limit` that it accepts. -#}
 {% macro _judge_number(check, numerator, denominator, sign='') %}
   {% set operators = {
     'mustBe': ('{0}', [0]),

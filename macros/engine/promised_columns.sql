@@ -35,7 +35,8 @@
 {% endmacro %}
 
 
-{#- One spelling for each type. The warehouse is asked about a type once in a run, unless it did not know it. -#}
+{#- Returns the standard spelling of each type. The answers are cached for the run, except for types that the warehouse
+    did not know. -#}
 {% macro _canonical(types) %}
   {% set known = dbt_odcs._cache().canonical_types %}
   {% set unknown = types | unique(case_sensitive=true) | reject('in', known) | list %}
@@ -49,7 +50,7 @@
 {% endmacro %}
 
 
-{#- From the argument, a mapping of names to types, or else from the node's own YAML. -#}
+{#- Returns the promised columns, from `given`, which maps names to types, or else from the node's own YAML. -#}
 {% macro _promised_columns(warehouse, node, given) %}
   {% set columns, quote = [], warehouse.quote %}
   {% for name, type in (given.items() if given is mapping else []) %}
@@ -82,7 +83,8 @@
     {% set same_shape = modules.re.findall('\\[\\d+\\]', wanted_text) == modules.re.findall('\\[\\d+\\]', found_text) %}
     {% do return(same_shape and dbt_odcs._type_fits(warehouse, wanted.item.text, found.item.text, exact, guessed)) %}
   {% elif wanted_text in ('struct', 'array', 'map') %}
-    {#- YAML that is written by hand may leave the parts out. BigQuery's `record` may be repeated. #}
+    {#- Hand-written YAML may give a container type without its parts. BigQuery's `record` may also be an array of
+        structs. #}
     {% do return(wanted_text == found.family
       or (found.family == 'array' and wanted_text == 'struct' and found.item.family == 'struct')) %}
   {% elif wanted.family == 'text' and found.family == 'text' %}

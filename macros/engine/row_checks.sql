@@ -27,8 +27,8 @@
 {% endmacro %}
 
 
-{#- For each pair of a value and a rule, SQL that is true for a failing row. Text and JSON turn null where they hold
-    another kind of value, and that is a breach too. -#}
+{#- For each pair of a value and a rule, returns SQL that is true for a failing row. Text or JSON that cannot be read as
+    the rule's type becomes null, and that counts as a breach too. -#}
 {% macro _failing(warehouse, rules) %}
   {% set conditions = [] %}
   {% for value, rule in rules %}

@@ -1,8 +1,8 @@
-{#- The rows to audit, where they are a table as it stands. publish/stage.sql gives the same for a stage, with
+{#- Describes the rows to audit, for an existing table. publish/stage.sql does the same for a stage, and adds:
       new         the rows that are being published
       old         those that stay, in one or more parts
       selected    for a column that publishing rounds, the column that holds its value before that
-      job         the gate's, through which `_previous_rows` finds the published table
+      job         the gate's job, through which `_previous_rows` finds the published table
       is_batch    whether old rows count only for keys and for clauses about the whole table -#}
 {% macro _table_rows(relation) %}
   {% do return({
@@ -17,7 +17,7 @@
 {#- The rows as one spec sees them. Checks whose source is the same text share a query.
       table     all of them
       rows      those that `filter`, `window` and `scope` leave
-      shares    those of which a percentage is taken
+      shares    those over which a percentage is calculated
       of_new    the conditions that a new row must meet to be checked -#}
 {% macro _scan(subject, rows, spec, now) %}
   {% set table = dbt_odcs._union((([rows.new] if rows.new else []) + rows.old, [spec.where])) %}

@@ -1,4 +1,5 @@
-{#- A zone here is a name, an offset in minutes, or none for UTC. A local time has no zone of its own. -#}
+{#- Converts a moment to local time, which has no zone attached. In this file, a zone is a name, an offset in minutes,
+    or none for UTC. -#}
 {% macro _local_time(moment, zone) %}
   {% set is_offset = zone is number %}
   {% set there = moment.astimezone(modules.pytz.timezone('UTC' if is_offset else zone or 'UTC')) %}
@@ -15,8 +16,9 @@
 {% endmacro %}
 
 
-{#- The moment at which a zone's clocks show what UTC's show at `reading`. Where daylight saving skips or repeats that
-    time, it is the later of the two moments. pytz's `localize` would do, but on dbt v2 it refuses such a time. -#}
+{#- Converts a local time in a named zone to a moment. `reading` is the local time, labelled as UTC. If daylight saving
+    skips or repeats that time, it returns the later of the two moments. pytz's `localize` is not used, because on dbt
+    v2 it refuses such a time. -#}
 {% macro _from_named_zone(reading, zone) %}
   {% set moments = [] %}
   {% for days in (-1, 1) %}
@@ -37,8 +39,9 @@
 {% endmacro %}
 
 
-{#- The first day of a schedule that is `start` or later. With no schedule, every day counts. A schedule has the fields
-    of the generator's class `Schedule`. February 29 is on a given weekday once in 28 years. -#}
+{#- Returns the first scheduled day on or after `start`. With no schedule, every day counts. A schedule has the fields
+    of the generator's class `Schedule`. It searches 28 years, which is how often February 29 falls on a given
+    weekday. -#}
 {% macro _scheduled_day(schedule, start) %}
   {% set timedelta = modules.datetime.timedelta %}
   {% for ahead in range(366 * 28 if schedule else 0) %}
@@ -90,8 +93,8 @@
 {% endmacro %}
 
 
-{#- The first deadline that the newest value does not meet. A deadline needs a value from the scheduled day before it,
-    so that is the deadline of the second scheduled day after the value's own. -#}
+{#- Returns the first deadline that the newest value does not meet. Each deadline needs a value from the previous
+    scheduled day, so this is the deadline of the second scheduled day after the value's day. -#}
 {% macro _missed_deadline(check, newest) %}
   {% set clock, a_day = dbt_odcs._deadline_clock(check), modules.datetime.timedelta(days=1) %}
   {% set zone = check.timezone if clock.offset is none else clock.offset %}

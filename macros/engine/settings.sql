@@ -1,8 +1,10 @@
-{#- A setting. The var `odcs_settings` comes first, then `vars: dbt_odcs:`. In each, the target's own value wins. -#}
+{#- Returns a setting's value. The var `odcs_settings` overrides `vars: dbt_odcs:`. In each, a value for the current
+    target overrides the general one. -#}
 {% macro _setting(name, default=none) %}
   {% set cache = dbt_odcs._cache() %}
   {% set settings = cache.get('settings') or cache.setdefault('settings', dbt_odcs._settings()) %}
-  {#- On the platform, a node stops rather than run without its gate. History is only warned of, at the end. #}
+  {#- On the platform, a node fails rather than run without its gate. The history setting only causes a warning, at the
+      end of the run. #}
   {% if settings.is_unnamed and execute and name in settings.by_target and not name.startswith('history')
        and dbt_odcs._is_platform() %}
     {% do exceptions.raise_compiler_error(dbt_odcs._unnamed_target_text(settings)) %}
@@ -15,12 +17,12 @@
 
 
 {#- The settings of this run.
-      chosen       each one's value
+      chosen       the value of each setting
       target       the name under `targets:` that applies
-      names        all the names there
+      names        all the names under `targets:`
       by_target    the settings that some target has a value for
       is_default   the target is called `default`, which is not among those names
-      is_unnamed   and nothing says which of them it stands for -#}
+      is_unnamed   the target is `default`, and nothing says which of those names applies -#}
 {% macro _settings() %}
   {% set layers = [dbt_odcs._project_settings(), var('dbt_odcs', {}) or {}, var('odcs_settings', {}) or {}] %}
   {% set names, by_target, chosen = [], [], {} %}
@@ -44,9 +46,10 @@
 {% endmacro %}
 
 
-{#- The dbt platform names every target `default`, unless a job sets a name. So the variable DBT_ODCS_TARGET, or else
-    the platform's kind of environment, says which settings apply. A kind that `targets:` does not list gets the general
-    settings, unless it is a deployment that some other name there may stand for. -#}
+{#- Returns the entry of `targets:` that applies to a target named `default`, which is the dbt platform's name for any
+    target that a job does not name. It comes from the variable DBT_ODCS_TARGET, or else from the platform's type of
+    environment. An environment that `targets:` does not list gets the general settings, unless it is `prod` or
+    `staging` and an entry with another name may be meant for it. -#}
 {% macro _meant_target(names) %}
   {% set given = env_var('DBT_ODCS_TARGET', '') %}
   {% if given %}{% do return(given if given in names else none) %}{% endif %}

@@ -1,7 +1,6 @@
-{#- Audits the running test's spec. The scan also serves the node's other generated tests that have yet to start.
-
-    Jinja cannot wait for another thread, so a test that starts before that scan has ended scans by itself. To keep
-    that cheap, `quality` joins another test's scan only when dbt has one thread. -#}
+{#- Audits the running test's spec. The same scan also measures the node's other generated tests that have not started
+    yet. Jinja cannot wait for another thread, so a test that starts during that scan runs its own. To limit the wasted
+    work, `quality` joins another test's scan only when dbt has one thread. -#}
 {% macro _audit_test(subject, relation, spec) %}
   {% set cache, waiting = dbt_odcs._cache(), [] %}
   {% set started = cache.setdefault('started_tests', {}) %}
@@ -25,8 +24,8 @@
 {% endmacro %}
 
 
-{#- The specs of those tests that can share a scan with `spec`. All must read the whole table, and no other. None may
-    hold SQL that a person wrote, as its error would become the error of each test. -#}
+{#- Returns the specs of the tests that can share a scan with `spec`. Each must read the whole table, and no other
+    table. None may contain SQL that a user wrote, because an error in it would fail every test. -#}
 {% macro _joining_specs(subject, rows, spec, tests) %}
   {% set specs, apart = [],
     ('sql', 'rowRule', 'errorRate', 'relationship', 'arrived', 'transitions', 'immutable', 'deletes') %}

@@ -108,8 +108,8 @@
 {% endmacro %}
 
 
-{#- Prints a query, ready to paste, and its rows. Tells whether there were any.
-    A CI runner takes a line that starts with `::` for a command, so a comment goes before it. -#}
+{#- Prints a query, ready to paste, and its rows. Returns whether there were any rows. A CI runner treats a line that
+    starts with `::` as a command, so such a line gets a comment in front. -#}
 {% macro _print_rows(offenders, limit) %}
   {% set sql = offenders.sql ~ '\nlimit ' ~ limit %}
   {% set rows = run_query(sql).rows %}

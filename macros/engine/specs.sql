@@ -37,7 +37,8 @@
 {% endmacro %}
 
 
-{#- From the graph, as an operation may not `ref()` a private model. -#}
+{#- Finds the relation of a `ref()` or `source()` call in the graph, because an operation may not `ref()` a private
+    model. -#}
 {% macro _relation_of(call) %}
   {% set names = modules.re.findall('(?<!=)[\'"]([^\'",]+)[\'"]', call) %}
   {% set version = modules.re.search('v(?:ersion)?\\s*=\\s*[\'"]?([\\w.]+)', call) %}

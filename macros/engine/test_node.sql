@@ -1,5 +1,6 @@
-{#- A test returns a row for each breach, and fails unless all of them only warn. Each config that could change that
-    is set, as the project's own would reach these tests too. dbt quotes `error_if` in its summary. -#}
+{#- Sets a test's config. A test returns a row for each breach, and fails unless all of them only warn. Every config
+    that could change this is set explicitly, so that the project's own test config cannot override it. dbt quotes
+    `error_if` in its summary. -#}
 {% macro _configure_test() %}
   {{ config(
     tags=['odcs'],
@@ -12,8 +13,8 @@
 {% endmacro %}
 
 
-{#- The words that follow "Got 2 results, configured to fail if" in dbt's summary. dbt sets them when it parses, and
-    they are part of the test's SQL, so they hold only plain names. -#}
+{#- Returns the words that follow "Got 2 results, configured to fail if" in dbt's summary. They are fixed when dbt
+    parses, and become part of the test's SQL, so they may contain only plain names. -#}
 {% macro _test_summary() %}
   {% set test = model.get('test_metadata') or {'kwargs': {}} %}
   {% set call = modules.re.search("\\((?:ref|source)\\('(\\w+)'(?:, '(\\w+)')?(?:, version='(\\w+)')?\\)",
@@ -50,7 +51,8 @@
 {% endmacro %}
 
 
-{#- Prints the breaches, and gives the test's SQL. The comment carries every result into run_results.json. -#}
+{#- Prints the breaches, and returns the test's SQL. A comment in that SQL carries every result into
+    run_results.json. -#}
 {% macro _test_result(subject, results, select=none) %}
   {% set breaches = dbt_odcs._breaches(results) %}
   {% if breaches %}

@@ -23,7 +23,7 @@
 {% endmacro %}
 
 
-{#- ISO text as a datetime; a time of day gets a date of no meaning. None for other text. -#}
+{#- Parses ISO text as a datetime. A time of day gets an arbitrary date. Returns none for other text. -#}
 {% macro _moment(text) %}
   {% set patterns = dbt_odcs._time_patterns() %}
   {% set text = text | string | trim | upper | replace(' ', 'T') %}
@@ -39,7 +39,8 @@
 {% endmacro %}
 
 
-{#- A value as dates or times. Text and JSON give one for each shape, null where the text has another. -#}
+{#- Returns a value as a list of dates or times. Text and JSON give one entry for each accepted format, which is null
+    where the text has a different format. -#}
 {% macro _as_times(warehouse, value, of_day=false) %}
   {% set families = ('time', 'timetz') if of_day else ('date', 'timestamp', 'timestamptz') %}
   {% if value.type.family in families %}
@@ -48,7 +49,8 @@
   {% endif %}
   {% if value.type.family not in ('text', 'json') %}{% do return([]) %}{% endif %}
   {% set text, patterns = dbt_odcs._as_text(warehouse, value), dbt_odcs._time_patterns() %}
-  {#- Warehouses export a zone after a space, and UTC by name. Not every engine can cast those. #}
+  {#- Warehouses export times with a space before the zone, or with the name UTC. Not every engine can cast those
+      forms. #}
   {% set stamp, zone = patterns.date ~ '[T ]' ~ patterns.time, ' ?(UTC|' ~ patterns.offset ~ ')' %}
   {% set iso = 'replace(replace(replace(replace(' ~ text ~ ", 'UTC', 'Z'), ' Z', 'Z'), ' +', '+'), ' -', '-')" %}
   {% set shapes = {'date': patterns.date, 'timestamp': stamp, 'timestamptz': stamp ~ zone, 'time': patterns.time,
@@ -63,8 +65,9 @@
 {% endmacro %}
 
 
-{#- Compares with a moment, whatever the session's zone. What has no zone is in `zone`, else UTC.
-    With `whole_days`, a date is compared with the moment's date. Null if the value holds no time. -#}
+{#- Returns SQL that compares a value with a moment, whatever the session's zone. A value with no zone is read in
+    `zone`, or else in UTC. With `whole_days`, a date is compared with the moment's date. The result is null if the
+    value is not a time. -#}
 {% macro _compare_times(warehouse, times, operator, moment, zone=none, whole_days=false) %}
   {#- A zone could move a moment of the first or the last year out of the calendar. #}
   {% set zone, is_far = modules.pytz.timezone(zone or 'UTC'), moment.year in (1, 9999) %}

@@ -1,4 +1,5 @@
-{#- A failing record, as a warning if an operator's tolerance covers it, or else with why it does not. -#}
+{#- Turns a failing record into a warning if a tolerance covers it. If a tolerance names the clause but does not apply,
+    the record says why. -#}
 {% macro _tolerate(subject, record) %}
   {% set refusals = [] %}
   {% for tolerance in dbt_odcs._tolerances(subject.node) %}
@@ -21,8 +22,8 @@
 {% endmacro %}
 
 
-{#- The tolerances that name a node. `lapse` says why one is not in force. They work with no run of the generator, so
-    one that it would refuse, such as with a misspelt `max_rows`, must excuse nothing. -#}
+{#- Returns the tolerances that name a node. `lapse` says why one is not in force. Users can add a tolerance without
+    running the generator, so an invalid one, such as one with a misspelt `max_rows`, must not excuse anything here. -#}
 {% macro _tolerances(node) %}
   {% set today = modules.datetime.datetime.now(modules.pytz.utc).date().isoformat() %}
   {% set listed, names, found = dbt_odcs._setting('tolerances', []), dbt_odcs._names_of(node), [] %}
@@ -62,7 +63,7 @@
 {% endmacro %}
 
 
-{#- The var `odcs_accept`. No generator has seen it, so it is checked here, once in a run. -#}
+{#- Reads the var `odcs_accept`. The generator never sees it, so it is validated here, once in a run. -#}
 {% macro _accepted() %}
   {% set given, cache = var('odcs_accept', none) or [], dbt_odcs._cache() %}
   {% set entries = given if given is sequence and given is not mapping and given is not string else [given] %}

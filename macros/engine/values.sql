@@ -1,6 +1,6 @@
-{#- The SQL and live type of each column in some lists of columns. A column may be a path into one: `[address, zip]`,
-    `[lines, '[]', sku]`. `loops` are the collections on the way, and `parent` is true where the value's holder
-    is set. -#}
+{#- Returns the SQL and the live type of each column in some lists of columns. A column may be a path to a nested value,
+    such as `[address, zip]` or `[lines, '[]', sku]`. `loops` are the collections along the path, and `parent` is true
+    where the value's container is not null. -#}
 {% macro _values(scan, lists, columns=none, alias=none) %}
   {% set warehouse, live, types = scan.warehouse, columns or scan.columns, dbt_odcs._cache().types %}
   {% set quote, names, found = warehouse.quote, live | list | reverse | list, [] %}
@@ -70,7 +70,7 @@
 {% endmacro %}
 
 
-{#- A native container as it is; text and other types as JSON. -#}
+{#- Returns a native container unchanged, and converts text and other types to JSON. -#}
 {% macro _as_container(warehouse, value) %}
   {% set template = {'text': 'of_text', 'json': 'of_json', 'other': 'of_native'}.get(value.type.family) %}
   {% if not template or not warehouse.json or (value.type.family == 'json' and not value.type.text) %}
@@ -146,7 +146,7 @@
 {% endmacro %}
 
 
-{#- re.fullmatch, which on dbt v2 gives no groups and tries only the first branch that matches. -#}
+{#- Replaces re.fullmatch, which on dbt v2 returns no groups and tries only the first branch that matches. -#}
 {% macro _full_match(pattern, text) %}
   {% do return(modules.re.match('(?s)(?:' ~ pattern ~ ')(?!.)', text)) %}
 {% endmacro %}

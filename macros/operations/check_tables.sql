@@ -1,5 +1,5 @@
-{#- The operation behind `dbt-odcs check`. For each of these tables of the source `checked`, it gives the results of its
-    tests, and the first rows of each breach. The `setup` statements come first, and take away the right to write. -#}
+{#- The operation behind `dbt-odcs check`. For each of these tables of the source `checked`, it prints the results of
+    its tests, and the first rows of each breach. The `setup` statements run first, and make the session read-only. -#}
 {% macro _check_tables(tables, setup, reads_rows, limit) %}
   {% for statement in setup %}{% do adapter.execute(statement) %}{% endfor %}
   {#- A query that Postgres rejects ends the transaction, and the next one must be read-only too. #}
@@ -23,8 +23,9 @@
 {% endmacro %}
 
 
-{#- A rule's SQL may fail because of a breach that was found already, such as a missing column, and must not hide that
-    breach. With no such breach, the database's own error ends the check, as only it tells the cause. -#}
+{#- Runs a group of checks. A rule's SQL may fail because of a breach that was already found, such as a missing column.
+    That failure must not hide the breach. If no breach was found, the check ends with the database's error, because
+    only that error explains the cause. -#}
 {% macro _check_group(group) %}
   {% if not group.results | selectattr('status', 'eq', 'fail') | rejectattr('check', 'eq', 'extra') | list %}
     {% do dbt_odcs._add_check_results(group) %}

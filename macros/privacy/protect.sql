@@ -23,10 +23,10 @@
   {% for name in (dbt_odcs._live_columns(table) if policies else []) if not (name | lower).startswith('odcs_') %}
     {% do columns.append(name) %}
   {% endfor %}
-  {#- A stage of row hashes has none of the model's columns, which a row policy would read. #}
+  {#- A stage of row hashes has none of the model's columns, so a row policy cannot be applied to it. #}
   {% if not (masks or columns) %}{% do return(none) %}{% endif %}
   {% set is_first_stage = not job.stages and '__odcs_' in table.identifier | lower %}
-  {#- A tag can bring a mask for any column. #}
+  {#- A table's tag can apply a mask to any of its columns. #}
   {% set watched = columns or masks %}
   {% set before = dbt_odcs._fingerprint(table, watched) if is_first_stage else none %}
   {% do adapter.dispatch('_apply_masks', 'dbt_odcs')(table, masks, 'table') if masks %}
@@ -41,7 +41,8 @@
 {% endmacro %}
 
 
-{#- The grantees that may keep their rights on a side table. None where its schema's defaults may stay. -#}
+{#- Returns the grantees that may keep their rights on a side table, or none if the schema's default privileges may
+    stay. -#}
 {% macro _side_table_readers(job, table) %}
   {% set node = job.node %}
   {% if node.config.get('grants') %}{% do return(dbt_odcs._named_grantees(node, only_readers=true)) %}{% endif %}
@@ -55,8 +56,9 @@
 {% endmacro %}
 
 
-{#- On BigQuery and Databricks, whoever reads a schema reads each table in it, and that cannot be revoked. So a model
-    whose grants protect it keeps no bad rows in its own schema. The generator refuses a quarantine there. -#}
+{#- Whether bad rows may be stored in this table. On BigQuery and Databricks, anyone who can read a schema can read each
+    table in it, and that cannot be revoked. So a model that grants protect must not keep bad rows in its own schema.
+    The generator refuses a quarantine in that case. -#}
 {% macro _may_keep_rows(job, table) %}
   {% if target.type not in ('bigquery', 'databricks') or table.schema != job.table.schema %}
     {% do return(true) %}
@@ -85,7 +87,7 @@
 {% endmacro %}
 
 
-{#- By live column, what its YAML says for this warehouse. -#}
+{#- Maps each live column to the mask that its YAML gives it on this warehouse. -#}
 {% macro _masks(node, table) %}
   {% set keys = {
     'bigquery': ['policy_tags', 'field_tags'],
@@ -106,7 +108,7 @@
 {% endmacro %}
 
 
-{#- Those whom the model's `grants` name, spelled as `_grants_on` gives them. -#}
+{#- Returns the grantees in the model's `grants`, spelled as `_grants_on` returns them. -#}
 {% macro _named_grantees(node, only_readers=false) %}
   {% set named = [] %}
   {% for privilege, grantees in (node.config.get('grants') or {}).items()
@@ -119,7 +121,8 @@
 {% endmacro %}
 
 
-{#- dbt revokes nothing from a table that it has just made, so default privileges and future grants would stay. -#}
+{#- Revokes the rights of everyone who is not in `kept`. dbt revokes nothing from a table that it has just created, so
+    default privileges and future grants would otherwise stay. -#}
 {% macro _revoke_from_others(table, kept) %}
   {% set statements = [] %}
   {% for grant in adapter.dispatch('_grants_on', 'dbt_odcs')(table) if not grant.names | select('in', kept) | list %}
@@ -129,7 +132,8 @@
 {% endmacro %}
 
 
-{#- A column of a masked view. The view reads the key from a table, with its owner's rights, so no SQL holds it. -#}
+{#- Returns the SQL of a hashed column in a masked view. The view reads the key from a table, with its owner's rights,
+    so the key appears in no SQL. -#}
 {% macro keyed_hash(value) %}
   {% set table = dbt_odcs._setting('hash_key_table') %}
   {% if target.type != 'postgres' %}{% do return(dbt_odcs._warehouse().text.format('null')) %}{% endif %}

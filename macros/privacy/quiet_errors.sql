@@ -1,5 +1,5 @@
-{#- A database's error quotes the row, key or value that it refuses. For a model with sensitive columns the same rows
-    are refused, through errors that hold no value. -#}
+{#- Keeps sensitive values out of database errors, which normally quote the row, key or value that was refused. The same
+    rows are still refused, but the error contains no value. -#}
 {% macro _quiet_errors(job) %}
   {% set node = job.node %}
   {% if job.is_clone or node.config.materialized not in ('table', 'incremental') or not dbt_odcs._has_sensitive(node) %}
@@ -21,8 +21,9 @@
 {% endmacro %}
 
 
-{#- A constraint's message has no value, only its detail does. History reads that message.
-    No block can hold the `begin` or `commit` of a user's own strategy. -#}
+{#- Wraps SQL in a block that drops the detail of an error. A constraint's message is kept, because history reads it and
+    only the detail contains values. SQL from a user's own strategy is not wrapped if it has a `begin` or `commit`,
+    which a block cannot contain. -#}
 {% macro _quietly(sql, counts_rows=true) %}
   {%- set header = config.get('sql_header') or '' %}
   {%- set body = sql | replace(header, '', 1) %}
@@ -53,7 +54,7 @@
 {% endmacro %}
 
 
-{#- A block reports no rows, so dbt is told how many were written. -#}
+{#- Tells dbt how many rows were written, because a block reports no row count. -#}
 {% macro _after_quiet_writes(job) %}
   {% do dbt_odcs._refuse_bad_key(job) if job.checked_key %}
   {% if not job.is_quiet or (load_result('main') or {}).get('response') | string != 'DO' %}
@@ -66,8 +67,8 @@
 {% endmacro %}
 
 
-{#- DuckDB can catch no error. So a sensitive key is no constraint there, but is checked before the commit,
-    and again after the user's hooks. -#}
+{#- On DuckDB, replaces the constraint on a sensitive key with a check, because DuckDB's errors cannot be caught. The
+    check runs before the commit, and again after the user's hooks. -#}
 {% macro _take_over_key(job) %}
   {% for key in (model.constraints or []) | selectattr('type', 'eq', 'primary_key') | list
       if job.node.config.contract.enforced %}
@@ -79,7 +80,7 @@
 {% endmacro %}
 
 
-{#- In DuckDB's own words, which history reads. -#}
+{#- Fails on a null or repeated key. It uses DuckDB's own wording, which history recognises. -#}
 {% macro _refuse_bad_key(job) %}
   {% set key = job.checked_key %}
   {% set sql -%}
@@ -94,8 +95,9 @@
 {% endmacro %}
 
 
-{#- Makes a side table of a model with sensitive columns. DuckDB's errors cannot be rewritten, so there the query is
-    first described, which shows a mistake in the SQL, and an error that only its rows cause is withheld. -#}
+{#- Creates a side table of a model with sensitive columns. DuckDB's errors cannot be rewritten, so there it first
+    describes the query, which reports any mistake in the SQL. A later error can come only from the rows, so it is
+    withheld. -#}
 {% macro _create_quietly(job, sql, describe) %}
   {% if target.type == 'postgres' %}{% do return(dbt_odcs._execute(dbt_odcs._quietly(sql, false))) %}{% endif %}
   {% do dbt_odcs._execute(describe) %}
@@ -115,7 +117,7 @@
 {% endmacro %}
 
 
-{#- An incremental table keeps its types, so adding a row casts its values. -#}
+{#- Fails if a staged value cannot be cast to the type that its column has in the incremental table. -#}
 {% macro _refuse_uncastable_values(job) %}
   {% for name, type in dbt_odcs._old_columns(job).items() %}
     {% set staged, column = dbt_odcs._same_name(name, job.staged), dbt_odcs._quoted(job.warehouse, name) %}

@@ -1,5 +1,5 @@
-{#- Those of a node's live columns whose values must not be shown. One that its YAML lacks counts, as it may be a
-    sensitive one under a new name. So does one that an expectation lacks. -#}
+{#- Returns the node's live columns whose values must not be shown. That includes any column that its YAML or its
+    expectation does not list, because it may be a sensitive column under a new name. -#}
 {% macro _sensitive_columns(node, names) %}
   {% set quote, found = dbt_odcs._warehouse().quote, [] %}
   {% for name in names if node.columns and name | lower not in ('odcs_clauses', 'odcs_invocation_id', 'odcs_held_at') %}
@@ -23,8 +23,8 @@
 {% endmacro %}
 
 
-{#- The keys that have not arrived are the other table's values. That is found by name, as `--defer` changes its
-    schema. -#}
+{#- Whether the key of either table in a `compare_to` check is sensitive. The missing keys are values of the other
+    table. That table is found by name, because `--defer` changes its schema. -#}
 {% macro _has_sensitive_key(plan) %}
   {% set ours = plan.check.columns or [plan.check.column] %}
   {% set sides = [(plan.scan.subject.node, ours)] %}
@@ -42,8 +42,9 @@
 {% endmacro %}
 
 
-{#- The generator decides, and writes `masked`. It never sees a hand-written model, so the labels of such a column are
-    read here, by the rule of model/privacy.py. One list of cases tests both. -#}
+{#- Whether a column is sensitive. For a generated model, the generator decides and writes `masked`. For a hand-written
+    model, the column's labels are read here, with the same rule as in model/privacy.py. One list of cases tests
+    both. -#}
 {% macro _is_sensitive(column, or_unlisted=true) %}
   {% set facts = dbt_odcs._column_facts(column) %}
   {% if facts.masked and (or_unlisted or not facts.unlisted) %}{% do return(true) %}{% endif %}
@@ -57,7 +58,8 @@
 {% endmacro %}
 
 
-{#- By whole words: `containsPII` and `pii:email` hold `pii`, and `piix` and `non-pii` do not. -#}
+{#- Whether a label contains one of the entries as a whole word. `containsPII` and `pii:email` contain `pii`, but `piix`
+    and `non-pii` do not. -#}
 {% macro _holds_any(labels, entries) %}
   {% set sub, texts = modules.re.sub, [] %}
   {% for label in labels | map('string') %}
@@ -78,7 +80,8 @@
 {% endmacro %}
 
 
-{#- Counts tell no value. The age of a sensitive column does, and so may the result of a SQL rule that reads one. -#}
+{#- Removes the measured value from a verdict if it could reveal a sensitive value. A count cannot. The age of a
+    sensitive column can, and so can the result of a SQL rule that reads one. -#}
 {% macro _without_value(plan, verdict) %}
   {% set check, node = plan.check, plan.scan.subject.node %}
   {% set tells = check.get('sensitive') if check.check == 'sql' else (not node.columns or dbt_odcs._has_sensitive(node))

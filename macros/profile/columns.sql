@@ -4,7 +4,8 @@
 {% endmacro %}
 
 
-{#- A source table by its name; anything else by its file, which holds even where the generated YAML is out of date. -#}
+{#- Finds a source table by its name, and any other node by its file, which works even if the generated YAML is out of
+    date. -#}
 {% macro _node_at(place) %}
   {% for node in graph.nodes.values() if place.file and node.package_name == project_name
        and node.resource_type != 'test' and node.original_file_path | replace('\\', '/') == place.file %}

@@ -1,4 +1,5 @@
-{#- Each row's quarter, 0 to 3, by the orders in which rows may have arrived: the first time column, and storage. -#}
+{#- Returns SQL for each row's quarter, 0 to 3, in each order in which rows may have arrived: by the first time column,
+    and as stored. -#}
 {% macro _arrival_orders(scan, columns, rows) %}
   {% set orders = [] %}
   {% for column in columns if column.kind in ('date', 'timestamp') and column.measured.get('nonzero', 0) >= 0.9 * rows
@@ -68,8 +69,8 @@
 {% endmacro %}
 
 
-{#- For the time columns that are still moving: how many hours of the last 400 days have a row, and the longest
-    pause. -#}
+{#- Profiles the time columns that still get new values: how many hours of the last 400 days have a row, and the longest
+    gap. -#}
 {% macro _profile_pauses(scan, columns) %}
   {% set names, hours, pauses, now = [], [], {}, scan.now.timestamp() | int %}
   {% for column in columns if column.kind in ('date', 'timestamp')

@@ -1,5 +1,5 @@
-{#- For `suggest`: what each table holds, in at most five scans. generator/dbt_odcs/suggest/profile.py reads it.
-    Of a `hidden` column only counts leave the warehouse. -#}
+{#- For `suggest`: profiles each table, in at most five scans. generator/dbt_odcs/suggest/profile.py reads the answer.
+    For a `hidden` column, only counts leave the warehouse. -#}
 {% macro _profiles(requests, deferred={}) %}
   {% set answers = [] %}
   {% for request in requests %}
@@ -24,7 +24,8 @@
 {% endmacro %}
 
 
-{#- `number` is what has a lowest and a highest: a number, a text's length, or a believable time in seconds. -#}
+{#- Describes the columns to profile. `number` is the SQL whose lowest and highest values are measured: a number, a
+    text's length, or a plausible time in seconds. -#}
 {% macro _profiled_columns(scan, wanted) %}
   {% set warehouse, datetime, columns = scan.warehouse, modules.datetime, [] %}
   {% for name, hidden in wanted.items() %}
@@ -51,7 +52,7 @@
 {% endmacro %}
 
 
-{#- Leaves each column's measurements in it, as `measured`. -#}
+{#- Measures each column, and stores the result in its key `measured`. -#}
 {% macro _profile_totals(scan, columns) %}
   {% set warehouse, aggregates = scan.warehouse, ['count(*)'] %}
   {% for column in columns %}

@@ -1,7 +1,6 @@
-{#- For `sync`: the names and types that each model's SQL gives now. What has no SQL has those of its table.
-
-    Nothing is built. A parent that is missing, or whose table is out of date, is stood in for by an empty table in the
-    schema `scratch`, so that a change is seen in every model downstream. -#}
+{#- For `sync`: the column names and types that each model's SQL returns now. A node with no SQL has those of its table.
+    No model is built. A parent that is missing or out of date is replaced by an empty table in the schema `scratch`, so
+    that a change reaches every model downstream. -#}
 {% macro _selected_columns(places, deferred={}, scratch='odcs_sync') %}
   {% set nodes = [] %}
   {% for place in places %}{% do nodes.append(dbt_odcs._node_at(place)) %}{% endfor %}
@@ -24,7 +23,7 @@
 {% endmacro %}
 
 
-{#- For when `_selected_columns` has failed. -#}
+{#- Drops the scratch schema after `_selected_columns` has failed. -#}
 {% macro _drop_scratch(scratch) %}
   {% set schema = dbt_odcs._scratch_table(scratch).without_identifier() %}
   {% if adapter.check_schema_exists(schema.database, schema.schema) %}{% do adapter.drop_schema(schema) %}{% endif %}
@@ -42,7 +41,7 @@
 {% endmacro %}
 
 
-{#- Whether it is selected, or is SQL that is downstream of what is selected. -#}
+{#- Whether the node is selected, or is a SQL model downstream of a selected node. -#}
 {% macro _is_affected(id, walk) %}
   {% if id not in walk.is_affected %}
     {% set node, found = graph.nodes.get(id), namespace(any=id in walk.selected) %}
@@ -55,7 +54,7 @@
 {% endmacro %}
 
 
-{#- An empty table of the SQL tells the types, and is dropped at once. -#}
+{#- Creates an empty table from the SQL to learn the types, and drops it straight away. -#}
 {% macro _columns_of_sql(node, walk) %}
   {% if node.unique_id not in walk.columns %}
     {% do walk.reads_empty.update({node.unique_id: dbt_odcs._prepare_parents(node, walk)}) %}
@@ -76,7 +75,7 @@
 {% endmacro %}
 
 
-{#- Settles which table each `ref()` of the node reads. Gives whether any of them is an empty stand-in. -#}
+{#- Decides which table each `ref()` of the node reads. Returns whether any of them is an empty replacement. -#}
 {% macro _prepare_parents(node, walk) %}
   {% set found = namespace(empty=false) %}
   {% for id in node.depends_on.nodes if id in graph.nodes %}
@@ -107,7 +106,7 @@
     {% do selected.append('cast(' ~ adapter.quote(name) ~ ' as ' ~ size ~ ') as ' ~ adapter.quote(name) if size
       else adapter.quote(name)) %}
   {% endfor %}
-  {#- It keeps the table's name where it can, as SQL may qualify a column with that. -#}
+  {#- The scratch table keeps the table's name if possible, because SQL may qualify a column with that name. -#}
   {% set table = dbt_odcs._scratch_table(walk.scratch, node.alias) %}
   {% if not walk.empty %}{% do adapter.create_schema(table.without_identifier()) %}{% endif %}
   {% if dbt_odcs._exists(table) %}
@@ -120,7 +119,8 @@
 {% endmacro %}
 
 
-{#- dbt builds a contracted table with the contract's types, so a number or a text that has no size gets that one. -#}
+{#- Gives a number or text type that has no size the size in the contract, because dbt builds the table with the
+    contract's types. -#}
 {% macro _declared_size(node, name, type) %}
   {% set is_cast = node.config.materialized in ('table', 'incremental') and node.config.contract.enforced %}
   {% for column in node.columns.values() if is_cast and '(' not in type and column.name | lower == name | lower %}

@@ -15,7 +15,8 @@
 {% endmacro %}
 
 
-{#- A table ages, and so does a view that reads only tables of this project. A source changes without dbt. -#}
+{#- Whether a node's data gets older until dbt rebuilds it. That is true of a table, and of a view that reads only
+    tables of this project. It is not true of a source, which changes without dbt. -#}
 {% macro _ages(id) %}
   {% set above = [id] %}
   {% for each in above %}

@@ -1,5 +1,5 @@
-{#- The clause `dbt.parent`, for each contracted view that this run did not build, but whose rows it changed by building
-    something that the view reads. It ends the view's earlier passes. -#}
+{#- Returns a `dbt.parent` record for each contracted view that this run did not build, if the run built something that
+    the view reads. The view's rows have changed, so its earlier passes no longer count. -#}
 {% macro _changed_views(builds) %}
   {% set views, changed, entries = {}, {}, [] %}
   {% for node in (graph.nodes.values() if builds else [])

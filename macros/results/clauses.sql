@@ -9,7 +9,8 @@
 {% endmacro %}
 
 
-{#- The kind of check by clause id. It does not read the test's spec, which refuses faulty arguments. -#}
+{#- Maps each of a test's clause ids to its kind of check. It avoids the test's spec, because reading that fails on
+    invalid arguments. -#}
 {% macro _clauses_of_test(test) %}
   {% set custom, metadata = dbt_odcs._custom_clause(test), dbt_odcs._metadata(test) %}
   {% if custom %}{{ return({custom: 'dbt'}) }}{% endif %}

@@ -10,8 +10,9 @@
 {% endmacro %}
 
 
-{#- The small copy has the history of this run's nodes, and the newest rows of all others, which the whole one may lack.
-    A run that selects odcs_results, or would itself fill half of a small copy, makes a whole one in its place. -#}
+{#- Writes the small copy: the history of this run's nodes, and the newest rows of all other nodes, which the whole copy
+    may lack. A run writes a whole copy instead if it selects odcs_results, or if its own results would fill half of a
+    small copy. -#}
 {% macro _copy_recent(run) %}
   {% set is_whole = 'model.dbt_odcs.odcs_results' in run.results | map(attribute='node.unique_id')
     or 2 * run.rows | length > dbt_odcs._copy_limits().newest_rows %}
@@ -66,8 +67,9 @@
 {% endmacro %}
 
 
-{#- Each row has a clause's results of up to 500 runs in `points`, which is within every warehouse's limit for a text.
-    Only the newest blocked result, and the newest of the others, keep their messages. -#}
+{#- Selects the results in packed form. Each row has one clause's results of up to 500 runs in `points`, which fits
+    every warehouse's limit for text. Only the newest blocked result, and the newest of the others, keep their
+    messages. -#}
 {% macro _packed_results(run, of_nodes, is_new) %}
   {% set text, lacking, cells = dbt_odcs._history_templates().text, run.get('lacking', []), [] %}
   {% for name in ['checked_at', 'stage', 'status', 'measured', 'limit_value', 'held_rows'] if name not in lacking %}
@@ -139,7 +141,7 @@
     from history
     group by node_id, clause
   ),
-  {#- A test's pass may not end an incident while builds fail. #}
+  {#- A test that passes does not always end an incident while builds are failing. #}
   settled as (
     select summaries.*, coalesce(
       case when max(case when clause = 'dbt.build' then failed_at end) {{ of_node }} is null then passed_at end,

@@ -6,7 +6,7 @@
 {% endmacro %}
 
 
-{#- Those of a generated test, in the order of its checks, and none for a test that was written by hand. -#}
+{#- Returns the hashes of a generated test's checks, in order, or none for a hand-written test. -#}
 {% macro _check_hashes(test) %}
   {% set metadata = test.get('test_metadata') or dbt_odcs._metadata(test) %}
   {% set kind, given = metadata.name, {} %}

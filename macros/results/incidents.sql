@@ -1,6 +1,7 @@
-{#- An incident is a streak of breaches of one clause, and the pass that ends it. A pass in a blocked build ends none,
-    as its rows were not published. Nor does a test of the old rows while builds fail, unless those rows had the breach.
-    `first` names columns to take from its first row. -#}
+{#- Selects the incidents. An incident is a streak of breaches of one clause, and the pass that ends it. A pass in a
+    blocked build does not end it, because those rows were not published. While builds are failing, a test of the old
+    rows does not end it either, unless those rows had the breach. `first` names columns to take from the incident's
+    first row. -#}
 {% macro _incidents(results, first=[]) %}
   {% set of_node = 'over (partition by node_id order by checked_at rows unbounded preceding)' %}
   {% set of_clause = 'over (partition by node_id, clause order by checked_at rows unbounded preceding)' %}

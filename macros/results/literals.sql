@@ -40,7 +40,8 @@
 {% endmacro %}
 
 
-{#- The literal of each text, on one line. They are cleaned together, as a run has thousands and each call costs. -#}
+{#- Returns a one-line SQL literal for each text. The texts are cleaned in one call, because a run has thousands and
+    macro calls are slow. -#}
 {% macro _text_literals(texts) %}
   {% set lines = dbt_odcs._one_line(texts | map('replace', '\ue000', ' ') | join('\ue000')).split('\ue000') %}
   {{ return(dbt_odcs._literals(dbt_odcs._warehouse(), lines) if texts else []) }}

@@ -1,5 +1,6 @@
-{#- Under `scope: batch` a build does not see the old rows, so it cannot end a breach that they had.
-    Each such row of this run takes over the clause's last verdict on published rows, where that was `fail`. -#}
+{#- Carries a breach in the old rows over to this run's results. Under `scope: batch` a build does not see the old rows,
+    so it cannot end their breach. If a clause's last result on published rows was `fail`, its new row gets that
+    result. -#}
 {% macro _keep_old_breaches(run, rows) %}
   {% set advice = '; a build checks only its new rows, so run dbt test once these are fixed' %}
   {% set of_nodes = dbt_odcs._equals_any('node_id', rows | map(attribute='node_id') | unique(case_sensitive=true)) %}

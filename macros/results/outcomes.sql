@@ -1,5 +1,5 @@
-{#- What only dbt or the database can tell, as result records.
-    A pattern's group is the column. dbt's own message is never kept, as it may hold a row's values. -#}
+{#- The result records for outcomes that only dbt or the database reports. A pattern matches their error message, and
+    its group is the column. The message itself is never stored, because it may contain a row's values. -#}
 {% macro _outcomes() %}{% raw %}
 builds:
   success: {status: pass}
@@ -88,8 +88,9 @@ refusals:
 {% endmacro %}
 
 
-{#- The clause `dbt.build`, and any refusals. `audits` has the stages that the gate gave.
-    Any other error may have come after the rows were published, so it does not count as blocked. -#}
+{#- Returns the record `dbt.build`, and those of any clauses that refused the build. `audits` has the stages that the
+    gate recorded. Any other error does not count as blocked, because it may have come after the rows were
+    published. -#}
 {% macro _build_outcome(node, result, audits, outcomes, failed) %}
   {% set status = dbt_odcs._build_status(result) %}
   {% set is_unexplained = status == 'error' and 'blocked' not in audits %}
@@ -106,7 +107,7 @@ refusals:
 {% endmacro %}
 
 
-{#- The names of the nearest nodes above a skipped one that are among `failed`. -#}
+{#- The names of the nearest nodes upstream of a skipped one that are in `failed`. -#}
 {% macro _failed_parents(node, failed) %}
   {% set above, names = node.depends_on.nodes | list, [] %}
   {% for id in above %}
@@ -121,9 +122,9 @@ refusals:
 {% endmacro %}
 
 
-{#- dbt also runs a relationship's test when only its other model is selected, as with one node for each call. If a
-    table is missing then, and the run had nothing else to do with the tested model, that model is just not
-    built yet. -#}
+{#- Whether a relationship's test failed only because its model is not built yet. dbt also runs that test when only the
+    other model is selected, as when an orchestrator runs one node at a time. So this is true if a table is missing, and
+    the run did nothing else with the tested model. -#}
 {% macro _ran_too_early(test, result, results) %}
   {% set own = test.get('attached_node') %}
   {% set is_missing = modules.re.search("(?i)does not exist|not found|cannot be found", result.message or '') %}
@@ -139,7 +140,7 @@ refusals:
 {% endmacro %}
 
 
-{#- A test that did not run to its end, or an `engine: dbt` rule. -#}
+{#- Returns the records of a test that ended with an error, or of an `engine: dbt` rule. -#}
 {% macro _test_outcome(test, result, outcomes) %}
   {% set status, count = result.status | string, result.failures %}
   {% set wording = outcomes.tests['error' if status == 'error' else 'one' if count == 1 else 'many'] %}
@@ -160,7 +161,7 @@ refusals:
 {% endmacro %}
 
 
-{#- An entry of these records about a node. -#}
+{#- Wraps a node's records in an entry like those that `_remember` keeps. -#}
 {% macro _outcome(node, results, stage) %}
   {% set subject = dbt_odcs._subject(node, node.get('expectation') or dbt_odcs._facts(node)) %}
   {{ return({'subject': subject, 'results': results, 'stage': stage}) }}

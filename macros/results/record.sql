@@ -21,14 +21,15 @@
 {% endmacro %}
 
 
-{#- `dbt compile`, `dbt docs generate`, `--empty` and `--sample` report success for tests that judged no real data.
-    `dbt source freshness` goes by two names. -#}
+{#- Whether the command checks real data. `dbt compile`, `dbt docs generate`, `--empty` and `--sample` report success
+    for tests that did not. `dbt source freshness` has two internal names. -#}
 {% macro _judges_data(command, is_partial) %}
   {{ return(command in ('build', 'test', 'run', 'retry', 'freshness', 'source') and not is_partial) }}
 {% endmacro %}
 
 
-{#- It prints, as exceptions.warn would fail the build under --warn-error. -#}
+{#- Runs a step, and prints a warning if it fails. It uses print, because exceptions.warn would fail the build under
+    --warn-error. -#}
 {% macro _attempt(step, argument, failure) %}
   {% set is_done = dbt_odcs._succeeds(step, argument) %}
   {% if not is_done %}{{ print('dbt_odcs: warning: ' ~ failure ~ '. The cause is in logs/dbt.log.') }}{% endif %}
@@ -36,8 +37,9 @@
 {% endmacro %}
 
 
-{#- Nothing else in dbt's Jinja survives an error: there is no `try`, and try_or_compiler_error raises again.
-    The test `sequence` catches what len() raises, and len(loop) runs the rest of the loop's filter. -#}
+{#- Runs a step, catches any error, and returns whether it succeeded. dbt's Jinja has no `try`, and
+    try_or_compiler_error raises again. This works because the test `sequence` catches whatever len() raises, and
+    len(loop) runs the rest of the loop's filter, which calls the step. -#}
 {% macro _succeeds(step, argument) %}
   {% set done = [] %}
   {% for is_step in [false, true] if not is_step or done.append(step(argument)) %}
@@ -47,7 +49,7 @@
 {% endmacro %}
 
 
-{#- In a transaction of its own, so that dbt rolls a failure back and the hooks after this one can run. -#}
+{#- Runs SQL in its own transaction, so that dbt rolls a failure back and later hooks can still run. -#}
 {% macro _committed(sql, fetch=false) %}
   {% set response, table = adapter.execute(sql, auto_begin=true, fetch=fetch) %}
   {% do adapter.commit() %}

@@ -14,7 +14,7 @@
 {% endmacro %}
 
 
-{#- What the report needs to know of records that it finds in a file, which may be left from an earlier run. -#}
+{#- Identifies the run in a file of records, so that the report can tell whether the file is from an earlier run. -#}
 {% macro _run_stamp(tests) %}
   {% set hashes = [] %}
   {% for test in tests %}{% do hashes.extend(dbt_odcs._check_hashes(test) or []) %}{% endfor %}

@@ -21,7 +21,8 @@
 {% endmacro %}
 
 
-{#- More entries, for what only dbt's results tell. `builds` has the status of each model, seed and snapshot. -#}
+{#- Returns further entries for the outcomes that only dbt's own results show. `builds` has the status of each model,
+    seed and snapshot. -#}
 {% macro _outcomes_of_run(results, entries, builds, outcomes) %}
   {% set audits, failed, found = {}, [], [] %}
   {% for result in results if result.status | string in ('error', 'fail', 'partial success') %}
@@ -51,8 +52,8 @@
 {% endmacro %}
 
 
-{#- `build` is dbt's status for the model, if this run built it. An entry that was read from a file has the `hashes` of
-    its time, which may not be those of the manifest. -#}
+{#- Turns an entry into rows of the results table. `build` is dbt's status for the model, if this run built it. An entry
+    that was read from a file has its own `hashes`, which may be older than the manifest's. -#}
 {% macro _rows_of_entry(entry, build, shared, hashes, precedence) %}
   {% set subject, by_gate, rows = entry.subject, entry.stage in ('gate', 'blocked'), [] %}
   {% set stage = entry.stage if by_gate else 'build' if build else 'test' %}
@@ -87,9 +88,9 @@
 {% endmacro %}
 
 
-{#- The one row that stands for a clause's rows from the tests and from the gate for each batch: the worst,
-    or of the quarantine's counts the last.
-    Tolerated rows add up only where each batch was judged alone: otherwise the last count has them all. -#}
+{#- Merges a clause's rows, from the tests and from the gate for each batch, into one. It takes the worst result, or the
+    last one for the quarantine's count. Tolerated rows are added up only if each batch was audited alone. Otherwise the
+    last count already includes them all. -#}
 {% macro _merged_row(rows) %}
   {% set row = (rows if rows[0].check_type == 'quarantine' else rows | sort(attribute='rank')) | last %}
   {% set held = rows | selectattr('held_rows') | map(attribute='held_rows') | sum %}

@@ -1,6 +1,6 @@
-{#- The newest result of each clause, with what readers have and what stopped the last build. A breach stands until a
-    check says otherwise. A pass ends when the model is built again, or for a view, when a table under it is.
-    A count of held rows ends with the first published build that records none. -#}
+{#- Selects the newest result of each clause, with the status of the published data and what stopped the last build. A
+    breach counts until a later check passes. A pass stops counting when the model is built again or, for a view, when a
+    table that it reads is. A count of held rows ends with the first published build that records none. -#}
 {% macro _clause_statuses(results) %}
   {% set of_clause, of_node = 'over (partition by node_id, clause)', 'over (partition by node_id)' %}
   {% set changes_rows = "clause in ('dbt.build', 'dbt.parent') and stage <> 'blocked' and status <> 'skipped'" %}

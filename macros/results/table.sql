@@ -13,7 +13,8 @@
 {% endmacro %}
 
 
-{#- A table of this format may lack these. They are added to it, and are null in its older rows. -#}
+{#- The columns that an older table of this format may lack. They are added to it, and are null in its existing
+    rows. -#}
 {% macro _later_columns() %}
   {{ return({
     'target_schema': 'text', 'tolerated': 'text', 'held_rows': 'integer',
@@ -28,8 +29,8 @@
 {% endmacro %}
 
 
-{#- Not a `ref()`, which would make every checked model a child of the table, and would follow --defer to
-    production. -#}
+{#- Returns the results table's relation. It does not use `ref()`, which would make every checked model a child of the
+    table, and would follow --defer to production. -#}
 {% macro _history_table() %}
   {% set node = graph.nodes.get('model.dbt_odcs.odcs_results') or exceptions.raise_compiler_error(
     'The setting `history` is on, but the model dbt_odcs.odcs_results is disabled') %}
@@ -37,13 +38,14 @@
 {% endmacro %}
 
 
-{#- A view does not count: `dbt clone` makes one on production's table, and Postgres would write through it. -#}
+{#- Whether the results table exists. A view does not count: `dbt clone` creates one on production's table, and Postgres
+    would write through it. -#}
 {% macro _history_exists(table) %}
   {{ return(adapter.dispatch('_history_exists', 'dbt_odcs')(table)) }}
 {% endmacro %}
 
 
-{#- Leaves a table of this target's own, with every column. -#}
+{#- Makes sure that this target has its own results table, with every column. -#}
 {% macro _prepare_history(table) %}
   {% set columns, types = dbt_odcs._history_columns(), dbt_odcs._history_templates() %}
   {% if dbt_odcs.default___history_exists(table) %}
@@ -62,8 +64,8 @@
 {% endmacro %}
 
 
-{#- Targets may share the table, or hold a clone of it. The schema tells apart those that have one name, such as
-    `default`. -#}
+{#- Returns a condition for this target's rows. Targets may share the table, or have a clone of it. The schema tells
+    apart targets with the same name, such as `default`. -#}
 {% macro _of_this_target(lacking=[]) %}
   {%- set warehouse = dbt_odcs._warehouse() -%}
   target_name = {{ dbt_odcs._literal(warehouse, target.name) }}
@@ -73,7 +75,8 @@
 {%- endmacro %}
 
 
-{#- The root project's configs outrank a package's own, and these would empty the table or freeze the views. -#}
+{#- Fails if the root project overrides a history model's config in a way that would empty the table or freeze the
+    views. The root project's configs outrank a package's own. -#}
 {% macro _keep_history_config(materialized) %}
   {% if execute and (model.config.materialized != materialized
       or (materialized == 'incremental' and should_full_refresh())) %}
@@ -84,7 +87,8 @@
 {% endmacro %}
 
 
-{#- The table's pre-hook. Where dbt clones by a view, it would replace a shared table with a view on itself. -#}
+{#- The results table's pre-hook. It refuses to clone a shared table onto itself: where dbt clones with a view, that
+    would replace the table with a view on itself. -#}
 {% macro _refuse_own_clone() %}
   {% if execute and flags.WHICH == 'clone' and defer_relation and defer_relation.render() == this.render() %}
     {% do exceptions.raise_compiler_error(

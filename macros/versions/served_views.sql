@@ -1,14 +1,14 @@
-{#- On Postgres a view follows its table when dbt renames that aside, and is dropped with it. These two post-hooks
-    carry older versions' views (`served_from`) and masked views over to the new table. The generator writes the calls. -#}
+{#- On Postgres, a view follows its table when dbt renames the old table, and is dropped with it. These two post-hooks
+    move older versions' views (`served_from`) and masked views to the new table. The generator writes the calls. -#}
 
-{#- Inside the build's transaction: keeps the replaced table from dbt's drop. Moving the views here would deadlock
-    with their readers, who hold a view and wait for the table. -#}
+{#- Runs inside the build's transaction, and stops dbt from dropping the replaced table. Moving the views here would
+    deadlock with their readers, who lock a view and then wait for the table. -#}
 {% macro keep_served_views() %}
   {% if not execute or target.type != 'postgres' %}{% do return('') %}{% endif %}
   {% set replaced = load_cached_relation(make_backup_relation(this, 'table')) %}
   {% set served, others = dbt_odcs._views_on(replaced) %}
   {% if served %}
-    {#- dbt would drop these too, and its cache has to know. #}
+    {#- dbt would drop these other views with the old table, so drop them here and keep its cache correct. #}
     {% for view in others %}{% do adapter.drop_relation(view) %}{% endfor %}
     {% do drop_relation_if_exists(dbt_odcs._kept_relation(this)) %}
     {% do adapter.rename_relation(replaced, make_backup_relation(this, replaced.type, '__odcs_old')) %}
@@ -33,7 +33,8 @@
     {% do run_query('drop ' ~ kept.type ~ ' if exists ' ~ kept ~ ' cascade') %}
   {% endif %}
 
-  {#- A view that did not fit has now been built, and lets go of what was kept for it. #}
+  {#- If this model is a view that could not be moved, it has now been rebuilt, so the old table that was kept for it is
+      dropped. #}
   {% for parent in graph.nodes.values() if parent.unique_id in model.depends_on.nodes
        and (parent.name == model.name or 'odcs_masks' in model.config.meta) %}
     {% set left = dbt_odcs._kept_relation(api.Relation.create(parent.database, parent.schema, parent.alias)) %}
@@ -45,7 +46,8 @@
 {% endmacro %}
 
 
-{#- It stays in dbt's cache once dropped: a drop there would take the views that were moved along. -#}
+{#- The name under which the replaced table is kept. It stays in dbt's cache after it is dropped, because removing it
+    would also remove the moved views from the cache. -#}
 {% macro _kept_relation(relation) %}
   {% do return(load_cached_relation(make_backup_relation(relation, 'table', '__odcs_old'))) %}
 {% endmacro %}
