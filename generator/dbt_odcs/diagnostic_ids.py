@@ -1,6 +1,7 @@
-"""Every diagnostic id but those of changes/rulebook.py and odcs/lint/findings.py. The ids are permanent.
+"""Every diagnostic id except those of changes/rulebook.py and odcs/lint/findings.py.
 
-To add one, add its line, and run `python generator/tests/rule_reference.py`, which writes docs/reference/rules.md.
+The ids are permanent. To add one, add its line, and run `python generator/tests/rule_reference.py`, which writes
+docs/reference/rules.md.
 """
 
 # `lint` can turn these off where they are warnings.

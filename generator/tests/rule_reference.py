@@ -11,7 +11,7 @@ PAGE = Path(__file__).resolve().parents[2] / "docs/reference/rules.md"
 PLACES = {
     "contract": "in the contract",
     "object": "in an object",
-    "history": "in an object; `|` parts two earlier versions",
+    "history": "in an object; `|` separates two earlier versions",
     "property": "in a property",
     "options": "in logicalTypeOptions",
     "rule": "in a quality rule",
@@ -20,7 +20,7 @@ PLACES = {
     "sql": "in a model with an enforced contract; people.email is restricted",
     "ending": "in a model; orders.amount is deprecated, with an end date",
     "tolerance": f"in a tolerance, on {NOW.date()}",
-    "release": f"the versions on {NOW.date()}; `|` parts two files, and `breaking` lacks a column",
+    "release": f"the versions on {NOW.date()}; `|` separates two files, and `breaking` lacks a column",
 }
 INTRODUCTION = """<!-- Written by generator/tests/rule_reference.py from the rules and their fixtures. Do not edit. -->
 

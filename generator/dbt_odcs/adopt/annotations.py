@@ -1,4 +1,4 @@
-"""Carries descriptions, tags and config, for an object or a property alike."""
+"""Copies descriptions, tags and config from dbt's YAML to an object or a property."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,11 @@ from dbt_odcs.odcs.tables import DOC_CALL
 
 
 def add_description(part: Part, entry: Entry, present: Element | None, at: Location) -> None:
-    """The option is what dbt's docs show. It takes a doc block, or a text that the contract's own differs from."""
+    """Adds the entry's description.
+
+    A doc block, or a text that differs from the contract's own, goes into the option `description`, which dbt's docs
+    show.
+    """
     text, own = entry.description, present.description if present else ""
     option = present.options.description if present else None
     if not text.strip() or text.split() == (option or own).split():

@@ -76,13 +76,16 @@ class BuiltProject:
         return str(macro["macro_sql"]) if macro else None
 
     def columns(self, node: ManifestNode) -> Columns:
-        """By the table's name: a node's id changes when it gets a version, and another target has other tables."""
+        """Looks the columns up by the table's name.
+
+        A node's id changes when it gets a version, and another target has other tables.
+        """
         listed = self.tables.get(place_of(node)) or {}
         # BigQuery lists an external table, whose columns it does not know, with one called `<unknown>`.
         return {name: type_ for name, type_ in listed.items() if not self.is_field(name) and name != "<unknown>"}
 
     def around(self, keys: Collection[Key]) -> list[ManifestNode]:
-        """Those nodes, and the ones that their relationship tests and foreign keys can name."""
+        """Returns these nodes, and the nodes that their relationship tests and foreign keys can refer to."""
         nodes = [node for key in keys for node in self.versions.get(key, ())]
         ids = {node.unique_id for node in nodes}
         tests = [test for test in self.manifest.own("test") if ids.intersection(test.depends_on)]
@@ -90,7 +93,7 @@ class BuiltProject:
         return [node for versions in self.versions.values() for node in versions if node.unique_id in ids]
 
     def is_field(self, name: str) -> bool:
-        """dbt-bigquery lists each field of a struct beside the column, whose type has it too."""
+        """Whether this is a struct's field, which dbt-bigquery lists beside its column."""
         return self.dialect.name == "bigquery" and "." in name
 
     def referenced(self, ref: NodeRef) -> ManifestNode | None:
@@ -101,7 +104,10 @@ class BuiltProject:
         return next(filter(is_latest, nodes), None)
 
     def runs_plainly(self, node: ManifestNode, test: str, column: str, own_where: bool = False) -> bool:
-        """False where the project has its own test of that name, or dbt_project.yml tunes this one."""
+        """Whether the test runs as dbt defines it.
+
+        It does not if the project has its own test of that name, or if dbt_project.yml configures this one.
+        """
         if any(self.macro(f"{variant}test_{test}") for variant in ("", "default__", f"{self.dialect.name}__")):
             return False
         configs = self._test_configs.get((node.unique_id, test, column.lower()), [{}])

@@ -53,7 +53,9 @@ class ClauseWriter:
                 self._carry(test, holder)
 
     def _carry(self, test: Any, column: Entry | None) -> None:
-        """dbt gives a test a quoted column's name with its quotes. A test that never had them keeps the bare name."""
+        """Keeps a test as a dbt test. dbt passes a quoted column's name with its quotes, so a test that never got them
+        keeps the bare name.
+        """
         if column is None:
             return carry(test, self.table)
         dialect, parts = self.built.dialect, split_test(test)
@@ -113,7 +115,8 @@ class ClauseWriter:
         columns = [own for own in found if own]
         is_plain = bool(columns) and len(columns) == len(found) and constraint.keys() <= _PLAIN_CONSTRAINT_KEYS
         is_clause = is_plain and self._constraint_as_clause(constraint, columns)
-        # The generator writes constraints for `required` and `primaryKey` only, so a live one of another kind stays.
+        # The generator writes constraints only for `required` and `primaryKey`, so an enforced constraint of another
+        # kind is kept.
         if is_clause and (kind in ("not_null", "primary_key") or not subject.was_enforced):
             return
         if subject.is_stored and not subject.was_enforced:
@@ -146,7 +149,7 @@ class ClauseWriter:
                 if len(columns) > 1:
                     own.part.set("primaryKeyPosition", position)
         elif {*present} != {own.present and own.present.physical_name for own in columns}:
-            # A table has one primary key; the other key makes the same promises in other words.
+            # A table has only one primary key, so a second one becomes `required` and unique.
             self._constraint_as_clause({"type": "not_null"}, columns)
             self._constraint_as_clause({"type": "unique"}, columns)
 

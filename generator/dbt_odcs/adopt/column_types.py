@@ -1,4 +1,4 @@
-"""From a type in dbt's catalog to the one that a contract names."""
+"""Translates a type in dbt's catalog to the name that a contract uses."""
 
 import re
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _TEXT_NAMES = ("text", "varchar", "string")
 
 
 class _Catalog(NamedTuple):
-    """How an adapter's catalog words types. All are patterns."""
+    """How an adapter's catalog spells types. Each field is a pattern."""
 
     synonyms: dict[str, str]
     unsized: str = ""  # types whose size or parts it leaves out, and which would lose data, or fail, as they stand
@@ -108,7 +108,7 @@ def same_type(first: str, second: str, dialect: Dialect) -> bool:
 
 
 def is_free_text(type_: RealType) -> bool:
-    """Not padded, nor an enum or a type that ignores case."""
+    """Whether the type is plain text: not padded, not an enum, and not case-insensitive."""
     return type_.parsed is not None and type_.parsed.kind is Kind.STRING and type_.parsed.spelled in _TEXT_NAMES
 
 
@@ -122,7 +122,7 @@ def _without_size(type_: str) -> str:
 
 
 def _tidy(type_: str) -> str:
-    """Names of fields and an enum's labels keep their case."""
+    """Normalises a type's spelling. Field names and an enum's labels keep their case."""
     text = type_.strip()
     return text.lower().replace(", ", ",") if re.fullmatch(r"[\w ]+(\([\d, ]*\))?[\w ]*(\[\d*\])*", text) else text
 

@@ -10,7 +10,7 @@ from dbt_odcs.diagnostics import CannotProceed, Location
 CANNOT_ADOPT = "cannot-adopt"
 
 _SHARED = ("name", "description", "config", "constraints", "tests", "data_tests")
-# What dbt also takes beside `config`, where it stood before 1.10.
+# The keys that dbt also accepts outside `config`, where they belonged before 1.10.
 _MODEL_CONFIG = ("meta", "tags", "docs", "group", "access", "contract")
 _TABLE_CONFIG = ("meta", "tags", "freshness", "loaded_at_field", "loaded_at_query")
 _MODEL_KEYS = (*_SHARED, *_MODEL_CONFIG, "columns", "versions", "latest_version", "deprecation_date")
@@ -48,12 +48,12 @@ class Entry:
 
 
 def refusal(at: Location, message: str, hint: str) -> CannotProceed:
-    """For what no contract can hold. `--all` skips such a node."""
+    """The error for a node that no contract can describe. `--all` skips such a node."""
     return CannotProceed.because(at, CANNOT_ADOPT, message, hint)
 
 
 def as_json_data(value: Any) -> Any:
-    """YAML 1.1 has dates, and keys that are not text."""
+    """Converts YAML 1.1's dates, and keys that are not text, to values that JSON has."""
     if isinstance(value, dict):
         return {str(key): as_json_data(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -82,7 +82,7 @@ def written_versions(written: Written) -> list[str]:
 
 
 def read_model(written: Written, version: str | None) -> Entry:
-    """With what the version inherits, by dbt's rules."""
+    """Reads one version of a model, including what it inherits by dbt's rules."""
     data, at = written.data, written.at
     entry = _entry(data, _MODEL_KEYS, _MODEL_CONFIG, at)
     columns = _mappings(data, "columns", at)

@@ -9,7 +9,7 @@ from dbt_odcs.adopt.subjects import Candidate
 
 
 def keep_folder_config(subject: Candidate, source_header: Mapping[str, Any], project: Mapping[str, Any]) -> None:
-    """Writes into the entry what its old folder gave it, and the generated file's folder will not."""
+    """Copies the config of the entry's old folder into the entry, unless the generated file's folder sets the same."""
     entry, (source, name) = subject.entry, subject.key
     old = _folders(subject.at.path, project)
     new = _folders(subject.node.path, project) if subject.node.kind == "model" or "folder" in entry.extras else ()

@@ -12,7 +12,7 @@ from dbt_odcs.clauses import kinds
 from dbt_odcs.model import Column, Kind, Operator, Rule, RuleKind
 from dbt_odcs.odcs.editing.parts import Part
 
-# dbt renders an accepted value and pastes it between quotes, so these do not stand for themselves.
+# dbt renders an accepted value and pastes it between quotes, so a value that matches this is not a plain literal.
 _NOT_LITERAL = re.compile(r"['{\\]|^\s*(env_var|ref|var|source|doc)\s*\(")
 
 

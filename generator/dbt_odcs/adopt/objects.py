@@ -1,4 +1,4 @@
-"""Writes what is said of a model or source table as a whole: its place, its config, its owner and its end."""
+"""Writes the object-level parts of a model or source table: its location, config, owner and end date."""
 
 import posixpath
 from collections.abc import Mapping
@@ -56,7 +56,7 @@ def write_object(subject: Candidate, document: Part, table: Part, built: BuiltPr
 
 
 def _status(subject: Candidate) -> str:
-    """Such that the same version stays the latest."""
+    """Chooses the contract's status so that the same version stays the latest."""
     if is_latest(subject.node):
         return "active"
     if subject.major > int(subject.node.raw["latest_version"]):
@@ -129,7 +129,7 @@ def _model_config(subject: Candidate, built: BuiltProject, facts: ProjectFacts) 
 
 
 def _alias(subject: Candidate, built: BuiltProject) -> dict[str, str | None]:
-    """What keeps the table's name. Left alone, the generator names it after the SQL file."""
+    """Returns the config that keeps the table's name. Without it, the generator names the table after the SQL file."""
     node, macro = subject.node, built.macro("generate_alias_name")
     if macro is None or node.raw["config"].get("alias"):
         return {} if node.identifier == subject.stem else {"alias": node.identifier}

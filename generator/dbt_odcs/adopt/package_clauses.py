@@ -26,7 +26,7 @@ class PackageClauses:
         self.built, self.diagnostics = built, diagnostics
 
     def write(self, written: Any, entry: Entry | None, takes_enum: bool) -> bool:
-        """`entry` is the column on which the test stands. False where it has to stay a dbt test."""
+        """Writes a test as clauses, or returns False if it has to stay a dbt test. `entry` is the test's column."""
         name, body = split_test(written) or ("", {})
         if name not in TESTS:
             return False
@@ -91,7 +91,10 @@ class PackageClauses:
 
 
 def _takes_keywords(own: Property, meaning: Meaning) -> bool:
-    """Not where a keyword would only warn, or would replace another limit."""
+    """Whether the property can take these keywords.
+
+    It cannot if one would only warn, or would replace another limit.
+    """
     if own.present and own.present.options.severity:
         return False
     written = own.part.node.get("logicalTypeOptions") or {}

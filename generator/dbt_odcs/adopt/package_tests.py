@@ -40,7 +40,7 @@ class Test:
 
 @dataclass(frozen=True)
 class Meaning:
-    """Either the clauses or the SQL say all that the test does. With neither, the contract says it already."""
+    """What a test promises, as clauses or as SQL. If it has neither, the contract already makes that promise."""
 
     options: Mapping[str, Any] = field(default_factory=dict)  # the column's `logicalTypeOptions`
     flags: Sequence[str] = ()  # `required` or `unique`
@@ -211,7 +211,10 @@ def _exists(test: Test) -> Meaning | None:
 
 
 def _of_type(test: Test) -> Meaning | None:
-    """The contract has the column's real type, so it says as much where that is one of the test's types."""
+    """Translates a test of a column's type.
+
+    The contract has the real type, so it covers the test if that is one of the test's types.
+    """
     wanted = test.get("column_type_list", [test.get("column_type")])
     if not (test.column and isinstance(wanted, list)):
         return None
@@ -253,7 +256,9 @@ TESTS: dict[str, tuple[Callable[[Test], Meaning | None], str]] = {
 
 
 def query_of(meaning: Meaning, conditions: Sequence[str], dialect: Dialect) -> str | None:
-    """A SQL rule that counts what fails among the rows that meet the conditions. None where it would read otherwise."""
+    """Returns a SQL rule that counts the failing rows among those that meet the conditions, or None if a SQL rule would
+    interpret the SQL differently.
+    """
     import sqlglot  # slow to import
     from sqlglot import exp
 

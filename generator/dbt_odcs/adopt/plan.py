@@ -1,4 +1,4 @@
-"""From the chosen nodes to the contracts and the hand-written files as they are afterwards."""
+"""Works out the new contracts and hand-written files for the chosen nodes."""
 
 import posixpath
 import re
@@ -78,7 +78,7 @@ class Adopter:
                 if not faults:
                     self.diagnostics.extend(_skip_warnings(skipped))
                     raise CannotProceed(dict.fromkeys([*self.diagnostics, *failure.diagnostics])) from None
-            # Others may have named the contract of a skipped one, so all are written anew.
+            # Other contracts may refer to a skipped node's contract, so all of them are written again.
             keys, skipped = [key for key in keys if key not in faults], skipped | faults
         if not keys and (causes := [each for each in skipped.values() if each.rule != CANNOT_ADOPT]):
             raise CannotProceed(dict.fromkeys(causes))
@@ -93,7 +93,10 @@ class Adopter:
         return Adoption(subjects, contents, self._remove_entries(found), self._facts_after({*found}, contents))
 
     def _fault(self, key: Key, found: dict[Key, Diagnostics], errors: Sequence[Diagnostic]) -> Diagnostic | None:
-        """An error of its own; or, where no node has one, a later error in its entry, its SQL or its new contract."""
+        """Finds the error for which a node is skipped.
+
+        That is its own error or, if no node has one, a later error in its entry, its SQL or its new contract.
+        """
         own = next((each for each in found[key] if each.severity is Severity.ERROR), None)
         if own or any(errors[0] in each for each in found.values()):
             return own
@@ -105,7 +108,7 @@ class Adopter:
         return next((each for each in errors if each.at in places or each.at.path in paths), None)
 
     def _also_described(self, chosen: Sequence[Key]) -> list[Key]:
-        """Generation is for every contract, and stops at each node that still has a hand-written entry."""
+        """Finds other contracted nodes that still have a hand-written entry, which would stop generation."""
         contracted = dict.fromkeys((node.source, node.name) for node in self._bound if node.file or node.source)
         keys = [key for key in contracted if key not in chosen and key in self.built.versions]
         places = {key: at for key in keys if (at := described_at(key, self.facts))}

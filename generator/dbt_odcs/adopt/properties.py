@@ -19,7 +19,7 @@ _BUILD = "or build the model."
 def write_properties(
     subject: Candidate, table: Part, dialect: Dialect, diagnostics: Diagnostics
 ) -> dict[str, Property]:
-    """By the column's name in lower case. After an error, some are missing."""
+    """Returns the properties by their column's name in lower case. After an error, some are missing."""
     bound = subject.bound
     present = {column.physical_name.lower(): column for column in (bound.table.columns if bound else ())}
     _check_names(subject, present, diagnostics)
@@ -60,7 +60,7 @@ def part_at(holder: Part, key: str, at: Location) -> Part:
 def _sized_types(
     subject: Candidate, present: dict[str, Column], dialect: Dialect, diagnostics: Diagnostics
 ) -> dict[str, str]:
-    """Where the catalog leaves a size out, the contract or the entry may have it. None is ever guessed."""
+    """Fills in the sizes that the catalog leaves out, from the contract or the entry. A size is never guessed."""
     types, unknown, unverified = dict(subject.columns), [], []
     for name, listed in subject.columns.items():
         column, written = present.get(name.lower()), subject.entry.columns.get(name.lower(), Entry()).data_type
@@ -87,7 +87,7 @@ def _sized_types(
 
 
 def _promised_type(column: Column, dialect: Dialect) -> str | None:
-    """None where generation would make the size up."""
+    """Returns the column's type in the contract, or None if generation would have to guess its size."""
     if column.options.data_type:
         return column.options.data_type
     is_open = column.guessed or lacks_size(column.physical_type or "", dialect)
@@ -96,7 +96,7 @@ def _promised_type(column: Column, dialect: Dialect) -> str | None:
 
 
 def _add_outline(subject: Candidate, own: Property, entry: Entry) -> None:
-    """For a type of unknown size. What dbt has enforced so far stays."""
+    """Describes a column whose type has an unknown size. A type that dbt already enforces is kept."""
     if not (own.present and (own.present.logical_type or own.present.physical_type)):
         own.part.set("logicalType", own.type.logical)
     if entry.data_type and subject.was_enforced and not (own.present and own.present.options.data_type):
@@ -186,9 +186,10 @@ def _add_type(subject: Candidate, own: Property, entry: Entry, dialect: Dialect,
 
 
 def _must_stay(written: str, subject: Candidate, real: RealType, dialect: Dialect) -> bool:
-    """A type that dbt has enforced may hold a length that the catalog lacks.
+    """Whether the type must keep the spelling that it has in the YAML.
 
-    On a versioned model, dbt's `state:modified` takes even another spelling for a breaking change.
+    A type that dbt enforces may have a length that the catalog lacks. On a versioned model, dbt's `state:modified`
+    treats even a new spelling as a breaking change.
     """
     spelled = dialect.spell(real.parsed) if real.parsed else real.native
     if written == spelled or written.lower() == "string":  # dbt's own alias, which no warehouse need know

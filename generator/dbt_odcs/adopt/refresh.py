@@ -72,7 +72,10 @@ def _quote(part: Part, name: str, node: BoundNode, dialect: Dialect) -> None:
 
 
 def remove_clauses_on(gone: Collection[ColumnPath], node: BoundNode, document: Part, table: Part) -> None:
-    """Those that stand outside the columns' own properties. A service level that covers other columns too stays."""
+    """Removes the clauses about removed columns that are written outside those columns' properties.
+
+    A service level that also covers other columns stays.
+    """
     paths = {each.path for each in node.table.walk() if any(each.path[: len(path)] == path for path in gone)}
     levels = node.contract.service_levels
     named = [each for each in levels if each.table == node.table.name and each.columns and "element" in each.locations]
@@ -83,7 +86,7 @@ def remove_clauses_on(gone: Collection[ColumnPath], node: BoundNode, document: P
     for holder, key in ((document, "slaProperties"), (table, "quality"), (table, "relationships")):
         for part in (part for part in holder.parts(key) if part.node.at in places):
             holder.remove(key, part if len(holder.node[key]) > 1 and isinstance(holder.node[key], list) else None)
-    # What is left of a key is not unique.
+    # The remaining columns of a key are not unique on their own.
     if any((name,) in paths for name in node.table.primary_key):
         for column in node.table.columns:
             if column.physical_name in node.table.primary_key and column.path not in paths:
@@ -94,9 +97,9 @@ def remove_clauses_on(gone: Collection[ColumnPath], node: BoundNode, document: P
 
 
 def _is_cast_on_build(node: BoundNode, promised: DataType, real: DataType | None, dialect: Dialect) -> bool:
-    """Where only a size differs, and the contract's is the one that counts.
+    """Whether the types differ only in size, and the build casts the column to the contract's size.
 
-    A `sum()` has no size on Postgres, and gets the contract's in the table. DuckDB's dbt compares sizes too.
+    On Postgres, a `sum()` has no size, and gets the contract's in the table. On DuckDB, dbt compares sizes too.
     """
     if real is None or _unsized(real) != _unsized(promised):
         return False

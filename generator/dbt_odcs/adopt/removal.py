@@ -54,7 +54,7 @@ class PropertiesFile:
             raise CannotProceed.because(Location(self.path), "entangled-entry", message, hint) from None
 
     def _edit(self, text: str, keys: Collection[Key]) -> tuple[Editor, set[tuple[int, int]]]:
-        """Also gives the line and column of each entry that goes."""
+        """Removes the entries, and also returns the line and column of each one."""
         editor, starts = Editor(text.encode(), self.path, last_key_wins=True), set()
         for key, holder, entry in list(_entries(editor.documents[0])):
             if key in keys:
@@ -99,7 +99,7 @@ def _anchored_values(text: str) -> dict[str, Any]:
 
 
 def _entries(data: Any) -> Iterator[tuple[Key, Any, Any]]:
-    """Each with the mapping whose list holds it."""
+    """Yields each entry with the mapping whose list contains it."""
     for section in _SECTIONS:
         yield from (((None, str(entry["name"])), data, entry) for entry in _named(data, section))
     for source in _named(data, "sources"):

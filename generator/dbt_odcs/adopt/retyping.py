@@ -1,4 +1,4 @@
-"""Gives a property a new type, and brings its nested properties along."""
+"""Gives a property a new type, and updates its nested properties to match."""
 
 from dataclasses import dataclass, field, replace
 
@@ -22,7 +22,7 @@ def set_type(part: Part, real: RealType, old: Column | None) -> None:
 
 def _set_logical_type(part: Part, real: RealType, old: Column | None) -> None:
     is_json = real.parsed is not None and real.parsed.kind is Kind.JSON  # `object` would refuse its arrays and scalars
-    # A logicalType that the old type did not imply is a promise of its own, as of a date held in text.
+    # A logicalType that the old type did not imply is a separate promise, such as a date stored as text.
     follows = old is None or (old.logical_type and implies(old.type, old.logical_type))
     if follows and not is_json:
         part.set("logicalType", real.logical)
@@ -66,7 +66,9 @@ class Retyper:
                 self.retype(own, child, self._real(found), inherits)
 
     def _can_stay_bare(self, part: Part, column: Column, real: RealType) -> bool:
-        """Whether the nested properties, with new ones last, go on to give the type, and no physicalType need."""
+        """Whether the property still needs no physicalType, because its nested properties give the type once new ones
+        are appended.
+        """
         written, new = parse_type(column.physical_type or "struct", self.server), real.parsed
         if not (written and new and real.is_ours and column.children) or column.options.data_type:
             return False
@@ -82,7 +84,7 @@ class Retyper:
         )
 
     def _with_promised_sizes(self, real: RealType, old: DataType) -> RealType:
-        """A field's size that the warehouse does not keep, as of a varchar(5) on DuckDB, is a promise all the same."""
+        """Keeps the field sizes that the contract promises but the warehouse drops, such as a varchar(5) on DuckDB."""
         if not (real.parsed and real.is_ours) or (merged := self._merged(old, real.parsed)) == real.parsed:
             return real
         return real._replace(physical=DIALECTS["duckdb"].translate(merged))
@@ -102,7 +104,7 @@ class Retyper:
 
 
 def _part_of(parent: Part, child: Column) -> Part | None:
-    """None for one that is only implied, as by a name under `required`."""
+    """Finds a nested property, or None if it is only implied, as by a name under `required`."""
     pairs = [each for map_ in parent.parts("map") for key in ("key", "value") for each in map_.parts(key)]
     candidates = (*parent.parts("properties"), *parent.parts("items"), *pairs)
     found = next((each for each in candidates if each.node.at == child.at), None)

@@ -91,7 +91,7 @@ def note_asset_keys(subjects: Sequence[Candidate], diagnostics: Diagnostics) -> 
 
 
 def check_added_relationships(subjects: Sequence[Candidate], plan: Plan, diagnostics: Diagnostics) -> None:
-    """Each stands for a test that ran until now."""
+    """Checks that each new relationship is enforced, because it replaces a test that has run until now."""
     reasons = {clause.at: clause.detail for clause in plan.clauses if clause.status is ClauseStatus.NOT_ENFORCED}
     tables = {(node.source, node.name, node.major): node.table for node in plan.nodes}
     for subject in subjects:

@@ -93,7 +93,7 @@ def _matching(term: str, nodes: Mapping[str, ManifestNode]) -> set[str]:
 
 
 def _reached(start: set[str], edges: Mapping[str, Iterable[str]], depth: str | None) -> set[str]:
-    """An empty depth has no limit."""
+    """Returns the nodes within `depth` steps. An empty depth means no limit."""
     seen, front = set(start), start
     for _ in range(0 if depth is None else int(depth or len(edges))):
         front = {other for id_ in front for other in edges.get(id_, ())} - seen
@@ -104,7 +104,7 @@ def _reached(start: set[str], edges: Mapping[str, Iterable[str]], depth: str | N
 
 
 def _fqn(node: ManifestNode) -> list[str]:
-    """Its name, and each start of its dotted path, with and without the project."""
+    """The names that select a node: its own, and each prefix of its dotted path, with and without the project."""
     steps = node.raw.get("fqn") or []
     starts = [".".join(steps[first:last]) for first in (0, 1) for last in range(first + 1, len(steps) + 1)]
     return [] if node.kind == "source" else [node.name, *starts]

@@ -81,7 +81,10 @@ def subjects_of(
     find: Callable[[Key, Location], Written],
     internal: bool,
 ) -> list[Candidate]:
-    """`internal` is for new contracts. A model that has versions is an interface already."""
+    """Returns a candidate for each version of a node.
+
+    `internal` applies only to new contracts, and not to a model that already has versions.
+    """
     at, nodes = described_at(key, facts), built.versions.get(key, [])
     written = find(key, at) if at else None
     at = at or Location(nodes[0].path)
@@ -142,7 +145,7 @@ def subjects_of(
 
 
 def _set_config_aside(node: ManifestNode, entry: Entry) -> None:
-    """How dbt loads a seed or takes a snapshot is no promise, so it goes beside the contract."""
+    """Moves a seed's or snapshot's config to the file beside the contract, because it promises nothing to readers."""
     if "relation" in entry.extras and (folders := node.raw["fqn"][1:-1]):
         entry.extras["folder"] = "/".join(folders)
     kept = {key: entry.config.pop(key) for key in ("tags", "meta") if key in entry.config}
@@ -179,7 +182,10 @@ def _check_versions(
 
 
 def _check_naming_macros(name: str, built: BuiltProject, at: Location) -> None:
-    """A version lengthens a model's `fqn` and `unique_id`, so only a step counted from their start stays the same."""
+    """Refuses a model whose table a naming macro could move.
+
+    A version lengthens a model's `fqn` and `unique_id`, so only an index counted from their start stays the same.
+    """
     for macro in ("generate_database_name", "generate_schema_name", "generate_alias_name"):
         if match := re.search(r"\b(fqn|unique_id)\b(?!\s*\[\s*\d+\s*\])", built.macro(macro) or ""):
             message = (

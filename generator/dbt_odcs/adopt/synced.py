@@ -24,7 +24,7 @@ def config_without_marks(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def drop_copied_descriptions(entry: Entry, versions: Sequence[Table]) -> None:
-    """Sync gives all the versions of a model the descriptions of the contract that it read last."""
+    """Drops the descriptions that `datacontract dbt sync` copied to all of a model's versions from one contract."""
     if marks_of(entry.config) and len(versions) > 1:
         copies = {tuple(each.description.split()) for table in versions for each in (table, *table.columns)}
         for described in (entry, *entry.columns.values()):
@@ -33,7 +33,7 @@ def drop_copied_descriptions(entry: Entry, versions: Sequence[Table]) -> None:
 
 
 def own_tests(tests: Sequence[Any], has_contract: bool) -> list[Any]:
-    """Without those that sync made from a clause, which the contract enforces itself from now on."""
+    """Leaves out the tests that `datacontract dbt sync` made from a clause, which the contract now enforces itself."""
     configs = ((split_test(test) or ("", {}))[1].get("config") or {} for test in tests)
     is_made = (has_contract and marks_of(config).get("generated") is True for config in configs)
     return [_without_marks(test) for test, made in zip(tests, is_made, strict=True) if not made]

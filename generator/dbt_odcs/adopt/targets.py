@@ -26,7 +26,10 @@ class Targets:
     _need_ids: dict[str, set[str]] = field(default_factory=dict)  # columns, by the path of their new contract
 
     def references(self, origin: Candidate, target: ManifestNode, columns: Sequence[str]) -> list[str] | None:
-        """By name where only one node has that name, else by the file of its contract. None if neither is exact."""
+        """Returns references to the target's columns, or None if no exact reference is possible.
+
+        They use the target's name if only one node has it, and otherwise its contract's file.
+        """
         key, counts = key_of(target), self.built.name_counts
         is_versioned = len(self.built.versions.get(key, ())) > 1
         bound = next((node for node in self.bound if (node.source, node.name) == key and not node.unchecked), None)
@@ -64,7 +67,7 @@ class Targets:
         return not relationship.problem and is_certain and written == [(name, column) for column in columns]
 
     def add_ids(self, files: Mapping[str, Editor]) -> None:
-        """The standard finds a part of another file by its `id`."""
+        """Adds the ids that references need, because the standard finds a part of another file by its `id`."""
         for path in self._need_ids.keys() & files.keys():
             table = files[path].document(order=KEY_ORDER).parts("schema")[0]
             table.set("id", str(table.node["name"]))

@@ -20,7 +20,7 @@ PATIENCE = 10  # seconds for one message, however slowly a server answers
 
 @dataclass(slots=True)
 class Destination:
-    """One address, and the messages that it lacks."""
+    """One address, and the messages that it has not received yet."""
 
     variable: str
     place: int
@@ -35,7 +35,7 @@ class Destination:
         return f"address {self.place + 1} of {self.variable}" if self.place > 0 else self.variable
 
     def send_all(self) -> None:
-        """In order, up to the first failure, so that a dead server is waited for once."""
+        """Sends the messages in order, and stops at the first failure, so that a dead server causes only one wait."""
         with suppress(Exception):
             while self.waiting and not self.is_silent:
                 self.tried_at, message = time.monotonic(), self.waiting[0]
@@ -53,7 +53,10 @@ def require_apprise() -> None:
 
 
 def deliver(outboxes: Mapping[str, list[Message]], environment: Mapping[str, str]) -> list[Destination]:
-    """To every address at once. An outbox, by its variable's name, keeps what one of its addresses still lacks."""
+    """Sends to every address in parallel.
+
+    Each variable's outbox keeps the messages that one of its addresses did not receive.
+    """
     with _silence():
         by_variable = {name: _destinations(name, environment.get(name, ""), box) for name, box in outboxes.items()}
         destinations = [each for several in by_variable.values() for each in several]
@@ -76,7 +79,7 @@ def _destinations(variable: str, addresses: str, outbox: list[Message]) -> list[
     from apprise.utils.parse import parse_urls
 
     asset, found = AppriseAsset(app_id="dbt-odcs", app_desc="dbt-odcs", image_url_mask="", image_url_logo=""), []
-    # With no address, nothing counts as delivered: there is no telling how many the variable should have.
+    # With no address, nothing counts as delivered, because it is unknown how many addresses the variable should have.
     listed: list[str] = parse_urls(addresses)  # type: ignore[no-untyped-call]
     for place, address in list(enumerate(listed)) or [(-1, "")]:
         service = None
@@ -90,7 +93,11 @@ def _destinations(variable: str, addresses: str, outbox: list[Message]) -> list[
 
 
 def _left_over(outbox: list[Message], destinations: list[Destination]) -> list[Message]:
-    """A contract whose message failed goes last, or one that a service always refuses would hold up the others."""
+    """Returns the undelivered messages.
+
+    A contract whose message failed goes last, so that a message that a service always refuses cannot hold up the
+    others.
+    """
     failed = {message.subject for each in destinations if each.service for message in each.waiting[:1]}
     lacking = {id(message) for each in destinations for message in each.waiting}
     left = [message for message in outbox if id(message) in lacking]

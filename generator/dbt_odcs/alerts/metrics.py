@@ -25,7 +25,10 @@ _Sample = tuple[str, dict[str, str], float | None]
 
 
 def metrics_text(project_health: ProjectHealth, inert: Callable[[str], str]) -> str:
-    """`inert` makes a label's line safe to print. It comes before Prometheus's own escaping, which it would spoil."""
+    """Returns the metrics.
+
+    `inert` makes a label safe to print, and runs before Prometheus's own escaping, which it would otherwise corrupt.
+    """
     from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
     registry = CollectorRegistry()

@@ -1,4 +1,7 @@
-"""What is wrong with a contract now, given what was wrong before: a run that says nothing of a clause ends nothing."""
+"""Works out a contract's open problems from its results and its earlier problems.
+
+A run that skips a clause does not end its problem.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -62,7 +65,10 @@ class ProblemFinder:
         return options.scope == "batch" and gate != "fail" and not (subject.ref and subject.ref.source)
 
     def _saw_only_batches(self, subject: ObjectHealth, clause: ClauseHealth) -> bool:
-        """Since its last failure. The tests of a build repeat the gate's verdict, which left out the old rows."""
+        """Whether only new rows were checked since the clause last failed.
+
+        The tests of a build repeat the gate's verdict, which left out the old rows.
+        """
         builds = {result.at for each in subject.clauses if each.id == BUILD for result in each.results}
         since = [*takewhile(lambda result: result.blocked or not result.is_breach, reversed(clause.results))]
         is_known = clause.status in (Verdict.PASS, Verdict.WARN)
@@ -106,7 +112,10 @@ def blocking_clauses(subject: ObjectHealth) -> list[tuple[ClauseHealth, Result]]
 
 
 def _continued(old: Problem | None, new: Problem) -> Problem:
-    """Without history only the last run is known. A test that cannot run leaves a breach standing."""
+    """Merges a problem with its earlier state, as without history only the last run is known.
+
+    A test that cannot run does not end a breach.
+    """
     if old and (old.level, new.level) == ("breached", "error"):
         return old
     return replace(new, since=old.since) if old and old.level == new.level else new

@@ -1,4 +1,4 @@
-"""Which contracts each variable's addresses hear of."""
+"""Decides which contracts' alerts go to each variable's addresses."""
 
 from dbt_odcs.diagnostics import Diagnostics, suggest
 from dbt_odcs.model import Settings

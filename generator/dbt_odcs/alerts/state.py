@@ -1,4 +1,4 @@
-"""What each variable's addresses have been told, and what they are still owed. No address is kept."""
+"""Records what each variable's addresses have received, and what is still undelivered. No address is stored."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -27,7 +27,7 @@ class Problem:
 
 @dataclass(frozen=True, slots=True)
 class Notified:
-    """Of one major version of a contract, on one target."""
+    """What was last sent about one major version of a contract, on one target."""
 
     name: str
     problems: tuple[Problem, ...] = ()

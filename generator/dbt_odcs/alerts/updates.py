@@ -1,4 +1,4 @@
-"""Decides what each recipient must hear, and words it: one message for each contract in which something changed."""
+"""Writes each recipient's messages: one for each contract in which something changed."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from dbt_odcs.report.wording import day, minute
 _NOTICE_DAYS = (1, 7, 30)
 _MOST_READERS = 6
 _UNCHECKED = "is no longer checked"
-# From the worst: a title's first words, and what readers have.
+# For each level, worst first: the start of the title, and what readers have.
 _WORDS: dict[Level, tuple[str, str]] = {
     "breached": ("Breached", "Readers have these rows."),
     "blocked": ("Build blocked", "The new rows were not published."),
@@ -38,7 +38,7 @@ def queue_messages(
             key += "".join(f"/{each.name}" for each in health.objects[:1])
         now[key], message = writer.update(key, health, before.get(key))
         if message:
-            # News goes before the all-clears, but never before an earlier message about its contract.
+            # New messages go before the all-clears, but never before an earlier message about the same contract.
             earlier = (place for place, each in enumerate(outbox, 1) if each.is_news or each.subject == message.subject)
             outbox.insert(max(earlier, default=0), message)
     outbox += (writer.no_longer_watched(key, told) for key, told in before.items() if key not in now and told.problems)
@@ -50,7 +50,10 @@ def _major(health: ContractHealth) -> str:
 
 
 def _scope(recipient: Recipient, project_health: ProjectHealth) -> str:
-    """A pipeline's record, and its keys at a pager, stay the same when history or --target is turned on or off."""
+    """Names the pipeline.
+
+    The name must not change when history or --target is turned on or off, as the record and the pager's keys use it.
+    """
     project, defaults = project_health.project or "", recipient.default_targets
     if project_health.target and not project_health.steady_target:
         defaults[project] = project_health.target
@@ -110,7 +113,7 @@ class _Writer:
         return message
 
     def _all_clear(self, key: str, name: str) -> Message:
-        """With the record lost, a page may still be open. A pager ignores the end of one that is not."""
+        """Resolves a page that may still be open after the record was lost. A pager ignores this if no page is open."""
         message = self._message(key, f"No incident: {name}", "success", ["Nothing is open."], [])
         message.incident, message.is_news = "closed", False
         return message
@@ -121,7 +124,9 @@ class _Writer:
         return Message(f"{self.scope}/{key}", title, tone, details, footer, minute(self.project_health.now))
 
     def _missed(self, health: ContractHealth, old: Notified) -> Iterator[str]:
-        """Incidents that only history knows of: those between two calls, or with no record, those that just ended."""
+        """Describes the incidents that only history shows: those between two runs of `notify` or, with no record, those
+        that just ended.
+        """
         told_of = {(each.node, each.clause) for each in old.problems}
         lines = {}
         for clause in (each for each in health.clauses if (each.node, each.id) not in told_of):
@@ -141,7 +146,7 @@ class _Writer:
     def _footer(self, health: ContractHealth) -> Iterator[str]:
         if owner := health.contract.owner:
             yield f"Owner: {plain(owner.name, 60)}"
-        # Dashboards and other projects first: their owners are those who do not see dbt's log.
+        # Dashboards and other projects come first, because their owners do not see dbt's log.
         nodes = [reader.node for reader in health.readers]
         nodes.sort(key=lambda node: node.kind != "exposure" and node.package == self.project_health.project)
         names = [plain(f"{node.name} ({node.owner})" if node.owner else node.name, 50) for node in nodes]

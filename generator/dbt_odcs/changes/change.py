@@ -43,7 +43,7 @@ class Recorder:
         return Recorder(self.changes, table.name, table)
 
     def of_columns(self, *paths: ColumnPath) -> "Recorder":
-        """Several columns go by the name of their object."""
+        """A recorder for a change to several columns, which is reported under their object's name."""
         named = self.table and len(paths) == 1
         element = f"{self.table.name}.{path_text(paths[0])}" if self.table and named else self.element
         return replace(self, element=element, columns=paths)
@@ -73,7 +73,10 @@ class Pairing(Generic[_Item]):
 
 
 def pair(old: Iterable[_Item], new: Iterable[_Item], *keys: Callable[[_Item], Hashable]) -> Pairing[_Item]:
-    """Pairs by each key in turn what the keys before it left over. None pairs with nothing."""
+    """Pairs old and new items by each key in turn, trying each key on the items that are still unpaired.
+
+    A key of None never matches.
+    """
     pairing = Pairing([], list(old), list(new))
     for key in keys:
         if not (pairing.removed and pairing.added):

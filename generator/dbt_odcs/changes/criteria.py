@@ -11,7 +11,7 @@ from dbt_odcs.odcs.contracts import parse_version
 
 
 class Enforcement(NamedTuple):
-    """What the project makes of an object's clauses. Empty where that was not worked out."""
+    """How the project enforces an object's clauses. Empty if that was not worked out."""
 
     enforced: frozenset[str] = frozenset()  # by id
     unenforced: Mapping[str, str] = {}  # why, for the clauses that the contract writes well
@@ -74,7 +74,7 @@ class Side:
         return self.builds.get(id(table))
 
     def is_foreign(self, contract: Contract) -> bool:
-        """Such a contract is judged by its producer's rules, where it is produced."""
+        """Whether another project produces the contract. It is then judged there, by that project's rules."""
         return bool(contract.tables) and all(
             build and build.is_foreign for build in map(self.build_of, contract.tables)
         )
@@ -82,7 +82,7 @@ class Side:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Policy:
-    """The least that a project may ask of itself."""
+    """The minimum rules that a project must follow."""
 
     compatibility: str = "none"
     deprecation_window_days: int = 0

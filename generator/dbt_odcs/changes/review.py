@@ -1,4 +1,4 @@
-"""What the gate concludes about each change and each contract."""
+"""What `diff` concludes about each change and each contract."""
 
 from dataclasses import dataclass, field
 

@@ -282,7 +282,7 @@ WINDOW_TOO_SHORT = _release(
     "Move the end date later.",
 )
 
-# An element can meet each of these in one way only, so a waiver that names it has named the change.
+# An element can have each of these changes in only one way, so a waiver needs only the element to identify the change.
 WAIVED_BY_ELEMENT = (
     *(OBJECT_REMOVED, COLUMN_REMOVED, COLUMN_RENAMED, COLUMN_NAME_REUSED, CONTRACT_ID_CHANGED, OWNER_REMOVED),
     *(REQUIRED_REMOVED, REQUIRED_ADDED, UNIQUE_REMOVED, UNIQUE_ADDED, REQUIRED_COLUMN_ADDED, MADE_INTERNAL),

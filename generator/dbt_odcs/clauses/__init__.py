@@ -1,4 +1,4 @@
-"""A contract as a list of frozen clauses: the one account of what it promises."""
+"""A contract as a list of frozen clauses. This is the only definition of what a contract promises."""
 
 from dbt_odcs.clauses.clause import Clause, by_column, default_id, origins, row_scope
 from dbt_odcs.clauses.listing import clauses_of, contract_clauses

@@ -1,4 +1,4 @@
-"""One clause, whatever the contract wrote it as."""
+"""One clause, however the contract wrote it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -62,7 +62,7 @@ def row_scope(table: Table) -> RowScope | None:
 
 
 def filter_scope(table: Table) -> RowScope | None:
-    """For a promise about change, which has no window: old rows are the ones that it protects."""
+    """The rows that a promise about change covers. It has no window, because it protects old rows."""
     return RowScope(table.options.filter, None, None) if table.options.filter else None
 
 
@@ -73,7 +73,7 @@ def default_id(kind: ClauseKind, columns: Sequence[ColumnPath] = ()) -> str:
 
 
 def by_column(clauses: Iterable[Clause]) -> dict[ColumnPath, list[Clause]]:
-    """Those that are about one column; none for any other path."""
+    """Groups the clauses that are about a single column by that column. Any other path gives an empty list."""
     found: dict[ColumnPath, list[Clause]] = defaultdict(list)
     for clause in clauses:
         if len(clause.columns) == 1:

@@ -32,7 +32,7 @@ from dbt_odcs.model.names import digest, slug
 
 _Paths = tuple[ColumnPath, ...]
 _CARRIED = ("description", "tags", "classification", "criticalDataElement", "deprecated", "team", "support")
-# The macros ask any other check of a column for a `value`.
+# The macros require a `value` for every other check of a column.
 _WITHOUT_VALUE = (kinds.REQUIRED, kinds.UNIQUE, kinds.UNIQUE_ITEMS, kinds.IMMUTABLE)
 _ONE_FOR_EACH_COLUMN = (kinds.NULL_VALUES, kinds.MISSING_VALUES, kinds.INVALID_VALUES)
 _LEVELS = {
@@ -75,7 +75,7 @@ def clauses_of(contract: Contract, table: Table) -> tuple[Clause, ...]:
 
 
 def contract_clauses(contract: Contract) -> Iterator[Clause]:
-    """Those that belong to no one object."""
+    """Yields the clauses that do not belong to a single object."""
     yield from _keywords(contract)
     for level in {level.at: level for level in contract.service_levels}.values():  # one entry can cover many objects
         yield from _skipped(level)
@@ -193,7 +193,7 @@ class _Lister:
                     problem = f"`{column.name}` is a date, which has no hours"
                 yield self.clause(kind, level, (path,), id_, limits=limits, warns=level.warns, problem=problem)
             if kind is kinds.COMPLETENESS and level.warns:
-                # A guess at the columns only warns, but an empty table still fails.
+                # A completeness whose columns were guessed only warns, but an empty table still fails.
                 yield self.clause(kind, level, level.columns[:1], default_id(kind), limits={"min_percent": 0})
 
     def _level_limits(self, level: ServiceLevel) -> dict[str, Any]:

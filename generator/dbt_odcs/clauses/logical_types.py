@@ -1,4 +1,4 @@
-"""Finds the `logicalType`s that a column's own type does not vouch for."""
+"""Finds the `logicalType`s that a column's own type does not guarantee."""
 
 import re
 
@@ -29,7 +29,7 @@ _STARTS_AS_ISO = re.compile(r"[\^(]*((\\d|\[0-9\])\{4\}\)?-|(\\d|\[0-9\])\{2\}\)
 
 
 def promised_type(column: Column) -> str | None:
-    """What its values must read as, wherever the warehouse's type could hold something else."""
+    """The logical type to check the values against, if the warehouse's type could hold something else."""
     nested, logical = len(column.path) > 1, _CHECKED_AS.get(column.logical_type or "", column.logical_type)
     if column.physical_name == KEYS:
         return None if implies(column.type, logical) else logical
@@ -45,7 +45,7 @@ def promised_type(column: Column) -> str | None:
 
 
 def implies(type_: DataType, logical: str | None) -> bool:
-    """Anything reads as a string."""
+    """Whether every value of this type has the logical type. Any value counts as a string."""
     is_whole = logical == "integer" and type_.kind is Kind.DECIMAL and type_.scale == 0
     return is_whole or logical not in _IMPLIED_BY or type_.kind in _IMPLIED_BY[logical]
 

@@ -31,7 +31,7 @@ def monitors_of(table: Table) -> Iterator[Monitor]:
             continue
         if enum := column.check(kinds.ENUM):
             values = tuple(value for value in enum.value if value is not None)
-            # Where values move on, the newest rows always have another mix than the old ones.
+            # If values change over time, the newest rows always have a different mix from the old ones.
             if 1 < len(values) <= _MOST_VALUES and not column.options.transitions:
                 yield kinds.MIX_ANOMALY, (column.path,), {**limits, "value": values}
         elif column.type.kind in NUMERIC or column.logical_type in ("integer", "number"):

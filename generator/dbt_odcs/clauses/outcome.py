@@ -1,4 +1,4 @@
-"""What became of a clause in a dbt project."""
+"""How a clause is enforced in a dbt project."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ class ClauseStatus(str, Enum):
 
 
 class CheckArguments(NamedTuple):
-    """Of a clause in its generated test."""
+    """A clause's arguments in its generated test."""
 
     check: object
     window: object
@@ -25,7 +25,7 @@ class CheckArguments(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """A clause that only some of the project's warehouses can check has two."""
+    """How one clause is enforced. A clause that only some of the project's warehouses can check has two outcomes."""
 
     clause: Clause = field(compare=False)
     at: Location

@@ -99,7 +99,7 @@ def diff(
 
 
 def _load(invocation: Invocation, files: Sequence[Path], named: Path | None = None) -> list[Contract]:
-    """Only errors are passed on: the rest is for `lint` to say."""
+    """Loads contracts, and reports only errors. Warnings are left to `lint`."""
     found = Diagnostics()
     contracts = [loaded.contract for loaded in load_files(files, invocation.base, found, expectations=True)]
     invocation.diagnostics.extend(problem for problem in found if problem.severity is Severity.ERROR)
@@ -152,13 +152,16 @@ def _criteria(
 
 
 def _with_expectations(invocation: Invocation, sides: _Sides, project: Project | None, paths: Sequence[Path]) -> _Sides:
-    """Takes them out of the contracts. One that the change edits or removes still holds for it."""
+    """Separates the expectations from the contracts.
+
+    An expectation that the change edits or removes still applies to that change.
+    """
     revisions = sides.revisions
     has_models = project and any((project.root / name).is_dir() for name in project.paths("model-paths", "models"))
     usual = [(project.root if project else revisions.repository.top) / "expectations"] if revisions else []
     folders = expectation_paths(project)
     given, listed = (load_expectations(each, invocation.base, invocation.diagnostics) for each in (paths, folders))
-    # Beside models, a folder of that name may be another tool's, so its faults stop nothing.
+    # In a dbt project, a folder of that name may belong to another tool, so its errors are ignored.
     unnamed = [each for each in usual if each.is_dir() and each not in folders]
     listed += load_expectations(unnamed, invocation.base, Diagnostics() if has_models else invocation.diagnostics)
     former = revisions.expectations([*paths, *usual], [*given, *listed]) if revisions else []
@@ -169,7 +172,8 @@ def _with_expectations(invocation: Invocation, sides: _Sides, project: Project |
         if each.options.expects and each not in distinct.setdefault(each.at, []):
             distinct[each.at].append(each)
     old, new = ([each for each in side if not each.options.expects] for side in (sides.old, sides.new))
-    # A producer could write one that asks for nothing, so one lifts `compatibility: consumers` only once it is merged.
+    # A producer could write an expectation that asks for nothing, so `compatibility: consumers` counts one only after
+    # it is merged.
     can_lift = revisions and any("consumers" in sides.criteria.modes(each, None) for each in old)
     unmerged = {*map(id, revisions.brought_by_the_change(present))} if revisions and can_lift else set()
     expected = {
@@ -201,7 +205,7 @@ def _add_consumers(
 
 
 def _successions(sides: _Sides, reviews: Sequence[Review]) -> list[tuple[Contract, Contract]]:
-    """Each of the project's new contracts with the one whose place it takes, in the same major or not."""
+    """Pairs each of the project's new contracts with the one that it replaces, in the same major version or not."""
     pairs = pair_contracts(sides.old, sides.new)
     replaced = ((each.old, each.new) for each in reviews if each.old in pairs.removed and each.old and each.new)
     return [(old, new) for old, new in (*pairs, *replaced) if not sides.criteria.new.is_foreign(new)]
@@ -218,7 +222,7 @@ def _refresh_notes(sides: _Sides, reviews: Sequence[Review], project: Project | 
         if old.version.major != new.version.major and relations().of(table).endswith(f"_v{new.version.major}"):
             return False  # the new major has a table of its own
         built_as = relations().built_as(table)
-        # A guess is not worth a note on a change that cannot be merged as it is.
+        # If the materialization is unknown, skip the note for a change that cannot be merged anyway.
         return built_as == "incremental" if built_as or id(new) in failing else None
 
     settings = project.settings if project else Settings()

@@ -1,4 +1,4 @@
-"""From contracts to the files that enforce them: bind, group into tests, gate, account, render."""
+"""Turns contracts into the files that enforce them: bind, group into tests, plan the gate, record outcomes, render."""
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
@@ -93,7 +93,7 @@ def bind_project(
     scaffold: bool = False,
     as_producer_of_all: bool = False,
 ) -> Context:
-    """The first step alone, for those who only ask which node and table an object is."""
+    """Runs only the binding step, for callers that need only each object's node and table."""
     nodes = nodes_of(contracts, facts, diagnostics)
     foreign = [] if as_producer_of_all else left_to_others(nodes, facts, diagnostics, scaffold)
     left = set(foreign)
@@ -109,7 +109,7 @@ def bind_project(
 
 
 def outcomes_of(versions: Sequence[BoundNode], context: Context) -> list[Outcome]:
-    """What becomes of one model's clauses, for those who need no files."""
+    """Returns how one model's clauses are enforced, for callers that need no files."""
     names: set[str] = set()
     suites = [build_suite(node, context, names) for node in versions]
     gate, path = plan_gate(suites, context), _path_of(suites, context)
@@ -157,7 +157,10 @@ def _outcomes(suite: Suite, gated: frozenset[str] | None, path: str) -> list[Out
 
 
 def _seed_to_write(suites: Sequence[Suite], context: Context) -> Suite | None:
-    """Even one that is not checked, as its config, or a snapshot's whole definition, is in that entry."""
+    """Picks the seed or snapshot to write.
+
+    One with no checks is written too, as the entry has its config, or a snapshot's whole definition.
+    """
     current = latest_node([suite.node for suite in suites])
     is_ours = current.name not in context.facts.described_others
     return next(suite for suite in suites if suite.node is current) if is_ours else None

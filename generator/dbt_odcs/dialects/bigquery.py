@@ -1,4 +1,7 @@
-"""No type has sizes: dbt casts a null to each, and BigQuery refuses sizes in a cast."""
+"""BigQuery.
+
+Its types have no sizes here, because dbt casts a null to each type, and BigQuery refuses sizes in a cast.
+"""
 
 from dbt_odcs.dialects.dialect import Dialect
 from dbt_odcs.dialects.patterns import RE2

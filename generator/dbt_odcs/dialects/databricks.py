@@ -1,4 +1,4 @@
-"""Its SQL templates are Spark's, as dbt-databricks inherits them."""
+"""Databricks. Its SQL templates are Spark's, as dbt-databricks inherits them."""
 
 from dataclasses import replace
 

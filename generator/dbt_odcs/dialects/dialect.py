@@ -79,7 +79,7 @@ class Dialect:
     export_sql: ExportSql | None = None  # without it, only standard SQL is exported
 
     def constraints_under(self, settings: Settings) -> frozenset[str]:
-        """Those that a table gets."""
+        """The kinds of constraint that a table gets with these settings."""
         keys = self.key_constraints_by_default if settings.key_constraints is None else settings.key_constraints
         return frozenset(kind for kind in self.constraints if settings.constraints and (keys or kind != "primary_key"))
 
@@ -99,14 +99,14 @@ class Dialect:
         return type_.written if self.owns(type_) else self._write(type_, self.spell)
 
     def translate(self, type_: DataType) -> str:
-        """By its meaning in standard SQL alone."""
+        """Translates a type by its meaning in standard SQL, ignoring the warehouse's own names."""
         return self._write(type_, self.translate)
 
     def owns(self, type_: DataType) -> bool:
         return bool(type_.written and type_.server in (None, self.name) and re.fullmatch(self.own_types, type_.written))
 
     def widens(self, type_: DataType) -> bool:
-        """Whether a column of this type can hold a number that the type cannot."""
+        """Whether the warehouse's column for this type can hold a number that the type itself cannot."""
         is_meant = type_.server == self.name and not type_.spelled
         key = self._scalar_key(type_)
         if type_.kind is Kind.INTEGER:

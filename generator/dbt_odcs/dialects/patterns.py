@@ -27,11 +27,11 @@ _LONGEST = 20_000
 
 
 class InvalidPattern(ValueError):
-    """No engine could run it."""
+    """No regular-expression engine could run the pattern."""
 
 
 class UnsupportedPattern(ValueError):
-    """It is valid, but this engine lacks something that it needs."""
+    """The pattern is valid, but this engine lacks a feature that it needs."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""The clauses that one of dbt's four tests says exactly."""
+"""Finds the clauses that one of dbt's four built-in tests expresses exactly."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Makes the user's own files of generated ones, by taking out all that needs the package."""
+"""Turns generated files into the user's own, by removing everything that needs the package."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ _LISTS = ("data_tests", "pre_hook", "post_hook")
 
 
 def without_package(value: Any, key: object = None) -> Any:
-    """Without our tests, our hooks and our `meta`, and without the keys that this leaves empty."""
+    """Removes our tests, our hooks and our `meta`, and any key that this leaves empty."""
     if isinstance(value, list):
         return [without_package(item) for item in value if not (key in _LISTS and _is_ours(item, key))]
     if not isinstance(value, dict):
@@ -45,5 +45,5 @@ def plain_yaml(document: Mapping[str, Any]) -> bytes:
 
 
 def plain_sql(text: str) -> bytes:
-    """Without the header that makes the file the generator's."""
+    """Removes the header that marks the file as generated."""
     return re.sub(rf"\A-- {MARK}.*\n(--.*\n|\{{# from .* #\}}\n)*", "", text).lstrip("\n").encode()

@@ -85,7 +85,9 @@ class Ejector:
                     self.diagnostics.error(Location(path), "cannot-eject", message, hint)
 
     def _check_privacy(self, node: BoundNode) -> None:
-        """The package's hooks set some masks, and without them the next build would show the values."""
+        """Refuses a node whose masks the package's hooks set, because without them the next build would expose the
+        values.
+        """
         if masked := [column.name for column in node.table.columns if masks_of(node, column, self.context)]:
             message = f"The package keeps the masks of `{node.ref}` in place, on {', '.join(masked)}"
             hint = "Set them with hooks of your own first, and take them out of the contract and the setting `masking`."
@@ -112,7 +114,7 @@ class Ejector:
                 self.files[self._free_path(path, ".sql")] = text.encode()
 
     def _is_in_the_type(self, clause: Clause, node: BoundNode) -> bool:
-        """The length of a `varchar(n)`, where the warehouse keeps it."""
+        """Whether the clause is the length of a `varchar(n)`, and the warehouse enforces that."""
         is_length = isinstance(clause.origin, Check) and clause.origin.implied_by == "physicalType"
         is_stored = node.takes_dbt_contract and node.materialization in ("table", "incremental")
         return is_length and is_stored and all(dialect.keeps_length for dialect in self.context.dialects)

@@ -21,7 +21,7 @@ _UUID = re.compile(r"(?i).*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def location(job: Job) -> dict[str, str]:
-    """The one file to register. It names no contract, so exporting a few leaves it right for the others."""
+    """The one file to register. It names no contract, so it stays correct when only some contracts are exported."""
     entity = {
         "apiVersion": _API_VERSION,
         "kind": "Location",
@@ -58,7 +58,7 @@ def export(job: Job, contract: Contract) -> dict[str, str]:
 
 
 def _tab_title(text: str) -> str:
-    """The theme puts it into HTML as it is, and undoes any escape."""
+    """Makes a title safe for the theme, which puts it into HTML as it is and undoes any escaping."""
     return one_line(re.sub('[<>&"]', " ", text)) or "-"
 
 

@@ -23,7 +23,7 @@ def rules_for(ledger: Ledger, *engines: str) -> Iterator[tuple[Label, Rule]]:
 
 
 def implementation(rule: Rule) -> Any:
-    """As data, whether the contract holds it as data or as YAML or JSON text."""
+    """Returns a rule's `implementation` as data, whether the contract has it as data or as YAML or JSON text."""
     data = rule.implementation
     if isinstance(data, str):
         try:

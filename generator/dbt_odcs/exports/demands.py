@@ -1,4 +1,4 @@
-"""The clauses that one value can meet or miss, whether the contract wrote a check or a quality rule."""
+"""The clauses that a single value can pass or fail, whether the contract wrote a check or a quality rule."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -27,7 +27,10 @@ class Demand(NamedTuple):
 
 
 def demands(ledger: Ledger, column: Column, *, with_types: bool = False) -> list[Demand]:
-    """Its checks, and the rules that no single row may break. `with_types` is for JSON, whose types hold nothing."""
+    """Returns a column's checks, and the rules that no row may break.
+
+    `with_types` is for JSON, whose types guarantee nothing.
+    """
     found: list[Demand] = []
     for clause in (each for each in ledger.by_column[column.path] if not each.warns):
         is_strict = isinstance(clause.origin, Rule) and len(clause.origin.columns) == 1 and allows_none(clause)
@@ -45,7 +48,7 @@ def demands(ledger: Ledger, column: Column, *, with_types: bool = False) -> list
 
 
 def allows_none(clause: Clause) -> bool:
-    """Whether it is a rule that a single counted row fails."""
+    """Whether the clause is a rule that a single bad row fails."""
     rule = clause.origin
     if not isinstance(rule, Rule) or not rule.conditions or clause.warns or clause.problem:
         return False
@@ -71,7 +74,9 @@ def demands_of(clause: Clause, label: Label) -> Iterator[Demand]:
 
 
 def _type_demands(column: Column, logical: str, label: Label) -> list[Demand]:
-    """Text or a number that stands for another type is a check that every format knows already."""
+    """Returns the checks for text or a number that has another logical type, using kinds that every format already
+    supports.
+    """
     if column.type.kind is Kind.STRING and logical in TEXT_READINGS:
         return [Demand(label, kinds.TYPE, "string"), Demand(label, kinds.PATTERN, TEXT_READINGS[logical])]
     if column.type.kind in NUMERIC and not is_vouched_for(column, logical):
@@ -81,7 +86,7 @@ def _type_demands(column: Column, logical: str, label: Label) -> list[Demand]:
 
 
 def with_type_range(ledger: Ledger, column: Column) -> list[Demand]:
-    """Its demands, then the bounds past which the warehouse could not store a number."""
+    """Returns a column's demands, then the bounds of the numbers that the warehouse can store in it."""
     type_, bounds = column.type, {}
     if type_.kind is Kind.DECIMAL and type_.precision:
         edge = 10 ** (type_.precision - (type_.scale or 0))

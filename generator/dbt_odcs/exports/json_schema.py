@@ -37,7 +37,7 @@ _TYPES = {
     Kind.ARRAY: "array",
 }
 _JSON_TYPES = {"object": "object", "map": "object", "array": "array"}
-# Most validators take `format` for a remark, so a pattern stands beside it.
+# Most validators treat `format` as only an annotation, so a pattern is added beside it.
 _SPELLINGS: dict[Kind, dict[str, str]] = {
     Kind.UUID: {"format": "uuid", "pattern": f"^{STRING_FORMATS['uuid']}$"},
     Kind.DATE: {"format": "date", "pattern": ISO_PATTERNS["date"]},

@@ -1,4 +1,4 @@
-"""Keeps account of which of an object's clauses an export holds."""
+"""Tracks which of an object's clauses an export includes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -77,7 +77,7 @@ class Ledger:
 
     @cached_property
     def clauses(self) -> list[Clause]:
-        """All but the prose: a column's own first, in the order of the columns."""
+        """All the clauses except prose. The columns' own come first, in the order of the columns."""
         listed = [clause for clause in clauses_of(self.contract, self.table) if clause.informative is None]
         # Where JSON stands in for a container that only its type describes, dbt takes any JSON, but a DDL must not.
         typed = {clause.columns for clause in listed if clause.kind is kinds.TYPE}
@@ -148,7 +148,7 @@ class Ledger:
             diagnostics.warn(label.at, NOT_EXPORTED, message)
 
     def _promises(self) -> Iterator[tuple[Label, str | None]]:
-        """With the reason for lacking each, where that is the same for every format."""
+        """Yields each promise, with the reason why it is not exported if that is the same for every format."""
         for element in (self.table, *self.table.walk()):
             for option in filter(element.options.given().__contains__, _LACKED_OPTIONS):
                 yield self.option_label(element, option), _LACKED_OPTIONS[option]

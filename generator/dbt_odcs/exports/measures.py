@@ -65,7 +65,7 @@ def _percent(count: str, total: str = "count(*)", empty: str = "0") -> str:
 
 
 def measures(job: Job, subject: ExportedObject, clauses: Sequence[Clause] | None = None) -> Iterator[Measure]:
-    """A tool that gets a measure either keeps its clause or says why not."""
+    """Yields the measures. The exporter must then mark each one's clause as kept, or say why it is not."""
     measurer, ledger = _Measurer(job, subject), subject.ledger
     for clause in ledger.clauses if clauses is None else clauses:
         measure = _MEASURES.get(clause.kind, _Measurer.check if clause.grain is Grain.ROW else None)
@@ -107,7 +107,7 @@ class _Measurer:
         return f"{rows} as {alias}"
 
     def in_scope(self, clause: Clause, measure: Measure) -> Measure:
-        """Over only the rows that `filter` and `window` leave, where they limit the clause in dbt."""
+        """Limits a measure to the rows that `filter` and `window` leave, if they limit the clause in dbt."""
         if not (self.scope and clause.scope) or measure.is_of_table:
             return measure
         value = f"(select {measure.value} from {self._rows()})" if measure.is_aggregate else measure.value
@@ -219,7 +219,7 @@ class _Measurer:
         level, (path,) = cast(ServiceLevel, clause.origin), clause.columns
         if level.warns and not clause.warns:  # an empty table fails all the same
             return [replace(base, thresholds=((">", Decimal(0)),), remark="not empty", is_of_table=True)]
-        # A quiet window is for freshness to report; only an empty table is incomplete.
+        # An empty window is left to the freshness check. Only an empty table is incomplete.
         empty = f"case when exists (select 1 from {self.relation}) then 100 else 0 end" if self.scope else "0"
         enough, remark = ((">=", known(level.percent)),), path_text(path) * (len(level.columns) > 1)
         share = _percent(f"count({self.sql.single(path).sql})", empty=empty)

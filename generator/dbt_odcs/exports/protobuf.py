@@ -63,7 +63,7 @@ def _previous_numbers(job: Job, subject: ExportedObject, path: str) -> dict[_Sco
 
 
 def _comment(text: str) -> list[str]:
-    # buf takes `buf:lint:ignore` in a comment for an order.
+    # buf treats `buf:lint:ignore` in a comment as a directive.
     return [f"// {line}".rstrip().replace("buf:lint", "buf: lint") for line in printable_lines(text)]
 
 
@@ -114,7 +114,7 @@ class _Writer:
         before = self.previous.get(scope, Numbering())
         names = {key: before.entries[key][0] for key in keys if key in before.entries}
         free = Namespace([*taken, *names.values()], key=_squeezed)
-        # A name that is legal as it stands goes first, so that it never yields to a look-alike.
+        # A name that is already legal goes first, so that a similar name cannot take its place.
         for key in sorted((key for key in keys if key not in names), key=lambda key: spell(key) != key):
             names[key] = free.claim(spell(key))
             if names[key] in before.reserved_names:

@@ -1,4 +1,4 @@
-"""Keeps Protobuf numbers still. The committed .proto file is their only record."""
+"""Keeps Protobuf field numbers stable. The committed .proto file is their only record."""
 
 import json
 import re
@@ -45,7 +45,10 @@ class Numbering:
 
 
 def read_numberings(text: str) -> dict[tuple[str, ...], Numbering]:
-    """By the names of the enclosing messages. Refuses what it does not understand, such as a merge conflict."""
+    """Reads the numberings, by the names of the enclosing messages.
+
+    It refuses text that it does not understand, such as a merge conflict.
+    """
     found: dict[tuple[str, ...], Numbering] = {}
     scope: tuple[str, ...] = ()
     # `buf format` spreads several options over lines.
@@ -75,5 +78,5 @@ def read_numberings(text: str) -> dict[tuple[str, ...], Numbering]:
 
 
 def _joined(options: re.Match[str]) -> str:
-    """On one line, then as many line ends as before."""
+    """Joins options on one line, and adds line ends so that line numbers stay the same."""
     return options[1] + options[2].replace("\n", "") + "];" + "\n" * options[0].count("\n")

@@ -45,7 +45,7 @@ class RowSql:
         self.prefix = f"{alias}." if alias else ""
 
     def words(self) -> ExportSql:
-        """Also refuses, for a warehouse without them, what has been tried only on the others."""
+        """Returns the warehouse's own SQL for exports. If it has none, it refuses the checks that need it."""
         if self.dialect.export_sql is None:
             raise Inexpressible("its SQL is written only for postgres and duckdb")
         return self.dialect.export_sql
@@ -58,7 +58,7 @@ class RowSql:
         return self.dialect.identifier(column.physical_name, self.is_quoted(column))
 
     def stored_name(self, column: Column) -> str:
-        """As the catalog has it."""
+        """The column's name as the catalog has it."""
         return column.physical_name if self.is_quoted(column) else self.dialect.fold(column.physical_name)
 
     def type(self, column: Column) -> str:
@@ -110,7 +110,7 @@ class RowSql:
         raise Inexpressible(f"its SQL does not look inside a {outer.column.type.kind.value} on {self.dialect.name}")
 
     def single(self, path: ColumnPath) -> Place:
-        """A place that a row has once."""
+        """Returns the place of a value that a row has only once."""
         if (place := self.place(path)).sources:
             raise Inexpressible("its SQL does not count values inside an array or a map")
         return place

@@ -62,7 +62,7 @@ def object_page(contract: Contract, table: Table) -> list[str]:
 
 
 def _promises(clauses: Iterable[Clause]) -> list[str]:
-    """Without those that only repeat the columns, or name a keyword."""
+    """Describes the clauses, except those that only repeat the columns or name a keyword."""
     rows = (
         (clause.id, ", ".join(map(path_text, clause.columns)), _promise(clause))
         for clause in clauses

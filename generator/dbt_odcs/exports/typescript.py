@@ -15,7 +15,8 @@ from dbt_odcs.model import Column, Kind
 from dbt_odcs.model.checks import ITEMS, VALUES
 
 LIMITS = "TypeScript has only types, nullability and enums"
-# None names a global type, such as Record, which the interface's own name could hide. `{}` is any value but null.
+# None of these names a global type, such as Record, which the interface's own name could hide. `{}` is any value but
+# null.
 _TYPES = {"integer": "number", "object": "{ [key: string]: unknown }", "array": "unknown[]", None: "{}"}
 
 
@@ -64,7 +65,7 @@ def _type(ledger: Ledger, column: Column) -> str:
 
 
 def _comment(text: str, deprecated: bool) -> list[str]:
-    """The compiler takes `@ts-ignore` and other tags in a comment for orders."""
+    """Writes a comment with its tags defused, as the compiler treats `@ts-ignore` and the like as directives."""
     lines = [re.sub(r"(?<!\w)(?=@)|(?<=\*)(?=/)", r"\\", line) for line in printable_lines(text)]
     lines += ["@deprecated"] * deprecated
     if len(lines) <= 1:

@@ -43,7 +43,9 @@ def fields(column: Column) -> list[Column]:
 
 
 def classification(column: Column) -> str:
-    """Its own, and those of its items, keys and values, for which few formats have a place."""
+    """Returns the column's classification, with those of its items, keys and values, for which few formats have a
+    place.
+    """
     parts = (classification(child) for child in column.children if child not in column.fields)
     return ", ".join(dict.fromkeys(filter(None, [column.classification, *parts])))
 

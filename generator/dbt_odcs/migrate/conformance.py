@@ -89,7 +89,7 @@ class _Fitter:
         return fitted
 
     def _refuse_misspelling(self, key: str, at: Location, absent: set[str]) -> None:
-        """As a custom property, a misspelt promise would never be reported again."""
+        """Refuses a key that looks misspelt. As a custom property, it would never be reported again."""
         candidates = {name.lower(): name for name in absent & _PROMISES} if at in self.unknown else {}
         if near := get_close_matches(key.lower()[:100], candidates, n=1, cutoff=0.8):
             hint = f"Did you mean `{candidates[near[0]]}`? If not, move it under `customProperties`."

@@ -22,7 +22,7 @@ def report_differences(before: Contract, after: Contract, diagnostics: Diagnosti
 
 
 def promises(contract: Contract) -> list[str]:
-    """All that decides what is built and checked, without places and spellings."""
+    """Lists everything that decides what is built and checked, without locations or spellings."""
     return [repr((name, value)) for _, name, value in _promises(contract)]
 
 

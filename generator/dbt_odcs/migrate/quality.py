@@ -1,4 +1,4 @@
-"""Says quality rules in the words of ODCS 3.2."""
+"""Rewrites quality rules in the terms of ODCS 3.2."""
 
 from collections.abc import Mapping
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""Says in the words of ODCS 3.2 what the reader also accepts in other words."""
+"""Rewrites the alternative spellings that the reader accepts in the terms of ODCS 3.2."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -56,7 +56,7 @@ def _with(restate_entry: Callable[[Draft], None], node: Any, owner: Draft) -> An
 
 
 def _fill(draft: Draft, key: str, stand_ins: Iterable[str]) -> None:
-    """Gives a key that the standard requires the value of the nearest thing."""
+    """Fills in a key that the standard requires, with the value of the first of `stand_ins` that is set."""
     if not draft.text(key) and (other := next(filter(draft.text, stand_ins), None)):
         draft.lead_with([(key, draft.get(other), draft.node.at)])
 

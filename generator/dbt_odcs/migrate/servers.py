@@ -1,4 +1,4 @@
-"""Says servers in the words of ODCS 3.2."""
+"""Rewrites servers in the terms of ODCS 3.2."""
 
 from dbt_odcs.migrate.standard import definition, shape_of
 from dbt_odcs.odcs.document import Map, Plain, list_of

@@ -82,7 +82,10 @@ class Table(Element):
 
     @property
     def place(self) -> Place:
-        """Where its `physicalName`, else its name, says that it is. A topic's or a file's dots are its own."""
+        """The table's location, from its `physicalName` or else its name.
+
+        Dots in a topic's or a file's name are not separators.
+        """
         name = self.physical_name or self.name
         return Place(name) if self.physical_type in ("topic", "file") else parse_place(name)
 
@@ -99,7 +102,7 @@ class Table(Element):
 
     @property
     def key_warns(self) -> bool:
-        """Whether a breach of the primary key only warns, which each of its columns must say."""
+        """Whether a breach of the primary key only warns. Each of the key's columns must ask for that."""
         parts = [column.options.warns_of("primaryKey") for column in self.columns if column.in_primary_key]
         return bool(parts) and all(parts)
 
@@ -200,12 +203,12 @@ class Contract(Element):
 
     @property
     def is_internal(self) -> bool:
-        """Whether none of it is a published interface."""
+        """Whether no part of the contract is published to other teams."""
         return all(each.options.internal for each in self.tables or [self])
 
     @property
     def end_date(self) -> datetime | None:
-        """Of the whole contract. An entry whose `element` is one object or a column does not count."""
+        """The end date of the whole contract. An entry whose `element` is one object or a column does not count."""
         level = _first_end(level for level in self.service_levels if level.table is None)
         return level.date if level else None
 
@@ -226,7 +229,7 @@ class Contract(Element):
 
 
 def latest(versions: Iterable[Contract]) -> Contract:
-    """The version that an unpinned ref gets. A draft, or an internal one, never takes it from a published one."""
+    """The version that an unpinned ref gets. A published version always wins over a draft or an internal one."""
     rank = {Status.ACTIVE: 3, Status.DEPRECATED: 2, Status.RETIRED: 0}
 
     def standing(contract: Contract) -> tuple[bool, int, Version]:

@@ -8,7 +8,7 @@ _SECONDS_IN_A_MEAN_MONTH = 2_629_746
 
 @dataclass(frozen=True, slots=True)
 class Duration:
-    """Months are apart from seconds, as they follow the calendar."""
+    """A length of time. Months are kept separate from seconds, as they follow the calendar."""
 
     seconds: Decimal = Decimal(0)
     months: int = 0

@@ -7,7 +7,7 @@ from dbt_odcs.model.types import Kind
 
 
 class Grain(Enum):
-    """What it takes to see a breach."""
+    """Which rows a check needs in order to find a breach."""
 
     ROW = "one row, and any table that it refers to"
     KEY = "the rows that share a key"

@@ -35,7 +35,7 @@ class ManifestNode:
 
     @property
     def is_masked_view(self) -> bool:
-        """Generated beside a table, whose contract covers it."""
+        """Whether the node is a generated masked view, which its table's contract covers."""
         return "odcs_masks" in ((self.raw.get("config") or {}).get("meta") or ())
 
     def stands_for(self, table: Table) -> bool:
@@ -65,5 +65,5 @@ class Manifest:
     raw: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the whole file
 
     def own(self, kind: str) -> list[ManifestNode]:
-        """Without the nodes of installed packages and upstream projects."""
+        """The project's own nodes, without those of installed packages and upstream projects."""
         return [node for node in self.nodes.values() if node.kind == kind and node.package == self.project]

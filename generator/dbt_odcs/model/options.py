@@ -118,7 +118,7 @@ class Options:
         return (self.severity.get(keyword) if isinstance(self.severity, Mapping) else self.severity) == "warn"
 
     def given(self) -> dict[str, Any]:
-        """Those that the contract sets, in its order."""
+        """The options that the contract sets, in the order that it has them."""
         return {name: getattr(self, name) for name in self._order}
 
     def plain(self) -> dict[str, Any]:

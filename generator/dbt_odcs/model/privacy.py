@@ -47,7 +47,10 @@ def config_without_masks(column: Column) -> dict[str, Any]:
 
 
 def masks_for(column: Column, settings: Settings) -> dict[str, Any]:
-    """The first entry of `masking` that matches and has a key gives it. The column's own `config` wins."""
+    """Returns a column's masks.
+
+    Each key comes from the first matching entry of `masking` that has it, unless the column's own `config` sets it.
+    """
     labels, found = labels_of(column), dict[str, Any]()
     for entry, masks in settings.masking.items():
         if any(holds(label, entry) for label in labels):
@@ -57,7 +60,10 @@ def masks_for(column: Column, settings: Settings) -> dict[str, Any]:
 
 
 def holds(label: str, entry: str) -> bool:
-    """By whole words: `containsPII` and `pii:email` hold `pii`, and `piix` and `non-pii` do not."""
+    """Whether a label contains the entry as a whole word.
+
+    `containsPII` and `pii:email` contain `pii`, but `piix` and `non-pii` do not.
+    """
     wanted = _words(entry)
     pattern = f"(?<! no)(?<! non)(?<! not){wanted}"
     return bool(wanted.strip()) and any(

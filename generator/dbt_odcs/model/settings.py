@@ -107,7 +107,7 @@ class Settings:
 # What `diff` makes of a change to each setting. A test fails for a setting that is missing here.
 SETTING_CLASSES = {
     **dict.fromkeys(("exports", "holding_schema", "site_url", "locations"), ChangeClass.HARMLESS),
-    # These are judged by what they hold.
+    # Changes to these are judged by their contents.
     **dict.fromkeys(("contract_paths", "exclude_paths", "targets", "tolerances", "waivers"), ChangeClass.HARMLESS),
     **dict.fromkeys(
         (

@@ -33,7 +33,7 @@ WAREHOUSE_ONLY = re.compile(r"(geography|geometry)(\((\d+|any)\))?|hllsketch|ran
 
 @dataclass(frozen=True, slots=True)
 class DataType:
-    """Two spellings of one type are equal."""
+    """A column's type. Two spellings of one type are equal."""
 
     kind: Kind
     bits: int | None = None  # integers and floats

@@ -25,7 +25,7 @@ def read_anomalies(fields: Fields, key: str) -> Anomalies | None:
 
 
 def place_anomalies(option: Anomalies, columns: Sequence[Column], table: str, fields: Fields) -> Anomalies:
-    """With the names that the columns have in the warehouse."""
+    """Returns the option with its column names replaced by the names in the warehouse."""
 
     def refuse(problem: str, hint: str) -> None:
         fields.diagnostics.error(fields.where("customProperties"), "invalid-value", problem, hint)

@@ -18,7 +18,9 @@ def change_checks(options: Options, locations: Mapping[str, Location]) -> Iterat
 def check_named_values(
     transitions: Transitions, checks: Sequence[Check], rules: Sequence[Rule], diagnostics: Diagnostics
 ) -> None:
-    """A misspelt value would make a legal move a breach."""
+    """Checks that each value in `transitions` is an allowed one, as a misspelt value would make a legal change a
+    breach.
+    """
     lists = [check.value for check in checks if check.kind is kinds.ENUM]
     lists += [rule.values for rule in rules if rule.kind is RuleKind.INVALID_VALUES and rule.values]
     allowed = [value for values in lists for value in values]

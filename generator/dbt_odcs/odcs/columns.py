@@ -182,7 +182,10 @@ def _with_severity(checks: list[Check], chosen: Options, fields: Fields, options
 
 
 def _as_written(type_: DataType, fields: Fields, options: Fields) -> DataType:
-    """A warehouse gets its own name for a type unchanged. A contract can deny that its `timestamp` has a zone."""
+    """Keeps the type's name as written, so that a warehouse gets its own name unchanged.
+
+    A contract can still say that its `timestamp` has no zone.
+    """
     written = (fields.text("physicalType") or "").lower()
     if WAREHOUSE_ONLY.fullmatch(written):
         return replace(type_, written=written)

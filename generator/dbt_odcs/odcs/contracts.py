@@ -86,7 +86,7 @@ def _server(fields: Fields) -> Server:
 
 
 def guiding_server(servers: tuple[Server, ...]) -> str | None:
-    """Whose meaning a type's name has. Servers that disagree give no guidance."""
+    """The type of server that decides what type names mean, or None if the servers disagree."""
     types = {server.type for server in servers} & BY_SERVER.keys()
     return types.pop() if len(types) == 1 else None
 

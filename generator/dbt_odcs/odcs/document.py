@@ -148,9 +148,10 @@ def parse_documents(content: bytes | str, path: str, *, last_key_wins: bool = Fa
 
 
 def _values_to_read(content: bytes | str) -> int:
-    """Parsing up to the cap takes many seconds, so the file's punctuation is counted first.
+    """Returns how many values to read before refusing the file.
 
-    Where that announces too many values, and the start bears it out, the rest is not read.
+    Parsing up to the limit takes many seconds, so the punctuation is counted first. If that suggests too many values,
+    and the start of the file confirms it, the rest is not read.
     """
     if len(content) <= MAX_VALUES:
         return MAX_VALUES

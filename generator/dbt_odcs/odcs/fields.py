@@ -44,7 +44,7 @@ class Fields:
         self.where = node.where
 
     def lenient(self) -> "Fields":
-        """For keys that only describe: a wrong shape there is a warning, as no check depends on it."""
+        """A reader for descriptive keys. A wrong shape there is only a warning, as no check depends on it."""
         return Fields(self.node, _AsWarnings(self.diagnostics))
 
     def wrong(self, key: str, expected: str, hint: str = "") -> None:

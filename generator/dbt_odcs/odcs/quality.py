@@ -129,7 +129,11 @@ def _with_arguments(rule: Rule, fields: Fields, columns: tuple[Column, ...]) -> 
 
 
 def _is_of_whole_rows(rule: Rule, fields: Fields) -> bool:
-    """`uniqueCheck` is about a column, and an unknown key such as `column` may name one. Whole rows promise less."""
+    """Whether a rule against duplicates compares whole rows.
+
+    That is a weaker promise, so it is not assumed for `uniqueCheck`, or for a rule with an unknown key such as
+    `column`.
+    """
     name = (fields.text("metric") or fields.text("rule") or "").lower()
     names_columns = any(re.search("(?i)col|field|propert|key", each.keyword) for each in rule.skipped)
     return rule.kind is RuleKind.DUPLICATE_VALUES and "unique" not in name and not names_columns

@@ -54,7 +54,7 @@ class _ByIdentity:
 
 @lru_cache(maxsize=1024)
 def _index(candidates: _ByIdentity, by_id: bool) -> dict[tuple[str, bool], Any]:
-    """Keeps the many references into one wide object from taking quadratic time."""
+    """Indexes the candidates, so that many references into one wide object do not take quadratic time."""
     index: dict[tuple[str, bool], Any] = {}
     for key in ("id", "name", "physical_name") if by_id else ("name", "physical_name", "id"):
         for candidate in candidates.items:
@@ -102,7 +102,10 @@ class Catalog:
                 self._by_table[name].append(contract)
 
     def find_table(self, name: str, origin: Contract, by_id: bool = False) -> tuple[Contract, Table] | str | None:
-        """The object in `origin`, else in the latest version of another contract. Text says why that is ambiguous."""
+        """Finds the object in `origin`, or else in the latest version of another contract.
+
+        Returns a string if the name is ambiguous.
+        """
         if table := find_named(origin.tables, name, by_id):
             return origin, table
         return self._latest_of(self._by_table.get(name.lower(), []), name, by_id)

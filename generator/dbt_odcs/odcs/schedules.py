@@ -20,7 +20,7 @@ _DAYS = {CronSim.LAST: "L", CronSim.LAST_WEEKDAY: "LW"}
 
 
 def parse_schedule(text: str) -> Schedule | str:
-    """Text says why it cannot be read."""
+    """Returns the schedule, or a string that says why it cannot be read."""
     cron = " ".join(text.split())
     expression = _SHORTHANDS.get(cron.lower(), cron)
     if len(expression.split()) != 5:

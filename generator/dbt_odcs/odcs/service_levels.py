@@ -50,7 +50,7 @@ def read_service_levels(contract: Fields, tables: tuple[Table, ...]) -> tuple[Se
             if level.date:
                 levels += _place_end_date(level, element, tables, contract.diagnostics)
                 continue
-            # The default element is a time column as a rule, so it says nothing about these.
+            # The default element is usually a time column, so it does not apply to these kinds.
             element = element or ("" if level.kind in _UNTIMED else default_element or "")
             measurable = any(each is not None for each in (level.duration, level.percent, level.deadline, level.rows))
             levels += _place(level, element, tables, contract.diagnostics) if measurable else [level]

@@ -153,7 +153,7 @@ def _scalar(text: str, server: str | None) -> DataType | None:
     if type_.kind is Kind.FLOAT and first:
         return REAL if first <= 24 and second is None and server != "oracle" else DOUBLE
     if type_.kind in (Kind.STRING, Kind.BINARY):
-        # A bare `char` is a habit for "text" in contracts; one character would cut values off.
+        # Contracts often write a bare `char` to mean text. A length of one would cut values off.
         return replace(type_, length=first or None, padded=type_.padded and bool(first))
     if type_.kind in (Kind.TIME, Kind.TIMESTAMP) and first is not None:
         return replace(type_, precision=None if first == 6 else min(first, 9))

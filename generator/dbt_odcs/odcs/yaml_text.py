@@ -32,7 +32,7 @@ def is_text_in_yaml_1_1(text: str) -> bool:
 
 
 def lines_of(value: Any) -> Iterator[str]:
-    """Of a mapping or a list. libyaml cannot indent a list under its key, and PyYAML's own emitter is slow."""
+    """Writes a mapping or a list. libyaml cannot indent a list under its key, and PyYAML's own emitter is slow."""
     heads = (f"{_scalar(key, True)}:" for key in value) if isinstance(value, dict) else ("-" for _ in value)
     for head, item in zip(heads, value.values() if isinstance(value, dict) else value, strict=True):
         if not isinstance(item, dict | list | tuple):

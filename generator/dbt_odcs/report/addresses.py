@@ -11,7 +11,10 @@ PAGES = "contracts"
 
 
 def addresses(contracts: Sequence[tuple[str | None, Contract]]) -> list[str]:
-    """Each comes with its project's name. Files that share both id and major are told apart by that and their path."""
+    """Returns each contract's address.
+
+    Contracts that share both id and major version are told apart by their project's name and their path.
+    """
     copies = Counter((contract.id, contract.version.major) for _, contract in contracts)
     found = []
     for project, contract in contracts:
@@ -24,7 +27,10 @@ def addresses(contracts: Sequence[tuple[str | None, Contract]]) -> list[str]:
 
 
 def short_address(contract: Contract) -> str | None:
-    """Without the mark that keeps `Orders` apart from `orders`. It works while only one contract has it."""
+    """The address without the hash that keeps `Orders` apart from `orders`.
+
+    It works only while a single contract has it.
+    """
     return f"{PAGES}/{slug}-v{contract.version.major}.html" if (slug := _slug(contract)) else None
 
 

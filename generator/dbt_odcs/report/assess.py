@@ -69,7 +69,7 @@ def assess(
 
 
 def unbuilt(contracts: Sequence[Contract]) -> tuple[ContractHealth, ...]:
-    """Of contracts that are in no dbt project: their promises, and no results."""
+    """The health of contracts that are in no dbt project. They have promises, and no results."""
 
     def of_table(contract: Contract, table: Table) -> ObjectHealth:
         checkable = (clause for clause in clauses_of(contract, table) if clause.is_checkable)

@@ -15,7 +15,7 @@ from dbt_odcs.report.results import AGED, BUILD, Result, Verdict, Window
 
 
 class Outcome(str, Enum):
-    """Of an attempt to build a model, from the worst to the best."""
+    """The outcome of an attempt to build a model, from the worst to the best."""
 
     BLOCKED = "blocked"
     PARTLY_BLOCKED = "partly blocked"
@@ -87,7 +87,7 @@ class ClauseHealth:
 
     @property
     def incident(self) -> Incident | None:
-        """The open one."""
+        """The open incident, if any."""
         return self.incidents[-1] if self.incidents and self.incidents[-1].ended_at is None else None
 
     @property
@@ -173,7 +173,7 @@ class ContractHealth:
 
     @property
     def status(self) -> str:
-        """The one word for both facts."""
+        """One word for both the published data and the last build."""
         published, attempt = self.published, self.attempt
         if published in ("retired", "fail"):
             return published
@@ -188,13 +188,14 @@ class ContractHealth:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ProjectHealth:
-    """Of one project, or of contracts that are in none."""
+    """The health of one project's contracts, or of contracts that are in no project."""
 
     project: str | None
     now: datetime
     contracts: tuple[ContractHealth, ...]
     target: str | None = None
-    # The same for every run of a pipeline. Without history, a run that reaches no check leaves no name but --target.
+    # A name for the target that is the same for every run of a pipeline. Without history, a run that reaches no check
+    # records no name except --target.
     steady_target: str | None = None
     settings_target: str | None = None  # the name under `targets:` that applied
     has_history: bool = False

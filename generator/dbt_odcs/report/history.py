@@ -61,7 +61,7 @@ class ClauseHistory:
 
 
 def analyze(results: Results, package: Path, now: datetime) -> dict[str, dict[str, ClauseHistory]]:
-    """By node, and then by clause."""
+    """Returns the analysis by node, and then by clause."""
     macros = Macros(package, {"dbt": _DBT}, _history_templates=lambda: {**_TYPES, "utc_now": _number(now)})
     found = {
         node: {clause: ClauseHistory([*each]) for clause, each in clauses.items()}
@@ -111,7 +111,10 @@ def _load(database: sqlite3.Connection, macros: Macros, results: Results) -> Non
 
 
 def _rows(results: Results, whole_kinds: Sequence[str]) -> Iterator[tuple[object, ...]]:
-    """Of most clauses only the newest results can matter, as they have no incident and no budget."""
+    """Yields the rows to load.
+
+    For most clauses only the newest results matter, as they have no incident and no budget.
+    """
     for node, clauses in results.by_node.items():
         for clause, found in clauses.items():
             is_whole = found[-1].kind in whole_kinds or any(each.is_breach for each in found)

@@ -54,7 +54,8 @@ class Artifacts:
             _add(results, at, [row for row in rows if (row["node_id"], row["clause"]) not in tested_since])
         if run:
             _add(results, utc(run["metadata"]["generated_at"]), self._rows(run["results"], entries))
-        # Only a retry vouches for what passed: after another command, an unseen run may have changed the table.
+        # Earlier passes count only after a retry. After any other command, a run that we did not see may have changed
+        # the table.
         keeps_all = bool(run and _is_retry(run))
         for entry in earlier:
             blocked = [{"unique_id": entry["subject"]["id"], "status": "error"}] * (entry["stage"] == "blocked")
@@ -70,7 +71,7 @@ class Artifacts:
         return list(self.macros._rows_of_run([*map(self._dbt_result, ran)], entries, {}))
 
     def _dbt_result(self, result: _Json) -> _Json:
-        """As a hook gets it, with its node."""
+        """Converts a result to the form that a hook gets, with its node."""
         node_id, raw = result["unique_id"], self.manifest.raw
         found = (raw[kind][node_id] for kind in ("nodes", "sources", "unit_tests") if node_id in raw.get(kind, ()))
         return {**result, "node": next(found, {"unique_id": node_id, "depends_on": {"nodes": []}})}

@@ -18,7 +18,7 @@ def has_rows(result: Result) -> bool:
 
 
 def show_rows(subject: ObjectHealth, clause: ClauseHealth | None, target: str | None) -> str:
-    """Without a clause, it shows each one that is breached."""
+    """Returns the `show_rows` command. Without a clause, it shows each one that is breached."""
     values = {"model": subject.name, "clause": clause.id if clause and clause.id not in BUILT_IN else None}
     pairs = [f"{name}: {argument(value)}" for name, value in values.items() if value]
     pairs += [f"version: {subject.ref.version}"] if subject.ref and subject.ref.version else []

@@ -16,7 +16,7 @@ from dbt_odcs.report.results import BUILD, Result, Verdict
 
 
 class Difference(NamedTuple):
-    """What a reader meets on moving to the version's successor."""
+    """A difference that a reader will meet on moving to the version's successor."""
 
     kind: str  # renamed, removed or retyped
     element: str
@@ -52,7 +52,7 @@ class Page:
 
     @property
     def badge(self) -> str:
-        """Its status, or a closer word for it."""
+        """The page's status, or a more specific word for it."""
         health, status = self.health, self.health.status
         if status == "fail" and all(each.is_overdue for each in health.clauses if each.readers_have_rows):
             return "overdue"
@@ -68,21 +68,24 @@ class Page:
 
     @property
     def since(self) -> datetime | None:
-        """Of the breach that its status names."""
+        """When the breach that the status names began."""
         clauses = self.health.clauses
         at_fault = [each for each in clauses if each.readers_have_rows] or [c for c in clauses if c.id == BUILD]
         return min(filter(None, (each.since for each in at_fault)), default=None) if self.of.has_history else None
 
     @property
     def compliance(self) -> float | None:
-        """Of its worst service level. A view whose rows changed since its last check may have any."""
+        """The compliance of the worst service level.
+
+        It is unknown for a view whose rows changed since its last check.
+        """
         if any(each.parent_change for each in self.health.objects):
             return None
         found = (clause.budget.compliance_percent for clause in self.health.clauses if clause.budget)
         return min((each for each in found if each is not None), default=None)
 
     def incidents(self, clauses: Sequence[ClauseHealth]) -> list[tuple[ClauseHealth, Incident]]:
-        """Those of the window, the open ones and then the newest first."""
+        """The incidents in the window: the open ones first, and then the newest."""
         if not (start := self.of.window_start):
             return []
         found = [(clause, each) for clause in clauses for each in clause.incidents if (each.ended_at or start) >= start]

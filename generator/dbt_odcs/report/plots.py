@@ -36,7 +36,7 @@ class Plot(NamedTuple):
 
 
 def plots(clauses: Sequence[ClauseHealth], start: datetime | None) -> list[Plot]:
-    """Of the results since `start`. A count of offending rows that was always 0 is a flat line, and gets no plot."""
+    """Plots the results since `start`. A count of bad rows that was always 0 would be a flat line, and gets no plot."""
     return [
         _plot(clause, points)
         for clause in clauses
@@ -46,7 +46,10 @@ def plots(clauses: Sequence[ClauseHealth], start: datetime | None) -> list[Plot]
 
 
 def _points(clause: ClauseHealth, start: datetime | None) -> Iterator[Result]:
-    """Its recent results. Before those, the worst of each status in each part of the period, and a breach's ends."""
+    """Yields the clause's recent results.
+
+    For older ones, it yields the worst of each status in each part of the period, and the start and end of each breach.
+    """
     measured = [each for each in clause.results if each.measured is not None and each.at >= (start or each.at)]
     measured = [each._replace(limit=None) if each.expected else each for each in measured]  # a band stands for it
     earlier = measured[:-RECENT]

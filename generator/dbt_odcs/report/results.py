@@ -76,7 +76,7 @@ class Result(NamedTuple):
 
     @property
     def is_only_held(self) -> bool:
-        """Its bad rows went to the quarantine, so readers do not have them."""
+        """Whether the bad rows all went to the quarantine, so that readers do not have them."""
         return self.verdict is Verdict.WARN and self.held > 0 and not self.tolerated
 
     @property
@@ -105,7 +105,7 @@ class Results:
         return max((found[-1].at for each in self.by_node.values() for found in each.values()), default=None)
 
     def add(self, node: str, clause: str, results: Iterable[Result]) -> None:
-        """Of two for one time, the later wins."""
+        """Adds results. If two have the same time, the one that is added later wins."""
         known = self.by_node.setdefault(node, {})
         by_time = {result.at: result for result in (*known.get(clause, ()), *results)}
         known[clause] = tuple(by_time[at] for at in sorted(by_time))
@@ -142,7 +142,7 @@ _TEXTS = ("promised", "message", "tolerated", "contract_version", "contract_id",
 
 
 def result_of(row: Mapping[str, Any], at: datetime) -> Result:
-    """Of a row of the results table."""
+    """Makes a result from a row of the results table."""
     numbers = row.get("measured"), row.get("limit_value")
     rest = row["stage"], row.get("held_rows") or 0, row.get("unit"), row.get("check_type"), *map(row.get, _TEXTS)
     return Result._make((at, Verdict(row["status"]), *numbers, *rest))

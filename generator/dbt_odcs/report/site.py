@@ -18,7 +18,7 @@ from dbt_odcs.report.pages import Page
 from dbt_odcs.report.results import utc
 
 MARK = '<meta name="generator" content="dbt-odcs report">'
-# From the one that needs attention most.
+# The statuses, most urgent first.
 _STATUSES = {
     "fail": "Breached",
     "overdue": "Overdue",
@@ -32,7 +32,8 @@ _STATUSES = {
     "pass": "Kept",
     "retired": "Retired",
 }
-# From a letter of a right-to-left script to the last one before the next Latin letter; or a character that turns text.
+# Matches from a letter of a right-to-left script to the last one before the next Latin letter, or a character that
+# changes the text's direction.
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _RIGHT_TO_LEFT = re.compile(f"({_LETTER}(?:[^A-Za-z]*{_LETTER})?[0-9_]*|[\u202a-\u202e\u2066-\u2069])")
 
@@ -91,7 +92,9 @@ def render_site(sources: Sequence[ProjectHealth], pages: Sequence[Page]) -> dict
 
 
 def _in_order(text: object) -> str:
-    """For our own sentences, and for code: a right-to-left name must not draw in the numbers and signs around it."""
+    """Isolates right-to-left names in our own sentences and in code, so that they do not reorder the numbers and signs
+    around them.
+    """
     from markupsafe import Markup
 
     parts = _RIGHT_TO_LEFT.split(str(text))

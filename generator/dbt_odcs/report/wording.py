@@ -24,7 +24,7 @@ def check_text(check: Check) -> str:
 
 
 def quantity(number: float | None, unit: str | None, limit: float | None = None) -> str:
-    """Never rounded onto a limit that it misses."""
+    """Formats a number, without rounding it to a limit that it misses."""
     if number is None:
         return ""
     size, suffix = 1, {"percent": "%", "rows": " row" if number == 1 else " rows"}.get(unit or "", "")

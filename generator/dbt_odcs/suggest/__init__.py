@@ -1,4 +1,4 @@
-"""From a table's profile to clauses that tomorrow's good rows will keep too."""
+"""Proposes clauses from a table's profile. They should also hold for future good rows."""
 
 from dbt_odcs.suggest.bounds import bounds
 from dbt_odcs.suggest.keys import keys, relationships

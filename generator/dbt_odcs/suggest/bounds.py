@@ -81,13 +81,16 @@ def bounds(column: Measured) -> Iterator[Suggestion]:
 
 
 def _room(size: float, histories: Sequence[Sequence[Quarter]]) -> int:
-    """The further the largest value is from the usual one, the further the next record can be."""
+    """How much margin to leave.
+
+    The further the largest value is from the usual one, the larger the next maximum can be.
+    """
     usual = min((each.size for history in histories for each in history if each.size), default=0)
     return 5 if size <= 4 * usual else 10 if size <= 30 * usual else 20
 
 
 def _grows(history: Sequence[Quarter]) -> bool:
-    """As a counter does, or a measure that has more than doubled, quarter by quarter."""
+    """Whether the column grows from quarter to quarter, like a counter or a measure that has more than doubled."""
     sizes = [each.size or 0 for each in history]
     if len(sizes) < 3 or any(later <= earlier for earlier, later in pairwise(sizes)):
         return False
@@ -106,7 +109,7 @@ def _nears_zero(history: Sequence[Quarter]) -> bool:
 
 
 def _rounded_up(number: float) -> int:
-    """To one digit, and to a whole number."""
+    """Rounds up to one significant digit, and to a whole number."""
     return math.ceil(Context(prec=1, rounding=ROUND_CEILING).create_decimal(repr(number)))
 
 

@@ -1,4 +1,4 @@
-"""How full a column is, how fresh a table, and whether its days can be compared."""
+"""Proposes completeness, freshness and anomaly monitors."""
 
 import math
 from collections.abc import Iterator
@@ -35,14 +35,14 @@ def _is_surely_full(profile: Profile, column: Measured) -> bool:
 
 
 def freshness(profile: Profile) -> Iterator[Suggestion]:
-    """On the column that tells best when rows last came."""
+    """Proposes a latency, on the column that best shows when rows last arrived."""
     found = []
     for column in profile.columns.values():
         hours, longest = column.pauses or (0, None)
         if column.low is None or column.high is None or not (hours and longest):
             continue
         age = max(profile.now - column.high, 0) / _HOUR
-        # Two weeks hold a weekend. A column with many times in the future is a plan, not a record.
+        # Two weeks include a weekend. A column with many future times holds planned dates, and not events.
         has_rhythm = hours >= 12 and column.high - column.low >= max(14 * 24, 8 * longest) * _HOUR
         if has_rhythm and age <= 2 * longest + 48 and column.nonzero >= 0.99 * column.filled:
             # A table that is loaded once a day is a day old before each load, however dense its times are.
@@ -56,7 +56,9 @@ def freshness(profile: Profile) -> Iterator[Suggestion]:
 
 
 def anomalies(profile: Profile) -> Iterator[Suggestion]:
-    """On the first column that puts rows in their days for good, if there are enough of both and it is up to date."""
+    """Proposes monitors on the first time column that is never updated, if it has enough rows and days and is up to
+    date.
+    """
     for column in profile.columns.values():
         _, longest = column.pauses or (0, None)
         if column.low is None or column.high is None or not longest or {"updated", "modified"} & {*column.words}:

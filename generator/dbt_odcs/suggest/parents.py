@@ -48,9 +48,10 @@ def _is_key(table: Table, column: Column) -> bool:
 
 
 def _is_named_after(column: Column, table: Table, key: Column) -> bool:
-    """`customer_id` and `billing_customer_id` are, after `id` or `customer_id` of `dim_customers`.
+    """Whether a column's name refers to this key.
 
-    `order_item_id` is not, after `id` of `menu_items`, as each has a word of its own for the kind of item.
+    `customer_id` and `billing_customer_id` refer to `id` or `customer_id` of `dim_customers`. `order_item_id` does not
+    refer to `id` of `menu_items`, as the two name different kinds of item.
     """
     words, key_words = words_of(column.physical_name), words_of(key.physical_name)
     *kind, thing = [word for word in words_of(table.name.rpartition("__")[2]) if word not in _LAYERS] or [""]

@@ -87,7 +87,7 @@ def _is_named_as_closed(column: Measured) -> bool:
 
 
 def _came_late(column: Measured, value: Value) -> bool:
-    """Whether chance cannot explain that the earliest rows lack it."""
+    """Whether the earliest rows lack the value, and chance cannot explain that."""
     for order, first in zip(column.orders, value.first_quarters, strict=True):
         before = sum(each.rows - each.nulls for number, each in order.items() if first is not None and number < first)
         if (1 - before / column.filled) ** value.rows < 0.005:

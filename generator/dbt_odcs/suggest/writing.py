@@ -1,4 +1,4 @@
-"""Adds suggestions to a contract, but none about what it already speaks of."""
+"""Adds suggestions to a contract, except where it already has such a clause."""
 
 import re
 from collections.abc import Mapping
@@ -26,14 +26,15 @@ _LOGICAL_TYPES = {"format": ("string",), "minimum": ("integer", "number"), "maxi
 
 
 def is_news(suggestion: Suggestion, contract: Contract, table: Table) -> bool:
-    """A limit that someone chose is never second-guessed."""
+    """Whether the contract lacks such a clause. A limit that someone chose is never replaced."""
     keyword, paths = suggestion.keyword, {(name,) for name in suggestion.columns}
     column = table.column(suggestion.columns[:1])
     if column is None or _logical_type(column) not in _LOGICAL_TYPES.get(keyword, (_logical_type(column),)):
         return False
     if keyword == "anomalies":
         return table.options.anomalies is None and _logical_type(column) in ("date", "timestamp")
-    # A dbt test that `adopt` kept, as one that only warns or has a `where`, tells that the plain clause would not hold.
+    # `adopt` keeps a dbt test that only warns or has a `where`. Such a test suggests that the plain clause would not
+    # hold.
     tests = " ".join(str(rule.implementation) for rule in column.rules if rule.engine == "dbt")
     if len(paths) == 1 and _SETTLED_BY[keyword].intersection(re.findall(r"\w+", tests)):
         return False

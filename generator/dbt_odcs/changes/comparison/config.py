@@ -1,4 +1,4 @@
-"""Compares the dbt config of a model, source or column, but for the keys that say where it is."""
+"""Compares the dbt config of a model, source or column, except the keys that set its location."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from dbt_odcs.diagnostics import Location
 
 _ACCESS = ("private", "protected", "public")
 _OF_THE_PLACE = ("alias", "schema", "database", "enabled", "materialized", "access", "grants", "meta", "contract")
-# These say how the table is built, stored or described. Its tests judge the result, as they do that of its SQL.
+# These keys say how the table is built, stored or described. They are treated like its SQL: the tests check the result.
 _HARMLESS = re.compile(
     r"tags|labels|docs|persist_docs|description|group|(pre|post)[-_]hook|sql_header|full_refresh|on_\w+_change|freshness"
     r"|unique_key|(incremental_)?(strategy|predicates)|merge_\w+|\w*matched_\w+|event_time|begin|batch_size|lookback"

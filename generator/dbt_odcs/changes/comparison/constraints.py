@@ -51,7 +51,10 @@ def compare_constraints(recorder: Recorder, old: Checked, new: Checked, retyped:
 
 
 def compare_severities(recorder: Recorder, old: Sequence[Clause], new: Sequence[Clause], at: Location) -> None:
-    """Of the keywords that both have. What only warned may be in the old data, so to fail on it is to tighten."""
+    """Compares the severity of the keywords that both versions have.
+
+    Old data may breach a keyword that only warned, so making it fail tightens the contract.
+    """
     before, after = _severities(old), _severities(new)
     for keyword, severity in after.items():
         if before.get(keyword, severity) != severity:
@@ -100,7 +103,7 @@ def _compare_enum(recorder: Recorder, before: Check, after: Check, kind: Kind) -
 
 
 def _compare_moves(recorder: Recorder, before: Check, after: Check) -> None:
-    """By the moves that the arrows allow in any number of steps, so a shortcut changes nothing."""
+    """Compares all the transitions that are possible in any number of steps, so adding a shortcut changes nothing."""
     old, new = before.value.moves(), after.value.moves()
     for rule, moves in ((rulebook.CONSTRAINT_TIGHTENED, old - new), (rulebook.CONSTRAINT_LOOSENED, new - old)):
         if moves:
@@ -144,7 +147,7 @@ def _text(check: Check) -> str:
 
 
 def _tightest(checked: Checked) -> _Bound | None:
-    """Without the bounds that refuse nothing, such as `minLength: 0`."""
+    """Returns the tightest bound, ignoring bounds that refuse nothing, such as `minLength: 0`."""
     bounds = []
     for check in checked.checks:
         side, size = _SIDES[check.kind.tighter], magnitude(check.value)

@@ -71,7 +71,10 @@ class Comparer:
         return sorted(_without_echoes(recorder.changes, old.id), key=lambda change: change.at)
 
     def _may_differ(self, old: Contract, new: Contract, before: Table, after: Table) -> bool:
-        """With the same text, the project's config or the target of a relationship can have changed."""
+        """Whether the versions need comparing.
+
+        Even with the same text, the project's config or a relationship's target may have changed.
+        """
         return self.criteria.old.build_of(before) != self.criteria.new.build_of(after) or any(
             _target(link, old, self.old_catalog) != _target(link, new, self.new_catalog) for link in after.relationships
         )
@@ -110,7 +113,7 @@ class Comparer:
 
 
 def _without_echoes(changes: Sequence[Change], contract_id: str) -> list[Change]:
-    """An option that a rule has judged is not metadata as well."""
+    """Drops the metadata change of an option that another rule has already reported."""
     judged = {(element, f"dbt option {each.subject}") for each in changes for element in (each.element, contract_id)}
     return [change for change in dict.fromkeys(changes) if (change.element, change.subject) not in judged]
 
@@ -150,7 +153,7 @@ def _compare_table(recorder: Recorder, old: Table, new: Table) -> None:
 
 
 def _target(link: Relationship, origin: Contract, catalog: Catalog) -> tuple[Hashable, ...] | None:
-    """The same however the reference is spelled, and wherever its file is."""
+    """Identifies a relationship's target, however the reference is spelled and wherever its file is."""
     target = catalog.resolve(link, origin)
     if isinstance(target, str):
         return None

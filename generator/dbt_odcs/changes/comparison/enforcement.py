@@ -21,7 +21,8 @@ from dbt_odcs.odcs.lint.findings import UNCLASSIFIED_COLUMN, UNFOLLOWED_SQL
 
 GATES = ("fail", "quarantine", "block")  # softest first
 PROJECT_FILE = Location("dbt_project.yml")
-# These are compared with what they decide: the table's place, a column's type, a clause's severity.
+# These options are compared together with what they control: the table's location, a column's type, a clause's
+# severity.
 _COMPARED_ELSEWHERE = (
     "source",
     "project",
@@ -148,7 +149,10 @@ def compare_project(criteria: Criteria) -> Iterator[Change]:
 
 
 def compare_options(recorder: Recorder, old: Element, new: Element, criteria: Criteria) -> None:
-    """Those that are not harmless. An option that objects inherit is judged on each, by the value that it has there."""
+    """Compares the options that are not harmless.
+
+    An inherited option is compared on each object, by its value there.
+    """
     olds, news = old.options.plain(), new.options.plain()
     for name in dict.fromkeys([*olds, *news]):
         is_inherited = isinstance(new, Contract) and name in options_in("object")

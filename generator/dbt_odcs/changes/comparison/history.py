@@ -1,4 +1,4 @@
-"""Finds what breaks versions before the last one."""
+"""Finds changes that break versions older than the previous one."""
 
 from collections.abc import Iterator, Sequence
 

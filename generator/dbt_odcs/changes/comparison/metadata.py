@@ -11,7 +11,7 @@ from dbt_odcs.odcs.keywords import KEYWORDS, Treatment
 
 
 def canonical(value: Any) -> str:
-    """The same for values that differ only in order and white space. Empty for an empty value."""
+    """Returns the same text for values that differ only in order and white space. An empty value gives ''."""
     if isinstance(value, Mapping):
         items = sorted((str(key), text) for key, item in value.items() if (text := canonical(item)))
         return "{" + ",".join(f"{json.dumps(key)}:{text}" for key, text in items) + "}" if items else ""

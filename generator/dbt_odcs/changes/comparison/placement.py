@@ -42,7 +42,7 @@ def compare_placement(recorder: Recorder, old: Table, new: Table, major: int | N
 
 
 def _compare_build(recorder: Recorder, old: Table, new: Table, major: int | None, criteria: Criteria) -> None:
-    """By the config that dbt ends up with, where the project is known. `major` is None for a renamed object."""
+    """Compares the config that dbt ends up with, if the project is known. `major` is None for a renamed object."""
     builds = criteria.old.build_of(old), criteria.new.build_of(new)
     before, after = _own_config(old), _own_config(new)
     is_outside, at, own = before == after, new.where("customProperties"), replace(recorder, changes=[])

@@ -49,7 +49,7 @@ def _secrecy(label: str) -> int | None:
 
 
 def compare_roles(recorder: Recorder, old: Contract, new: Contract, criteria: Criteria) -> None:
-    """Where they are grants."""
+    """Compares the contracts' roles, if they become grants."""
     were_grants, are_grants = (any(table.options.grant_roles for table in each.tables) for each in (old, new))
     olds, news = _rights(old), _rights(new)
     if were_grants and are_grants:
@@ -61,7 +61,7 @@ def compare_roles(recorder: Recorder, old: Contract, new: Contract, criteria: Cr
 
 
 def _rights(contract: Contract) -> set[tuple[str, str]]:
-    """Each access includes those before it."""
+    """Lists the rights of each role. A higher access includes the lower ones."""
     granted = (role for role in roles_of(contract) if role.access in ACCESS)
     return {(role.name, right) for role in granted for right in ACCESS[: ACCESS.index(role.access) + 1]}
 
@@ -69,7 +69,7 @@ def _rights(contract: Contract) -> set[tuple[str, str]]:
 def compare_exposure(
     recorder: Recorder, table: Table, old: Mapping[str, Any], new: Mapping[str, Any], at: Location, criteria: Criteria
 ) -> None:
-    """By the table's dbt config: a new grantee, or a view in place of a table that had masks."""
+    """Finds wider access in the table's dbt config: a new grantee, or a view in place of a table that had masks."""
     settings = criteria.old.settings
     if has_sensitive(table, settings) and grants_of(new) - grants_of(old):
         recorder.add(rulebook.GUARD_WEAKENED, at, "grants", old.get("grants"), new.get("grants"))

@@ -77,7 +77,7 @@ def _rules_of_kept(table: Table, clauses: Sequence[Clause], kept: Container[Colu
 
 
 def implies(given: Rule, wanted: Rule, between_includes_bounds: bool) -> bool:
-    """Whether rows that pass the one pass the other."""
+    """Whether rows that pass `given` also pass `wanted`."""
     if _target(given) != _target(wanted):
         return False
     recorder = Recorder([], "")
@@ -86,7 +86,9 @@ def implies(given: Rule, wanted: Rule, between_includes_bounds: bool) -> bool:
 
 
 def _with_operators_together(pairing: Pairing[Rule]) -> list[tuple[Rule, Rule]]:
-    """A rule with several operators equals a rule for each. Takes those out of the added and the removed."""
+    """Pairs a rule that has several operators with the separate rules for each, and takes them out of the added and the
+    removed.
+    """
     return [(_joined(old, new, pairing.removed), _joined(new, old, pairing.added)) for old, new in pairing]
 
 
@@ -204,7 +206,7 @@ class _RuleComparison:
             {value for value in _possible(rule, marks) if all(self._holds(each, value) for each in rule.conditions)}
             for rule in (old, new)
         )
-        # Rows and percent meet only at zero.
+        # Limits in rows and in percent can be compared only at zero.
         if old.percent == new.percent:
             self._add_either(bool(after - before), bool(before - after), keyword, *values)
         elif {0} in (before, after) and 0 in before & after:
@@ -220,7 +222,9 @@ class _RuleComparison:
 
 
 def _possible(rule: Rule, limits: Sequence[Fraction]) -> list[Fraction]:
-    """A measurement on each limit and in each gap between them, which is enough to tell two thresholds apart."""
+    """Returns sample values on each limit and in each gap between limits, which are enough to tell two thresholds
+    apart.
+    """
     marks = sorted({Fraction(0), Fraction(100), *limits})
     values = [marks[0] - 1, *marks, marks[-1] + 1, *((low + high) / 2 for low, high in pairwise(marks))]
     if rule.percent:

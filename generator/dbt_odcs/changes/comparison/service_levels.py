@@ -64,7 +64,7 @@ def compare_service_levels(
         lambda level: (_place(level), frozenset(level.columns)),
         _place,
     )
-    # A level that named nothing finds its object when its element is corrected.
+    # A level whose element matched no object is paired again once that element is corrected.
     placed = pair([level for level in pairing.removed if level.table is None], pairing.added, _property)
 
     def recorder_of(level: ServiceLevel) -> Recorder:
@@ -206,7 +206,10 @@ def _compare_amount(recorder: Recorder, old: ServiceLevel, new: ServiceLevel) ->
 
 
 def _compare_conditions(recorder: Recorder, old: ServiceLevel, new: ServiceLevel) -> None:
-    """A schedule takes moments out of a promise, and a lower percentile takes rows out."""
+    """Compares schedules and percentiles.
+
+    A schedule exempts some times from a promise, and a lower percentile exempts some rows.
+    """
     if old.schedule != new.schedule:
         rule = rulebook.SERVICE_LEVEL_TIGHTENED if new.schedule is None else rulebook.SERVICE_LEVEL_LOOSENED
         crons = (level.schedule and level.schedule.cron for level in (old, new))

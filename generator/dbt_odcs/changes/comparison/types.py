@@ -47,7 +47,7 @@ def _written(column: Column, other: Column) -> str:
 
 
 def _is_unknown(column: Column) -> bool:
-    """Such a type is read as the logical one, which hides a change to it."""
+    """Whether the physical type is unknown. Such a type is read as the logical one, which would hide a change to it."""
     return bool(column.physical_type) and parse_type(column.physical_type or "") is None
 
 
@@ -56,7 +56,7 @@ def _squeezed(text: str | None) -> str:
 
 
 def _only_logical_type_says_it(column: Column) -> bool:
-    """As of a date held as text, or of a field inside JSON."""
+    """Whether only the logical type describes the values, as for a date stored as text, or a field inside JSON."""
     if column.logical_type == "string":
         return len(column.path) > 1 and column.guessed
     return not implies(column.type, column.logical_type)

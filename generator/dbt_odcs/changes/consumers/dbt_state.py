@@ -1,4 +1,4 @@
-"""Says where dbt itself stands in the way of a change: its own check of contracts, or an incremental table."""
+"""Finds the changes that dbt itself will reject, in its own comparison of contracts or in an incremental table."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -17,7 +17,7 @@ _SELECTOR = " ".join(["state:new+", *(f"state:modified.{part}+" for part in _PAR
 
 
 def state_conflicts(old: Contract, new: Contract, dialects: Sequence[Dialect]) -> Iterator[Diagnostic]:
-    """For two revisions of one major."""
+    """Notes the changes between two revisions of one major version that `state:modified` rejects."""
     for table, causes in _causes(old, new, dialects, _is_respelled, ("not_null", "primary_key", "key_order")):
         message = f"dbt's `state:modified` can reject `{dbt_name(table)}`, as {causes}"
         hint = f"Let CI always select `{_SELECTOR}` in place of `state:modified+`."
@@ -31,7 +31,10 @@ def full_refreshes(
     settings: Settings,
     is_incremental: Callable[[Table], bool | None],
 ) -> Iterator[Diagnostic]:
-    """An incremental run adds columns to its table, and changes nothing else. `is_incremental` may not know."""
+    """Notes the changes that need a full refresh, as an incremental run only adds columns.
+
+    `is_incremental` is None if that is unknown.
+    """
     constraints = {kind for dialect in dialects for kind in dialect.constraints_under(settings)}
     for table, causes in _causes(old, new, dialects, _is_retyped, constraints):
         if (known := is_incremental(table)) is not False:
@@ -83,7 +86,7 @@ def _is_respelled(old: Column, new: Column, dialect: Dialect) -> bool:
 
 
 def _is_retyped(old: Column, new: Column, dialect: Dialect) -> bool:
-    """Another spelling of a type, or a length that the warehouse forgets, leaves the table as it is."""
+    """Whether the table's type changes. A new spelling, or a length that the warehouse does not keep, is no change."""
     text = r"\bvarchar\b(?!\()" if dialect.keeps_length else r"\b(var)?char\b(\(\d+\))?"
     before, after = (re.sub(text, "text", _data_type(column, dialect)) for column in (old, new))
     return before != after and stored_type(old) != stored_type(new)

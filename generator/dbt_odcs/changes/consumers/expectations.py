@@ -1,4 +1,7 @@
-"""Holds a change to what consumers expect. An expectation is met where the contract could replace it without loss."""
+"""Checks a change against consumers' expectations.
+
+A contract meets an expectation if it could replace it without losing a promise.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,7 +30,7 @@ _ASKED = {
 def shortfalls(
     olds: Sequence[Contract], news: Sequence[Contract], reviews: Sequence[Review], criteria: Criteria
 ) -> list[Shortfall]:
-    """Also marks the reviews that break an expectation."""
+    """Returns the unmet clauses, and marks the reviews that break an expectation."""
     before, after = _by_major(olds), _by_major(news)
     plain = Criteria.of(criteria.new.settings)
     was, is_now = (Comparer(catalog, catalog, plain) for catalog in map(Catalog, (olds, news)))
@@ -58,7 +61,8 @@ def shortfalls(
     for expectation in criteria.expectations:
         named = expectation.options.expects
         assert named
-        # Others' contracts are not here, but one with an object of ours may have misspelt the id.
+        # Other projects' contracts are not loaded, but an expectation that names one of our objects may have misspelt
+        # our id.
         is_ours = expectation.name != criteria.new.project and any(each.name in objects for each in expectation.tables)
         if not (named.id in ids or is_ours):
             continue
@@ -71,7 +75,7 @@ def shortfalls(
             for later in held_to(replace(expectation, tables=paired), *followed):
                 found += [] if later.pending else [replace(later, change=replace(later.change, remedy=remedy))]
         found += (replace(each, change=replace(each.change, remedy="")) for each in own)
-    # An expectation that the change edits is there twice.
+    # An expectation that the change edits is listed twice, in its old and its new form.
     once = {(each.expectation.id, each.change.rule, each.pending, *_clause(each.change)): each for each in found}
     return list(once.values())
 
@@ -85,7 +89,7 @@ def _by_major(contracts: Sequence[Contract]) -> dict[str, dict[int, list[Contrac
 
 
 def _latest(expectation: Contract, majors: dict[int, list[Contract]]) -> Contract | None:
-    """What a ref with no version reads."""
+    """The version that a ref with no version reads."""
     providers = filter(None, (_provider(expectation, each) for each in majors.values()))
     holders = [each for each in providers if pair_tables(expectation.tables, each.tables).pairs]
     return latest(holders) if holders else None
@@ -107,7 +111,7 @@ def _unmet(expectation: Contract, contract: Contract | None, comparer: Comparer)
 
 
 def _is_asked(change: Change) -> bool:
-    """What an expectation leaves out is not asked for."""
+    """Whether the expectation asks for this. It does not ask for anything that it leaves out."""
     if change.rule in _OF_TYPES:
         column = change.table.column(change.columns[0]) if change.table else None
         return column is None or not column.guessed
@@ -123,12 +127,14 @@ def _covers(known: Change, change: Change) -> bool:
 
 
 def _clause(change: Change) -> tuple[object, ...]:
-    """The columns tell apart two completenesses of one object."""
+    """Identifies a change's clause. The columns tell apart two completeness levels of one object."""
     return change.element, change.subject, change.columns
 
 
 def _taken_for_granted(expectation: Contract, review: Review, unmet: Sequence[Change]) -> Iterator[Change]:
-    """The changes that no clause can rule out: to the place, the rows or the meaning of what the consumer reads."""
+    """Finds the changes that break a consumer although no clause forbids them: to the location, rows or meaning of what
+    it reads.
+    """
     tables = {old.name: own for own, old in pair_tables(expectation.tables, review.old.tables if review.old else ())}
     # A type that the expectation gives, and the contract meets, is all that the consumer asks for.
     mistyped = {change.columns[0][0] for change in unmet if change.rule in _OF_TYPES}

@@ -113,7 +113,8 @@ class Graph:
                     continue
                 consumer = replace(consumer, reads=tuple(sorted(usage.named or usage.passed_on)), doubt=usage.doubt)
                 consumer = replace(consumer, names_columns=bool(usage.named))
-                # A model that names the column can fail or change as a whole; one that only passes it on cannot.
+                # A model that names the column can fail or change as a whole. A model that only passes it on through
+                # `*` cannot.
                 carried = None if usage.named or usage.doubt else usage.passed_on
             yield consumer
             for child in self.children[consumer.node.unique_id]:
@@ -137,7 +138,10 @@ class Graph:
         return self.sources_of(table, major, built)
 
     def sources_of(self, table: Table, major: int, built: Sequence[ManifestNode]) -> Iterator[ManifestNode]:
-        """A manifest from CI has a schema of its own, so a source that is named after the producer counts too."""
+        """Finds the sources for a table.
+
+        A manifest from CI has its own schema, so a source that is named after the producer counts too.
+        """
         packages = {self.producer, *(node.package for node in built)}
         schemas = {name for name in (*packages, *(node.schema for node in built)) if name}
         tables = {node.identifier.lower() for node in built if node.identifier}
@@ -174,7 +178,10 @@ class Graph:
 def is_source_for(
     node: ManifestNode, table: Table, major: int, schemas: Collection[str] | None, tables: Collection[str] = ()
 ) -> bool:
-    """`schemas` may hold the source's name instead, and is None for any. `tables` are its names, where known."""
+    """Whether a source reads this table.
+
+    `schemas` may contain the source's name instead, and None matches any. `tables` are the table's names, if known.
+    """
     if node.kind != "source":
         return False
     places = {str(each).lower() for each in (node.schema, node.raw.get("source_name"))}

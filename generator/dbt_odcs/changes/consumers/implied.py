@@ -14,7 +14,10 @@ _NONE = (Condition(Operator.EQUAL, (Decimal(0),)),)
 
 
 def without_implied(expectation: Contract, contract: Contract, between_includes_bounds: bool) -> Contract:
-    """Two versions pair clause with clause, but one promise can meet several needs, and any promise can meet one."""
+    """Removes the clauses that the contract implies.
+
+    `diff` pairs clauses one to one, but a single promise can meet several needs, even of another kind.
+    """
     promised = {own.name: table for own, table in pair_tables(expectation.tables, contract.tables)}
 
     def rest(rules: Sequence[Rule], table: Table) -> tuple[Rule, ...]:
@@ -43,7 +46,7 @@ def without_implied(expectation: Contract, contract: Contract, between_includes_
 
 
 def _told_apart(rules: Sequence[Rule]) -> Iterator[Rule]:
-    """Else a rule that is pending would hide the loss of another of its kind."""
+    """Makes rules of one kind distinct, so that a pending rule cannot hide the loss of another."""
     seen: Counter[RuleKind] = Counter()
     for rule in rules:
         seen[rule.kind] += 1

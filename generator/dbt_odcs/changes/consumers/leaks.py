@@ -1,4 +1,4 @@
-"""Follows sensitive columns through the models of several projects, to where they stand without a classification."""
+"""Follows sensitive columns through the models of several projects, and finds where they have no classification."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +12,8 @@ from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.model.privacy import any_sensitive, labels_of
 from dbt_odcs.odcs.lint import findings
 
-# A node's columns in lower case, each with the way that a sensitive value takes to it: none for a harmless one.
+# Maps a node's columns, in lower case, to the path by which a sensitive value reaches each. A harmless column's path is
+# empty.
 _Paths = dict[str, tuple[str, ...]]
 
 
@@ -65,7 +66,7 @@ class _Follower:
             yield Diagnostic(NOWHERE, Severity.NOTE, findings.UNFOLLOWED_SQL.id, message, "Run `dbt compile` first.")
 
     def _follow(self, node: ManifestNode, parents: Sequence[ManifestNode]) -> str | None:
-        """Gives the reason if it cannot."""
+        """Follows the sensitive columns through one node. Returns the reason if it cannot."""
         from dbt_odcs.changes.lineage.column_flow import (  # sqlglot loads slowly
             UNLISTED,
             CannotFollow,
@@ -99,7 +100,10 @@ class _Follower:
                 yield findings.UNCLASSIFIED_COLUMN.broken(at, message)
 
     def _classified(self, node: ManifestNode) -> dict[str, bool]:
-        """The columns of which someone has said whether they are sensitive. The contract is newer than the manifest."""
+        """Maps each classified column to whether it is sensitive.
+
+        The contract wins, as it is newer than the manifest.
+        """
         said = [
             (name, _meta(column).get("classification"), [*column.get("tags", ()), *_config(column).get("tags", ())])
             for name, column in (node.raw.get("columns") or {}).items()

@@ -1,4 +1,4 @@
-"""Finds the consumers that a promotion would break on the day, as their refs have no version."""
+"""Finds the consumers that a promotion would break at once, because their refs have no version."""
 
 from collections.abc import Sequence
 

@@ -72,7 +72,10 @@ def _is_its(node: ManifestNode, contract: Contract, table: Table, live: Sequence
 
 
 def _is_hand_written(test: ManifestNode) -> bool:
-    """The tests of an expectation would keep each of its columns for ever."""
+    """Whether a person wrote the test.
+
+    An expectation's own tests must not count, or its columns could never be removed.
+    """
     return "odcs" not in ((test.raw.get("config") or {}).get("meta") or ()) and not test.path.endswith(".generated.yml")
 
 
@@ -89,7 +92,7 @@ class _Reading(NamedTuple):
         if not usage.passed_on:
             return set(usage.named)
         children = self.graph.children[node.unique_id]
-        # What a last, public or contracted model passes on with `*`, anyone may read.
+        # Anyone may read the columns that a final, public or contracted model passes on with `*`.
         if not children or node.access == "public" or (node.raw.get("contract") or {}).get("enforced"):
             return {*usage.named, *usage.passed_on}
         below = (self.read_by(child, node, usage.passed_on) for child in children)

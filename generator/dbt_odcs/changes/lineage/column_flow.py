@@ -54,7 +54,7 @@ def column_flow(sql: str, adapter: str, inputs: Sequence[Input]) -> dict[str, se
 
 
 def _keep_only_values(query: Any) -> None:
-    """Takes out what only counts, picks or orders rows, or asks for a null."""
+    """Removes the parts of a query that pass no value on: counts, filters, ordering and tests for null."""
     for node in list(query.walk()):
         if isinstance(node, exp.Identifier):
             node.args.update(this=node.name.lower(), quoted=True)
@@ -78,7 +78,7 @@ def _is_tally(value: Any) -> bool:
 
 
 def _picks_a_value(call: Any) -> bool:
-    """As a median does, of the column that it orders by."""
+    """Whether the call returns a value of the column that it orders by, as a median does."""
     return isinstance(call, exp.WithinGroup) and not isinstance(call.this, exp.GroupConcat | exp.ArrayAgg)
 
 
@@ -130,7 +130,10 @@ def _name_inputs(query: Any, inputs: Sequence[Input]) -> dict[str, object]:
 
 
 def _input_for(table: Any, inputs: Sequence[Input]) -> Input | None:
-    """The schema only settles a tie, as a consumer may read production while our manifest is from CI."""
+    """Finds the input that a table name refers to.
+
+    The schema only breaks a tie, as a consumer may read production while our manifest is from CI.
+    """
     name = table.name.removeprefix(_EPHEMERAL)
     named = [each for each in inputs if name in ((each.node.identifier or "").lower(), each.node.name.lower())]
     named.sort(

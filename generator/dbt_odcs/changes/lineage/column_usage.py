@@ -103,6 +103,6 @@ class _Tracer:
             raise _CannotTell("it uses whole rows")
 
     def _own_nodes(self, select: Any) -> Iterator[Any]:
-        """With its subqueries, which can see its sources; without its CTEs, which cannot."""
+        """Yields a select's nodes. Subqueries are included, as they can see its sources. CTEs cannot, and are not."""
         nodes: Iterator[Any] = select.walk(prune=lambda node: isinstance(node, self.exp.With))
         return nodes

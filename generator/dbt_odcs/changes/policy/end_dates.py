@@ -18,7 +18,7 @@ def ended_elements(contracts: Iterable[Contract], now: datetime) -> Ended:
 
 
 def allowing_ended(changes: Sequence[Change], ended: Ended) -> Iterator[Change]:
-    """The promises about an ended column go with it, and are no changes of their own."""
+    """Allows the removal of a column whose end date has passed. The promises about it are not separate changes."""
     removed = {place for each in changes if each.rule in _REMOVALS for place in _places(each)} & ended
     for change in changes:
         if not (removed and change.table and _places(change) <= removed):

@@ -42,7 +42,7 @@ def judge_project(
     diagnostics: Diagnostics,
     history: Sequence[Contract] = (),
 ) -> Comparison:
-    """As `judge`, where the project changes too."""
+    """Like `judge`, for a change that also edits the project."""
     waivers = Waivers(criteria, now.date(), diagnostics)
     diagnostics.stop_on_errors()
     reviews = _Reviewer(olds, news, criteria, now, waivers, history).run()
@@ -57,7 +57,7 @@ def judge_project(
 
 
 def _without_foreign(comparison: Comparison, criteria: Criteria, diagnostics: Diagnostics) -> Comparison:
-    """Of other projects' contracts, only what breaks this project's own expectations stays."""
+    """Drops the changes to other projects' contracts, except those that break this project's own expectations."""
 
     def is_foreign(review: Review) -> bool:
         sides = ((review.old, criteria.old), (review.new, criteria.new))
@@ -80,7 +80,10 @@ def _without_foreign(comparison: Comparison, criteria: Criteria, diagnostics: Di
 
 
 def pair_contracts(olds: Sequence[Contract], news: Sequence[Contract]) -> Pairing[Contract]:
-    """By id and major. Models and paths tell apart files that share both, and models reveal a changed id."""
+    """Pairs contracts by id and major version.
+
+    Models and paths tell apart files that share both, and models reveal a changed id.
+    """
     return pair(
         olds,
         news,

@@ -1,4 +1,4 @@
-"""What a policy asks of the project as it will be, whatever changed."""
+"""Checks the changed project against a policy, whatever the change was."""
 
 from collections.abc import Iterable
 

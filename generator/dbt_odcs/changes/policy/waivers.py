@@ -33,7 +33,10 @@ class Waivers:
                 diagnostics.error(waiver.at, "unknown-rule", message, suggest(waiver.rule, [*RULES, *AVRO_RULES]))
 
     def covering(self, rule: str, element: str, change: Change | None = None) -> Waiver | None:
-        """Without `change`, for one that may have been merged together with its waiver."""
+        """Finds the waiver for a change.
+
+        Leave `change` out for one that may have been merged together with its waiver.
+        """
         named = [
             waiver
             for waiver in self._waivers

@@ -1,4 +1,4 @@
-"""Every kind of clause, one file a family. A kind that a family declares is `kinds.NAME`, and is in `KINDS`."""
+"""Every kind of clause, with one file for each family. A family's kinds are `kinds.NAME`, and are in `KINDS`."""
 
 # ruff: noqa: F403, I001
 from dbt_odcs.clauses.kinds.types import *

@@ -52,7 +52,7 @@ def adapter_view(
 def _file_in_old_place(
     node: BoundNode, earlier: dict[str, Any] | None, versions: Sequence[BoundNode], facts: ProjectFacts
 ) -> ModelFile:
-    """The name and the folder of the deleted SQL, as both can decide where the table is."""
+    """Gives the view the name and folder of the deleted SQL file, as both can decide where the table is."""
     stem = str(node.table.options.defined_in or (earlier or {}).get("defined_in") or "")
     taken = {*facts.model_files, *(other.file.stem for other in versions if other.file)}
     is_free = re.fullmatch(r"[\w-]+", stem) and stem not in taken
@@ -134,7 +134,9 @@ def served_secret(column: Column, node: BoundNode, versions: Sequence[BoundNode]
 
 
 def _successor(column: Column, olds: Sequence[Column], news: Sequence[Column]) -> Column | None:
-    """By `id`; else by name, unless an `id` shows that the name went to another column."""
+    """Finds a column in the later version by `id`, or else by name, unless an `id` shows that another column took the
+    name.
+    """
     old_ids = {old.id for old in olds if old.id}
     by_id = (new for new in news if column.id and new.id == column.id)
     by_name = (
@@ -147,7 +149,7 @@ def _successor(column: Column, olds: Sequence[Column], news: Sequence[Column]) -
 
 
 def _why_not_copied(old: Column, new: Column) -> str | None:
-    """A cast would hide these changes by rounding, cutting or shifting values."""
+    """Says why the new column cannot be copied, if a cast would round, cut or shift its values."""
     units = [column.custom["unit"].value if "unit" in column.custom else None for column in (old, new)]
     if units[0] != units[1] or (old.default_timezone or "UTC") != (new.default_timezone or "UTC"):
         return "its unit or time zone differs there"

@@ -13,7 +13,7 @@ from dbt_odcs.odcs.types import parse_type
 
 
 def access_of(node: BoundNode) -> str | None:
-    """None leaves it to the project."""
+    """The access to write for the model, or None to leave it to the project."""
     if node.table.options.internal:
         return None
     return "public" if node.contract.status in (Status.ACTIVE, Status.DEPRECATED) else "protected"
@@ -134,7 +134,7 @@ def _what_lacks(column: Column) -> str | None:
 
 
 def check_tables_left(versions: Sequence[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics) -> None:
-    """Compares with the file that is about to be replaced, so that no table goes stale in silence."""
+    """Warns of tables that are no longer built, by comparing with the generated file that is about to be replaced."""
     name, by_major = versions[0].name, {node.major: node for node in versions}
     kept = {node.table_name for node in versions if node.file and not node.retired}
     for major, earlier in facts.earlier_versions(name).items():
@@ -153,7 +153,7 @@ def check_tables_left(versions: Sequence[BoundNode], facts: ProjectFacts, diagno
 
 
 def _is_plain_model(stem: str, versions: Sequence[BoundNode], facts: ProjectFacts) -> bool:
-    """SQL whose contract is gone goes on building its table."""
+    """Whether the SQL file is now an ordinary model. It still builds its table after its contract is gone."""
     file = facts.model_files.get(stem)
     return file is not None and not file.is_generated and all(node.file is not file for node in versions)
 
@@ -189,7 +189,7 @@ def _check_config(node: BoundNode, live_versions: int, diagnostics: Diagnostics)
 
 
 def _check_access(node: BoundNode, diagnostics: Diagnostics) -> None:
-    """Keeping a model closer than its status asks is a choice. Opening a draft to other projects is a risk."""
+    """Warns of a draft that is open to other projects. Narrower access than the status implies gets only a note."""
     wanted, own = access_of(node), node.own_config.get("access")
     if wanted is None or own in (None, wanted) or is_dynamic(own):
         return

@@ -80,7 +80,7 @@ class Context:
         if not isinstance(found, str):
             ref = self.ref_to(found.table)
             return ref if isinstance(ref, str) else (ref, found.columns)
-        # A model or a source table with no contract is a fair target too.
+        # The target may also be a model or a source table with no contract.
         name = link.to[0].table
         is_plain = all(not to.file and not to.by_id and to.table == name and to.properties for to in link.to)
         if not is_plain or self.catalog.find_table(name, origin):

@@ -56,7 +56,7 @@ def _was_built(node: BoundNode, facts: ProjectFacts) -> bool:
 
 
 def _goes_without_version(node: BoundNode) -> bool:
-    """Without one, dbt names a model after its file."""
+    """Whether the model can have no version. Without a version, dbt names a model after its file."""
     return bool(node.table.options.internal and node.file and node.file.stem == node.name)
 
 

@@ -32,7 +32,7 @@ class BoundNode:
 
     @property
     def key(self) -> tuple[str | None, str]:
-        """The same for all its versions."""
+        """Identifies the node. It is the same for all its versions."""
         return self.source, self.name
 
     @property
@@ -72,6 +72,6 @@ class BoundNode:
 
     @property
     def takes_dbt_contract(self) -> bool:
-        """dbt's own contract refuses any column that is not listed."""
+        """Whether dbt's model contract can be enforced. It refuses any column that is not listed."""
         is_sql = self.file is not None and not self.file.is_python
         return is_sql and self.materialization != "ephemeral" and not self.table.allows_extra_columns

@@ -15,7 +15,10 @@ from dbt_odcs.model import NodeRef
 def left_to_others(
     nodes: Sequence[BoundNode], facts: ProjectFacts, diagnostics: Diagnostics, scaffold: bool
 ) -> list[BoundNode]:
-    """The option `project` decides. Without it, a shared contract is this project's if anything here points to it."""
+    """Finds the objects that other projects produce, by the option `project`.
+
+    Without it, a shared contract belongs to this project if anything here refers to it.
+    """
     named = [node for node in nodes if node.table.options.project not in (None, facts.name)]
     for node in named:
         _check_project(node, facts, diagnostics)
@@ -26,7 +29,7 @@ def left_to_others(
     unclaimed = [node for node in open_ if not _is_claimed(node, facts, origins, scaffold)]
     others = {*named, *unclaimed}
     ours = [node for node in nodes if node not in others]
-    # Whoever builds one object of a contract, or one version of a model, is asked for the rest.
+    # A project that builds one object of a contract, or one version of a model, must build the rest too.
     contracts, models = {id(node.contract) for node in ours}, {(node.source, node.name) for node in ours}
     spare = facts.model_names - {node.name for node in nodes}
     unclaimed = [
@@ -64,7 +67,10 @@ def _is_read(node: BoundNode, facts: ProjectFacts) -> bool:
 
 
 def near_name(name: str, others: Iterable[str]) -> str | None:
-    """One that differs by a slip of the finger. `stg_orders` is no slip for `orders`, nor `sales_24` for `sales_25`."""
+    """Finds a name that differs only by a typo.
+
+    `stg_orders` is not a typo for `orders`, nor `sales_24` for `sales_25`.
+    """
     digits = re.sub(r"\D", "", name)
     alike = [other for other in others if abs(len(other) - len(name)) <= 2 and other[:1].lower() == name[:1].lower()]
     return next(

@@ -6,7 +6,7 @@ from dbt_odcs.model import NodeRef
 
 
 def refs_to(node: BoundNode, facts: ProjectFacts) -> list[NodeRef]:
-    """As the project's models write them, whatever version they pin."""
+    """Returns the refs to this node as the project's models write them, whatever version they pin."""
     producer = node.table.options.project
     found = (ref for name in _names(node) for ref in facts.outside_refs.get(name, ()))
     return [ref for ref in found if producer is None or ref.project in (None, producer)]

@@ -29,14 +29,17 @@ def data_types(column: Column, dialects: Sequence[Dialect]) -> dict[str, str]:
 
 
 def _with_size(type_: str, dialect: Dialect) -> str:
-    """dbt warns of a bare `numeric`, which fails `--warn-error`. So a comment takes the size's place."""
+    """Adds a comment in place of a missing size, because dbt warns of a bare `numeric`, which fails `--warn-error`."""
     if type_.lower() not in ("numeric", "decimal") or dialect.name not in ("bigquery", "postgres"):
         return type_
     return f"{type_} /* {'38,9' if dialect.name == 'bigquery' else 'any size'} */"
 
 
 def other_types(column: Column, dialects: Sequence[Dialect]) -> dict[str, str]:
-    """By adapter, the standard meaning of a name that it gets unchanged. The model's SQL may select either."""
+    """Maps each adapter that gets the type's name unchanged to the name's standard meaning.
+
+    The model's SQL may select either type.
+    """
     meanings = {each.name: (each.spell(column.type), each.translate(column.type)) for each in dialects}
     return {name: usual for name, (own, usual) in meanings.items() if own != usual and not column.options.data_type}
 

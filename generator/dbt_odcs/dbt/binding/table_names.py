@@ -7,7 +7,7 @@ from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.user_project.facts import ProjectFacts
 from dbt_odcs.diagnostics import Diagnostics
 
-# A version lengthens `fqn` and `unique_id`, so only a step counted from their start stays the same.
+# A version lengthens `fqn` and `unique_id`, so only an index counted from their start stays the same.
 _READS_VERSIONED_PATH = re.compile(r"\b(fqn|unique_id)\b(?!['\"\]\s]*\[\s*\d+\s*(?::\s*\d+\s*)?\])")
 
 

@@ -47,7 +47,7 @@ class BoundClause:
 
     @property
     def column(self) -> str | None:
-        """The column on which its own tests stand."""
+        """The column under which the clause's own tests are written."""
         paths = self.clause.columns
         return paths[0][0] if paths and len(paths[0]) == 1 else None
 
@@ -75,7 +75,7 @@ def column_argument(path: ColumnPath) -> str | list[str]:
 
 
 def _check(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
-    """An entry of the `quality` test. Every row check and metric takes this way."""
+    """Makes an entry of the `quality` test. Every row check and metric goes through here."""
     kind, limits = clause.kind, clause.limits
     key = "value" if kind is kinds.PATTERN else "pattern"
     regex, problems = pattern_spellings(limits[key], context.dialects) if key in limits else ({}, ())
@@ -95,7 +95,7 @@ def _check(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
 
 
 def _limits(clause: Clause, context: Context, after: Mapping[str, Mapping[str, Any]] | None = None) -> dict[str, Any]:
-    """With the severity. `after` has the arguments that follow a limit."""
+    """Returns the clause's limits and severity. `after` has the arguments that follow a limit."""
     arguments: dict[str, Any] = {}
     for name, value in clause.limits.items():
         arguments |= {name: value, **(after or {}).get(name, {})}

@@ -26,7 +26,7 @@ def describe(kind: str, node: BoundNode, context: Context) -> str:
 
 
 def constraint(kind: str, node: BoundNode, context: Context, **keys: Any) -> list[OneLine]:
-    """Unnamed, as a named key fails each build after the first on Postgres."""
+    """Returns a constraint with no name, because on Postgres a named key fails every build after the first."""
     adapters = adapters_with(kind, node, context)
     if not adapters:
         return []

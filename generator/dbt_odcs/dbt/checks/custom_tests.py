@@ -45,7 +45,10 @@ def name_of(test: Mapping[str, Any]) -> str:
 
 
 def _labelled(test: Any, rule: Rule, id_: str, is_secret: bool, diagnostics: Diagnostics) -> dict[str, Any] | None:
-    """With our tag, the clause's id, the rule's severity unless the test has its own, and no stored secret."""
+    """Adds our tag, the clause's id, and the rule's severity unless the test has its own.
+
+    It also stops sensitive failures from being stored.
+    """
     test = {test: {}} if isinstance(test, str) and test else test
     if not isinstance(test, dict) or not (len(test) == 1 or "test_name" in test):
         return None

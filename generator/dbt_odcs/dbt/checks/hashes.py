@@ -1,4 +1,4 @@
-"""What tells whether a result is about a clause as it is now written."""
+"""Provides what is needed to tell whether a result is for the clause as it is now written."""
 
 from dbt_odcs.clauses import Clause, kinds
 from dbt_odcs.clauses.outcome import CheckArguments

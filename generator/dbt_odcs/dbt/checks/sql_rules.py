@@ -76,7 +76,10 @@ class _Unenforceable(Exception):
 
 
 def prepare_query(rule: Rule, node: BoundNode, context: Context) -> Prepared | str | None:
-    """Text says why the rule cannot be enforced. None means that it was refused, with an error."""
+    """Returns the prepared query, or a string that says why the rule cannot be enforced.
+
+    None means that it was refused, with an error.
+    """
     try:
         return _Rewriter(rule, node, context, rule.query or "").run()
     except _Unenforceable as reason:
@@ -155,7 +158,7 @@ class _Rewriter:
         return returns_secret(tree, harmless, secret)
 
     def _mask(self, piece: re.Match[str]) -> str:
-        """Hides what is not SQL behind text of the same length, so that positions stay true."""
+        """Replaces what is not SQL with text of the same length, so that positions stay correct."""
         kind, text = piece.lastgroup, piece[0]
         replacement, mask = text, "x" * len(text)
         if kind in ("object", "jinja"):

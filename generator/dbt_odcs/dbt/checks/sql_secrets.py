@@ -4,14 +4,18 @@ from collections.abc import Collection, Iterator
 
 from sqlglot import exp
 
-# What stands under one of these reaches the result only as a count, or as true or false.
+# A value inside one of these reaches the result only as a count, or as true or false.
 _OPAQUE = (exp.Count, exp.CountIf, exp.Predicate, exp.Where)
 _READS = (exp.Column, exp.Star, exp.Columns, exp.PositionalColumn)
 _CONVERSIONS = (exp.Cast, exp.StrToDate, exp.StrToTime, exp.ToNumber, exp.TsOrDsToDate, exp.ParseJSON)
 
 
 def returns_secret(query: exp.Query, harmless: Collection[str], secret: Collection[str]) -> bool:
-    """Both have columns' names in lower case. One that is in neither, and no alias, counts as a secret."""
+    """Whether the query may return a sensitive value.
+
+    `harmless` and `secret` are column names in lower case. A name that is in neither, and is not an alias, counts as
+    sensitive.
+    """
     selects = list(query.find_all(exp.Select))
     aliases = {alias.alias.lower() for alias in query.find_all(exp.Alias)}
     known = {*harmless, *aliases}.difference(secret)
@@ -20,7 +24,7 @@ def returns_secret(query: exp.Query, harmless: Collection[str], secret: Collecti
         return False
     sources = (read for each in query.find_all(exp.Unnest, exp.Lateral) for read in each.find_all(exp.Column))
     reads = (*(read for select in selects for read in _reads(select)), *sources)
-    # A star passes columns on under their own names, but for a union or a list of new names.
+    # A star passes columns on under their own names, except in a union or with a list of new names.
     renames = query.find(exp.SetOperation) or any(alias.columns for alias in query.find_all(exp.TableAlias))
     return any(
         bool(renames) or read.parent_select is query if read.is_star else read.name.lower() not in known
@@ -29,7 +33,10 @@ def returns_secret(query: exp.Query, harmless: Collection[str], secret: Collecti
 
 
 def converted_secrets(query: exp.Query, secret: Collection[str]) -> list[str]:
-    """A warehouse quotes the value that it cannot convert. One after `then` is taken to have been tested."""
+    """Finds the sensitive columns that the query casts, as a warehouse quotes a value that it cannot convert.
+
+    A cast after `then` is assumed to be guarded.
+    """
     casts = (
         cast
         for cast in query.find_all(*_CONVERSIONS)

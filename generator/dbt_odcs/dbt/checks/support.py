@@ -57,7 +57,7 @@ def is_vouched_for(clause: Clause, node: BoundNode, dialects: Sequence[Dialect])
 
 
 def may_be_json(path: ColumnPath, node: BoundNode, dialects: Sequence[Dialect]) -> bool:
-    """Whether JSON, which takes any value, holds it on some warehouse."""
+    """Whether the value is stored in JSON, which accepts any value, on at least one warehouse."""
     return any(
         (column.guessed and not node.takes_dbt_contract)
         or column.options.data_type
@@ -68,7 +68,10 @@ def may_be_json(path: ColumnPath, node: BoundNode, dialects: Sequence[Dialect]) 
 
 
 def pattern_spellings(pattern: str, dialects: Sequence[Dialect]) -> tuple[dict[str, Any] | None, tuple[str, ...]]:
-    """The argument `regex` where an engine spells the pattern differently, None if none can run it; and what lacks."""
+    """Returns the argument `regex`, and what each warehouse lacks.
+
+    `regex` is needed if a warehouse spells the pattern differently, and is None if no warehouse can run it.
+    """
     if has_variable(pattern):
         return {}, ()
     translations: dict[str, str | None] = {}

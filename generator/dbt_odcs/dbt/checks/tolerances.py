@@ -16,7 +16,7 @@ _COUNT_ROWS = (kinds.RETENTION, kinds.ARRIVED)  # although they are about the wh
 
 
 def names_of(node: BoundNode) -> list[str]:
-    """What a tolerance may call it."""
+    """The names by which a tolerance may refer to the node."""
     return [node.name, f"{node.name}.v{node.major}"] if node.ref.version else [str(node.ref)]
 
 

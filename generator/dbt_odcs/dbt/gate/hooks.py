@@ -1,4 +1,4 @@
-"""A model's hooks: the contract's own, the gate's, and those that make up for dbt on Postgres."""
+"""A model's hooks: the contract's own, the gate's, and those that work around dbt's limits on Postgres."""
 
 from collections.abc import Sequence
 from typing import Any

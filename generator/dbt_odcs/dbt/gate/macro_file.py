@@ -60,7 +60,10 @@ def macro_file(files: Mapping[str, str], context: Context) -> dict[str, str]:
 
 
 def _may_insert_by_position(context: Context) -> bool:
-    """The macros then put the rows into the table's order, with or without a gate."""
+    """Whether a model may use a strategy that inserts by position.
+
+    The macros then reorder its columns, with or without a gate.
+    """
     by_position = [name for dialect in context.dialects for name in _BY_POSITION.get(dialect.name, ())]
     strategies = (node.own_config.get("incremental_strategy") for node in context.nodes if not node.unchecked)
     return bool(by_position) and any(strategy in by_position or is_dynamic(strategy) for strategy in strategies)

@@ -26,7 +26,7 @@ _LAST_BATCH = "{# dbt_odcs: marks the last microbatch #}"
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """Of all the versions of a model."""
+    """The gate of all the versions of a model."""
 
     config: Mapping[str, Sequence[str]]  # the hooks that the model gets
     tests: Mapping[BoundNode, frozenset[str]]  # for each version that may block, those that run before it is published
@@ -84,7 +84,9 @@ def _mode(node: BoundNode, context: Context) -> str | None:
 
 
 def _needs_preparing(node: BoundNode, context: Context) -> bool:
-    """For an incremental table's old types, a constraint that a tolerance lifts, or a type that is one of two."""
+    """Whether the model needs the hook `prepare`: to check an incremental table's types, to lift a tolerated
+    constraint, or to choose between two types.
+    """
     has_not_null = constraints.adapters_with("not_null", node, context)
     is_constrained = has_not_null and any(column.required for column in node.table.columns)
     has_choice = node.takes_dbt_contract and any(other_types(each, context.dialects) for each in node.table.columns)
@@ -105,7 +107,10 @@ def _may_have_batches(node: BoundNode) -> bool:
 
 
 def _can_be_staged(node: BoundNode, mode: str, context: Context) -> bool:
-    """Whatever else stands in the gate's way can hide in Jinja, so the macros find it, and say so in the build."""
+    """Whether the gate can stage the node.
+
+    Other obstacles can be hidden in Jinja, so the macros report those during the build.
+    """
     kinds = [node.materialization] if node.materialization else ["table", "incremental"]
     own = (each for each in context.facts.materializations if each.kind in kinds)
     if node.source:
@@ -150,7 +155,10 @@ def _check_anomalies(node: BoundNode, context: Context) -> None:
 
 
 def _may_have_key(node: BoundNode) -> bool:
-    """`_identity` in the macros finds the key itself, as the strategy depends on the warehouse."""
+    """Whether the model may have a key.
+
+    `_identity` in the macros finds the actual key, as the strategy depends on the warehouse.
+    """
     table, config = node.table, node.own_config
     merges = config.get("unique_key") and config.get("incremental_strategy") not in ("append", "delete+insert")
     has_unique = any(

@@ -1,4 +1,4 @@
-"""Says what became of each clause, once its test and its gate are known."""
+"""Says how each clause is enforced, once its test and its gate are known."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -65,7 +65,7 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
 def contract_outcomes(
     contract: Contract, has_models: bool, has_grants: bool, diagnostics: Diagnostics
 ) -> Iterator[Outcome]:
-    """Of the clauses that belong to no one object."""
+    """Yields the outcomes of the clauses that do not belong to a single object."""
 
     def outcome(clause: Clause, status: ClauseStatus, detail: str) -> Outcome:
         return Outcome(clause, clause.at, contract.id, str(contract.version), None, clause.id, status, detail)

@@ -12,7 +12,7 @@ from dbt_odcs.dbt.checks.custom_tests import body_of, name_of
 from dbt_odcs.dbt.user_project.facts import ProjectFacts, is_dynamic
 from dbt_odcs.diagnostics import Diagnostics
 
-# For each key: the values that change nothing, and what any other does.
+# For each key: the values that change nothing, and the effect of any other value.
 _KEYS = {
     "enabled": (("true",), "they do not run"),
     "severity": (("error",), "no breach fails or blocks"),
@@ -59,7 +59,7 @@ def _harmful(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _dbt_name(test: Mapping[str, Any], bound: BoundClause, node: BoundNode) -> str:
-    """Its own, else the one that dbt makes of its macro, its node and its arguments."""
+    """The test's own name, or else the name that dbt makes from its macro, its node and its arguments."""
     body = body_of(test)
     if "name" in body:
         return str(body["name"])

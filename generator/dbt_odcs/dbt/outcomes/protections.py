@@ -1,4 +1,4 @@
-"""Says what protects each classified column, and warns of what was asked for and cannot be had."""
+"""Says what protects each classified column, and warns of protection that was requested but is not possible."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def protections(context: Context) -> Iterator[Protection]:
 
 
 def _means(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[list[str], str]]:
-    """Each with the warehouses on which it guards the table itself."""
+    """Yields each protection of the column, with the warehouses on which it guards the table itself."""
     for adapter, mask, obstacle in described_masks(node, column, context):
         if obstacle is None:
             yield [adapter], f"{mask} on {adapter}"

@@ -13,7 +13,7 @@ from dbt_odcs.model.privacy import ACCESS, roles_of
 
 PROTECT_HOOK = "{{ dbt_odcs.protect() }}"
 _STANDARD = ("select", ("insert", "update", "delete"))
-# To read, and to write.
+# The privileges for reading, and those for writing.
 _PRIVILEGES = {
     **dict.fromkeys(("postgres", "redshift", "snowflake", "trino"), _STANDARD),
     "bigquery": ("roles/bigquery.dataViewer", ("roles/bigquery.dataEditor",)),

@@ -22,7 +22,7 @@ _WORDS = {
 
 
 def masks_of(node: BoundNode, column: Column, context: Context) -> dict[str, Any]:
-    """By dbt's key, those that a warehouse of the project can put on this node."""
+    """Returns the column's masks that one of the project's warehouses can apply to this node, by dbt's key."""
     adapters = {dialect.name for dialect in context.dialects}
     wanted = _wanted(column, context.settings)
     return {key: value for key, value in wanted.items() if MASK_KEYS[key] in adapters and not _obstacle(node, key)}
@@ -47,20 +47,20 @@ def lost_field_masks(node: BoundNode, column: Column, context: Context) -> Itera
 
 
 def described_masks(node: BoundNode, column: Column, context: Context) -> Iterator[tuple[str, str, str | None]]:
-    """For each that is asked for: its adapter, what it is, and why it cannot be applied, if so."""
+    """Yields each requested mask: its adapter, a description, and why it cannot be applied, if so."""
     for key, value in _wanted(column, context.settings).items():
         if any(dialect.name == MASK_KEYS[key] for dialect in context.dialects):
             yield MASK_KEYS[key], f"{_WORDS[key]} {_shown(value)}", _obstacle(node, key)
 
 
 def hook_keys(masks: dict[str, Any], node: BoundNode) -> dict[str, Any]:
-    """Those that only the package reads. dbt-databricks refuses a `column_mask` on a materialized view."""
+    """The mask keys that only the package reads. dbt-databricks refuses a `column_mask` on a materialized view."""
     keys = ("masking_policy", "column_mask") if node.materialization == "materialized_view" else ("masking_policy",)
     return {key: masks[key] for key in keys if key in masks}
 
 
 def column_keys(masks: dict[str, Any], node: BoundNode) -> dict[str, Any]:
-    """dbt reads these beside a column's `config`, and drops them inside it."""
+    """Returns the mask keys that dbt reads beside a column's `config`, and ignores inside it."""
     return {key: value for key, value in masks.items() if key not in hook_keys(masks, node)}
 
 

@@ -16,7 +16,7 @@ from dbt_odcs.model.names import companion_stem
 
 _RULE = "invalid-companion"
 _HARMLESS_CONFIG = ("meta", "tags", "docs")
-# These move, hide or retype a table, or promise something, so `diff` has to see them.
+# These keys move, hide or retype a table, or promise something. They must be in the contract, where `diff` sees them.
 _OF_THE_CONTRACT = (
     *("versions", "latest_version", "deprecation_date", "access", "group", "contract", "identifier", "quoting"),
     *("freshness", "loaded_at_field", "loaded_at_query", "constraints", "data_type", "quote"),
@@ -25,7 +25,7 @@ _MERGED = ("name", "folder", "description", "config", "columns", "tests", "data_
 
 
 def check_companions(contracts: Iterable[Contract], context: Context, diagnostics: Diagnostics) -> None:
-    """An entry that reached no node would lose its tests in silence."""
+    """Reports each entry that matches no node, as its tests would otherwise be lost silently."""
     described: dict[str, dict[tuple[str, str], BoundNode]] = {companion_stem(each.path): {} for each in contracts}
     for node in context.nodes:
         described[companion_stem(node.contract.path)][node.section, str(node.ref)] = node
@@ -106,6 +106,6 @@ def _merged(generated: Mapping[str, Any], written: Mapping[str, Any], late: bool
 
 
 def _config(written: Mapping[str, Any]) -> dict[str, Any]:
-    """With what dbt also takes beside `config`."""
+    """Returns the entry's config, including the keys that dbt also accepts outside `config`."""
     beside = {key: written[key] for key in _HARMLESS_CONFIG if key in written}
     return merge_config(merge_config({}, beside), written.get("config", {}))

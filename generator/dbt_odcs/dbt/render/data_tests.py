@@ -15,7 +15,7 @@ _TEST_CONFIG = ("config", "name", "where", "severity", "enabled", "limit", "warn
 
 
 def data_tests(suite: Suite, late: bool = False) -> dict[str | None, list[Any]]:
-    """By the name of the column that they stand on; None for the node's own."""
+    """Groups the tests by the name of their column. The node's own tests are under None."""
     if suite.node.unchecked:
         return {}
     shared = {"contract": contract_label(suite.node.contract)}

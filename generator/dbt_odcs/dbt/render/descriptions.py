@@ -58,8 +58,9 @@ def tags_and_meta(suite: Suite) -> dict[str, Any]:
 
 
 def protecting_config(suite: Suite) -> dict[str, Any]:
-    """The grants, and the config under which dbt-bigquery sets policy tags. It also clears those that it was not given,
-    so a table that outlives its build gets its tags from the post-hook alone."""
+    """Returns the grants, and the config that makes dbt-bigquery set policy tags. dbt-bigquery also clears any tag that
+    it was not given, so a table that is not rebuilt gets its tags only from the post-hook.
+    """
     node, context = suite.node, suite.context
     config = grants_config(node, context)
     docs = node.own_config.get("persist_docs") or {}

@@ -106,7 +106,10 @@ def _as_comment(path: str) -> str:
 
 
 def _column(column: Column, suite: Suite) -> dict[str, Any]:
-    """A type holds by its family, as the producer may widen it. An expectation that gives none asks for none."""
+    """Describes a column for the drift test.
+
+    Any type of the same family passes, as the producer may widen it. With no type in the expectation, any type passes.
+    """
     dialects, is_typed = suite.context.dialects, column.physical_type or column.logical_type
     unbounded = replace(column.type, length=None) if column.type.kind is Kind.STRING else column.type
     spellings = {dialect.name: column.options.data_type or dialect.spell(unbounded) for dialect in dialects}
@@ -124,7 +127,7 @@ def _column(column: Column, suite: Suite) -> dict[str, Any]:
 
 
 def _jinja(value: Any, indent: str = "", calls: bool = True) -> str:
-    """A literal. Without `calls`, a `ref()` in it is text."""
+    """Writes a value as a Jinja literal. Without `calls`, a `ref()` in it stays text."""
     if calls and isinstance(value, Code):
         return str(value)
     if not isinstance(value, dict | list | tuple):

@@ -42,7 +42,9 @@ def _end_date(node: BoundNode) -> str | None:
 
 
 def _v(major: int) -> int | str:
-    """dbt takes the number 0 for no version, and dbt-loom refuses a whole manifest that holds it."""
+    """Returns the `v` of a major version. dbt reads the number 0 as no version, and dbt-loom refuses a manifest that
+    contains it.
+    """
     return major or "0"
 
 
@@ -62,7 +64,7 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
         "group": group_of(node),
     }
     config: dict[str, Any] = {
-        # Said either way, as dbt_project.yml may enforce the contracts of a whole folder.
+        # Always set, as dbt_project.yml may enforce the contracts of a whole folder.
         "contract": {"enforced": node.takes_dbt_contract} if node.takes_dbt_contract or is_open else None,
         **{key: value for key, value in ours.items() if key not in own},
         **descriptions.tags_and_meta(suite),

@@ -1,4 +1,4 @@
-"""The YAML entry of a seed or a snapshot. dbt gives neither a contract or a version, so only tests hold them."""
+"""The YAML entry of a seed or a snapshot. dbt gives neither a model contract or a version, so only tests check them."""
 
 from dataclasses import replace
 from typing import Any

@@ -24,7 +24,7 @@ def source_entries(suites: Sequence[Suite], context: Context) -> list[dict[str, 
     for suite in suites:
         location = _location(suite, context)
         written = context.facts.described_sources.get(location["name"])
-        # What a hand-written source names, it also quotes.
+        # A hand-written source decides the quoting of the parts that it names.
         own = [part for part in ("database", "schema") if written is None or getattr(suite.node.table.place, part)]
         quoting = {
             **((written or {}).get("quoting") or {}),

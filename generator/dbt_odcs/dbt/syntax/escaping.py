@@ -39,7 +39,7 @@ def call_of(ref: NodeRef) -> str:
 
 
 def literal(text: str) -> str:
-    """For a field that dbt renders once."""
+    """Escapes text for a field that dbt renders once."""
     return _escape_braces(text) if _JINJA.search(text) else text
 
 
@@ -48,7 +48,7 @@ def _escape_braces(text: str) -> str:
 
 
 def prose(text: str, *, required: bool = False) -> str:
-    """As `literal`, but dbt reads each `${VAR}`. An unset one stays as written, unless it is `required`."""
+    """Like `literal`, but dbt fills in each `${VAR}`. An unset one stays as written, unless it is `required`."""
     parts, position = [], 0
     for match in VARIABLE.finditer(text):
         default = match[0] if match[2] is None and not required else match[2]
@@ -66,7 +66,7 @@ def by_adapter(values: Mapping[str, str]) -> str:
 
 
 def argument(value: Any) -> Any:
-    """A test argument that comes through any number of renderings. The macros decode it."""
+    """Encodes a test argument so that it survives any number of renderings. The macros decode it."""
     if isinstance(value, Code):
         return str(value)
     if isinstance(value, str):

@@ -21,7 +21,10 @@ def yaml_file(sources: list[str], content: Mapping[str, Any]) -> str:
 
 
 def _with_anchors(content: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Under `anchors`, a version's lines are indented as a lone one's, so that a new major leaves them as they are."""
+    """Moves each version under `anchors`.
+
+    There it has the same indentation as a single version, so adding a major version changes no existing line.
+    """
     model, *others = content.get("models") or [{}]
     if others or len(model.get("versions", ())) < 2:
         return content
@@ -43,7 +46,10 @@ def origins_of(text: str) -> list[str]:
 
 
 def says_the_same(first: str, second: str) -> bool:
-    """Whatever a formatter did to the layout. As JSON, `1`, `1.0` and `true` differ."""
+    """Whether two texts have the same data, whatever their layout.
+
+    They are compared as JSON, so `1`, `1.0` and `true` differ.
+    """
     if first == second:
         return True
     try:

@@ -62,7 +62,7 @@ class ModelFile:
 
 
 class Materialization(NamedTuple):
-    """One that the project defines itself."""
+    """A materialization that the project defines itself."""
 
     kind: str
     adapter: str
@@ -126,7 +126,7 @@ class ProjectFacts:
         return _configured(self.other_configs.get(kind), (self.name, *folders, name), _CONFIG_KEYS)
 
     def with_companions(self, companions: Mapping[str, Companion]) -> "ProjectFacts":
-        """A snapshot with a `relation` has no file but its YAML."""
+        """Adds the companion files. A snapshot with a `relation` has no file other than its YAML."""
         entries = (each for companion in companions.values() for each in companion.items())
         snapshots = {
             name: OtherNode("snapshot", tuple(filter(None, str(entry.data.get("folder", "")).split("/"))), "", True)
@@ -145,7 +145,9 @@ class ProjectFacts:
         return _configured(self.tests_config, (self.name, *path.split("/")[1:-1], test), keys)
 
     def config_by_file_name(self, file: ModelFile, model: str) -> dict[str, Any]:
-        """dbt drops this once a model has versions, so the generated YAML has to repeat it."""
+        """Returns the config under the SQL file's name. dbt drops this once a model has versions, so the generated YAML
+        has to repeat it.
+        """
         return self.config_block(*file.folders, file.stem) if file.stem != model else {}
 
     def config_block(self, *names: str) -> dict[str, Any]:
@@ -164,7 +166,7 @@ class ProjectFacts:
 
     @cached_property
     def model_names(self) -> frozenset[str]:
-        """Of all that has SQL or rows here, with and without the version in its file's name."""
+        """The names of all models, seeds and snapshots here, with and without the version in the file's name."""
         stems = {re.sub(r"_v\d+$", "", stem) for stem in self.model_files}
         return frozenset({*stems, *self.model_files, *self.seeds_and_snapshots})
 
@@ -198,7 +200,7 @@ class ProjectFacts:
 
     @cached_property
     def generated_paths(self) -> dict[str, str]:
-        """By the file's name."""
+        """The paths of the generated files, by file name."""
         return {path.rpartition("/")[2]: path for path in reversed(list(self.generated))}
 
     def earlier_versions(self, model: str) -> dict[int, dict[str, Any]]:
@@ -234,7 +236,7 @@ def config_levels(level: Any, names: Sequence[str]) -> Iterator[dict[str, Any]]:
 
 
 def _configured(level: Any, names: Sequence[str], keys: Sequence[str]) -> dict[str, Any]:
-    """The deepest level wins, and a null there takes a value back."""
+    """Merges the config of all levels. The deepest level wins, and a null there unsets a value."""
     config = {key: value for each in config_levels(level, names) for key, value in each.items() if key in keys}
     return {key: value for key, value in config.items() if value is not None}
 

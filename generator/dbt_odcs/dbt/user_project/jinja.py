@@ -58,7 +58,7 @@ def _environment() -> "Environment":
 
 @lru_cache(maxsize=4096)
 def pieces_of(text: str) -> tuple[Piece, ...]:
-    """Without comments."""
+    """Splits a template into tags and text, without comments."""
     from jinja2 import TemplateSyntaxError
 
     pieces: list[Piece] = []

@@ -64,7 +64,7 @@ def _all_named(holder: Map, key: str) -> list[tuple[str, Map]]:
 
 
 def _checked(entry: Map) -> dict[str, Any]:
-    """Without the keys that have no value."""
+    """Returns the entry without the keys that have no value."""
     data = {key: as_dbt_reads(value) for key, value in entry.items() if value is not None}
     for key, shape in _SHAPES.items():
         if not isinstance(data.get(key, shape()), shape):

@@ -34,17 +34,20 @@ class Editor:
         return Source(self._content.decode(self._encoding))
 
     def document(self, at: Location | None = None, order: Sequence[str] = ()) -> Part:
-        """The one that starts at or above this place; without a place, the first."""
+        """The document that starts at or above this place. Without a place, the first document."""
         return Part(self.documents[self._index(at) if at else 0], order)
 
     def only(self, at: Location) -> "Editor":
-        """Of a file that has just the document at this place."""
+        """An editor for a file that has only the document at this place."""
         starts = [0, *(start - len(self.source.before(start)) for start in self.source.document_starts[1:]), None]
         index = self._index(at)
         return Editor(self.source.text[starts[index] : starts[index + 1]].encode(self._encoding), self._path)
 
     def spliced(self, *, keep_comments: bool = False) -> bytes:
-        """Every byte outside the changed entries stays. `keep_comments` is about those inside removed entries."""
+        """Returns the content with every byte outside the changed entries intact.
+
+        `keep_comments` keeps the comments inside removed entries.
+        """
         # A kept comment that is indented deeply could become a line of a block of text above it.
         keeping = (Splicer(self.source, "keep"), Splicer(self.source, "outdent"))
         splicers = keeping if keep_comments else (Splicer(self.source, "drop"),)
@@ -54,7 +57,10 @@ class Editor:
         raise CannotProceed.because(Location(self._path), "cannot-edit", message, hint)
 
     def rewritten(self) -> bytes:
-        """For keys that move or nest anew: comments follow them, and aliases are written out where they must be."""
+        """Returns the content for an edit that moves or re-nests keys.
+
+        Comments follow their keys, and aliases are expanded where necessary.
+        """
         if result := self._first_faithful(rewritings(self.source, self.originals, self.documents)):
             return result
         message = "The file's layout cannot be kept through the change"

@@ -15,7 +15,10 @@ _Written = dict[tuple[int, int], tuple[str, Any, int]]  # by the place of a key:
 
 
 def rewritings(source: Source, originals: list[Any], documents: list[Any]) -> Iterator[str]:
-    """A copied alias fails where its anchor's place has changed, so the second has everything written out."""
+    """Yields two candidate texts.
+
+    A copied alias fails if its anchor has moved, so the second has all aliases expanded.
+    """
     if _is_json(source.text):
         yield _json(documents[0], source.newline) + source.newline
         return

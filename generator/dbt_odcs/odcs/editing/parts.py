@@ -7,7 +7,7 @@ from typing import Any
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.odcs.document import Map, Plain, Seq, entries_of, list_of, mapping_of, to_data
 
-# Of the keys of a contract, an object and a property.
+# The order of the keys of a contract, an object and a property.
 KEY_ORDER = (
     *(
         "id",
@@ -67,7 +67,7 @@ class Part:
             items.add(self._node_of(value), self._nowhere)
 
     def remove(self, key: str, part: "Part | None" = None) -> None:
-        """The key, or just that part of the list under it."""
+        """Removes the key, or only `part` from the list under it."""
         if part is None:
             del self.node[key]
         else:
@@ -106,7 +106,7 @@ class Part:
 
 
 def copy_of(node: Any) -> Any:
-    """Aliases share their nodes, and a change is meant for one of them only."""
+    """Copies a node before it is changed, because aliases share their nodes."""
     if isinstance(node, Map):
         return mapping_of(node.at, [(key, copy_of(value), at) for key, value, at in entries_of(node)])
     if isinstance(node, Seq):

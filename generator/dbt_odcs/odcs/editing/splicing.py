@@ -17,7 +17,7 @@ _DASH = re.compile(r" *-(\s|$)")
 
 @dataclass(frozen=True, slots=True)
 class Splicer:
-    """It passes over what an alias or a merge key holds, so its result must be read back."""
+    """Makes the edits. It skips the contents of aliases and merge keys, so its result must be read back."""
 
     source: Source
     comments: Literal["drop", "keep", "outdent"]  # of the entries that are removed
@@ -95,7 +95,7 @@ class Splicer:
         return source.line_starts[first], source.line_starts[last + 1], kept
 
     def _from_brackets(self, span: Span, index: int, last_kept: int) -> _Cut:
-        """With the comma after it, or at the end of the list with the one before it."""
+        """Cuts an item from a flow list, with the comma after it or, at the end of the list, the comma before it."""
         entries = span.entries
         start, end = entries[index][0].start, entries[index][1].end
         margin = " " * len(self.source.before(start))

@@ -15,7 +15,7 @@ from dbt_odcs.odcs.document import (
 )
 from dbt_odcs.odcs.legacy.drafts import Upgrade, text_of
 
-# They name the definition, not the field that uses it.
+# These keys name the definition, and not the field that uses it.
 _OF_THE_DEFINITION = ("name", "domain")
 _COST_OF_A_FIELD = 10  # converting one takes as long as reading this many values
 

@@ -99,7 +99,7 @@ class Draft:
         self._own_lists[key].add(value, at)
 
     def put_inside(self, holder: str, key: str, value: Any, at: Location) -> None:
-        """A holder of the wrong shape is left for the reader to report."""
+        """Sets a key inside the mapping `holder`. If that is not a mapping, it is left for the reader to report."""
         present = self.node.get(holder)
         if present is None or isinstance(present, Map):
             inner = Draft(Map(at) if present is None else present, self.context)

@@ -56,7 +56,7 @@ class Placement:
         return None
 
     def _place(self, node: Any, table: Draft) -> Any:
-        """The rule, if it stays on the object."""
+        """Moves a rule to its column. Returns the rule if it stays on the object."""
         if not isinstance(node, Map):
             return node
         rule = Draft(node, table.context)
@@ -96,7 +96,7 @@ def _as_service_level(rule: Draft, element: str) -> None:
     rule.rename({"threshold": "value"})
     rule.lead_with([("property", Plain("freshness"), at)])
     rule.put("element", element, at)
-    # A service level has no severity, so a soft one stays to be reported as unknown.
+    # A service level has no severity, so a rule that only warns stays a rule, and is reported as unknown.
     soft = rule.text("severity").lower() in WARNING_SEVERITIES
     rule.keep_as_custom(["name", "dimension", "tags", *([] if soft else ["severity"])])
     rule.context.service_levels.append(rule.node)

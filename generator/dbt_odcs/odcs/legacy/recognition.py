@@ -48,7 +48,11 @@ def keys_like_schema(document: Map) -> list[str]:
 
 
 def report_other(document: object, path: str, diagnostics: Diagnostics) -> None:
-    """Skipping a damaged contract would end its enforcement, so only what is plainly something else gets a note."""
+    """Reports a file that is not a contract.
+
+    Skipping a damaged contract would end its enforcement, so only a file that is clearly something else gets just a
+    note.
+    """
     at = document.at if isinstance(document, Map | Seq) else Location(path)
     if path.endswith(COMPANION_SUFFIXES):
         return  # generation reads it

@@ -57,7 +57,8 @@ def _convert(level: Draft, name: str) -> None:
         level.add_custom("interval", level.get("value"), level.node.where("value"))
         level.node["value"] = Plain(interval)
     if name == "latency" and level.context.is_specification:
-        # There it is the delay between two columns of a row; in ODCS it is the age of the newest row.
+        # In that specification, latency is the delay between two columns of a row. In ODCS it is the age of the newest
+        # row.
         level.node["property"] = Plain("processingLatency")
         level.keep_as_custom(["sourceTimestampField", "processedTimestampField"])
     level.rename(_ELEMENT_KEYS)

@@ -35,7 +35,10 @@ def validator(minor: int) -> Any:
 
 
 def judge_each_key_alone(schema: Schema) -> None:
-    """With `unevaluatedProperties`, one fault in a column makes every key of it and its parents look unknown."""
+    """Makes the schema validate each key separately.
+
+    With `unevaluatedProperties`, one error in a column makes every key of it and its parents look unknown.
+    """
     definitions = schema["$defs"]
     del schema["unevaluatedProperties"]
     for name in ("SchemaObject", "SchemaBaseProperty", "SchemaProperty", "SchemaItemProperty"):
@@ -45,7 +48,7 @@ def judge_each_key_alone(schema: Schema) -> None:
         definitions[name]["additionalProperties"] = False
     base = definitions["SchemaBaseProperty"]
     for branch in (branch for branch in base["allOf"] if "if" in branch):
-        # Else a property with no logicalType must be every type at once, and 3.2 then asks it for a `map`.
+        # Otherwise a property with no logicalType must be every type at once, and 3.2 then requires a `map`.
         branch["if"]["required"] = ["logicalType"]
         for key in branch["then"]["properties"].keys() & {"properties", "items", "map"}:
             base["properties"][key] = branch["then"]["properties"].pop(key)

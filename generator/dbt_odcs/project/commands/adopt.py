@@ -95,7 +95,8 @@ def plan_adoption(
 
 
 def apply_adoption(project: Project, planned: PlannedAdoption) -> None:
-    # dbt's partial parsing keeps the tests of a versioned model whose entry has moved, and then stops at the twins.
+    # dbt's partial parsing keeps the tests of a versioned model whose entry has moved, and then fails on the
+    # duplicates.
     dropped = plan_edits(Path(), {str(planned.parse_cache.resolve()): None}) if planned.changes else []
     apply_changes(project.root, [*dropped, *planned.changes], project.written_folders)
 
@@ -120,7 +121,10 @@ def _contract_folder(project: Project) -> str:
 
 
 def _check_catalog_age(project: Project, subjects: Sequence[Candidate], written_at: float, found: Diagnostics) -> None:
-    """A checkout or a copy touches a file too, so dbt must also have parsed it anew."""
+    """Reports a model that is newer than the catalog.
+
+    A checkout or a copy also changes a file's time, so dbt must have parsed the model again too.
+    """
     for node in (subject.node for subject in subjects if subject.node.kind == "model"):
         if min((project.root / node.path).stat().st_mtime, node.raw.get("created_at") or 0) > written_at:
             message = f"This file is newer than dbt's catalog, so the columns of `{node.name}` may differ"

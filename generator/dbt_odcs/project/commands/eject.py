@@ -98,7 +98,9 @@ def plan_ejection(revision: Revision, names: Sequence[str]) -> tuple[list[BoundN
 
 
 def _with_all_in_their_files(names: Sequence[str], revision: Revision, plan: Plan) -> list[BoundNode]:
-    """A file is left out as a whole, and all the versions of a model share one entry."""
+    """Extends the selection to whole files: a contract file is excluded as a whole, and all the versions of a model
+    share one entry.
+    """
     keys = {revision.versions_of(name)[0].key for name in names}
     while True:
         paths = {node.contract.path for node in plan.nodes if node.key in keys}
@@ -126,7 +128,7 @@ def _excluding(project: Project, paths: Sequence[str]) -> bytes:
 
 
 def _facts_after(facts: ProjectFacts, ejector: Ejector, paths: Sequence[str]) -> ProjectFacts:
-    """With the ejected entries and views as hand-written ones."""
+    """The project's facts, with the ejected entries and views counted as hand-written."""
 
     def entries(section: str) -> Iterator[dict[str, Any]]:
         return (entry for document in ejector.documents.values() for entry in document.get(section, ()))
@@ -146,7 +148,7 @@ def _facts_after(facts: ProjectFacts, ejector: Ejector, paths: Sequence[str]) ->
 
 
 def _without_package(project: Project) -> Edits:
-    """Its entry among the packages, its settings, and the copy of it that `init` made."""
+    """Removes the package's entry in the list of packages, its settings, and the copy of it that `init` made."""
     edits: Edits = {}
     locked = [each for each in listed_packages(project, LOCK_FILE) if is_ours(each, project.root)]
     for path in (*PACKAGE_FILES, LOCK_FILE):

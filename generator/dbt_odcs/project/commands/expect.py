@@ -103,7 +103,11 @@ def _report_ends(need: Need, diagnostics: Diagnostics) -> None:
 
 
 def _report_unread(objects: Mapping[str, Table], needs: Sequence[Need], diagnostics: Diagnostics) -> None:
-    """`objects` are the expectation's, by their names in the contract. One that the contract lacks is a wish."""
+    """Reports the objects that no model reads.
+
+    `objects` are the expectation's, by their names in the contract. One that the contract lacks is a request, and is
+    not reported.
+    """
     read = {need.table.name for need in needs}
     for table in (each for name, each in objects.items() if name not in read):
         message = f"No model reads `{table.name}` any more"
@@ -197,7 +201,7 @@ def _update(
             for label in labels_of(column):  # the producer may have classified it since
                 if label != part.node.get("classification") and any_sensitive([label], settings):
                     part.include("tags", label)
-        # One that the contract lacks is a wish.
+        # A column that the contract lacks is a request, and stays.
         for name in (column.physical_name.lower() for column in need.table.columns):
             if name not in listed or name in need.columns:
                 continue
@@ -217,7 +221,10 @@ def _is_named_by_another_clause(column: Part, table: Part, document: Part) -> bo
 
 
 def _texts(node: Any) -> list[str]:
-    """Without the keys, nor the option `expects`, as a column can be called `id` or `value`."""
+    """Lists a node's text values.
+
+    It leaves out keys and the option `expects`, as a column can be called `id` or `value`.
+    """
     if isinstance(node, dict):
         node = [value for key, value in node.items() if key not in ("expects", "property")]
     return [text for item in node for text in _texts(item)] if isinstance(node, list) else [str(node or "")]

@@ -64,7 +64,10 @@ def listed_exports(
 
 
 def export_dialect(format_: str, named: Sequence[Dialect], of_project: Sequence[Dialect], at: Location) -> Dialect:
-    """Quality tools watch the production warehouse, so for them DuckDB counts only when it is asked for."""
+    """Chooses the warehouse to export for.
+
+    Quality tools watch production, so for them DuckDB is chosen only on request.
+    """
     use = FORMATS[format_].adapter
     candidates = named or [dialect for dialect in of_project if use == "required" or dialect.name != "duckdb"]
     if len(candidates) > 1 and use != "unused":

@@ -50,7 +50,7 @@ def check_project_tolerances(
     facts: ProjectFacts | None = None,
     dialects: Sequence[Dialect] = (),
 ) -> None:
-    """What else is wrong with the project is left to generation."""
+    """Checks only the tolerances. Other problems of the project are left to generation."""
     if project.settings.all_tolerances():
         facts = facts or read_facts(project, Diagnostics())
         dialects = dialects or supported_dialects(project)
@@ -114,7 +114,10 @@ def _check_visible(project: Project, paths: Iterable[str], diagnostics: Diagnost
 
 
 def _concerns_all(diagnostic: Diagnostic) -> bool:
-    """Of what is said of another project's contract. A faulty one may be this project's after all."""
+    """Whether a diagnostic about another project's contract is reported here too.
+
+    A contract with errors may turn out to be this project's.
+    """
     return diagnostic.severity is Severity.ERROR or diagnostic.rule == "other-producer"
 
 

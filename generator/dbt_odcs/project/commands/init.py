@@ -55,7 +55,7 @@ def _can_keep_history(project: Project, diagnostics: Diagnostics) -> bool:
 
 
 def with_package(project: Project, source: str | None, revision: str | None) -> tuple[Package, dict[str, bytes]]:
-    """Our entry, and the file that gains it, if any does."""
+    """Returns the package's entry, and the edited file if one needs it."""
     # dbt refuses a project that lists packages in both files.
     dependencies = read_dbt_yaml(read_if_present(project.root / "dependencies.yml") or b"", "dependencies.yml")
     path = "dependencies.yml" if "packages" in dependencies else "packages.yml"
@@ -89,9 +89,9 @@ def _named(source: str, revision: str | None, root: Path) -> Package:
 
 
 def _installed(root: Path) -> Package:
-    """Where pip took this program from, so that the macros are of the same version.
+    """Finds where pip installed this program from, so that the macros have the same version.
 
-    A wheel names no place that teammates and CI have too, so the project then gets a copy of the package.
+    A wheel names no location that teammates and CI share, so the project then gets a copy of the package.
     """
     with suppress(metadata.PackageNotFoundError):
         origin = json.loads(metadata.distribution("dbt-odcs").read_text("direct_url.json") or "{}")

@@ -46,7 +46,7 @@ jobs:
 
 
 def with_hooks(project: Project) -> dict[str, bytes]:
-    """They run the installed program, so they cannot differ from it in version."""
+    """Adds the pre-commit hooks. They run the installed program, so their version always matches it."""
     path, option = _at_top(project, ".pre-commit-config.yaml")
     content = read_if_present(project.root / path) or b""
     repositories = read_dbt_yaml(content, path).get("repos") or ()
@@ -95,7 +95,7 @@ def _checks(project: Project, commands: str) -> bool:
 
 
 def pip_url(package: Package) -> str | None:
-    """None where a runner could not install from it."""
+    """The URL to install from, or None if a CI runner could not install from it."""
     url, revision = str(package.get("git", "")), package.get("revision")
     return f"git+{url}@{revision}" if url.startswith("https://") and "{" not in url and revision else None
 

@@ -42,7 +42,7 @@ def open_listed(folder: Path, base: Path) -> Project:
 
 @contextmanager
 def _located(root: Path, base: Path) -> Iterator[None]:
-    """A project names its files from its own folder, which would not say which of several is at fault."""
+    """Adds the project's folder to the paths in errors, which would otherwise not show which project is at fault."""
     try:
         yield
     except CannotProceed as error:
@@ -117,7 +117,7 @@ def _link(pages: Sequence[Page]) -> None:
 
 
 def _contracts_in(paths: Sequence[Path], base: Path) -> list[Contract]:
-    """Their warnings are for `lint` to give."""
+    """Loads the contracts under these paths. Their warnings are left to `lint`."""
     read = Diagnostics()
     contracts = [each.contract for each in load_files(contract_files(paths, read), base, read)]
     read.stop_on_errors()

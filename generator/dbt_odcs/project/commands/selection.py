@@ -62,7 +62,7 @@ def deferred_tables(selection: Selection, names: set[str]) -> dict[str, list[str
 
 
 def live_versions(revision: Revision, name: str) -> list[BoundNode]:
-    """All that are built from their own SQL, or the one named as `orders.v2`."""
+    """Returns all the versions that are built from their own SQL, or the one named as `orders.v2`."""
     versions = [node for node in revision.nodes if name == f"{node.ref}.v{node.major}"]
     versions = versions or [node for node in revision.nodes if name == f"{node.name}.v{node.major}"]
     versions = versions or [node for node in revision.versions_of(name) if not _is_superseded(node)]

@@ -100,7 +100,7 @@ def suggest_clauses(
 
 
 def _batches(requests: Sequence[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
-    """Each is one run of dbt, whose command line has a limited length."""
+    """Splits the requests into batches. Each is one run of dbt, whose command line has a limited length."""
     batch: list[dict[str, Any]] = []
     for request in requests:
         if batch and (len(batch) == _MOST_TABLES or len(json.dumps([*batch, request])) > _MOST_CHARACTERS):
@@ -129,7 +129,7 @@ def add_clauses(release: Release, suggested: Suggested) -> None:
 
 
 def _newest(versions: Sequence[BoundNode]) -> BoundNode:
-    """The one that an unpinned ref gets."""
+    """The version that an unpinned ref gets."""
     contract = latest(node.contract for node in versions)
     return next(node for node in versions if node.contract is contract)
 
@@ -166,6 +166,9 @@ def _is_hidden(column: Column, beside: Mapping[str, Any], settings: Settings) ->
 
 
 def _outlasts_changes(suggestion: Suggestion, node: BoundNode) -> bool:
-    """A snapshot gains a row for each change of a key, and keeps rows whose parent has gone."""
+    """Whether the suggestion will still hold later.
+
+    A snapshot gains a row for each change of a key, and keeps rows whose parent is gone.
+    """
     keeps_history = node.kind == "snapshot" and not node.table.options.filter
     return not (keeps_history and suggestion.keyword in ("unique", "relationship"))

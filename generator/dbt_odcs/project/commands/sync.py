@@ -95,7 +95,7 @@ def _refuse_doubtful_removals(edits: Edits, read_empty: Sequence[BoundNode], rev
 
 
 def _refuse_removals_by_command(edits: Edits, revision: Revision) -> None:
-    """For a dbt whose macros can tell that no build is running, and may then leave columns out."""
+    """Refuses removals on a dbt whose macros can tell that no build is running, as they may then leave columns out."""
     gone = [(node, edit) for node, edit in edits if edit.gone and node.file and _calls_macros(node.file)]
     project = revision.project
     folders = (*project.paths("macro-paths", "macros"), *project.paths("packages-install-path", "dbt_packages"))

@@ -62,7 +62,7 @@ class Warehouse:
 
 
 def place_of(node: BoundNode) -> dict[str, object]:
-    """What the macro `_node_at` finds it by."""
+    """The description by which the macro `_node_at` finds the node."""
     return {"name": str(node.ref), "version": node.ref.version, "file": node.file and node.file.path}
 
 

@@ -26,7 +26,10 @@ def write_state(file: Path, recipients: dict[str, Recipient]) -> None:
 
 @contextmanager
 def locked(file: Path) -> Iterator[None]:
-    """Two calls take turns, or both would send the same. The state file is replaced, so it cannot hold the lock."""
+    """Makes concurrent runs take turns, or both would send the same messages.
+
+    The state file is replaced on each write, so the lock cannot be on it.
+    """
     lock = file.with_name(f"{file.name}.lock")
     lock.parent.mkdir(parents=True, exist_ok=True)
     lock.touch()

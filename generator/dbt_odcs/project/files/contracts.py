@@ -24,9 +24,10 @@ def relative(path: Path, base: Path) -> str:
 def files_under(
     folder: Path, suffixes: tuple[str, ...], *, follow_links: bool = False, hidden_folders: bool = False
 ) -> Iterator[Path]:
-    """In a stable order, without hidden files. A folder that links lead to twice is read once.
+    """Yields the files in a stable order, without hidden files.
 
-    Raises CannotProceed where a part cannot be seen, as its files would pass for deleted.
+    A folder that several links lead to is read once. Raises CannotProceed if a part cannot be read, as its files would
+    seem to be deleted.
     """
     seen: set[str] = set()
     for parent, folders, names in os.walk(folder, followlinks=follow_links, onerror=_refuse_unreadable):
@@ -68,7 +69,7 @@ def project_contract_files(project: Project, diagnostics: Diagnostics) -> list[P
             continue
         require_link_target(project.root / name)
         require_submodules(project.root / name)
-        # Git drops a folder with its last file, so only a path that someone wrote down has to exist.
+        # Git drops a folder with its last file, so only a path that is set explicitly has to exist.
         if at := project.settings.locations.get("contract_paths"):
             is_package = is_in_package(project, name)
             hint = "Run `dbt deps`, or correct the path." if is_package else "Create or remove it."
@@ -118,7 +119,7 @@ def paths_of_others(project: Project, contracts: Sequence[Contract]) -> set[str]
 
 
 def read_bounded(file: Path) -> bytes:
-    """One byte more than a contract may have is enough to refuse it."""
+    """Reads at most one byte more than a contract may have, which is enough to refuse a larger file."""
     with file.open("rb") as stream:
         return stream.read(MAX_BYTES + 1)
 
@@ -158,7 +159,7 @@ def contracts_after(
 
 
 def position_in_paths(project: Project, path: str) -> int | None:
-    """Of the entry of `contract_paths` under which this file is found."""
+    """The index of the entry of `contract_paths` under which this file is found."""
     file = (project.root / path).parent.resolve() / Path(path).name
     if is_excluded(path, project.settings.exclude_paths):
         return None

@@ -141,7 +141,10 @@ class _Findings:
         return self.project.root
 
     def files(self, folder: str, suffixes: tuple[str, ...]) -> Iterator[Path]:
-        """Those that dbt reads. A generated file that it ignores is only recorded, so that it can be removed."""
+        """Yields the files that dbt reads.
+
+        A generated file that dbt ignores is only recorded, so that it can be removed.
+        """
         for file in files_under(self.root / folder, suffixes, hidden_folders=True):
             path = relative(file, self.root)
             if not (file.name.startswith(("#", "~")) or self.is_ignored(path)):

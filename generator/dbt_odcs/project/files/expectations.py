@@ -35,7 +35,10 @@ def load_expectations(paths: Sequence[Path], base: Path, diagnostics: Diagnostic
 
 
 def own_expectations(project: Project, diagnostics: Diagnostics) -> list[Contract]:
-    """Those that have the project's name, and those among its own files. Other consumers' are not even parsed."""
+    """Loads the expectations that have the project's name, and those among its own files.
+
+    Other consumers' files are not even parsed.
+    """
     settings, is_shared = project.settings, sharing_test(project)
     folders = [project.root / name for name in (*settings.contract_paths, *settings.expectation_paths)]
     name = re.compile(rb"""name["']?\s*:\s*["']?%s\b""" % re.escape(project.name.encode()))

@@ -94,7 +94,7 @@ class Repository:
         return [file for file in files if file in names]
 
     def has_submodule(self, folder: Path) -> bool:
-        """In the index, so also one that is not yet committed."""
+        """Whether the index has a submodule there, even one that is not committed yet."""
         listed = folder.is_relative_to(self.top) and self._answer("ls-files", "--stage", "--", self.inside(folder))
         return bool(listed and listed.startswith(_SUBMODULE))
 

@@ -14,7 +14,7 @@ _TEXT = r"[^'\\]*", "text without quotes"
 
 
 def read_masking(fields: Fields, key: str) -> dict[str, dict[str, Any]]:
-    """By classification, dbt's own keys of a column. The first that matches wins, so `diff` must see their order."""
+    """Reads each classification's mask keys. The first entry that matches wins, so their order is kept for `diff`."""
     entries, masking = fields.mapping(key), OrderedDict()
     for label in entries.node if entries else ():
         if entries and (entry := entries.mapping(label)):

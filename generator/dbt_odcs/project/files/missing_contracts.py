@@ -21,7 +21,7 @@ def require_link_target(path: Path) -> None:
 
 
 def require_submodules(folder: Path) -> None:
-    """Of those that the folder holds, or is in. Git leaves one empty until it is asked for it."""
+    """Refuses a submodule in or around the folder that is not checked out. Git leaves such a submodule empty."""
     folder = folder.resolve()
     for listing in filter(os.path.isfile, (parent / ".gitmodules" for parent in (folder, *folder.parents))):
         for name in _SUBMODULE_PATH.findall(listing.read_text(encoding="utf-8", errors="replace")):
@@ -32,9 +32,10 @@ def require_submodules(folder: Path) -> None:
 
 
 def check_deleted(contract: Path, written: str, diagnostics: Diagnostics) -> None:
-    """For a contract that the file `written` was made from, and is about to lose.
+    """Checks that a contract was really deleted, before the generated file `written` loses it.
 
-    One that is gone from its folder was deleted. A whole folder also goes with a sparse checkout or a partial copy.
+    A contract that is missing from its folder was deleted. A whole folder can also be missing because of a sparse
+    checkout or a partial copy.
     """
     if not os.path.isdir(contract.parent) and not was_deleted(contract):
         message = f"This file was written from {contract.name}, whose folder `{contract.parent.name}` is missing"

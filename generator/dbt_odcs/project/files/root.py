@@ -124,7 +124,10 @@ def read_dbt_yaml(content: bytes, path: str) -> dict[str, Any]:
 
 
 def choose_dialects(project: Project | None, requested: Sequence[str] = ()) -> tuple[Dialect, ...]:
-    """From --adapter, else the setting, else a profiles.yml inside the project. A home folder's differs by person."""
+    """Chooses the warehouses from --adapter, else the setting, else a profiles.yml inside the project.
+
+    A profile in the home folder is not used, as it differs from person to person.
+    """
     names = [name.strip().lower() for text in requested for name in text.split(",")]
     if not names and project:
         names = list(project.settings.adapters) or profile_types(project)

@@ -52,7 +52,7 @@ def _unrecorded(file: Path, recorded_run: str | None, results: Results) -> dict[
 
 
 def _read_history(target: Path, results: Results, diagnostics: Diagnostics) -> str:
-    """The last run's copy over the whole one. Gives that run's id."""
+    """Reads the whole copy of the history, and then the last run's copy on top. Returns that run's id."""
     with _reading(target / HISTORY_FILE):
         recent = json.loads((target / HISTORY_FILE).read_bytes())
         missing_until = recent.get("since")

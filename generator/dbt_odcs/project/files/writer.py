@@ -31,7 +31,10 @@ class FileChange:
 
 
 def plan_changes(root: Path, wanted: Mapping[str, str], obsolete: Iterable[str] = ()) -> list[FileChange]:
-    """What it takes to get the wanted files and remove the obsolete ones. A checkout's CRLF is no difference."""
+    """Plans the changes that write the wanted files and remove the obsolete ones.
+
+    CRLF line ends from a checkout do not count as a difference.
+    """
     changes = []
     for path, text in sorted(wanted.items()):
         file = root / path
@@ -42,7 +45,7 @@ def plan_changes(root: Path, wanted: Mapping[str, str], obsolete: Iterable[str] 
 
 
 def plan_edits(root: Path, edited: Mapping[str, bytes | None]) -> list[FileChange]:
-    """For files that are the user's, where every byte counts. None removes one."""
+    """Plans edits of the user's own files, where every byte counts. None removes a file."""
     changes = (FileChange(path, read_if_present(root / path), content) for path, content in edited.items())
     return [change for change in changes if change.before != change.after]
 
@@ -63,13 +66,16 @@ def apply_changes(root: Path, changes: Sequence[FileChange], swept: Iterable[Pat
 
 
 def write_file(file: Path, text: str) -> None:
-    """In one step, so that no reader sees half of it."""
+    """Writes a file atomically, so that no reader sees half of it."""
     apply_changes(file.parent, plan_changes(file.parent, {file.name: text}))
 
 
 @contextmanager
 def alone(root: Path) -> Iterator[None]:
-    """Runs take turns on a file or folder. In a folder, one would clear the files that another has staged."""
+    """Locks a file or folder, so that runs take turns.
+
+    In a folder, one run would otherwise clear the files that another has staged.
+    """
     with ExitStack() as stack:
         if sys.platform != "win32":
             import fcntl

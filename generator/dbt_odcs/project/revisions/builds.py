@@ -36,7 +36,10 @@ _MAPPINGS = ("grants", "contract", "meta")
 def sides_of(
     project: Project, new: Sequence[Contract], revisions: Revisions | None, old: Sequence[Contract]
 ) -> tuple[Side, Side]:
-    """The same side twice without an old project. What is wrong with the project is left for `generate` to say."""
+    """Returns the old and the new side, which are the same if there is no old project.
+
+    Errors in the project are left to `generate`.
+    """
     facts = read_facts(project, Diagnostics())
     named = supported_dialects(project)
     # Both sides are read for the same warehouses, as a new one takes nothing from the others.
@@ -72,7 +75,9 @@ def _outcomes(context: Context, names: Collection[str] | None = None) -> list[Ou
 
 
 def _hand_edited(touched: Iterable[str], planned: Plan, facts: ProjectFacts) -> list[str]:
-    """Of the generated files that the change edits, moves or deletes: those that generation would write otherwise."""
+    """Finds the generated files that the change edits, moves or deletes, and that differ from what generation would
+    write.
+    """
     names = {path.rpartition("/")[2] for path in touched}
     promised = {contract.path for contract in planned.contracts if is_promised(contract)}
     return [
@@ -133,7 +138,10 @@ def _dbt_tests(outcome: Outcome) -> list[str]:
 
 
 def _other_config(node: BoundNode, project: Project, facts: ProjectFacts, computed: ConfigInputs) -> dict[str, Any]:
-    """Of a seed or a snapshot. The rest of its config says how it is built, and its tests judge the result."""
+    """Returns the config of a seed or a snapshot that matters to `diff`.
+
+    The rest says how it is built, and its tests check the result.
+    """
     other = facts.seeds_and_snapshots[node.name]
     file = ModelFile("", (), other.sql)
     config = _merged(
@@ -183,7 +191,7 @@ def _companion_config(node: BoundNode, facts: ProjectFacts) -> Mapping[str, Any]
 
 
 def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """As dbt merges them: a mapping key by key, and `+select` adds its grantees to those above."""
+    """Merges configs as dbt does: a mapping key by key, and `+select` adds its grantees to those above."""
     config: dict[str, Any] = {}
     for key, value in (item for layer in layers for item in layer.items()):
         if key not in _MAPPINGS or not isinstance(value, Mapping):

@@ -54,10 +54,11 @@ class Revisions:
         self._project_files = [] if paths else files
         self.is_whole_project = not paths
         owner = self.project or project
-        # By the old setting, so that a contract that is excluded from now on counts as removed.
+        # Use the old setting, so that a contract that is excluded from now on counts as removed.
         self._excluder = None if paths else self.project
         self.paths = [path.resolve() for path in paths] or (_contract_paths(owner) if owner else [])
-        # A repository of contracts alone was judged by the defaults, which its first settings do not undo.
+        # A repository with only contracts was judged by the defaults, and those still apply to the change that adds its
+        # settings.
         is_new = project and not found and project.root.resolve() == repository.top
         usual = paths or [repository.top / name for name in Settings().contract_paths]
         self.gains_project = bool(is_new and any(map(self.exists, usual)))
@@ -101,7 +102,7 @@ class Revisions:
         return contracts
 
     def expectations(self, paths: Sequence[Path], present: Sequence[Contract]) -> list[Contract]:
-        """Under these paths, and those that the project had, as far as this repository holds them.
+        """Loads the old expectations under these paths and the project's old paths, as far as this repository has them.
 
         A file that is `present` with the same content is left out.
         """
@@ -116,7 +117,7 @@ class Revisions:
         return [each.contract for documents in loaded for each in documents if each.contract.options.expects]
 
     def brought_by_the_change(self, contracts: Sequence[Contract]) -> list[Contract]:
-        """Those whose file this repository is to hold, and the commit lacks or has otherwise."""
+        """Returns the contracts whose file the change adds to this repository, or edits there."""
         by_file = {(self.base / each.path).resolve(): each for each in contracts}
         files = [file for file in by_file if top_of(file.parent) == self.repository.top]
         before = old_files(self.repository, self.commit, list({file.parent for file in files}))
@@ -174,7 +175,7 @@ class Revisions:
         return known or [each.contract for each in load(content, relative(file, self.base), faults)]
 
     def _find_project_file(self, project: Project) -> list[Entry]:
-        """Where it was, even if the project has moved since."""
+        """Finds the project file at the old commit, even if the project has moved since."""
         if entries := list(self.repository.entries(self.commit, [self.repository.inside(project.root / PROJECT_FILE)])):
             return entries
         others = [entry for entry in self.repository.entries(self.commit) if entry.path.endswith(PROJECT_FILE)]

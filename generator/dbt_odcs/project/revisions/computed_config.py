@@ -42,7 +42,7 @@ class ConfigInputs:
         return f"{_formatted(value)} with {', '.join(known)}" if known else _formatted(value)
 
     def _definitions(self, text: str, sql: str = "") -> dict[str, str]:
-        """Of the macros and `set` variables that the text uses, directly or not."""
+        """Returns the definitions of the macros and `set` variables that the text uses, directly or not."""
         local: dict[str, str] = {}
         for block in blocks_of(sql, "set"):
             local[block.name] = local.get(block.name, "") + block.text
@@ -103,7 +103,7 @@ def _argument(key: str, tokens: Sequence[str]) -> Sequence[str]:
 
 
 def _formatted(text: str) -> str:
-    """The same whichever spaces, quotes and last commas a formatter chose inside the tags."""
+    """Normalises the spaces, quotes and trailing commas inside the tags, so that a formatter changes nothing."""
     return "".join(
         ("{%% %s %%}" if piece.keyword else "{{ %s }}") % _joined(piece.tokens) if piece.tokens else piece.text
         for piece in pieces_of(text)

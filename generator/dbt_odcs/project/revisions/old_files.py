@@ -41,7 +41,10 @@ def files_of_other_repositories(
     present: Sequence[Path],
     known: OldFiles,
 ) -> OldFiles:
-    """For the `present` files that the repository never sees. `pins` are the old commits of its dbt packages."""
+    """Finds the old text of the `present` files that are outside this repository.
+
+    `pins` are the old commits of its dbt packages.
+    """
     found: OldFiles = {}
     cached_top_of = cache(top_of)
     tops = {cached_top_of(each) for each in (*(file.parent for file in present), *filter(Path.is_dir, paths))}
@@ -59,7 +62,7 @@ def files_of_other_repositories(
 
 
 def untracked_for_good(files: Sequence[Path]) -> Iterator[CannotProceed]:
-    """Of files that have no old text: those that no commit will ever have, so that they would always pass for new."""
+    """Yields an error for each file with no old text that no commit will ever have, as it would always seem new."""
     by_top: dict[Path | None, list[Path]] = {}
     for file in files:
         by_top.setdefault(top_of(file.parent), []).append(file)
@@ -70,7 +73,7 @@ def untracked_for_good(files: Sequence[Path]) -> Iterator[CannotProceed]:
 
 
 def is_contract_file(file: Path, paths: Sequence[Path]) -> bool:
-    """By the rules that find them in the work tree."""
+    """Whether the file is a contract, by the same rules that find contracts in the work tree."""
     if file.name in (PROJECT_FILE, "profiles.yml"):
         return False
     return file in paths or (

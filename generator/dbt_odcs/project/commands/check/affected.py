@@ -16,7 +16,7 @@ from dbt_odcs.project.commands.check.results import Result
 def broken_expectations(
     contract: Contract, breaches: Sequence[Result], expectations: Sequence[Contract]
 ) -> Iterator[tuple[Contract, list[str]]]:
-    """Each with the breached clauses that it asks for."""
+    """Yields each broken expectation, with the breached clauses that it asks for."""
     for expectation in expectations:
         named = expectation.options.expects
         if named and (named.id, named.version) == (contract.id, contract.version.major):

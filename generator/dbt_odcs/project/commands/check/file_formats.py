@@ -67,7 +67,7 @@ def unreadable(path: str, problem: str, hint: str, line: int = 0) -> CannotProce
 
 
 def path_list(paths: Sequence[str], escape: Callable[[str], str] = glob.escape) -> str:
-    """DuckDB takes each path for a pattern."""
+    """Lists the paths for DuckDB, which treats each one as a glob pattern."""
     return f"[{', '.join(DUCKDB.literal(escape(str(Path(path).resolve()))) for path in paths)}]"
 
 
@@ -85,7 +85,10 @@ def _csv(_: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -
 
 
 def _header(path: str, wanted: Collection[str]) -> tuple[str, int, tuple[str, ...]]:
-    """The delimiter, the number of lines above the header, and its names: whichever names the most columns."""
+    """Finds the header: the delimiter, the number of lines above it, and its names.
+
+    The candidate that matches the most columns wins.
+    """
     try:
         with open(path, encoding="utf-8-sig") as file:
             lines = list(islice(file, _MOST_TITLE_LINES))
@@ -150,7 +153,7 @@ def _json_layout(path: str) -> str:
 
 
 def _malformed_line(path: str) -> int:
-    """Of a file with a record on each line. DuckDB's own count can be one too high."""
+    """Finds the bad line in a file with one record on each line. DuckDB's own line number can be one too high."""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             try:
@@ -161,7 +164,7 @@ def _malformed_line(path: str) -> int:
 
 
 def read_error(error: Exception, paths: Sequence[str]) -> CannotProceed:
-    """DuckDB's own message quotes the faulty line, which may hold sensitive values."""
+    """Rewords a read error. DuckDB's own message quotes the bad line, which may contain sensitive values."""
     text = str(error)
     path = max((path for path in paths if str(Path(path).resolve()) in text), key=len, default=paths[0])
     line = re.search(r"(?:Line:|in line) (\d+)", text)

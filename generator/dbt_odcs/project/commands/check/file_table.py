@@ -54,7 +54,9 @@ class FileTable:
 
     @property
     def setup(self) -> list[str]:
-        """A contract may be someone else's, so its SQL rules get no other file, and no network."""
+        """Returns the statements that deny SQL rules any other file and the network, as the contract may be someone
+        else's.
+        """
         allowed = f"{path_list(self.paths)} || {path_list(self.paths, str)}"
         # For a `count(distinct)`, this optimizer of DuckDB 2 copies all the scanned columns, which triples the time.
         slow = duckdb.execute("from duckdb_optimizers() where name = 'distinct_aggregate_rewrite'").fetchall()
@@ -118,7 +120,10 @@ class FileTable:
         return columns
 
     def _report_absent_keys(self, part: Part, known: set[str], diagnostics: Diagnostics) -> None:
-        """Records may leave out a null. Beside a key that the contract does not list, it looks like a rename."""
+        """Reports the keys that no record has.
+
+        Records may leave out nulls, but if they also have a key that the contract does not list, it may be a rename.
+        """
         keys = {folded(field.name): field.name for field in part.fields}
         unlisted = ", ".join(name for key, name in keys.items() if key not in known)
         for column in (each for each in self.table.columns if keys.keys().isdisjoint(map(folded, _names(each)))):

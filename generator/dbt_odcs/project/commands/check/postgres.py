@@ -29,7 +29,7 @@ _REFUSALS = {
     ),
 }
 _IN_PROFILE = ("host", "port", "user", "password", "dbname")
-# libpq reads its other parameters from PG and their name, but for these.
+# libpq reads a parameter from PG followed by its name, except for these.
 _VARIABLES = {"application_name": "PGAPPNAME", "connect_timeout": "PGCONNECT_TIMEOUT"}
 _TABLES = """
     select c.oid, n.nspname, c.relname, c.relkind in ('r', 'p')
@@ -75,7 +75,7 @@ class Database:
 
     @property
     def profile(self) -> dict[str, Any]:
-        """It names environment variables, so that no file holds a part of the URL."""
+        """Returns the dbt profile. It refers to environment variables, so that no file contains any part of the URL."""
         profile = {key: f"{{{{ env_var('ODCS_{key.upper()}') }}}}" for key in _IN_PROFILE}
         return {**profile, "port": "{{ env_var('ODCS_PORT') | as_number }}", "schema": "public"}
 
@@ -153,7 +153,7 @@ def connect(variable: str) -> Iterator[Database]:
 
 
 def refusal(output: str) -> CannotProceed | None:
-    """Where dbt failed for lack of a right."""
+    """Returns the error to raise if dbt failed for lack of a privilege."""
     for pattern, (problem, hint) in _REFUSALS.items():
         if found := re.search(pattern, output):
             return CannotProceed.because(NOWHERE, "database-error", f"{problem}: {found[0]}", hint)
@@ -161,7 +161,7 @@ def refusal(output: str) -> CannotProceed | None:
 
 
 def without_url(text: str, parameters: dict[str, str]) -> str:
-    """An error names the server, the user or the database."""
+    """Removes the server, the user and the database from an error message."""
     text = re.sub(r"connection to server .*?failed: ", "", " ".join(text.split()))
     for value in sorted(filter(None, map(parameters.get, _IN_PROFILE)), key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "***", text)

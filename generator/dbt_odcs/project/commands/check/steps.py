@@ -156,7 +156,10 @@ class _Sources:
         return f"table_{self.contract.tables.index(table)}"
 
     def _as_source(self, table: Table) -> Table:
-        """One that cannot be read loses its columns, so that the clauses that need it are reported."""
+        """Turns an object into a source table.
+
+        One that cannot be read loses its columns, so that the clauses that need it are reported.
+        """
         if table.name not in self.places:
             return replace(table, columns=(), options=Options.of({"source": Source(_SOURCE)}))
         schema, name = self.places[table.name]

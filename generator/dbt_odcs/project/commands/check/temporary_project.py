@@ -25,7 +25,7 @@ _NAMED = re.compile(r"\b_\w+|(?<=dbt_odcs\.)\w+(?=\()")  # a private macro, or t
 
 
 class DbtFailed(Exception):
-    """With what dbt printed."""
+    """dbt failed. The message is what it printed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +65,10 @@ class TemporaryProject:
 
 
 def _used_macros(adapter: str) -> Iterator[str]:
-    """The operation and all that it names, as reading the rest would only cost time. It takes the arguments of the
-    generic tests and runs none, so those are empty."""
+    """Yields the operation and every macro that it uses, as parsing the rest would only cost time.
+
+    The generic tests are left empty, because the operation reads their arguments and never runs them.
+    """
     by_call: dict[str, list[str]] = {}
     for file in sorted((package_folder() / "macros").rglob("*.sql")):
         for macro in _MACRO.finditer(file.read_text(encoding="utf-8")):

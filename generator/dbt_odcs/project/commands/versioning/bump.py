@@ -59,7 +59,7 @@ def bump(revision: Revision, name: str) -> tuple[str, bool]:
 
 
 def _leave_zero(revision: Revision, contract: Contract) -> str:
-    """0.x promised nothing, so 1.0.0 takes its place and keeps its table."""
+    """Turns a 0.x version into 1.0.0 in place. 0.x promised nothing, so 1.0.0 keeps its table."""
     editor, version = revision.editor(contract), version_text(contract.version, 1, 0)
     editor.document(contract.at).set("version", version)
     revision.write(contract.path, editor.spliced())

@@ -16,7 +16,10 @@ def remove_end_dates(document: Part, contract: Contract) -> None:
 
 
 def end_no_sooner_than(document: Part, contract: Contract, earliest: date) -> date:
-    """A later date that was announced stays, as readers have planned by it. Gives the date that counts."""
+    """Sets the end date, and returns the one that applies.
+
+    A later date that was already announced stays, as readers rely on it.
+    """
     ends: dict[ServiceLevelKind, list[date]] = {kind: [] for kind in _END_DATES}
     for level in _end_dates(document, contract):
         moment = parse_moment(str(level.node.get("value")).strip())
@@ -31,7 +34,7 @@ def end_no_sooner_than(document: Part, contract: Contract, earliest: date) -> da
 
 
 def _end_dates(document: Part, contract: Contract) -> list[Part]:
-    """Those of the whole contract."""
+    """Finds the end dates of the whole contract."""
     of_elements = {level.at for level in contract.service_levels if level.table}
     entries = (each for each in document.parts("slaProperties") if each.node.at not in of_elements)
     return [each for each in entries if kind_named(each.node.get("property", "")) in _END_DATES]

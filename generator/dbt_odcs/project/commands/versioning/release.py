@@ -1,4 +1,4 @@
-"""Gives an edited contract the version that `diff` asks for, and finds what no version of its major covers."""
+"""Gives an edited contract the version that `diff` requires, and finds the changes that need a new major version."""
 
 from contextlib import suppress
 from datetime import datetime, timezone
@@ -27,7 +27,7 @@ class Release:
         self._editors: dict[str, Editor] = {}
 
     def editor(self, contract: Contract) -> Editor:
-        """One for each file, as places hold only for the file as it was read."""
+        """Returns the file's one editor, as locations are valid only for the file as it was read."""
         checked = self.revision.editor(contract)
         return self._editors.setdefault(contract.path, checked)
 

@@ -102,7 +102,7 @@ class Revision:
 
 
 def version_text(old: Version, major: int, minor: int) -> str:
-    """With the `v` that the old one has."""
+    """Formats a version, with a leading `v` if the old one has it."""
     return f"{str(old)[0] if str(old)[0] in 'vV' else ''}{major}.{minor}.0"
 
 
