@@ -129,7 +129,8 @@
     {% set base = (name or written).replace('[]', '') %}
     {% set sizes = [] if base in ('real', 'double precision') or (base.startswith('time') and sizes == ['6'])
       else sizes + ['0'] if base == 'numeric' and sizes | length == 1 else sizes %}
-    {% do canonical.append(name and base ~ ('(' ~ sizes | join(',') ~ ')' if sizes else '') ~ ('[]' if name.endswith('[]') else '')) %}
+    {% do canonical.append(
+      name and base ~ ('(' ~ sizes | join(',') ~ ')' if sizes else '') ~ ('[]' if name.endswith('[]') else '')) %}
   {% endfor %}
   {% do return(canonical) %}
 {% endmacro %}

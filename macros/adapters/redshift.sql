@@ -50,7 +50,8 @@
       ('svv_columns', 'table_catalog', 'table_schema')] if not columns %}
     {% set sql %}
       select column_name, data_type, character_maximum_length, numeric_precision, numeric_scale from {{ view }}
-      where lower({{ database }}) = {{ names[0] }} and lower({{ schema }}) = {{ names[1] }} and lower(table_name) = {{ names[2] }}
+      where lower({{ database }}) = {{ names[0] }} and lower({{ schema }}) = {{ names[1] }}
+        and lower(table_name) = {{ names[2] }}
       order by ordinal_position
     {% endset %}
     {% for name, type, length, precision, scale in run_query(sql).rows %}

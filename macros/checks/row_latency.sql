@@ -1,6 +1,6 @@
-{#- At least `min_percent` of the rows arrived within the duration `value` after their own time. It judges the rows of
-    the window, else those that arrived in the 24 hours up to the newest arrival. A row that lacks a time is left out.
-    -#}
+{#- Plans the check that at least `min_percent` of the rows arrived within the duration `value` after their own time. It
+    covers the rows of the window, or else those that arrived in the 24 hours up to the newest arrival. A row that lacks
+    either time is left out. -#}
 {% macro _plan_row_latency(scan, check, values) %}
   {% if not check.arrived_at or 'value' not in check %}
     {% do exceptions.raise_compiler_error('The check `rowLatency` needs `arrived_at` and a `value`') %}

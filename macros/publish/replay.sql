@@ -35,7 +35,8 @@
   {% endif %}
 
   {% set survives = dbt_odcs._survives(job, job.stage) if job.merges or job.batch else none %}
-  {% set edited = '(select * from ' ~ dbt_odcs._earlier_held(job) ~ ' as odcs_edited where odcs_row_hash <> odcs_hash)' %}
+  {% set edited = '(select * from ' ~ dbt_odcs._earlier_held(job)
+    ~ ' as odcs_edited where odcs_row_hash <> odcs_hash)' %}
   {% set conditions = [
     'not ' ~ dbt_odcs._is_among(job.identity, job.stage),
     "(coalesce(odcs_row_hash, '') <> odcs_hash or not " ~ dbt_odcs._is_among(job.identity, edited) ~ ')',

@@ -32,10 +32,9 @@
 {% endmacro %}
 
 
-{#- The recorded results, and the age of each table that was not rebuilt. A build that publishes nothing runs no freshness
-    test, so it gets a row of the stage `aged`, carried forward from the last measurement. So does the present,
-      if no run
-    has tried the model for a whole promised period or a deadline has passed.
+{#- Selects the recorded results, and the age of each table that was not rebuilt. A build that publishes nothing runs
+    no freshness test, so it gets a row with the stage `aged`, carried forward from the last measurement. The present
+    gets such a row too, if no run has tried the model for a whole promised period, or if a deadline has passed.
     `began_at` is when the table passed its limit.
       recorded   the `from` and `where` of the results
       aging      a select of `_aging_clauses`, or none
@@ -65,7 +64,8 @@
     {% set idle = dbt.datediff('builds.tried_at', 'builds.checked_at', 'second') %}
   union all
   select {% for name in columns %}{{ carried.get(name, 'fresh.' ~ name) }}, {% endfor %}fresh.checked_at,
-    case when fresh.measured <= fresh.limit_value then cast({{ due }} as {{ types.timestamp }}) else builds.checked_at end
+    case when fresh.measured <= fresh.limit_value then cast({{ due }} as {{ types.timestamp }})
+      else builds.checked_at end
   from (
     select node_id, clause, stage, invocation_id, checked_at,
       lag(checked_at) over (partition by node_id order by checked_at) as tried_at,
@@ -75,7 +75,8 @@
       select node_id, clause, check_type, stage, status, measured, invocation_id, checked_at
       {{ rows }} and (check_type = 'freshness' or {{ is_build }})
       union all
-      select node_id, 'dbt.build', 'build', 'now', 'skipped', null, null, {{ types.utc_now }} {{ rows }} group by node_id
+      select node_id, 'dbt.build', 'build', 'now', 'skipped', null, null, {{ types.utc_now }}
+        {{ rows }} group by node_id
     ) as events
   ) as builds
   join (select * {{ rows }} and {{ is_measured }}) as fresh

@@ -9,7 +9,8 @@
     `latest` names columns to take from the newest row. -#}
 {% macro _compliance_counts(results, since, latest=[]) %}
   {% set by_time = 'over (partition by node_id, clause order by checked_at)' %}
-  {% set is_early_warning = "status = 'warn' and check_type = 'freshness' and coalesce(measured <= limit_value, false)" %}
+  {% set is_early_warning =
+    "status = 'warn' and check_type = 'freshness' and coalesce(measured <= limit_value, false)" %}
   select node_id, clause,
     {%- for name in latest %}
     max(case when next_stage is null then {{ name }} end) as {{ name }},

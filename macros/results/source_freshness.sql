@@ -1,8 +1,9 @@
-{#- What `dbt source freshness` found, as a result of the freshness clause on the column that it read. dbt counts a value
-    from the future as fresh, which may hide a stale table, so that gives no result. -#}
+{#- Turns a result of `dbt source freshness` into a result of the freshness clause on the column that it read. A value
+    in the future gives no result: dbt counts it as fresh, which may hide a stale table. -#}
 {% macro _source_freshness(source, result, outcomes) %}
   {% set status = {'pass': 'pass', 'warn': 'warn', 'error': 'fail'}.get(result.status | string, 'error') %}
-  {% set age = none if status == 'error' else result.age if result.age is number else result.max_loaded_at_time_ago_in_s %}
+  {% set age = none if status == 'error' else result.age if result.age is number
+    else result.max_loaded_at_time_ago_in_s %}
   {% set field = (source.get('loaded_at_field') or source.config.get('loaded_at_field') or '') | lower %}
   {% for test in dbt_odcs._tests_of(source)
        if test.test_metadata.name == 'freshness' and test.recorded_as == source.unique_id and (age or 0) > -300 %}

@@ -82,11 +82,13 @@
   {% endset %}
   {% set versions = graph.nodes.values() | selectattr('name', 'eq', model.name)
     | selectattr('package_name', 'eq', model.package_name) | selectattr('resource_type', 'eq', 'model') | list %}
-  {% for node in graph.nodes.values() if 'odcs_masks' in (node.config.get('meta') or {}) and model.unique_id in node.depends_on.nodes %}
+  {% for node in graph.nodes.values() if 'odcs_masks' in (node.config.get('meta') or {})
+    and model.unique_id in node.depends_on.nodes %}
     {% do versions.append(node) %}
   {% endfor %}
   {% for schema, name, kind in run_query(query).rows %}
-    {% set view = api.Relation.create(this.database, schema, name, type='view' if kind == 'v' else 'materialized_view') %}
+    {% set view = api.Relation.create(
+      this.database, schema, name, type='view' if kind == 'v' else 'materialized_view') %}
     {% set is_version = versions | selectattr('schema', 'eq', schema) | selectattr('alias', 'eq', name) | list %}
     {% do (served if is_version and kind == 'v' else others).append(view) %}
   {% endfor %}
