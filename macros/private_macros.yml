@@ -137,6 +137,7 @@ macros:
   - {name: _current_results, docs: {show: false}}
   - {name: _current_table, docs: {show: false}}
   - {name: _custom_clause, docs: {show: false}}
+  - {name: _daily_select, docs: {show: false}}
   - {name: _databricks_compute, docs: {show: false}}
   - {name: _deadline_clock, docs: {show: false}}
   - {name: _declared_size, docs: {show: false}}
@@ -520,6 +521,7 @@ macros:
   - {name: _same_name, docs: {show: false}}
   - {name: _sample_checks, docs: {show: false}}
   - {name: _sample_columns, docs: {show: false}}
+  - {name: _sample_groups, docs: {show: false}}
   - {name: _sample_select, docs: {show: false}}
   - {name: _scan, docs: {show: false}}
   - {name: _scheduled_day, docs: {show: false}}

@@ -80,12 +80,14 @@ def test_every_clause_runs_on_a_table_that_requires_a_partition_filter(lake):
 
 
 def test_freshness_retention_and_a_window_name_their_partitions(lake):
-    [freshness] = scans(lake, "whole_v1_freshness")
+    def sources(table, aggregate):
+        """Of the queries with that aggregate, whichever of the table's tests sent them."""
+        return [sql.partition(" from ")[2] for sql in scans(lake, rf"{table}_v1_\w+") if re.search(aggregate, sql)]
+
+    [freshness] = sources("whole", r"max\(case when")
     assert re.search(r"\.`whole` where \(`seen` >= timestamp '", freshness)
-    assert any(re.search(r"\.`whole` where \(`seen` < timestamp '", sql) for sql in scans(lake, "whole_v1_quality"))
-    assert any(
-        re.search(r"\.`windowed` where \(`seen` >= timestamp '", sql) for sql in scans(lake, "windowed_v1_quality")
-    )
+    assert any(re.search(r"\.`whole` where \(`seen` < timestamp '", sql) for sql in sources("whole", "as m1"))
+    assert any(re.search(r"\.`windowed` where \(`seen` >= timestamp '", sql) for sql in sources("windowed", "count"))
 
 
 def test_a_stale_table_is_read_further_back_for_its_age(lake):

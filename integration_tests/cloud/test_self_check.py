@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from dbt_odcs.clauses.kinds import ANOMALIES, KINDS
+from dbt_odcs.clauses.kinds import KINDS
 from harness.loads import add_model, tables_of
 from harness.systems import CLOUDS, DELTA, on
 
-NOT_SAMPLED = {"column", "rowCountChange", "frequency", "custom", "endDate", "other"}  # no SQL of their own
-NOT_SAMPLED |= {kind.keyword for kind in ANOMALIES}  # they need weeks of rows
+# These have no SQL of their own.
+NOT_SAMPLED = {"column", "rowCountChange", "frequency", "timeOfAvailability", "custom", "endDate", "other"}
 
 
 @pytest.mark.parametrize("system", on("duckdb", "postgres", DELTA, "spark", "dbt-v2", *CLOUDS))
@@ -20,7 +20,7 @@ def test_every_check_agrees_and_nothing_is_left(new_project, system):
     output = project.dbt("run-operation", "dbt_odcs.self_check").output
     agreed, skipped = (re.findall(rf"(?m)^{word} +(\S+)", output) for word in ("agrees", "skipped"))
     assert all(name.startswith(("list", "doc")) for name in skipped) and bool(skipped) == (system == "redshift")
-    assert KINDS.keys() - NOT_SAMPLED <= {name.split(".")[-1] for name in agreed + skipped}
+    assert [kind for kind in KINDS.keys() - NOT_SAMPLED if f".{kind} " not in f" .{' .'.join(agreed + skipped)} "] == []
     assert "agrees   gate: block\n" in output and "agrees   gate: quarantine\n" in output
     assert "do not go through the gate" not in output
     assert tables_of(project) == set()

@@ -16,6 +16,7 @@
     'clock': (types.text, ['09:00', '23:59:59.5'], ['08:59', '09:00']),
     'stamp': (types.text, ['2020-01-01T01:00+01:00', '2020-01-01 00:00:00'], ['2020-01-01T00:59:59+01:00', none]),
     'loaded': (types.timestamp, [recent, recent], [old, old]),
+    'seen': (types.timestamp, [recent, recent], [recent, recent]),
     'list': (types.text, ['[1, 2]', '[3, 4]'], ['[-1, -1, 0]', '[1]']),
     'doc': (types.text, ['{"a": 1}', '{"a": 0}'], ['{"b\\"c": -1, "d": 1}', '{}']),
   } %}
@@ -71,7 +72,53 @@
     {'check': 'invalidValues', 'column': 'id', 'validValues': [1, 2], 'mustBe': 0},
     {'check': 'completeness', 'column': 'parent', 'min_percent': 99},
     {'check': 'freshness', 'column': 'loaded', 'error_after': '1h'},
+    {'check': 'rowLatency', 'column': 'loaded', 'arrived_at': 'seen', 'value': '1h', 'timezone': 'Asia/Tokyo',
+      'arrival_timezone': 'Asia/Tokyo'},
+    {'check': 'rowRule', 'condition': 'amount < id - 2', 'mustBe': 0},
     {'check': 'rowCount', 'mustBe': 2},
     {'check': 'sql', 'column': 'id', 'query': 'select sum({property}) from {object}', 'mustBe': 3},
+  ]) %}
+{% endmacro %}
+
+
+{#- Four weeks of 400 rows a day, up to yesterday. In the bad table, yesterday is unusual in every way. -#}
+{% macro _daily_select(now, table) -%}
+  {%- set days, numbers = [], [] -%}
+  {%- for back in range(1, 29) -%}
+    {%- set day = (now - modules.datetime.timedelta(days=back)).isoformat()[:10] -%}
+    {%- set is_odd = 1 if table == 'bad' and back == 1 else 0 -%}
+    {%- do days.append("select cast('" ~ day ~ "' as date) as sold_on, " ~ is_odd ~ ' as is_odd') -%}
+  {%- endfor -%}
+  {%- for n in range(20) %}{% do numbers.append('select ' ~ n ~ ' as n') %}{% endfor -%}
+  select
+    sold_on,
+    (10 + across.n) * (1 + 99 * is_odd) as price,
+    case when is_odd = 0 then 1 end as coupon,
+    case when is_odd = 0 and across.n < 10 then 1 else 2 end as channel
+  from ({{ days | join(' union all ') }}) as dated
+  cross join ({{ numbers | join(' union all ') }}) as across
+  cross join ({{ numbers | join(' union all ') }}) as down
+  where is_odd = 0 or down.n < 5
+{%- endmacro %}
+
+
+{#- The checks that run together, and the rows that they read: the table of `values`, that of `days`, or the table of
+    values as a `stage` that would replace the good one. -#}
+{% macro _sample_groups() %}
+  {% do return([
+    ('values', dbt_odcs._sample_checks()),
+    ('values', [{'check': 'required', 'column': 'parent'}, {'check': 'errorRate', 'value': 10}]),
+    ('days', [
+      {'check': 'throughput', 'column': 'sold_on', 'period': 'day', 'value': 200},
+      {'check': 'rowCount.anomaly', 'time': 'sold_on'},
+      {'check': 'nulls.anomaly', 'column': 'coupon', 'time': 'sold_on'},
+      {'check': 'size.anomaly', 'column': 'price', 'time': 'sold_on'},
+      {'check': 'mix.anomaly', 'column': 'channel', 'time': 'sold_on', 'value': [1, 2]},
+    ]),
+    ('stage', [
+      {'check': 'transitions', 'column': 'word', 'key': ['day'], 'moves': [{'from': "it's", 'to': ['x']}]},
+      {'check': 'immutable', 'column': 'id', 'key': ['day']},
+      {'check': 'deletes', 'key': ['day']},
+    ]),
   ]) %}
 {% endmacro %}

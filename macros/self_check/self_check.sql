@@ -7,7 +7,7 @@
   {% set is_new = not adapter.check_schema_exists(place.database, place.schema) %}
   {% do adapter.create_schema(place) if is_new %}
   {% set trial = {'tables': {}, 'found': {}, 'jobs': []} %}
-  {% for name in ['good', 'bad', 'block', 'quarantine'] %}
+  {% for name in ['good', 'bad', 'good_days', 'bad_days', 'block', 'quarantine'] %}
     {% set identifier = 'odcs_self_check_' ~ dbt_odcs._run_tag() ~ '_' ~ name %}
     {% do trial.tables.update({name: place.incorporate(path={'identifier': identifier}, type='table')}) %}
   {% endfor %}
@@ -29,25 +29,34 @@
 {% endmacro %}
 
 
-{#- All the checks share a scan. If that fails, each runs alone, so that one error hides no other verdict. -#}
+{#- A group of checks shares a scan. If that fails, each runs alone, so that one error hides no other verdict. -#}
 {% macro _try_samples(trial) %}
-  {% set columns = dbt_odcs._sample_columns() %}
-  {% for name, table in trial.tables.items() if name in ('good', 'bad') %}
+  {% set columns, now = dbt_odcs._sample_columns(), modules.datetime.datetime.now(modules.pytz.utc) %}
+  {% for name in ['good', 'bad'] %}
+    {% set table, days = trial.tables[name], trial.tables[name ~ '_days'] %}
     {% do dbt_odcs._create(table, dbt_odcs._sample_select(columns, name)) %}
+    {% do dbt_odcs._create(days, dbt_odcs._daily_select(now, name)) %}
     {% do dbt_odcs._committed('select 1 as one') %}
-    {% set step = {'rows': dbt_odcs._table_rows(table), 'found': trial.found, 'checks': dbt_odcs._sample_checks(),
-      'name': name} %}
-    {% for check in ([] if dbt_odcs._succeeds(dbt_odcs._judge_samples, step) else step.checks) %}
-      {% if not dbt_odcs._succeeds(dbt_odcs._judge_samples, dict(step, checks=[check])) %}
-        {% do trial.found.setdefault(dbt_odcs._clause_id(check), {}).update({name: 'error'}) %}
-      {% endif %}
+    {% set job = dict(dbt_odcs._trial_job(trial.tables.good, 'block'), existed=true) %}
+    {% do dbt_odcs._use_stage(job, table) %}
+    {% set rows = {
+      'values': dbt_odcs._table_rows(table), 'days': dbt_odcs._table_rows(days), 'stage': dbt_odcs._staged_rows(job),
+    } %}
+    {% for source, checks in dbt_odcs._sample_groups() %}
+      {% set step = {'subject': job.subject, 'rows': rows[source], 'checks': checks, 'now': now, 'found': trial.found,
+        'name': name} %}
+      {% for check in ([] if dbt_odcs._succeeds(dbt_odcs._judge_samples, step) else checks) %}
+        {% if not dbt_odcs._succeeds(dbt_odcs._judge_samples, dict(step, checks=[check])) %}
+          {% do trial.found.setdefault(dbt_odcs._clause_id(check), {}).update({name: 'error'}) %}
+        {% endif %}
+      {% endfor %}
     {% endfor %}
 
     {% set promised = {} %}
     {% for column, sample in columns.items() %}
       {% do promised.update({column: 'date' if (name, column) == ('bad', 'word') else sample.type}) %}
     {% endfor %}
-    {% set drifted = dbt_odcs._paired_columns({'config': {}, 'columns': {}}, step.rows.columns,
+    {% set drifted = dbt_odcs._paired_columns({'config': {}, 'columns': {}}, rows['values'].columns,
       promised) | rejectattr('fits') | list %}
     {% do trial.found.setdefault('drift', {}).update({name: 'fail' if drifted else 'pass'}) %}
   {% endfor %}
@@ -55,7 +64,7 @@
 
 
 {% macro _judge_samples(step) %}
-  {% set plans = dbt_odcs._plans({'name': 'self_check'}, step.rows, [{'checks': step.checks}]) %}
+  {% set plans = dbt_odcs._plans(step.subject, step.rows, [{'checks': step.checks, 'now': step.now}]) %}
   {% for plan, values in zip(plans, dbt_odcs._measure(plans)) %}
     {% set verdict = plan.verdict or plan['judge'](plan, values) %}
     {% do step.found.setdefault(plan.id, {}).update({step.name: verdict.status}) %}
