@@ -232,7 +232,7 @@ def test_a_relationship_that_would_go_untested_is_refused(copy):
 def test_all_skips_what_no_contract_can_hold(copy):
     copy.describe("columns: [{name: gone, data_tests: [unique]}]")
     copy.write("models/unparsed.sql", "select 1 as id")
-    assert copy.adopt("--all") == {"not-adopted", "now-published"}
+    assert copy.adopt("--all") == {"not-adopted", "now-published", "asset-key-changes"}
     made = sorted(path.relative_to(copy.root).as_posix() for path in copy.root.glob("contracts/**/*.yaml"))
     assert made == [f"contracts/{name}.odcs.yaml" for name in ("customers", "main/customers", "people")]
     assert "gone" in (copy.root / "models/schema.yml").read_text()

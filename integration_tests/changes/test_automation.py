@@ -30,8 +30,9 @@ def commit_all(folder):
 
 def test_the_hooks_pass_and_fail_under_pre_commit(tmp_path):
     hooks, shop, home = (tmp_path / name for name in ("hooks", "shop", "home"))
-    shutil.copytree(REPOSITORY / "generator/dbt_odcs", hooks / "generator/dbt_odcs", ignore=lambda *_: ["__pycache__"])
-    for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md"):
+    for name in ("generator/dbt_odcs", "macros", "models"):
+        shutil.copytree(REPOSITORY / name, hooks / name, ignore=lambda *_: ["__pycache__"])
+    for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md", "dbt_project.yml"):
         shutil.copy(REPOSITORY / name, hooks)
     config = yaml.safe_load(documented(".pre-commit-config.yaml"))
     config["repos"][0] |= {"repo": str(hooks), "rev": commit_all(hooks)}

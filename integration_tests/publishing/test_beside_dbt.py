@@ -16,7 +16,7 @@ UNIT_TEST = {
 }
 
 
-def test_snapshots_unit_tests_empty_defer_and_retry_keep_working(project):
+def test_snapshots_unit_tests_empty_defer_and_retry_keep_working(project, adapter):
     project.configure(on_violation="block")
     add_model(project, "orders")
     project.write("models/arrivals.sql", "{{ config(materialized='table') }} select * from main.raw")
@@ -27,6 +27,8 @@ def test_snapshots_unit_tests_empty_defer_and_retry_keep_working(project):
     if isinstance(project, V2Project):  # its unit tests break on a comment at the end
         select = select.removesuffix(" -- end")
     project.write("models/orders.sql", f"{{{{ config({incremental('append')}) }}}} {select}")
+    if adapter == "dbt-1.9":  # as the docs advise for a versioned model with a unit test
+        (project.root / "models/orders.sql").rename(project.root / "models/orders_v1.sql")
     add_model(project, "totals")
     project.write("models/totals.sql", "select * from {{ ref('cleaned') }}")
     project.write("models/units.yml", {"unit_tests": [UNIT_TEST]})

@@ -105,8 +105,16 @@
 {% endmacro %}
 
 
-{#- Replaces the running model's table through the adapter's own `table` materialization. -#}
+{#- Replaces the running model's table through the adapter's own `table` materialization.
+    dbt-spark caches the table of an earlier batch with no type or format, which that materialization needs. -#}
 {% macro _build_as_table() %}
+  {% set cached = load_cached_relation(this) if target.type == 'spark' %}
+  {% if cached and not cached.type %}
+    {% set format = config.get('file_format') %}
+    {% do adapter.cache_dropped(cached) %}
+    {% do adapter.cache_added(
+      cached.incorporate(type='table', is_delta=format == 'delta', is_iceberg=format == 'iceberg')) %}
+  {% endif %}
   {% set name = 'materialization_table_' ~ ('default' if target.type == 'postgres' else target.type) %}
   {% do dbt[name]() %}
 {% endmacro %}
