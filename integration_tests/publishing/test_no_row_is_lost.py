@@ -68,6 +68,8 @@ class Expected:
             return not refresh and copies.get(each.row[0], each.row) not in (each.published_then, each.row)
 
         waiting = [each for each in self.held if replay and not is_overtaken(each)]
+        edited_keys = {each.row[0] for each in self.held if each.is_edited}
+        waiting = [each for each in waiting if each.is_edited or each.row[0] not in edited_keys]
         keys = {row[0] for row in fresh}
         first = [each.row for each in waiting if each.row[0] not in keys and (each.is_edited or not is_replaced(each))]
         passing, held = self.sift(old, [(row, True) for row in fresh] + [(row, False) for row in first], [])
