@@ -50,7 +50,7 @@ def test_a_build_gives_the_same_verdicts_from_the_tests_alone(new_project, adapt
     assert build(project, examples, lambda index, _: FORMS[(index + first) % len(FORMS)]) == {}
     # The macros and the generator hash a clause's arguments alike, or the report would take it for edited.
     clauses = [c for each in read_health(open_project(project.root), Diagnostics()).contracts for c in each.clauses]
-    assert sum(bool(clause.published and clause.published.terms) for clause in clauses) >= len(examples)
+    assert sum(bool(clause.published and clause.published.hash) for clause in clauses) >= len(examples)
     assert [(clause.node, clause.id) for clause in clauses if clause.is_edited] == []
 
 

@@ -58,6 +58,7 @@ def test_history_keeps_each_insert_and_view_within_the_limits_and_loses_no_row(n
 
 def test_redshift_tells_trailing_blanks_apart_and_reads_an_external_tables_types(new_project):
     project = new_project("duckdb")
+    project.write("models/any.sql", "select 1")  # the macros' cache needs a graph with a node
     condition, types = printed(
         project,
         """{% set warehouse = dbt_odcs.redshift___templates() %}{% do dbt_odcs._cache().update(warehouse=warehouse) %}

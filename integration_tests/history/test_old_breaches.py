@@ -13,11 +13,15 @@ def test_a_breach_outlives_good_batches(new_project, warehouse, mend):
     project = new_project(warehouse, settings={"history": True, "max_quarantined_percent": 100})
     amount = {"name": "amount", "physicalType": "integer", "logicalType": "integer", "required": True}
     amount["logicalTypeOptions"] = {"minimum": 0}
-    rows = "select 5 as amount union all select {{ var('amount', 6) }}"
+    key = {"name": "id", "physicalType": "text", "primaryKey": True}
+    rows = (
+        "select cast('a{{ invocation_id }}' as text) as id, 5 as amount"
+        " union all select 'b{{ invocation_id }}', {{ var('amount', 6) }}"
+    )
     project.write("models/orders.sql", "{{ config(materialized='incremental') }} " + rows)
 
     def generate(**given):
-        project.write("contracts/orders.yaml", contract("orders", [amount], customProperties=options(**given)))
+        project.write("contracts/orders.yaml", contract("orders", [key, amount], customProperties=options(**given)))
         project.generate()
 
     def standing():

@@ -53,6 +53,7 @@ def test_what_is_written_holds_for_the_table_and_stops_each_fault(new_project, a
         ("contact", "completeness"): 80,
         ("contact", "format"): "email",
         ("loaded_at", "latency"): 2,
+        ("loaded_at", "anomalies"): True,
     }
     assert [each["rule"] for each in said["diagnostics"]] == ["too-few-rows"]
     assert any(each["node"] == "lines" and "in 1,000 rows" not in each["evidence"] for each in said["suggestions"])

@@ -48,7 +48,7 @@ def shop(new_project, adapter):
 
 
 def test_the_gate_and_the_tests_scan_the_rows_once_between_them(shop):
-    scans = re.findall(r'(?s)"node_id": "([^"]+)"[^}]*} \*/\s*select [^;]{0,900}? as m1\b', shop.read("logs/dbt.log"))
+    scans = re.findall(r'"node_id": "([^"]+)"[^}]*} \*/\s*select [^;{]{0,900}? as m1\b', shop.read("logs/dbt.log"))
     gated = [f"model.shop.{name}.v1" for name in ("by_batch", "by_table", "fresh", "narrowed", "windowed")]
     assert sorted(scan for scan in scans if "ungated" not in scan) == gated
     assert measurements(shop.first)["by_table_v1_completeness"]["day.completeness"]["measured"] == 100
@@ -138,7 +138,9 @@ def test_vars_leave_the_settings_that_they_do_not_name(project):
     project.dbt("run", "--vars", "{odcs_settings: {on_violation: fail}}")
 
 
-def test_a_sample_is_not_held_to_clauses_about_the_whole_table(project):
+def test_a_sample_is_not_held_to_clauses_about_the_whole_table(project, adapter):
+    if adapter == "dbt-1.9":
+        pytest.skip("--sample came with dbt 1.10")
     project.write(
         "models/events.sql", "{{ config(event_time='seen') }} select 1 as id, now() - interval '9 day' as seen"
     )

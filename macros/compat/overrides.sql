@@ -129,7 +129,14 @@
 
 {#- The end of the last microbatch of this run, or a time inside that batch. -#}
 {% macro _end_of_batches() %}
-  {% do return(invocation_args_dict.get('event_time_end') or run_started_at) %}
+  {% set given = invocation_args_dict.get('event_time_end') %}
+  {% if not given and dbt_odcs._is_v2() %}
+    {#- There the flag can be read only from the command line or the environment. #}
+    {% set pattern = '\\s--event-time-end[\\s=]+\\W?([0-9-]{10}(?:[T ][0-9:]{8})?)' %}
+    {% set given = modules.re.findall(pattern, invocation_args_dict.invocation_command) | first
+      or env_var('DBT_EVENT_TIME_END', '') or env_var('DBT_ENGINE_EVENT_TIME_END', '') %}
+  {% endif %}
+  {% do return(given or run_started_at) %}
 {% endmacro %}
 
 
