@@ -135,6 +135,7 @@ BY_TOPIC = {
         "tightened-promise": "The suggested clauses were added, and `diff` will take some for breaking changes",
         "too-few-rows": "The table is too small for a suggestion",
         "unsynced-readers": "Contracted models downstream of a change were not synced",
+        "inherited-classification": "A new column is marked sensitive, like the column of that name upstream",
         "doubtful-removal": "A column seems to be gone, but the SQL could not be read as a build reads it",
     },
     "Adopting": {

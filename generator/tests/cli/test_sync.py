@@ -246,3 +246,21 @@ def test_a_version_of_a_model_leaves_a_source_table_of_that_name_alone(shop):
     shop.write({"contracts/raw.yaml": source})
     shop.sync("orders.v1", note="text")
     assert "note" in shop.properties and shop.read("contracts/raw.yaml") == source
+
+
+def test_a_column_that_is_sensitive_upstream_stays_so(shop):
+    secrets = """
+      - {name: Risk, physicalType: text, classification: restricted}
+      - {name: band, physicalType: text, tags: [pii, finance]}
+      - {name: code, physicalType: text, classification: restricted}
+    """
+    source = orders(properties=secrets.rstrip(" "), rest=dbt_options("source: raw")).replace("id: orders", "id: raw")
+    shop.write({"contracts/raw.yaml": source, "models/orders.sql": "select * from {{ source('raw', 'orders') }}"})
+    shop.sync("orders.v1", risk="text", band="text", note="text")
+    labels = {name: each.get("classification") or each.get("tags") for name, each in shop.properties.items()}
+    assert {name: each for name, each in labels.items() if each} == {"risk": "restricted", "band": ["pii"]}
+
+    shop.said = 1, "no warehouse"
+    shop.run("suggest", "orders.v1", expect=2)
+    (request,) = json.loads(shop.arguments[shop.arguments.index("--args") + 1])["requests"]
+    assert {name for name, is_hidden in request["columns"].items() if is_hidden} == {"risk", "band", "code"}

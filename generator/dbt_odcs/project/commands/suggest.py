@@ -138,12 +138,14 @@ def _request(node: BoundNode, links: Sequence[Link], others: Sequence[BoundNode]
     condition, settings = node.table.options.filter, revision.project.settings
     entry = revision.facts.companions.get(companion_stem(node.contract.path), {}).get((node.section, str(node.ref)))
     beside = {each["name"].lower(): each for each in (entry.data.get("columns", ()) if entry else ())}
+    upstream = revision.sensitive_upstream(node)
     return {
         "place": place_of(node),
         "filter": None if has_variable(condition) else condition,
         "fewest_rows": FEWEST_ROWS,
         "columns": {
             column.physical_name: _is_hidden(column, beside.get(column.physical_name.lower(), {}), settings)
+            or (not column.classification and column.physical_name.lower() in upstream)
             for column in node.table.columns
         },
         "links": [

@@ -14,6 +14,7 @@ from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.user_project.facts import ModelFile
 from dbt_odcs.dbt.user_project.jinja import calls_of
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Location
+from dbt_odcs.model.privacy import any_sensitive, labels_of, tags_of
 from dbt_odcs.odcs.editing.parts import KEY_ORDER, Part
 from dbt_odcs.project.commands.selection import Selection, deferred_tables, selected
 from dbt_odcs.project.commands.versioning.release import Release
@@ -43,6 +44,7 @@ def sync(release: Release, warehouse: Warehouse, selection: Selection) -> Edits:
     edits = []
     for node, table, columns in zip(nodes, tables, answer["columns"], strict=True):
         own = list(refresh_properties(node, table, dict(columns), dialect, diagnostics))
+        _classify_new_columns(node, table, own, revision)
         document = release.editor(node.contract).document(node.contract.at)
         remove_clauses_on([edit.gone for edit in own if edit.gone], node, document, table)
         edits += [(node, edit) for edit in own]
@@ -68,6 +70,24 @@ def sync(release: Release, warehouse: Warehouse, selection: Selection) -> Edits:
         settings = revision.project.settings
         diagnostics.extend(full_refreshes(old, new, [dialect], settings, lambda table: table.name in incremental))
     return edits
+
+
+def _classify_new_columns(node: BoundNode, table: Part, edits: Sequence[ColumnEdit], revision: Revision) -> None:
+    """Labels a new column like a sensitive one of that name upstream. Once listed, it would no longer be masked."""
+    upstream = revision.sensitive_upstream(node)
+    for name in (edit.column for edit in edits if edit.old_type is None and edit.column.lower() in upstream):
+        parent, origin = upstream[name.lower()]
+        tags = {tag for part in origin.walk() for tag in tags_of(part)}
+        labels = [each for each in dict.fromkeys(labels_of(origin)) if any_sensitive([each], revision.project.settings)]
+        part = table.named("properties", name)
+        for label in labels:
+            if label in tags or "classification" in part.node:
+                part.include("tags", label)
+            else:
+                part.set("classification", label)
+        message = f"`{node.ref}.{name}` is marked {', '.join(labels)}, as `{parent.ref}.{origin.physical_name}` is"
+        hint = "If it no longer holds those values, change that in the contract."
+        revision.diagnostics.note(node.table.at, "inherited-classification", message, hint)
 
 
 def _describe(nodes: Sequence[BoundNode], selection: Selection, revision: Revision, warehouse: Warehouse) -> Any:

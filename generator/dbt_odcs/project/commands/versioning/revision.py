@@ -12,8 +12,9 @@ from dbt_odcs.dbt.user_project.dependencies import Dependencies
 from dbt_odcs.dbt.user_project.facts import ModelFile
 from dbt_odcs.dbt.user_project.properties_files import read_companion
 from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Location, Severity, suggest
-from dbt_odcs.model import Contract, Version
+from dbt_odcs.model import Column, Contract, Version
 from dbt_odcs.model.names import COMPANION_SUFFIXES, companion_stem
+from dbt_odcs.model.privacy import is_sensitive
 from dbt_odcs.odcs.editing import Editor
 from dbt_odcs.project.commands.generate import generation_of
 from dbt_odcs.project.files.contracts import contracts_after, load_project_contracts
@@ -40,6 +41,17 @@ class Revision:
     @cached_property
     def dependencies(self) -> Dependencies:
         return Dependencies(self.facts, ((node.file.stem, node.name) for node in self.nodes if node.file))
+
+    def sensitive_upstream(self, node: BoundNode) -> dict[str, tuple[BoundNode, Column]]:
+        """Finds the sensitive columns of the contracts that the node is built from, by their names in lower case."""
+        ancestors = self.dependencies.ancestors(node.key)
+        return {
+            column.physical_name.lower(): (other, column)
+            for other in self.nodes
+            if other.key in ancestors
+            for column in other.table.columns
+            if is_sensitive(column, self.project.settings)
+        }
 
     def versions_of(self, name: str) -> list[BoundNode]:
         """Of the model or source table with that name, lowest first."""
