@@ -88,7 +88,8 @@ def test_every_kind_of_clause_is_checked_across_a_glob_of_parquet_files(tmp_path
         {"name": "gone", "physicalType": "text"},
     ]
     levels = [{"property": "latency", "value": 1, "unit": "d", "element": "orders.seen"}]
-    document = contract("orders", columns, table={"quality": rules}, slaProperties=levels)
+    options = [{"property": "dbt", "value": {"deletes": "forbid"}}]
+    document = contract("orders", columns, table={"quality": rules, "customProperties": options}, slaProperties=levels)
     document["schema"].append({"name": "people", "properties": [{"name": "id", "physicalType": "integer"}]})
     (tmp_path / "c.yaml").write_text(yaml.safe_dump(document))
     for name, more in (("a[1]", ", 'x' as gone"), ("b", "")):
@@ -106,6 +107,7 @@ def test_every_kind_of_clause_is_checked_across_a_glob_of_parquet_files(tmp_path
     said = " ".join(each["message"] for each in output["diagnostics"])
     for part in ("b.parquet has no column `gone`", "does not list: added", "`theirs` is not checked"):
         assert part in said
+    assert "`deletes` is not checked: only a dbt build has the earlier rows" in said
     assert said.count("it reads a table that is not part of this check") == 2, said
 
 

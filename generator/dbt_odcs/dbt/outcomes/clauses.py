@@ -14,7 +14,7 @@ from dbt_odcs.model import Contract, Status
 from dbt_odcs.odcs.elements import UNKNOWN_KEYWORD
 
 _ENFORCED, _DOCUMENTATION, _NOT_ENFORCED = ClauseStatus
-_NEEDS_GATE = (
+NEEDS_GATE = (
     "only the gate can compare with the published table. It needs a table or an incremental model with"
     " `on_violation: block` or `quarantine`, and any other table that a rule reads must be upstream"
 )
@@ -34,7 +34,7 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
         if status is not _ENFORCED:
             return Outcome(clause, clause.at, *owner, clause.id, status, detail)
         if bound.needs_gate and test not in (gated or ()):
-            return Outcome(clause, clause.at, *owner, clause.id, _NOT_ENFORCED, _NEEDS_GATE)
+            return Outcome(clause, clause.at, *owner, clause.id, _NOT_ENFORCED, NEEDS_GATE)
         config = overrides_of(bound, test, node, file, suite.context.facts)
         if config.get("enabled") is False:
             status, detail = (status, bound.also) if bound.also else (_NOT_ENFORCED, "its test is disabled")

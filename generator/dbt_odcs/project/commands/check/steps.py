@@ -20,7 +20,7 @@ from dbt_odcs.project.commands.check.temporary_project import (
 )
 
 # The other options are about how dbt builds a model.
-_OPTIONS_OF_CHECKS = ("filter", "window", "extra_columns", "anomalies")
+_OPTIONS_OF_CHECKS = ("filter", "window", "extra_columns", "anomalies", "deletes")
 _SOURCE = "checked"
 
 
@@ -107,6 +107,7 @@ class _Sources:
         self, project: TemporaryProject, profile: Mapping[str, Any], settings: Settings, reads_rows: bool
     ) -> list[tuple[Table, str]]:
         """Gives the ids of the clauses that the macros can check, and warns of the others."""
+        from dbt_odcs.dbt.outcomes.clauses import NEEDS_GATE
         from dbt_odcs.dbt.plan import plan
         from dbt_odcs.dbt.user_project.facts import ProjectFacts
 
@@ -133,6 +134,7 @@ class _Sources:
                 is_absent = "is not built" in outcome.detail or (outcome.clause.reads and not outcome.clause.problem)
                 reason = "it reads a table that is not part of this check" if is_absent else outcome.detail
                 reason = "a dbt test runs only in a dbt project" if is_dbt_test else reason
+                reason = "only a dbt build has the earlier rows to compare with" if reason == NEEDS_GATE else reason
                 self.diagnostics.warn(outcome.at, "not-enforced", f"`{outcome.id}` is not checked: {reason}")
             elif table and outcome.status is ClauseStatus.ENFORCED:
                 enforced.append((table, outcome.id))
