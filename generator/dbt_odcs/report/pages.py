@@ -38,6 +38,7 @@ class Page:
     differences: Sequence[Difference] = ()
     expectations: Sequence[Expectation] = ()
     tolerances: Sequence[Tolerance] = ()  # of the project, on the target of its results
+    on_violation: str = "fail"  # likewise
     versions: "list[Page]" = field(default_factory=list, repr=False)
     neighbours: "Mapping[str, Page]" = field(default_factory=dict, repr=False)  # of its project, as `orders.v2`
     expected: "Page | None" = field(default=None, repr=False)  # of an expectation: the contract that it names

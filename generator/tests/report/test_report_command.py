@@ -72,6 +72,16 @@ def test_a_contract_is_kept_only_if_every_clause_passed(root, found, status):
     assert report(root, "--target-path", "elsewhere")["contracts"][0]["status"] == status
 
 
+@pytest.mark.parametrize("gate", ["block", "quarantine"])
+def test_a_quarantine_is_offered_only_to_a_model_without_one(root, gate):
+    settings = {"adapters": ["duckdb"], "on_violation": gate}
+    write(root, "dbt_project.yml", {"name": "shop", "vars": {"dbt_odcs": settings}})
+    write(root, f"target/{HISTORY_FILE}", history(id_required="blocked|fail", dbt_build="blocked|fail"))
+    report(root)
+    page = (root / "site/contracts/orders-v1.html").read_text()
+    assert ("hold back the others" in page, "max_quarantined_percent" in page) == (gate == "block", gate != "block")
+
+
 @pytest.mark.parametrize(("checked_as", "status"), [("integer", "pass"), ("bigint", "unknown")])
 def test_a_column_is_not_checked_once_its_type_is_edited(root, checked_as, status):
     write(root, "contracts/orders.json", contract("orders", [{"name": "id", "physicalType": "integer"}]))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dbt_odcs.changes import rulebook
 from dbt_odcs.changes.comparison.contracts import Comparer
+from dbt_odcs.changes.comparison.enforcement import setting_on
 from dbt_odcs.changes.consumers.expectations import shortfalls
 from dbt_odcs.changes.criteria import Criteria, Side
 from dbt_odcs.changes.output.describe import shortfall_line
@@ -139,7 +140,7 @@ def _pages(
     for expectation in expected:
         if named := expectation.options.expects:
             by_version[named.id, named.version].append(Expectation(expectation, unmet[id(expectation)]))
-    tolerances = settings.targets.get(of.settings_target or "", {}).get("tolerances", settings.tolerances)
+    tolerances = setting_on(settings, "tolerances", of.settings_target)
     for health in of.contracts:
         contract, successor = health.contract, health.successor
         changes = Comparer(catalog, catalog, terms).changes(contract, successor) if successor else []
@@ -152,4 +153,5 @@ def _pages(
             differences=[Difference(_DIFFERENCES[c.rule], c.element, c.new) for c in changes if c.rule in _DIFFERENCES],
             expectations=by_version[contract.id, contract.version.major],
             tolerances=tolerances,
+            on_violation=setting_on(settings, "on_violation", of.settings_target),
         )
