@@ -11,7 +11,8 @@ def load(project, rows, table="raw"):
     """Replaces the source's rows, each `(id, amount, day)`."""
     values = " union all ".join("select {} as id, {} as amount, {} as day".format(*row) for row in rows or [(0, 0, 0)])
     casts = ", ".join(f"cast({name} as integer) as {name}" for name in ("id", "amount", "day"))
-    select = f"select {casts} from ({values.replace('None', 'null')}) as given where {int(bool(rows))} = 1"
+    values = values.replace("None", "cast(null as integer)")
+    select = f"select {casts} from ({values}) as given where {int(bool(rows))} = 1"
     project.warehouse.sql(f"drop table if exists {project.warehouse.schema}.{table}")
     project.warehouse.sql(f"create table {project.warehouse.schema}.{table} as {select}")
 

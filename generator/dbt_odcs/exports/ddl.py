@@ -100,6 +100,8 @@ def _row_rules(job: Job, sql: RowSql, ledger: Ledger) -> Iterator[str]:
                     raise Inexpressible(LIMITS)
                 if condition.reads_clock:
                     raise Inexpressible("it reads the clock, and a constraint is checked only when a row is written")
+                if condition.unknown_columns:
+                    raise Inexpressible(f"it reads `{condition.unknown_columns[0]}`, which is not in the contract")
                 yield f"check (not ({known(condition.sql)}))"
 
 

@@ -97,6 +97,7 @@ class RowCondition(NamedTuple):
 
     sql: str  # with no table before a column's name; it may hold `{property}`, and end in a comment
     reads_clock: bool
+    unknown_columns: tuple[str, ...]  # the names that it reads and the contract does not have
 
 
 @dataclass(frozen=True, slots=True)

@@ -254,3 +254,11 @@ def test_every_readable_public_contract_exports_to_schemas_that_load(tmp_path):
                 loaders[format_](text.decode())
                 loaded += 1
     assert loaded > 300
+
+
+def test_ddl_reports_a_row_rule_on_a_column_that_the_table_will_not_have(tmp_path):
+    conditions = ("{property} = 1", "o.ID = 2", "idd = 3")
+    rules = [{"type": "sql", "query": f"select count(*) from {{object}} o where {c}", "mustBe": 0} for c in conditions]
+    exported = export_orders(tmp_path, "ddl", [column("id", "integer", quality=rules)], *POSTGRES)
+    assert exported.read("orders_v1.sql").count("check (not") == 2
+    assert "it reads `idd`, which is not in the contract" in " ".join(exported.messages())

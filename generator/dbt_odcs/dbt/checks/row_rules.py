@@ -32,6 +32,7 @@ def row_condition(query: str, tree: exp.Query, dialect: str | None, columns: Col
     condition, alias, qualifiers = tree.args["where"].this, table.alias.lower(), []
     if condition.find(*_BEYOND_THE_ROW, *_RANDOM):
         return None
+    unknown = []
     for column in condition.find_all(exp.Column):
         parts = column.parts
         if parts[1:] and parts[0].name.lower() == alias:
@@ -42,13 +43,15 @@ def row_condition(query: str, tree: exp.Query, dialect: str | None, columns: Col
         name = parts[0].name.lower()
         if name not in columns and (name == alias or _SYSTEM_COLUMN.fullmatch(name)):
             return None
+        if name not in columns and not _PLACEHOLDER.match(query, parts[0].meta.get("start", 0)):
+            unknown.append(parts[0].name)
 
     where = next(token for token in tokenize(with_plain_names(query), dialect) if token.token_type is TokenType.WHERE)
     sql = query
     for start, end in sorted(qualifiers, reverse=True):
         sql = sql[:start] + sql[end:]
     sql = sql[where.end + 1 :].strip()
-    return RowCondition(sql, bool(condition.find(*_CLOCKS) or _CLOCK_WORDS.search(sql)))
+    return RowCondition(sql, bool(condition.find(*_CLOCKS) or _CLOCK_WORDS.search(sql)), tuple(unknown))
 
 
 def _counted_table(tree: exp.Query) -> exp.Table | None:
