@@ -78,6 +78,7 @@ def test_every_kind_of_clause_is_checked_across_a_glob_of_parquet_files(tmp_path
         {"id": "own_name", "type": "sql", "query": "select count(*) from orders where n > 1", "mustBe": 0},
         {"id": "joined", "type": "sql", "query": "select count(*) from people", "mustBe": 0},
         {"id": "of_gone", "type": "sql", "query": "select count(distinct gone) from {object}", "mustBe": 1},
+        {"id": "casts", "type": "sql", "query": "select count(*) from {object} where secret::int > 0", "mustBe": 0},
         {"id": "theirs", "type": "custom", "engine": "dbt", "implementation": "unique"},
     ]
     columns = [
@@ -101,13 +102,15 @@ def test_every_kind_of_clause_is_checked_across_a_glob_of_parquet_files(tmp_path
     output = json.loads(printed)
     failed = {each["clause"]: each for each in output["results"] if each["status"] == "fail"}
     expected = {"few", "own_name", "primaryKey", "parent.relationship", "secret.maxLength", "gone.column"}
-    assert {*failed} == {*expected, "seen.freshness", "of_gone"} and output["rows"] == 2
+    assert {*failed} == {*expected, "seen.freshness", "of_gone", "casts"} and output["rows"] == 2
     assert failed["primaryKey"]["rows"][0] == {"n": "2", "parent": "9", "secret": "***", "seen": "2020-01-01"}
     assert "marker" not in printed
     said = " ".join(each["message"] for each in output["diagnostics"])
     for part in ("b.parquet has no column `gone`", "does not list: added", "`theirs` is not checked"):
         assert part in said
-    assert "`deletes` is not checked: only a dbt build has the earlier rows" in said
+    assert "`deletes` is not checked: only a dbt build has the earlier rows" in said and said.count("`deletes`") == 1
+    hints = {each["message"].split()[-1]: each["hint"] for each in output["diagnostics"]}
+    assert "Run the rule's query" in hints["[casts]"]
     assert said.count("it reads a table that is not part of this check") == 2, said
 
 

@@ -22,6 +22,7 @@ from dbt_odcs.project.commands.check.temporary_project import (
 # The other options are about how dbt builds a model.
 _OPTIONS_OF_CHECKS = ("filter", "window", "extra_columns", "anomalies", "deletes")
 _SOURCE = "checked"
+_SEE_LOG = ". The error is in logs/dbt.log"  # the temporary project keeps no log
 
 
 @dataclass(slots=True)
@@ -102,6 +103,7 @@ class _Sources:
     checked: Sequence[Table]
     places: Mapping[str, tuple[str, str]]  # the schema and the table of each object that can be read, by its name
     diagnostics: Diagnostics
+    _left_out: set[tuple[str | None, str]] = field(default_factory=set)  # the node and id of each, once warned of
 
     def write(
         self, project: TemporaryProject, profile: Mapping[str, Any], settings: Settings, reads_rows: bool
@@ -136,6 +138,7 @@ class _Sources:
                 reason = "a dbt test runs only in a dbt project" if is_dbt_test else reason
                 reason = "only a dbt build has the earlier rows to compare with" if reason == NEEDS_GATE else reason
                 self.diagnostics.warn(outcome.at, "not-enforced", f"`{outcome.id}` is not checked: {reason}")
+                self._left_out.add((outcome.node, outcome.id))
             elif table and outcome.status is ClauseStatus.ENFORCED:
                 enforced.append((table, outcome.id))
         return enforced
@@ -151,7 +154,8 @@ class _Sources:
                 message = f"`{table.name}` has columns that the contract does not list: {', '.join(extras)}"
                 self.diagnostics.note(table.at, "extra-columns", message)
             for record in answer[name]:
-                if record["check"] != "extra" or not allows_extras:
+                is_told = record["status"] == "skipped" and (f"{_SOURCE}.{name}", record["clause"]) in self._left_out
+                if not is_told and (record["check"] != "extra" or not allows_extras):
                     yield _result(table, record, clauses.get(record["clause"]), extras)
 
     def _node_name(self, table: Table) -> str:
@@ -178,7 +182,8 @@ def _result(table: Table, record: Mapping[str, Any], clause: Clause | None, extr
         clause=record["clause"],
         status=record["status"],
         at=column.at if column else clause.at if clause else table.at,
-        message=record["message"] and record["message"].removesuffix(". The error is in logs/dbt.log"),
+        message=record["message"] and record["message"].removesuffix(_SEE_LOG),
+        hint="Run the rule's query yourself to see the error." * (record["message"] or "").endswith(_SEE_LOG),
         measured=record["measured"],
         columns=(column.physical_name,) if column else tuple(path[0] for path in clause.columns) if clause else (),
         rows=[{name: cell for name, cell in row.items() if name not in extras} for row in record.get("rows", ())],
