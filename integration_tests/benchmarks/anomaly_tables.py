@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 START, PAST = date(2013, 1, 1), 100  # Elementary's weekday seasonality reads 98 days
-FLAT, SHOP, OFFICE = (1,) * 7, (1, 0.9, 0.9, 1, 1.2, 1.7, 1.4), (1, 1, 1, 1, 0.9, 0.2, 0.15)
+FLAT, SHOP = (1,) * 7, (1, 0.9, 0.9, 1, 1.2, 1.7, 1.4)
+CLINIC, KIOSK = (1.3, 1.1, 1, 1, 0.9, 0.4, 0.25), (0.8, 0.8, 0.9, 1, 1.3, 1.4, 0.8)
 
 
 class Shape(NamedTuple):
@@ -26,10 +27,10 @@ MADE = {
         "heavy": Shape(400, tail=2),
     },
     "held-out": {
-        "office": Shape(800, OFFICE, noise=0.07),
-        "startup": Shape(60, SHOP, growth=0.015, tail=1),
-        "boutique": Shape(25, SHOP),
-        "trading": Shape(300, tail=2.5, noise=0.08),
+        "clinic": Shape(600, CLINIC, noise=0.06),
+        "launch": Shape(80, SHOP, growth=0.012, tail=1.2),
+        "kiosk": Shape(35, KIOSK),
+        "claims": Shape(250, tail=2.2, noise=0.08),
     },
 }
 AIRPORTS = {"development": ["EWR"], "held-out": ["JFK", "LGA"]}
