@@ -1,4 +1,4 @@
-"""False alarms, caught faults and time of the option `anomalies`, against Elementary. See benchmarks.md."""
+"""False alarms, caught faults and time of the option `anomalies`, against Elementary. See anomaly-benchmark.md."""
 
 import argparse
 import json
@@ -68,6 +68,12 @@ def write_sources(project, tables):
     project.write("models/sources.yml", {"version": 2, "sources": [{"name": "main", "tables": tables}]})
 
 
+def finished_tests(run):
+    tests = [result for result in run.results if result["unique_id"].startswith("test.")]
+    assert tests and all(result["status"] in ("pass", "warn", "fail") for result in tests), run.output[-4000:]
+    return tests
+
+
 def elementary_alarms(root, warehouse, packages, cases):
     """By setting, the tests that fail in each case. Each case is a table whose last day is yesterday."""
     kinds, tables = kinds_of(warehouse, cases), []
@@ -84,7 +90,7 @@ def elementary_alarms(root, warehouse, packages, cases):
             tables.append({"name": name, "data_tests": tests, "columns": columns})
     write_sources(project, tables)
     run = project.dbt("test", "-s", "source:main", "--threads", "1", expect=None)
-    assert run.results and {*run.statuses.values()} <= {"pass", "fail"}, run.output[-4000:]
+    assert len(finished_tests(run)) == 4 * len(SETTINGS) * len(cases)
     failed = [name for name, status in run.statuses.items() if status == "fail"]
     return {
         setting: {case: [name for name in failed if name.startswith(f"{setting}_{n}_")] for n, case in enumerate(cases)}
@@ -99,6 +105,10 @@ def summary(label, alarms):
     clean, faulty = [c for c in alarms if not (c.fault or c.event)], [c for c in alarms if c.fault]
     missed = Counter(f"{case.table} {case.fault}" for case in faulty if not alarms[case])
     print(f"{label}: alarms on {share(clean)} clean days; {share(faulty)} faults caught; missed: {dict(missed)}")
+    for table in sorted({case.table for case in alarms}):
+        days, faults = ([case for case in cases if case.table == table] for cases in (clean, faulty))
+        print(f"  {table}: alarms on {share(days)} clean days; {share(faults)} faults caught")
+    print("  caught:", {fault: share([case for case in faulty if case.fault == fault]) for fault in FAULTS})
     print("  false alarms:", [f"{case.table} {case.day} {alarms[case]}" for case in clean if alarms[case]])
     print("  real events:", [f"{c.table} {c.day} {c.event}: {bool(alarms[c])}" for c in alarms if c.event], flush=True)
 
@@ -109,15 +119,15 @@ def accuracy(folder, given):
         cases += with_faults(make_table(warehouse, folder, name, shape, given.days), given.faults)
     for airport in AIRPORTS[given.part] if given.flights else ():
         cases += with_faults(load_flights(warehouse, given.flights, airport), given.faults)
+    ours = our_alarms(DbtProject(folder / "ours", warehouse), cases)
+    summary("dbt-odcs", ours)
     if given.packages:
         chance = random.Random(0)
         sample = chance.sample([case for case in cases if not (case.fault or case.event)], given.sample)
         for fault in FAULTS:
             sample += chance.sample([case for case in cases if case.fault == fault], given.sample // len(FAULTS))
-        cases = sample
-    summary("dbt-odcs", our_alarms(DbtProject(folder / "ours", warehouse), cases))
-    if given.packages:
-        for setting, alarms in elementary_alarms(folder / "peer", warehouse, given.packages, cases).items():
+        summary("dbt-odcs, on the sample", {case: ours[case] for case in sample})
+        for setting, alarms in elementary_alarms(folder / "peer", warehouse, given.packages, sample).items():
             summary(f"Elementary, {setting}", alarms)
 
 
@@ -147,9 +157,7 @@ def speed(folder, given):
         for _ in range(3):
             for name, project, selected in (("dbt-odcs", ours, "*anomalies"), ("Elementary", peer, "source:main")):
                 run = project.dbt("test", "-s", selected, "--threads", "1", expect=None)
-                tests = [result for result in run.results if result["unique_id"].startswith("test.")]
-                assert tests and all(result["status"] != "error" for result in tests), run.output[-4000:]
-                seconds[name].append(round(sum(result["execution_time"] for result in tests), 2))
+                seconds[name].append(round(sum(result["execution_time"] for result in finished_tests(run)), 2))
         print({name: (median(times), times) for name, times in seconds.items()})
 
 
@@ -160,7 +168,7 @@ if __name__ == "__main__":
     parser.add_argument("--packages", nargs=2, type=Path, help="the full paths of Elementary's package and dbt-utils")
     parser.add_argument("--days", type=int, default=100, help="to replay of each made table")
     parser.add_argument("--faults", type=int, default=5, help="the days for each fault in each table")
-    parser.add_argument("--sample", type=int, default=18, help="the clean days, and the faults, to run Elementary on")
+    parser.add_argument("--sample", type=int, default=54, help="the clean days, and the faults, to run Elementary on")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="dbt-odcs-bench-") as temporary:
         (speed if arguments.part == "speed" else accuracy)(Path(temporary), arguments)

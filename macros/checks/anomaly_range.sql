@@ -57,8 +57,10 @@
     monitor == 'rowCount') %}
   {% if not forecast %}{% do return(none) %}{% endif %}
 
-  {% set now, expected, chance = series.get(period, empty), forecast.expected, 4.8 %}
-  {% set usual = 4.2 * (1 + 4 / forecast.samples) * forecast.deviation %}
+  {#- A table has one row count a day, but many columns and hours, whose false alarms add up. #}
+  {% set deviations, chance = (3.3, 3.3) if monitor == 'rowCount' and calendar.period != 'hour' else (4.2, 4.8) %}
+  {% set now, expected = series.get(period, empty), forecast.expected %}
+  {% set usual = deviations * (1 + 4 / forecast.samples) * forecast.deviation %}
   {% set leeway = 2 if period == calendar.current else 1 %}
   {% if monitor in ('nulls', 'mix') %}
     {% set share = [[expected, 0] | max, 1] | min %}
