@@ -1,6 +1,7 @@
 # Written by generator/tests/private_macros.py. Do not edit.
 version: 2
 macros:
+  - {name: _accept_anomalies_line, docs: {show: false}}
   - {name: _accepted, docs: {show: false}}
   - {name: _add_check_results, docs: {show: false}}
   - {name: _add_columns, docs: {show: false}}
@@ -257,6 +258,7 @@ macros:
   - {name: _is_retry_of_refresh, docs: {show: false}}
   - {name: _is_sample, docs: {show: false}}
   - {name: _is_sensitive, docs: {show: false}}
+  - {name: _is_shifted_hour, docs: {show: false}}
   - {name: _is_v2, docs: {show: false}}
   - {name: _is_wider_by_nature, docs: {show: false}}
   - {name: _is_written, docs: {show: false}}

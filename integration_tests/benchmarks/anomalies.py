@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median, stdev
 
 from benchmarks.anomaly_tables import AIRPORTS, FAULTS, MADE, load_flights, make_table, with_faults
 from harness.project import DbtProject, contract, options
@@ -30,6 +30,7 @@ REPLAY = """
 {% endmacro %}"""
 SETTINGS = {"defaults": {}, "weekday": {"seasonality": "day_of_week"}}
 TODAY = date(2030, 1, 1)
+CASES_A_RUN = 18  # dbt's memory grows with each of Elementary's tests
 
 
 def kinds_of(warehouse, cases):
@@ -74,28 +75,51 @@ def finished_tests(run):
     return tests
 
 
-def elementary_alarms(root, warehouse, packages, cases):
-    """By setting, the tests that fail in each case. Each case is a table whose last day is yesterday."""
-    kinds, tables = kinds_of(warehouse, cases), []
-    project = elementary_project(root, warehouse, packages, custom_run_started_at=f"{TODAY} 02:00:00")
-    for number, case in enumerate(cases):
-        for setting, chosen in SETTINGS.items():  # it keeps metrics by table
-            name, arguments = f"{setting}_{number}", {**chosen, "detection_period": {"period": "day", "count": 1}}
-            warehouse.sql(f"create table main.{name} as {case.select(kinds[case.table], TODAY - timedelta(1))}")
-            columns = [
-                {"name": column, "data_tests": [elementary_test("column", f"{name}_{column}", **arguments)]}
-                for column in ("amount", "kind", "note")
-            ]
-            tests = [elementary_test("volume", f"{name}_rows", **arguments)]
-            tables.append({"name": name, "data_tests": tests, "columns": columns})
-    write_sources(project, tables)
-    run = project.dbt("test", "-s", "source:main", "--threads", "1", expect=None)
-    assert len(finished_tests(run)) == 4 * len(SETTINGS) * len(cases)
-    failed = [name for name, status in run.statuses.items() if status == "fail"]
-    return {
-        setting: {case: [name for name in failed if name.startswith(f"{setting}_{n}_")] for n, case in enumerate(cases)}
-        for setting in SETTINGS
-    }
+def elementary_source(name, setting):
+    arguments = {**SETTINGS[setting], "detection_period": {"period": "day", "count": 1}}
+    columns = [
+        {"name": column, "data_tests": [elementary_test("column", f"{name}_{column}", **arguments)]}
+        for column in ("amount", "kind", "note")
+    ]
+    return {"name": name, "data_tests": [elementary_test("volume", f"{name}_rows", **arguments)], "columns": columns}
+
+
+def elementary_alarms(project, setting, cases):
+    """The tests that fail in each case. Each is a table of its own, as Elementary keeps metrics by table."""
+    kinds, alarms = kinds_of(project.warehouse, cases), {}
+    for start in range(0, len(cases), CASES_A_RUN):
+        named = {f"{setting}_{start + n}": case for n, case in enumerate(cases[start : start + CASES_A_RUN])}
+        for name, case in named.items():
+            project.warehouse.sql(f"create table main.{name} as {case.select(kinds[case.table], TODAY - timedelta(1))}")
+        write_sources(project, [elementary_source(name, setting) for name in named])
+        run = project.dbt("test", "-s", "source:main", "--threads", "1", expect=None)
+        assert len(finished_tests(run)) == 4 * len(named)
+        failed = [test for test, status in run.statuses.items() if status == "fail"]
+        alarms |= {case: [test for test in failed if test.startswith(f"{name}_")] for name, case in named.items()}
+    return alarms
+
+
+def suspect_days(warehouse, setting, days):
+    """The days on which Elementary is likely to alarm, by its rule of three standard deviations in 14 values.
+
+    It is too slow to run on every day, and its real alarms on these are a lower bound of all.
+    """
+    metrics = ["count(*)", *(f"{name}(amount)" for name in ("min", "max", "avg", "stddev", "variance"))]
+    for column in ("amount", "kind", "note"):
+        metrics += [f"count(*) - count({column})", f"count({column}) / count(*)"]
+    metrics += [f"{name}(length({column}))" for column in ("kind", "note") for name in ("min", "max", "avg")]
+    sql, step = (
+        f"select cast(ts as date), {', '.join(metrics)} from main.{{}} group by 1",
+        7 if SETTINGS[setting] else 1,
+    )
+    tables = {case.table for case in days}
+    measured = {(table, day): values for table in tables for day, *values in warehouse.sql(sql.format(table))}
+
+    def stands_out(case):
+        series = zip(*(measured[case.table, case.day - timedelta(step * back)] for back in range(14)), strict=True)
+        return any(abs(values[0] - fmean(values)) > 3 * stdev(values) > 0 for values in series)
+
+    return list(filter(stands_out, days))
 
 
 def summary(label, alarms):
@@ -122,13 +146,17 @@ def accuracy(folder, given):
     ours = our_alarms(DbtProject(folder / "ours", warehouse), cases)
     summary("dbt-odcs", ours)
     if given.packages:
-        chance = random.Random(0)
-        sample = chance.sample([case for case in cases if not (case.fault or case.event)], given.sample)
+        chance, clean = random.Random(0), [case for case in cases if not (case.fault or case.event)]
+        sample = chance.sample(clean, given.sample)
         for fault in FAULTS:
             sample += chance.sample([case for case in cases if case.fault == fault], given.sample // len(FAULTS))
         summary("dbt-odcs, on the sample", {case: ours[case] for case in sample})
-        for setting, alarms in elementary_alarms(folder / "peer", warehouse, given.packages, sample).items():
-            summary(f"Elementary, {setting}", alarms)
+        peer = elementary_project(folder / "peer", warehouse, given.packages, custom_run_started_at=f"{TODAY} 02:00:00")
+        for setting in SETTINGS:
+            suspects = suspect_days(warehouse, setting, clean)
+            alarms = elementary_alarms(peer, setting, list(dict.fromkeys(sample + suspects)))
+            summary(f"Elementary, {setting}, on the sample", {case: alarms[case] for case in sample})
+            summary(f"Elementary, {setting}, on its suspect days", {case: alarms[case] for case in suspects})
 
 
 def speed(folder, given):

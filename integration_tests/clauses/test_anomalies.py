@@ -5,6 +5,7 @@ import re
 from datetime import datetime, timedelta, timezone
 
 import pytest
+import yaml
 
 from harness.loads import incremental
 from harness.project import contract, measurements, options
@@ -50,6 +51,7 @@ def unit(days, factor=100):
 
 
 BERLIN = {"zone": "at time zone 'Europe/Berlin'", "limits": {"timezone": "Europe/Berlin"}}
+HOURS = {"zone": "at time zone 'UTC'", "each": 1440, "days": 22, "limits": {**BERLIN["limits"], "period": "hour"}}
 SIZE, ROWS, NULLS = "amount.size.anomaly", "rowCount.anomaly", "amount.nulls.anomaly"
 # Each table, and the words of each alarm. Today is Monday 2030-04-01, the day after clocks change in Berlin.
 CASES = [
@@ -62,7 +64,7 @@ CASES = [
     ({"amount": unit("d <= 4")}, {SIZE: "on 2030-03-31"}),
     ({"amount": unit("d <= 5")}, {}),  # the new norm
     ({"amount": unit("d = 1 and n % 2 = 0", "null")}, {NULLS: "many nulls on 2030-03-31: 50%, expected 0% to 10%"}),
-    ({"keep": "d <> 1 or n < 47"}, {ROWS: "the table has unusually few rows on 2030-03-31: 47, expected 54 to 150"}),
+    ({"keep": "d <> 1 or n < 47"}, {ROWS: "the table has unusually few rows on 2030-03-31: 47, expected 63 to 145"}),
     ({"keep": "d <> 1"}, {ROWS: "few rows on 2030-03-31: 0,"}),
     ({"keep": "d % 7 not in (1, 2)"}, {}),  # no rows on weekends
     ({"keep": "n < 240 * power(0.96, d)", "each": 240}, {}),  # growth
@@ -75,6 +77,9 @@ CASES = [
         {SIZE: "in the hour from 2030-04-01 11:00"},
     ),
     ({"amount": unit("d = 1"), **BERLIN}, {SIZE: "on 2030-03-31: typically 4,290,"}),
+    ({**HOURS, "now": "2030-03-31T01:30"}, {}),  # after the hour that clocks skip
+    ({**HOURS, "now": "2030-03-31T01:30", "keep": "d > 0"}, {ROWS: "in the hour from 2030-03-31 01:00: 0,"}),
+    ({**HOURS, "now": "2030-10-27T02:30"}, {}),  # after the hour that they repeat
 ]
 
 
@@ -87,9 +92,10 @@ def test_faults_alarm_and_ordinary_days_do_not(new_project, system):
     project.write("macros/cases.sql", MACRO)
     project.generate()
     for number, (table, _) in enumerate(CASES):
-        select = orders("2030-04-01", **{name: value for name, value in table.items() if name != "limits"})
+        now = table.get("now", "2030-04-01T12:00")
+        select = orders(now[:10], **{name: value for name, value in table.items() if name not in ("limits", "now")})
         project.warehouse.sql(f"create table main.case_{number} as {select}")
-        given.append(("2030-04-01T12:00:00+00:00", table.get("limits", {})))
+        given.append((f"{now}:00+00:00", table.get("limits", {})))
     output = project.dbt("run-operation", "judge_cases", "--args", json.dumps({"cases": json.dumps(given)})).output
     wrong = []
     for (table, expected), line in zip(CASES, re.findall(r"(?m)^JUDGED (.*)$", output), strict=True):
@@ -135,9 +141,11 @@ def test_the_gate_judges_each_period_with_new_rows(project):
         return project.warehouse.sql(f"select count(*) from main.{table}")[0][0]
 
     load(amount=unit("d = 20"), keep="d > 3")
-    assert "few rows" in project.dbt("run", "-s", "rebuilt", expect=1).result("rebuilt.v1")["message"]
-    accepted = [{"model": name, "clause": ROWS, "reason": "The load is late"} for name in ("rebuilt", "merged")]
-    project.dbt("run", "--vars", json.dumps({"odcs_accept": accepted}))
+    blocked = project.dbt("run", "-s", "rebuilt", expect=1).result("rebuilt.v1")["message"]
+    assert "few rows" in blocked
+    accepted = yaml.safe_load(re.search("If the change is real, build again with --vars '(.*)'", blocked)[1])
+    accepted["odcs_accept"].append({"model": "merged", "clause": ROWS, "reason": "The load is late"})
+    project.dbt("run", "--vars", json.dumps(accepted))
 
     load(amount=f"case when d = 2 and n = 0 then -1 else {unit('d in (3, 20)')} end", keep="d > 0")
     run = project.dbt("build", "-s", "rebuilt", "merged", expect=1)

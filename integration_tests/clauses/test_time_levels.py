@@ -53,7 +53,8 @@ def inserted(number, value):
     copies, _, times = value.rpartition(" x ")
     first, _, arrived = times.partition("/")
     moments = [f"{each} 00:00"[:16] + ":00" for each in (first, arrived or first)]
-    return [f"({number}, '{moments[0]}+00', '{moments[0]}', '{first[:10]}', '{moments[1]}+00')"] * int(copies or 1)
+    arrival = "null" if arrived == "never" else f"'{moments[1]}+00'"
+    return [f"({number}, '{moments[0]}+00', '{moments[0]}', '{first[:10]}', {arrival})"] * int(copies or 1)
 
 
 @pytest.mark.parametrize("system", on("duckdb", "postgres", "dbt-v2"))

@@ -51,7 +51,8 @@
   {% set columns = [] %}
   {% for cell in plan.cells %}{% do columns.append(calendar.cells.index(cell)) %}{% endfor %}
   {% set whole = dbt_odcs._anomaly_series(plan.monitor, calendar.whole, columns) %}
-  {% for period in calendar.judged if period < calendar.current or plan.monitor != 'rowCount' %}
+  {% for period in calendar.judged if plan.monitor != 'rowCount'
+      or (period < calendar.current and not dbt_odcs._is_shifted_hour(calendar, period)) %}
     {% set is_open = period == calendar.current %}
     {% set so_far = is_open and calendar.so_far and dbt_odcs._worst_finding(plan.monitor, calendar, period,
       dbt_odcs._anomaly_series(plan.monitor, calendar.so_far, columns)) %}
@@ -87,6 +88,18 @@
     ~ ('typically ' if plan.monitor == 'size' else '') ~ value ~ ', expected ' ~ verdict.limit
     ~ ('; also unusual ' ~ others | join(', ') if others else '')
     ~ (' and in ' ~ (unusual | length - 4) ~ ' more' if unusual[4:] else ''))) %}
+{% endmacro %}
+
+
+{#- The next step after a blocked anomaly, which has no rows to show. -#}
+{% macro _accept_anomalies_line(subject, failures) %}
+  {% set entries = [] %}
+  {% for result in failures if (result.check or '').endswith('.anomaly') and result.measured is not none %}
+    {% do entries.append('{model: ' ~ dbt_odcs._as_argument(subject.name) ~ ', clause: '
+      ~ dbt_odcs._as_argument(result.clause) ~ ', reason: A real change}') %}
+  {% endfor %}
+  {% do return("If the change is real, build again with --vars 'odcs_accept: [" ~ entries | join(', ') ~ "]'"
+    if entries else none) %}
 {% endmacro %}
 
 

@@ -31,13 +31,28 @@
 {% endmacro %}
 
 
+{#- Whether daylight saving skips or repeats this hour, or a part of it, so that its row count says nothing. -#}
+{% macro _is_shifted_hour(calendar, period) %}
+  {% if calendar.period != 'hour' or not calendar.zone %}{% do return(false) %}{% endif %}
+  {% set start, half = dbt_odcs._period_start(calendar, period), modules.datetime.timedelta(minutes=30) %}
+  {% for local in (start, start + half) %}
+    {% set moment = dbt_odcs._utc_time(local, calendar.zone) %}
+    {% set shown = dbt_odcs._local_time(moment, calendar.zone).isoformat() %}
+    {% set hour_before = dbt_odcs._local_time(moment - half - half, calendar.zone).isoformat() %}
+    {% if shown != local.isoformat() or hour_before == shown %}{% do return(true) %}{% endif %}
+  {% endfor %}
+  {% do return(false) %}
+{% endmacro %}
+
+
 {#- Measures all the monitors in one grouped scan. The first monitor runs it, and the others reuse the result. -#}
 {% macro _measure_periods(plan, values) %}
   {% set scan, calendar = plan.scan, plan.calendar %}
   {% if 'whole' in calendar %}{% do return([]) %}{% endif %}
   {% set current, cells = calendar.current, calendar.cells | unique(case_sensitive=true) | list %}
   {% set new = dbt_odcs._periods_with_new_rows(scan, calendar) if scan.given.job else [] %}
-  {% set judged = (new + [current - 1, current]) | unique | sort | list %}
+  {% set last_complete = current - (2 if dbt_odcs._is_shifted_hour(calendar, current - 1) else 1) %}
+  {% set judged = (new + [last_complete, current - 1, current]) | unique | sort | list %}
   {% set first, last = judged[0] - 8 * calendar.cycle, judged[-1] %}
   {% set seconds = dbt_odcs._clock_seconds(scan, calendar, first, last) %}
   {% set rows = dbt_odcs._within(scan, dbt_odcs._in_periods(scan, calendar, first, last)) %}

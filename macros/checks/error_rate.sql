@@ -14,13 +14,16 @@
   {% endfor %}
   {% set counted = [] %}
   {% for plan in dbt_odcs._plans(scan.subject, scan.given, [{'checks': checks}]) if plan.can_hold %}
-    {% do counted.append(plan) if not labels or plan.label in labels %}
+    {% for label in labels or [none] if label is none or plan.label == label
+        or plan.label.startswith(label ~ '.') or plan.label.startswith(label ~ '[') %}
+      {% do counted.append(plan) if loop.first %}
+    {% endfor %}
   {% endfor %}
   {% set offends = '(' ~ (counted | map(attribute='offends') | join(') or (') or '1 = 0') ~ ')' %}
   {% do return({
     'aggregates': ['count(*)', scan.warehouse.count_where.format(offends)], 'over': scan.shares, 'offends': offends,
     'measure': dbt_odcs._measure_held_rows, 'judge': dbt_odcs._judge_error_rate, 'service_level': true,
-    'clauses': counted | map(attribute='id') | list if labels else none,
+    'clauses': counted | map(attribute='id') | list if labels else none, 'has_checks': counted | length > 0,
     'is_rule': counted | selectattr('is_rule') | list,
   }) %}
 {% endmacro %}
@@ -52,6 +55,9 @@
 
 {% macro _judge_error_rate(plan, values) %}
   {% set rows, failing = values | map('int') %}
+  {% if not (plan.has_checks or failing) %}
+    {% do return(dbt_odcs._skipped('no row check counts towards it').verdict) %}
+  {% endif %}
   {% set limit = plan.check.value | string | replace('%', '') | trim %}
   {% set verdict = dbt_odcs._judge_number({'mustBeLessOrEqualTo': limit}, failing * 100, rows or 1, '%') %}
   {% do return(dict(verdict, unit='percent', offenders=failing,

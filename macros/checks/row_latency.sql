@@ -27,7 +27,7 @@
   {% set limit = (scan.now - dbt_odcs._ago(scan.now, check.value)).total_seconds() %}
   {% set is_late = judged ~ ' and ' ~ arrived ~ ' - ' ~ happened ~ ' > ' ~ limit %}
   {% do return({
-    'aggregates': [warehouse.count_where.format(judged), warehouse.count_where.format(is_late)],
+    'aggregates': [warehouse.count_where.format(judged), warehouse.count_where.format(is_late), 'count(*)'],
     'over': scan.rows ~ ' ' ~ joined if joined else scan.shares, 'joined': joined, 'offends': is_late,
     'judge': dbt_odcs._judge_row_latency, 'service_level': true,
   }) %}
@@ -49,7 +49,10 @@
 
 
 {% macro _judge_row_latency(plan, values) %}
-  {% set rows, late = values | map('int') %}
+  {% set rows, late, all_rows = values | map('int') %}
+  {% if all_rows and not rows %}
+    {% do return(dbt_odcs._skipped('no recent row has both ' ~ plan.label ~ ' and an arrival').verdict) %}
+  {% endif %}
   {% set check = dict({'min_percent': 100}, **plan.check) %}
   {% set verdict = dbt_odcs._judge_percent(check, rows - late if rows else 1, rows or 1) %}
   {% do return(dict(verdict, offenders=late, limit=verdict.limit ~ ' within ' ~ check.value,

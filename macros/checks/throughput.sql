@@ -1,5 +1,6 @@
 {#- Plans the check that each complete `period` has at least `value` rows. It covers the periods within the duration
-    `last`, or else the last 7. It counts the rows before each period's end, which also shows when the table began. -#}
+    `last`, or else the last 7, and always the last complete one. It counts the rows before each period's end, which
+    also shows when the table began. -#}
 {% macro _plan_throughput(scan, check, values) %}
   {% if check.period not in ('hour', 'day', 'week') or 'value' not in check %}
     {% do exceptions.raise_compiler_error(
@@ -30,7 +31,7 @@
   {% for back in range(((now - earliest).total_seconds() / 3600 / hours) | int + 2 if earliest else 8) %}
     {% set edge = this_hour - timedelta(hours=back) if hours == 1
       else dbt_odcs._utc_time(start - timedelta(hours=back * hours), zone) %}
-    {% do edges.insert(0, edge) if not earliest or edge >= earliest %}
+    {% do edges.insert(0, edge) if back < 2 or not earliest or edge >= earliest %}
   {% endfor %}
   {% do return(edges) %}
 {% endmacro %}

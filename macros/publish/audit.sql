@@ -150,6 +150,7 @@
   {% set failures = results | selectattr('status', 'eq', 'fail') | list %}
   {% set arguments = {'full_refresh': true} if job.is_incremental and not job.merges and job.existed else {} %}
   {% set lines = ['Not published: the new rows breach the contract, ' ~ outcome ~ '.']
-    + dbt_odcs._breach_lines(subject, failures, arguments) + notes | select | list %}
+    + dbt_odcs._breach_lines(subject, failures, arguments)
+    + ([dbt_odcs._accept_anomalies_line(subject, failures)] + notes) | select | list %}
   {% do exceptions.raise_compiler_error(lines | join('\n')) %}
 {% endmacro %}

@@ -13,14 +13,14 @@ from dbt_odcs.odcs.fields import Fields, parse_limit
 from dbt_odcs.odcs.references import find_column
 
 _SCHEDULED = (ServiceLevelKind.LATENCY, ServiceLevelKind.FREQUENCY, ServiceLevelKind.TIME_OF_AVAILABILITY)
-_UNSCHEDULED = (ServiceLevelKind.THROUGHPUT, ServiceLevelKind.ROW_LATENCY, ServiceLevelKind.ERROR_RATE)
+_UNCHECKED = (ServiceLevelKind.OTHER, ServiceLevelKind.END_OF_SUPPORT, ServiceLevelKind.END_OF_LIFE)
 _RATE = re.compile(r"(?i)(\S+?) *(?:rows?|records?|events?|messages?)? *(?:/|per ) *(hour|hr|h|day|d|week|wk|w)")
 _PERIODS = {"h": "hour", "d": "day", "w": "week"}
 
 
 def with_schedule(level: ServiceLevel, fields: Fields) -> ServiceLevel:
     """A schedule that is not read is reported, and the rest of the clause holds on every day."""
-    if not fields.node.get("schedule") or level.kind not in (*_SCHEDULED, *_UNSCHEDULED):
+    if not fields.node.get("schedule") or level.kind in _UNCHECKED:
         return level
     reason = "this service level is checked on every day"
     if level.kind in _SCHEDULED:

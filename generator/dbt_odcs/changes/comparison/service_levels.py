@@ -75,7 +75,8 @@ def compare_service_levels(
         return replace(recorder.of_table(tables[level.table].old), columns=paths)
 
     for before, after in pairing:
-        compare_common(recorder_of(before), before, after, "sla")
+        judged = ("arrived_at", "percentile") if before.arrival and after.arrival else ()
+        compare_common(recorder_of(before), before, after, "sla", judged)
         if bool(_compared_to(before)) != bool(_compared_to(after)):  # it counts records in place of values
             options = (level.options.plain().get("compare_to") for level in (before, after))
             recorder_of(before).add(rulebook.SERVICE_LEVEL_LOOSENED, after.at, f"{after.name} compare_to", *options)

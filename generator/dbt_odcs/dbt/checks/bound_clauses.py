@@ -19,7 +19,7 @@ from dbt_odcs.dbt.checks.support import (
 from dbt_odcs.dbt.syntax.escaping import call_of, without_empty
 from dbt_odcs.model import ClauseKind, Column, ColumnPath, Kind, NodeRef, Operator, Relationship, Rule, ServiceLevel
 from dbt_odcs.model.checks import KEYS, REPEATED_STEPS
-from dbt_odcs.model.kinds import Sees
+from dbt_odcs.model.kinds import Grain, Sees
 from dbt_odcs.model.privacy import has_sensitive, is_sensitive
 
 ROW_RULE = "rowRule"  # the check for a SQL rule that counts the rows which meet a condition
@@ -68,6 +68,31 @@ def bind_clause(clause: Clause, node: BoundNode, context: Context) -> BoundClaus
     if bound and bound.macro and (lacking := without_nested_data(clause, node, context.dialects)):
         return replace(bound, skipped_on=lacking)
     return bound
+
+
+def without_empty_error_rates(clauses: tuple[BoundClause, ...]) -> tuple[BoundClause, ...]:
+    """An error rate that no clause counts towards could never fail, so it is reported."""
+
+    def is_empty(rate: Clause) -> bool:
+        return not any(_may_count_towards(rate, each.clause) for each in clauses if each.macro == "quality")
+
+    problem = "there is no row check for a row to fail; add one, such as `required` or a bound"
+    return tuple(
+        BoundClause(each.clause, problems=(problem,))
+        if each.clause.kind is kinds.ERROR_RATE and each.macro and is_empty(each.clause)
+        else each
+        for each in clauses
+    )
+
+
+def _may_count_towards(rate: Clause, clause: Clause) -> bool:
+    """Keys and relationships count only through held rows, and only towards the rate of the whole table."""
+    if isinstance(clause.origin, ServiceLevel) or clause.kind in (*kinds.ANOMALIES, kinds.ROW_COUNT):
+        return False
+    if not rate.columns:
+        return True
+    is_about_it = any(path[: len(element)] == element for path in clause.columns for element in rate.columns)
+    return is_about_it and clause.kind.grain is not Grain.KEY and clause.kind is not kinds.RELATIONSHIP
 
 
 def column_argument(path: ColumnPath) -> str | list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from dbt_odcs.clauses import clauses_of, kinds, row_scope
 from dbt_odcs.dbt.binding.context import Context
 from dbt_odcs.dbt.binding.nodes import BoundNode
-from dbt_odcs.dbt.checks.bound_clauses import BoundClause, bind_clause, column_argument
+from dbt_odcs.dbt.checks.bound_clauses import BoundClause, bind_clause, column_argument, without_empty_error_rates
 from dbt_odcs.dbt.checks.ranges import range_clauses
 from dbt_odcs.dbt.syntax.escaping import call_of, without_empty
 from dbt_odcs.model import NodeRef
@@ -51,7 +51,7 @@ def build_suite(node: BoundNode, context: Context, taken: set[str]) -> Suite:
     else:
         promised += tuple(range_clauses(node.table, context.dialects))
     bound = (bind_clause(clause, node, context) for clause in promised)
-    clauses = tuple(filter(None, bound))
+    clauses = without_empty_error_rates(tuple(filter(None, bound)))
     groups: dict[object, list[BoundClause]] = {}
     by_clause = node.table.options.tests == "by_clause"
     for each in clauses:

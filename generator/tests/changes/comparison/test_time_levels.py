@@ -50,6 +50,10 @@ def test_another_zone_period_or_column_has_none(old, new):
     assert "unrecognized-change" in rules(old, new)
 
 
+def test_a_percentile_is_not_also_metadata():
+    assert "metadata-changed" not in rules(of_rows(percentile=95), of_rows(percentile=99))
+
+
 def test_another_spelling_of_a_schedule_is_no_change():
     assert rules({**LATENCY, "schedule": "0 9 * * 1-5"}, {**LATENCY, "schedule": "0 9 * * MON-FRI"}) == set()
 

@@ -32,6 +32,30 @@ def test_a_field_that_changes_a_service_level_is_reported(folder, field, rules):
     assert folder.rules() == rules
 
 
+@pytest.mark.parametrize("level", [{"property": "completeness", "value": "99%"}, {"property": "re", "value": "1y"}])
+def test_a_schedule_that_a_service_level_does_not_follow_is_reported(folder, level):
+    level = {**level, "element": "at", "schedule": "0 9 * * SAT"}
+    folder.write("contracts/orders.yaml", {**contract("orders", [AT]), "slaProperties": [level]})
+    assert folder.rules() == ["not-enforced"]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "element", "rules"),
+    [
+        ({}, {}, ["not-enforced"]),
+        ({"required": True}, {}, []),
+        ({"required": True}, {"element": "at"}, []),
+        ({"required": True}, {"element": "note"}, ["not-enforced"]),
+        ({"unique": True}, {"element": "at"}, ["not-enforced"]),
+    ],
+)
+def test_an_error_rate_that_no_row_can_count_towards_is_reported(folder, keywords, element, rules):
+    level = {"property": "errorRate", "value": 1, "unit": "percent", **element}
+    columns = [{**AT, **keywords}, {"name": "note", "physicalType": "text"}]
+    folder.write("contracts/orders.yaml", {**contract("orders", columns), "slaProperties": [level]})
+    assert folder.rules() == rules
+
+
 def test_explain_says_that_a_scheduled_rule_runs_at_every_build(folder):
     rule = {"metric": "nullValues", "mustBe": 0, "scheduler": "cron", "schedule": "0 0 1 * *"}
     folder.write("contracts/orders.yaml", contract("orders", [{**ID, "quality": [rule]}]))
