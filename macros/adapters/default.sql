@@ -1,5 +1,8 @@
 {#- Returns the warehouse's SQL templates, as a dictionary. Each warehouse's file lists only what differs from this one.
     A "collection" is what the templates `any`, `count` and `repeats` take: an array, or a set-returning call.
+    `float_epoch` is a faster way to get a time's seconds as a double than a cast of `epoch`.
+    `in_few_groups` wraps rows that are grouped by period. Postgres would expect a group for each time, and sort
+    them all on disk, so it gets a union, of which it has no statistics.
     `catalog_spellings` has the catalog's names for common types, which saves a query to look them up. -#}
 {% macro _warehouse() %}
   {% set cache = dbt_odcs._cache() %}
@@ -22,6 +25,8 @@
     'escapes': [("'", "''")],
     'folds_to': none,
     'max_aggregates': 10000,
+    'float_epoch': none,
+    'in_few_groups': '{0}',
     'count_where': 'count(case when {0} then 1 end)',
     'families': {
       'varchar': 'text', 'character varying': 'text', 'text': 'text', 'string': 'text', 'char': 'text',

@@ -31,6 +31,8 @@
     as_decimal='cast(cast({0} as text) as numeric)',
     epoch_in_zone='extract(epoch from {0} at time zone {1})',
     epoch=dict.fromkeys(['date', 'timestamp', 'timestamptz'], 'extract(epoch from {0})'),
+    in_few_groups='(select * from {0} union all select * from {0} where false) as odcs_grouped',
+    float_epoch="date_part('epoch', {0})",
     items='unnest({0})',
     outer_items='(select to_jsonb(odcs_flat) from unnest({0}) as odcs_flat where array_ndims({0}) = 1'
       ~ ' union all select jsonb_array_elements(to_jsonb({0})) where array_ndims({0}) > 1)',

@@ -28,8 +28,10 @@
     {% set size = 'abs(cast(' ~ number.sql ~ ' as ' ~ warehouse.double ~ '))' %}
     {% set has_size = size ~ ' > 0 and ' ~ size ~ ' < 1e37' %}
     {% set logarithm = 'case when ' ~ has_size ~ ' then ln(' ~ size ~ ') end' %}
-    {% do cells.extend([warehouse.count_where.format(has_size), 'sum(' ~ logarithm ~ ')',
-      'sum(power(' ~ logarithm ~ ', 2))']) %}
+    {#- The sums of the logarithms and of their squares. Postgres takes each logarithm once for both aggregates. #}
+    {% set sized, mean = warehouse.count_where.format(has_size), 'avg(' ~ logarithm ~ ')' %}
+    {% do cells.extend([sized, sized ~ ' * ' ~ mean,
+      sized ~ ' * (var_pop(' ~ logarithm ~ ') + power(' ~ mean ~ ', 2))']) %}
   {% elif monitor == 'mix' %}
     {% for item in check.value %}
       {% do cells.append(warehouse.count_where.format(dbt_odcs._is_one_of(warehouse, value, [item]))) %}

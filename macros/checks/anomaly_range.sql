@@ -97,6 +97,10 @@
     {% do changes.append(after - before) if before or after or not skips_zeros %}
   {% endfor %}
   {% if changes | length < (5 if cycle == 1 else 7) %}{% do return(none) %}{% endif %}
+  {% set known = values | reject('none') | list %}
+  {% if known | min == known | max %}
+    {% do return({'expected': known[0], 'deviation': 0, 'samples': changes | length}) %}
+  {% endif %}
   {% for week in values | batch(cycle) %}{% do weeks.append(week | reject('none') | list) %}{% endfor %}
   {% set levels = dbt_odcs._medians(weeks + [changes]) %}
   {% for slot in range(cycle) %}

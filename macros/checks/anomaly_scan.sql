@@ -45,7 +45,8 @@
 {% endmacro %}
 
 
-{#- Measures all the monitors in one grouped scan. The first monitor runs it, and the others reuse the result. -#}
+{#- Measures all the monitors in one grouped scan. The first monitor runs it, and the others reuse the result.
+    A period p has two parts: 2p - 1 is its first `elapsed` seconds, and 2p is the rest. -#}
 {% macro _measure_periods(plan, values) %}
   {% set scan, calendar = plan.scan, plan.calendar %}
   {% if 'whole' in calendar %}{% do return([]) %}{% endif %}
@@ -60,21 +61,20 @@
   {% for batch in cells | batch(scan.warehouse.max_aggregates - 2) %}
     {% set before = loop.index0 * (scan.warehouse.max_aggregates - 2) %}
     {% set sql -%}
-      select floor({{ seconds }} / {{ calendar.length }}) as odcs_period,
-        floor(({{ seconds }} - {{ calendar.elapsed + 1 }}) / {{ calendar.length }}) as odcs_shifted
+      select floor({{ seconds }} / {{ calendar.length }})
+        + floor(({{ seconds }} - {{ calendar.elapsed + 1 }}) / {{ calendar.length }}) as odcs_part
         {%- for cell in batch %},
         {{ cell }} as m{{ loop.index }}
         {%- endfor %}
-      from {{ rows }}
-      group by 1, 2
+      from {{ scan.warehouse.in_few_groups.format(rows) }}
+      group by 1
     {%- endset %}
     {% for row in run_query(sql).rows %}
       {% set numbers = dbt_odcs._floats(row) %}
-      {#- Times are shifted back by `elapsed`, so a row from the early part of a period lands in the period before its
-          own. #}
-      {% for totals in ([whole, so_far] if numbers[1] < numbers[0] else [whole]) %}
-        {% set sums = totals.setdefault(numbers[0] | int, {}) %}
-        {% for number in numbers[2:] %}
+      {% set part = numbers[0] | int %}
+      {% for totals in ([whole, so_far] if part % 2 else [whole]) %}
+        {% set sums = totals.setdefault((part + 1) // 2, {}) %}
+        {% for number in numbers[1:] %}
           {% do sums.update({before + loop.index0: sums.get(before + loop.index0, 0) + (number or 0)}) %}
         {% endfor %}
       {% endfor %}
@@ -141,8 +141,8 @@
 {% macro _clock_seconds(scan, calendar, first, last) %}
   {% set forms = [] %}
   {% for time in calendar.times %}
-    {% set epoch = 'cast(' ~ scan.warehouse.epoch[time.family].format(time.sql) ~ ' as ' ~ scan.warehouse.double
-      ~ ')' %}
+    {% set epoch = (scan.warehouse.float_epoch
+      or 'cast(' ~ scan.warehouse.epoch[time.family] ~ ' as ' ~ scan.warehouse.double ~ ')').format(time.sql) %}
     {% set has_offset = time.family == 'timestamptz' and (calendar.zone or 'UTC') != 'UTC' %}
     {% do forms.append(epoch ~ (' + ' ~ dbt_odcs._zone_offset(calendar, epoch, first, last) if has_offset else '')) %}
   {% endfor %}
