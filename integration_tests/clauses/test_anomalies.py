@@ -9,7 +9,7 @@ import yaml
 
 from harness.loads import incremental
 from harness.project import contract, measurements, options
-from harness.systems import on
+from harness.systems import CLOUDS, on
 
 COLUMNS = [
     {"name": "id", "physicalType": "integer", "primaryKey": True},
@@ -110,6 +110,27 @@ def test_faults_alarm_and_ordinary_days_do_not(new_project, system):
     assert statuses == dict.fromkeys(
         [ROWS, NULLS, SIZE, "channel.nulls.anomaly", "channel.mix.anomaly", "salary.nulls.anomaly"], "pass"
     )
+
+
+@pytest.mark.parametrize("system", on("trino", "spark", *CLOUDS))
+def test_the_other_warehouses_run_the_scan(new_project, system):
+    project, today = new_project(system), datetime.now(timezone.utc).date()
+    columns = [{"name": "ordered_at", "logicalType": "timestamp"}, {"name": "amount", "logicalType": "integer"}]
+    chosen = options(source=project.warehouse.schema, anomalies={"time": "ordered_at"})
+    project.write("contracts/orders.yaml", contract("orders", columns, customProperties=chosen))
+    noon = "12:00:00Z" if system in ("spark", "databricks") else "12:00:00"  # their timestamps have a zone
+    days = " union all ".join(
+        f"select cast('{today - timedelta(back)} {noon}' as timestamp) as t, {100 if back == 1 else 1} as unit"
+        for back in range(1, 24)
+    )
+    prices = " union all ".join(f"select {price} as price" for price in range(40, 47))
+    select = f"select t as ordered_at, price * unit as amount from ({days}) as d cross join ({prices}) as p"
+    project.write("models/made.sql", f"{{{{ config(materialized='table', alias='orders') }}}} {select}")
+    project.generate()
+    project.dbt("run")
+    found = next(iter(measurements(project.dbt("test", "-s", "*anomalies")).values()))
+    assert {clause: each["status"] for clause, each in found.items()} == {ROWS: "pass", NULLS: "pass", SIZE: "warn"}
+    assert "typically 4,295, expected 29 to 64" in found[SIZE]["message"]
 
 
 def test_the_gate_judges_each_period_with_new_rows(project):
