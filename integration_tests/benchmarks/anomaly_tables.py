@@ -9,6 +9,7 @@ from typing import NamedTuple
 START, PAST = date(2013, 1, 1), 100  # Elementary's weekday seasonality reads 98 days
 FLAT, SHOP = (1,) * 7, (1, 0.9, 0.9, 1, 1.2, 1.7, 1.4)
 CLINIC, KIOSK = (1.3, 1.1, 1, 1, 0.9, 0.4, 0.25), (0.8, 0.8, 0.9, 1, 1.3, 1.4, 0.8)
+PAYROLL, BAKERY = (1.1, 1, 1, 1, 1.4, 0.3, 0.2), (0.7, 0.9, 0.9, 1, 1.1, 1.5, 1.3)
 
 
 class Shape(NamedTuple):
@@ -25,12 +26,16 @@ MADE = {
         "growing": Shape(150, growth=0.01),
         "small": Shape(30),
         "heavy": Shape(400, tail=2),
-    },
-    "held-out": {
         "clinic": Shape(600, CLINIC, noise=0.06),
         "launch": Shape(80, SHOP, growth=0.012, tail=1.2),
         "kiosk": Shape(35, KIOSK),
         "claims": Shape(250, tail=2.2, noise=0.08),
+    },
+    "held-out": {
+        "payroll": Shape(900, PAYROLL, noise=0.04),
+        "app": Shape(120, SHOP, growth=0.008, tail=0.9),
+        "bakery": Shape(40, BAKERY),
+        "invoices": Shape(350, tail=2.4, noise=0.07),
     },
 }
 AIRPORTS = {"development": ["EWR"], "held-out": ["JFK", "LGA"]}
