@@ -91,3 +91,12 @@ def test_a_row_rules_test_returns_the_number_of_rows(folder):
     rows = "(select unnest([-2, -1, 5]) as id)"
     found = {id_: duckdb.sql(sql.replace("{{ ref('orders', v=1) }}", rows)).fetchall() for id_, sql in tests.items()}
     assert found == {"none": [(2,)], "few": [], "bare": [(2,)], "gap": [(1,)]}
+
+
+def test_only_a_model_that_had_a_gate_is_said_to_lose_it(folder):
+    folder.configure(adapters=["duckdb"], on_violation="block")
+    for name, kind in (("orders", "table"), ("recent", "view")):
+        folder.write(f"models/{name}.sql", f"{{{{ config(materialized='{kind}') }}}} select 1 as id")
+        folder.write(f"contracts/{name}.yaml", contract(name, [ID]))
+    messages = [each["message"] for each in folder.run("eject", "--dry-run")[1]["diagnostics"]]
+    assert [message.rpartition(": ")[2] for message in messages if "no gate now" in message] == ["orders"]
