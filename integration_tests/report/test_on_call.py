@@ -127,7 +127,7 @@ def test_a_breach_older_than_the_recent_results_has_its_start(story):
 def test_the_whole_window_is_shown(story):
     page, level = story.past, view(story, "odcs_service_levels", "past")
     assert (page.badge, level["checks"], level["breaches"]) == ("Kept", 602, 48)
-    assert f"{CLAUSE} 92.03% -697.34% 602 48 0" in page.part('class="levels', "</table>")
+    assert f"{CLAUSE} 92.03% None, spent 8 times 602 48 0" in page.part('class="levels', "</table>")
     assert (level["compliance_percent"], level["budget_remaining_percent"]) == pytest.approx((92.03, -697.34), abs=0.01)
     incident = view(story, "odcs_incidents", "past")
     shown = f"{minute(incident['started_at'])} {minute(incident['recovered_at'])} 48 h 48 Reached readers"

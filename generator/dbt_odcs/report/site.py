@@ -52,6 +52,7 @@ def render_site(sources: Sequence[ProjectHealth], pages: Sequence[Page]) -> dict
         day=wording.day,
         minute=wording.minute,
         quantity=wording.quantity,
+        budget_left=wording.budget_left,
         check_text=wording.check_text,
         type_text=wording.type_text,
         path_text=path_text,

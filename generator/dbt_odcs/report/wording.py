@@ -39,6 +39,17 @@ def quantity(number: float | None, unit: str | None, limit: float | None = None)
     return f"{number / size:,.{digits}f}".rstrip("0").rstrip(".") + suffix
 
 
+def budget_left(percent: float | None) -> str:
+    """Says how much of an error budget is left, or else how far it is overspent."""
+    if percent is None:
+        return "–"
+    if percent >= 0:
+        return quantity(percent, "percent")
+    if percent > -100:
+        return f"None, {quantity(-percent, 'percent')} over"
+    return f"None, spent {quantity(round(1 - percent / 100, 1), None)} times"
+
+
 def day(moment: date) -> str:
     return f"{moment.day} {moment:%b %Y}"
 
