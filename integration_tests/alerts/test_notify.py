@@ -38,9 +38,12 @@ def test_without_history_only_evidence_ends_an_incident(new_project, hooks):
     assert "Would send to CHECKOUT: Breached: orders 1.0.0" in notify(project, "--dry-run")
     board = {"resource_type": "exposure", "package_name": "finance", "name": "board"}
     exposures = {"exposure.finance.board": board | {"depends_on": {"nodes": ["model.shop.orders.v1"]}}}
-    manifest = {"metadata": {"project_name": "finance"}, "nodes": {}, "exposures": exposures}
+    ledger = exposures["exposure.finance.board"] | {"resource_type": "model", "name": "ledger"}
+    nodes = {f"model.finance.ledger.v{version}": ledger | {"version": version} for version in (1, 2)}
+    manifest = {"metadata": {"project_name": "finance"}, "nodes": nodes, "exposures": exposures}
     project.write("finance.json", json.dumps(manifest))
-    assert "Read by: board, revenue" in notify(project, "--dry-run", "--consumer", str(project.root / "finance.json"))
+    shown = notify(project, "--dry-run", "--consumer", str(project.root / "finance.json"))
+    assert "Read by: board, ledger v1, ledger v2, revenue" in shown
     notify(project)
     assert everyone.titles() == ["Breached: orders 1.0.0 (shop)", "Breached: payments 1.0.0 (shop)"]
     [sent] = checkout.take()

@@ -149,7 +149,7 @@ class _Writer:
         # Dashboards and other projects come first, because their owners do not see dbt's log.
         nodes = [reader.node for reader in health.readers]
         nodes.sort(key=lambda node: node.kind != "exposure" and node.package == self.project_health.project)
-        names = [plain(f"{node.name} ({node.owner})" if node.owner else node.name, 50) for node in nodes]
+        names = [plain(f"{node.title} ({node.owner})" if node.owner else node.title, 50) for node in nodes]
         if names := list(dict.fromkeys(names)):
             rest = f" and {len(names) - _MOST_READERS} more" if names[_MOST_READERS:] else ""
             yield f"Read by: {', '.join(names[:_MOST_READERS])}{rest}"

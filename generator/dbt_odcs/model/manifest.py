@@ -34,6 +34,11 @@ class ManifestNode:
     raw: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the whole entry
 
     @property
+    def title(self) -> str:
+        """Its name for people, with its version if it has one."""
+        return f"{self.name} v{self.version}" if self.version else self.name
+
+    @property
     def is_masked_view(self) -> bool:
         """Whether the node is a generated masked view, which its table's contract covers."""
         return "odcs_masks" in ((self.raw.get("config") or {}).get("meta") or ())
