@@ -26,6 +26,7 @@
     distinct_integers='(select coalesce(bit_count(bitstring_agg(case when ' ~ is_small
       ~ ' then cast({0} as bigint) end, 0, ' ~ bits ~ ')), 0)'
       ~ ' + count(distinct case when not ' ~ is_small ~ ' then {0} end) from {1})',
+    row_text={'timestamptz': "cast(timezone('UTC', {0}) as varchar)"},
     matches='regexp_matches({0}, {1})',
     double='double',
     any_number='double',

@@ -23,6 +23,7 @@
       'timestamp': 'timestamp without time zone', 'timestamptz': 'timestamp with time zone',
     },
     text='cast({0} as text)',
+    row_text={'timestamptz': "cast({0} at time zone 'UTC' as text)"},
     address_text='abbrev({0})',
     matches='{0} ~ {1}',
     comparable={'json': 'cast({0} as jsonb)', 'xml': 'cast({0} as text)', 'point': 'cast({0} as text)'},

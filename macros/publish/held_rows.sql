@@ -1,6 +1,7 @@
 {#- Adds rows to the quarantine table, and removes them from it. -#}
 
-{#- Returns SQL for a hash of a row's values. Nulls are left out, so a row keeps its hash when a column is added. -#}
+{#- Returns SQL for a hash of a row's values. Nulls are left out, so a row keeps its hash when a column is added.
+    `row_text` writes a time in UTC, because the next build may have another session time zone. -#}
 {% macro _row_hash(job) %}
   {% if not job.row_hash %}
     {% set warehouse, texts = job.warehouse, [] %}
