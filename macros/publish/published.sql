@@ -4,6 +4,9 @@
   {% set plans = job.pop('plans', none) %}
   {% if not plans or job.is_trial %}{% do return(none) %}{% endif %}
   {% set audited = dbt_odcs._gate_results(plans) %}
+  {% for plan in plans if plan.scan.spec.is_guard and plan.id in job.held %}
+    {% do audited.append(plan.result) %}
+  {% endfor %}
   {% if job.is_batch and job.merges and not job.is_screened and not (job.batches or {}).from_nothing %}
     {% for result in audited if result.scope %}{% do result.update(skips_old_rows=true) %}{% endfor %}
   {% endif %}
