@@ -351,6 +351,7 @@ macros:
   - {name: _moment, docs: {show: false}}
   - {name: _move, docs: {show: false}}
   - {name: _move_served_views, docs: {show: false}}
+  - {name: _move_to_holding_schema, docs: {show: false}}
   - {name: _move_view_sql, docs: {show: false}}
   - {name: _moved_rows, docs: {show: false}}
   - {name: _name_for_rows, docs: {show: false}}
