@@ -142,6 +142,9 @@ def test_a_long_chain_and_a_number_that_is_too_large_are_held(project):
     if "data type mismatch" not in run.output:  # dbt v2 compares the digits too
         assert rows_of(project, "holding__quarantine", "id, odcs_clauses") == [(1, "price.column")]
         assert "price is too large for its type in 1 row" in run.result("blocking.v1")["message"]
+        assert "[price.column; warning]" in run.output
+        built = project.dbt("build", "-s", "holding")
+        assert built.result("holding_v1_drift")["status"] == "warn"
     assert "blocking" not in tables_of(project)
 
 
@@ -198,3 +201,49 @@ def test_a_row_that_a_rebuilt_table_holds_again_keeps_its_time(new_project, adap
     project.dbt("run")
     held = rows_of(project, "events__quarantine", "id, odcs_held_at < '2021-01-01'")
     assert held == [(1, True), (2, False), (2, False), (5, False)]
+
+
+def test_side_tables_move_to_a_new_holding_schema(project):
+    project.configure(**SETTINGS)
+    add_model(project, "orders", config=MERGE)
+    add_model(project, "blocked", on_violation="block")
+    project.generate()
+    load(project, SECOND)
+    project.dbt("run", expect=1)
+    project.warehouse.sql("update main.orders__quarantine set amount = 11")
+    project.configure(**SETTINGS, holding_schema="{schema}_held")
+    project.generate()
+    load(project, SECOND[1:])
+    project.dbt("run", "--vars", "odcs_replay: orders")
+    assert rows_of(project, "orders") == [(1, 11, 1), *SECOND[1:]]
+    assert not tables_of(project) & {"orders__quarantine", "blocked__rejected"}
+
+
+def test_a_replay_from_another_time_zone_sees_no_newer_row(project):
+    project.configure(**SETTINGS)
+    config = {**MERGE, "pre_hook": 'set timezone = \'{{ var("zone", "UTC") }}\''}
+    select = "select id, amount, cast('2024-01-01 00:00:00+00' as timestamptz) as seen from main.raw"
+    project.write("models/orders.sql", f"{{{{ config({config}) }}}} {select}")
+    seen = {"name": "seen", "physicalType": "timestamptz"}
+    project.write("contracts/orders.yaml", contract("orders", [ID, AMOUNT, seen]))
+    project.generate()
+    for rows in (FIRST, SECOND):
+        load(project, rows)
+        project.dbt("run")
+    project.warehouse.sql("update main.orders__quarantine set amount = 11")
+    load(project, [])
+    project.dbt("run", "--vars", "{odcs_replay: orders, zone: Asia/Tokyo}")
+    assert rows_of(project, "orders", "id, amount") == [(1, 11), (2, 21), (3, 30)]
+
+
+def test_a_replay_says_that_a_fix_has_expired(project):
+    project.configure(**SETTINGS, quarantine_retention_days=30)
+    add_model(project, "orders", config=MERGE)
+    project.generate()
+    load(project, SECOND)
+    project.dbt("run")
+    project.warehouse.sql("update main.orders__quarantine set amount = 11, odcs_held_at = '2020-01-01'")
+    load(project, [])
+    output = project.dbt("run", "--vars", "odcs_replay: orders").output
+    assert "1 held row(s) were deleted and not replayed" in output
+    assert rows_of(project, "orders__quarantine") == []

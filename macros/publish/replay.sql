@@ -44,7 +44,8 @@
     '(odcs_row_hash <> odcs_hash or ' ~ survives ~ ')' if survives,
   ] | select | list %}
   {% do dbt_odcs._refuse_unconverted_values(job, conditions) %}
-  {% do job.update(replays=true, overtaken=0) %}
+  {% set expired = dbt_odcs._is_expired() %}
+  {% do job.update(replays=true, overtaken=0, expired=dbt_odcs._count(job.quarantine, [expired]) if expired else 0) %}
   {% do dbt_odcs._add_replayed(job, conditions) %}
 {% endmacro %}
 
@@ -134,6 +135,10 @@
     {% do lines.append('  ' ~ job.overtaken
       ~ ' held row(s) were not replayed, as a newer row with the same key has been published. '
       ~ 'Delete them from ' ~ job.quarantine ~ ', or set their odcs_published_hash to null to replay them anyway.') %}
+  {% endif %}
+  {% if job.expired %}
+    {% do lines.append('  ' ~ job.expired
+      ~ ' held row(s) were deleted and not replayed, as they were held for longer than quarantine_retention_days.') %}
   {% endif %}
   {% if job.superseded %}
     {% do lines.append('  ' ~ job.superseded
