@@ -42,7 +42,7 @@ def quantity(number: float | None, unit: str | None, limit: float | None = None)
 def budget_left(percent: float | None) -> str:
     """Says how much of an error budget is left, or else how far it is overspent."""
     if percent is None:
-        return "–"
+        return ""
     if percent >= 0:
         return quantity(percent, "percent")
     if percent > -100:

@@ -21,7 +21,7 @@ def test_a_quantity_is_never_rounded_onto_its_limit(number, unit, limit, text):
 
 @pytest.mark.parametrize(
     ("percent", "text"),
-    [(None, "–"), (40, "40%"), (0, "0%"), (-25, "None, 25% over"), (-1150, "None, spent 12.5 times")],
+    [(None, ""), (40, "40%"), (0, "0%"), (-25, "None, 25% over"), (-1150, "None, spent 12.5 times")],
 )
 def test_an_overspent_budget_is_not_a_negative_percentage(percent, text):
     assert budget_left(percent) == text
