@@ -146,3 +146,17 @@ def test_the_error_rate_counts_warnings_rules_and_held_rows(project):
 
     assert measurements(project.dbt("test", "-s", "orders"))["orders_v1_quality"]["errorRate"]["measured"] == 30
     assert "3 offending row(s)" in show_rows(project, "{model: strict, clause: errorRate}")
+
+
+@pytest.mark.parametrize("system", on("duckdb", "dbt-v2"))
+def test_throughput_names_no_date_of_a_sensitive_column(new_project, system):
+    project = new_project(system)
+    level = {"property": "throughput", "value": 2, "unit": "rows/day", "element": "day"}
+    columns = [{"name": "day", "physicalType": "date", "classification": "phi"}]
+    project.write("contracts/visits.yaml", contract("visits", columns, slaProperties=[level]))
+    project.write("models/visits.sql", "select 1")
+    project.generate()
+    project.warehouse.sql("create table main.events as select 0 as number, date '2030-01-08' as day")
+    (result,) = map(json.loads, operate(project, "judge_cases", [("visits", "2030-01-10T12:00:00+00:00")], "JUDGED"))
+    assert "day has too few rows on 2 days, the contract promises" in result["message"]
+    assert "2030" not in json.dumps(result)

@@ -38,7 +38,7 @@
 
 
 {#- Names the complete periods that have too few rows. It leaves out the period of the table's first timestamp, and an
-    hour that daylight saving repeats in a column without a zone. -#}
+    hour that daylight saving repeats in a column without a zone. For a sensitive column, it only counts them. -#}
 {% macro _judge_throughput(plan, values) %}
   {% set check, family, counts, short = plan.check, plan.columns[0].type.family, [], [] %}
   {% set digits, scale = dbt_odcs._limit(check.value) %}
@@ -58,10 +58,15 @@
   {% endif %}
   {% set promise = 'at least ' ~ check.value ~ ' rows each ' ~ check.period %}
   {% set where = {'hour': 'in the hour from ', 'day': 'on ', 'week': 'in the week from '}[check.period] %}
+  {% set names = (short[-7:] if short[7:] else short) | join(', ')
+    ~ (' and ' ~ (short | length - 7) ~ ' earlier' if short[7:]) %}
+  {% if short and dbt_odcs._sensitive_columns(plan.scan.subject.node, [plan.columns[0].name]) %}
+    {% set where = 'on ' if check.period == 'day' else 'in ' %}
+    {% set names = short | length ~ ' ' ~ check.period ~ ('s' if short | length > 1) %}
+  {% endif %}
   {% do return({
     'status': 'fail' if short else 'pass', 'measured': counts | min, 'unit': 'rows',
     'limit': promise, 'limit_value': digits / 10 ** scale,
-    'message': plan.label ~ ' has too few rows ' ~ where ~ (short[-7:] if short[7:] else short) | join(', ')
-      ~ (' and ' ~ (short | length - 7) ~ ' earlier' if short[7:]) ~ ', the contract promises ' ~ promise,
+    'message': plan.label ~ ' has too few rows ' ~ where ~ names ~ ', the contract promises ' ~ promise,
   }) %}
 {% endmacro %}
