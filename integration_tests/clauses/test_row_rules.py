@@ -80,6 +80,18 @@ def test_the_gate_holds_and_replays_a_rule_s_rows(new_project, system):
     assert rows_of(project, "orders", "id") == [(number,) for number in range(1, 7)]
 
 
+def test_fewer_than_one_row_is_none(project):
+    project.configure(on_violation="quarantine", max_quarantined_percent=50)
+    add_orders(project, "orders", rule("late", "o.amount < o.day", mustBeLessThan=1))
+    share = {"metric": "nullValues", "unit": "percent", "mustBeLessThan": 1}
+    add_model(project, "shares", columns=(*COLUMNS[:2], {**DAY, "quality": [share]}))
+    project.generate()
+    load(project, [*GOOD, (5, 1, 2), (6, 10, None)])
+    run = project.dbt("build", expect=1)
+    assert rows_of(project, "orders__quarantine", "id, odcs_clauses") == [(5, "late")]
+    assert run.statuses["shares.v1"] == "error"
+
+
 def test_the_gate_names_a_rejected_rule_and_publishes_nothing(project):
     project.configure(on_violation="block")
     names = {"misspelt": "amuont < 0", "bad_cast": "cast('x' || amount as integer) < 0"}

@@ -58,14 +58,15 @@
   {% endif %}
   {% set operators = modules.re.findall('must\\w+', check | join(' ')) %}
   {% set allows_none = not operators
-    or (operators in (['mustBe'], ['mustBeLessOrEqualTo']) and check[operators[0]] == 0) %}
+    or (operators in (['mustBe'], ['mustBeLessOrEqualTo']) and check[operators[0]] == 0)
+    or (operators == ['mustBeLessThan'] and check.mustBeLessThan == 1 and check.unit != 'percent') %}
   {% do return({
     'aggregates': ['count(*)', total or scan.warehouse.count_where.format(offends)],
     'over': scan.shares if check.unit == 'percent' and not allows_none else scan.rows,
     'judge': dbt_odcs._judge_metric,
     'offends': offends,
     'can_hold': allows_none,
-    'promise': '0' if allows_none and check.unit != 'percent' and operators != ['mustBeLessOrEqualTo'] else none,
+    'promise': '0' if allows_none and check.unit != 'percent' and operators in ([], ['mustBe']) else none,
     'word': word,
   }) %}
 {% endmacro %}
