@@ -191,6 +191,8 @@ class _Lister:
                 problem = _why_no_time(column := self.table.column(path)) if kind.zoned else None
                 if level.period == "hour" and column and Kind.DATE in (column.type.kind, column.logical_type):
                     problem = f"`{column.name}` is a date, which has no hours"
+                if level.arrival == path:
+                    problem = "`arrived_at` names the element itself, so no row could be late"
                 yield self.clause(kind, level, (path,), id_, limits=limits, warns=level.warns, problem=problem)
             if kind is kinds.COMPLETENESS and level.warns:
                 # A completeness whose columns were guessed only warns, but an empty table still fails.
@@ -231,6 +233,8 @@ def _given(limits: dict[str, Any]) -> dict[str, Any]:
 def _why_not_compared(column: Column, check: Check) -> str | None:
     if REPEATED_STEPS.intersection(column.path):
         return "the items of an array or a map have no key; put `immutable` on the whole column"
+    if column.in_primary_key:
+        return "a row with another key counts as another row; `deletes: forbid` promises that each key stays"
     if check.kind is kinds.TRANSITIONS and column.type.kind not in kinds.ENUM.types:
         return "it applies to single values"
     return None

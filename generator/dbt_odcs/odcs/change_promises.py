@@ -6,6 +6,7 @@ from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import Diagnostics, Location, suggest
 from dbt_odcs.model import Check, Options, Rule, RuleKind, has_variable
 from dbt_odcs.model.transitions import Transitions
+from dbt_odcs.odcs.fields import parse_number
 
 
 def change_checks(options: Options, locations: Mapping[str, Location]) -> Iterator[Check]:
@@ -31,3 +32,10 @@ def check_named_values(
             message = f"The option `transitions` names `{value}`, which is not one of the property's values"
             hint = suggest(value, allowed) or f"Use one of: {', '.join(allowed[:20])}."
             diagnostics.error(at, "invalid-value", message, hint)
+
+
+def check_numbers(transitions: Transitions, diagnostics: Diagnostics) -> None:
+    for value, at in transitions.locations.items():
+        if parse_number(value) is None and not has_variable(value):
+            message = f"The option `transitions` names `{value}`, which is not a number"
+            diagnostics.error(at, "invalid-value", message, "Use the numbers that the column holds.")

@@ -8,8 +8,8 @@ from dbt_odcs.clauses import kinds
 from dbt_odcs.diagnostics import suggest
 from dbt_odcs.model import Attribute, Check, Column, ColumnPath, DataType, Kind, Options, Skipped, path_text
 from dbt_odcs.model.checks import ITEMS, KEYS, REPEATED_STEPS, VALUES
-from dbt_odcs.model.types import NESTED, WAREHOUSE_ONLY, logical_type_of
-from dbt_odcs.odcs.change_promises import change_checks, check_named_values
+from dbt_odcs.model.types import NESTED, NUMERIC, WAREHOUSE_ONLY, logical_type_of
+from dbt_odcs.odcs.change_promises import change_checks, check_named_values, check_numbers
 from dbt_odcs.odcs.column_checks import read_checks
 from dbt_odcs.odcs.document import Map, Seq, to_data
 from dbt_odcs.odcs.elements import read_attributes, read_common
@@ -69,6 +69,8 @@ class ColumnReader:
         rules = read_rules(fields, path, ())
         if common["options"].transitions:
             check_named_values(common["options"].transitions, checks, rules, fields.diagnostics)
+            if type_.kind in NUMERIC:
+                check_numbers(common["options"].transitions, fields.diagnostics)
         common["attributes"] |= attributes | described
         common["locations"] = options.node.key_at | common["locations"]
         in_primary_key = bool(fields.flag("primaryKey"))

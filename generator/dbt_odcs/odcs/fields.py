@@ -50,6 +50,8 @@ class Fields:
     def wrong(self, key: str, expected: str, hint: str = "") -> None:
         value = self.node.get(key)
         found = "a mapping" if isinstance(value, Map) else "a list" if isinstance(value, Seq) else f"`{value!s:.60}`"
+        if isinstance(value, Map) and not value:
+            found = "an empty mapping"
         message = f"`{key}` must be {expected}, not {found}"
         self.diagnostics.error(self.where(key), "invalid-value", message, hint or f"Write {expected}.")
 

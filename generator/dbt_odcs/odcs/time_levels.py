@@ -47,6 +47,8 @@ def with_rate(level: ServiceLevel) -> ServiceLevel:
     rows = parse_limit(rate[1]) if rate else None
     if not rate or rows is None:
         return replace(level, problem=f"`{level.text}` is not a number of `rows/hour`, `rows/day` or `rows/week`")
+    if isinstance(rows, Decimal) and rows <= 0:
+        return replace(level, problem=f"every table has at least `{level.text}`; promise more than 0")
     return replace(level, rows=rows, period=_PERIODS[rate[2][0].lower()])
 
 
@@ -63,6 +65,9 @@ def as_row_latency(level: ServiceLevel, fields: Fields) -> ServiceLevel:
         message, hint = "`warn_after` does not apply to a latency with `arrived_at`", "Remove it."
         fields.diagnostics.error(level.where("option warn_after"), "unknown-option", message, hint)
     percent = Decimal(100) if options.percentile is None else options.percentile
+    if percent <= 1:
+        message, hint = f"`percentile` must be a percentage above 1, not `{percent}`", "Write 95 for 95% of the rows."
+        fields.diagnostics.error(level.where("option percentile"), "invalid-value", message, hint)
     return replace(level, kind=ServiceLevelKind.ROW_LATENCY, percent=percent)
 
 

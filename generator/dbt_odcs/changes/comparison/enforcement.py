@@ -15,7 +15,7 @@ from dbt_odcs.changes.rulebook import PROTECTED, ChangeRule
 from dbt_odcs.diagnostics import Location
 from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
 from dbt_odcs.model.options import CHANGE_CLASSES, Anomalies, ChangeClass, Window, options_in
-from dbt_odcs.model.privacy import holds
+from dbt_odcs.model.privacy import holds, is_sensitive
 from dbt_odcs.model.settings import SETTING_CLASSES
 from dbt_odcs.odcs.lint.findings import UNCLASSIFIED_COLUMN, UNFOLLOWED_SQL
 
@@ -165,6 +165,16 @@ def compare_options(recorder: Recorder, old: Element, new: Element, criteria: Cr
             continue  # a view has no gate; that of the version which it reads covers its rows
         for rule in _rules_for(name, getattr(old.options, name), getattr(new.options, name), criteria):
             recorder.add(rule, new.where("customProperties"), name, olds.get(name), news.get(name))
+    if new.options.anomalies and _is_watched(old, criteria.old) and not _is_watched(new, criteria.new):
+        time = new.options.anomalies.time
+        recorder.add(rulebook.GUARD_WEAKENED, new.at, "anomalies", "enforced", f"not enforced, as {time} is sensitive")
+
+
+def _is_watched(element: Element, side: Side) -> bool:
+    """Whether `anomalies` is enforced on an object, which it is not if its `time` is sensitive."""
+    option = element.options.anomalies
+    time = element.column((option.time,)) if option and isinstance(element, Table) else None
+    return time is not None and not is_sensitive(time, side.settings)
 
 
 def _rules_for(name: str, before: Any, after: Any, criteria: Criteria) -> Iterator[ChangeRule]:

@@ -68,3 +68,12 @@ def test_another_spelling_of_a_schedule_is_no_change():
 )
 def test_a_value_that_cannot_be_read_is_reported(level, problem):
     assert problem in promised(level).service_levels[0].problem
+
+
+@pytest.mark.parametrize(("time", "is_weakened"), [("sent", True), ("arrived", False)])
+def test_a_time_that_becomes_sensitive_switches_the_anomalies_off(time, is_weakened):
+    old, new = (
+        read(yaml.safe_dump(contract("orders", columns, customProperties=options(anomalies={"time": time}))))
+        for columns in (COLUMNS, [{**COLUMNS[0], "classification": "pii"}, *COLUMNS[1:]])
+    )
+    assert ("guard-weakened" in {each.change.rule.id for each in findings([old], [new])}) == is_weakened

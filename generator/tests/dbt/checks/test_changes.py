@@ -79,3 +79,20 @@ def test_previous_is_no_row_rule(folder):
 def test_diff_compares_the_moves_that_the_arrows_allow(arrows, rules):
     old, new = (read(yaml.safe_dump(contract("orders", [KEY, status(transitions=each)]))) for each in (ARROWS, arrows))
     assert {each.change.rule.id for each in findings([old], [new]) if "constraint" in each.change.rule.id} == rules
+
+
+@pytest.mark.parametrize("chosen", [{"immutable": True}, {"transitions": {1: [2]}}])
+def test_a_promise_about_the_key_itself_is_not_enforced(folder, chosen):
+    output = generate(folder, [{**KEY, "customProperties": options(**chosen)}], on_violation="block")
+    assert "not-enforced" in output and "`deletes: forbid`" in output
+
+
+@pytest.mark.parametrize(("arrows", "code"), [({1: [2, "paid"]}, 2), ({1: [2, "${LAST}"], "-1": [1]}, 0)])
+def test_the_transitions_of_a_number_are_numbers(folder, arrows, code):
+    step = {"name": "step", "physicalType": "integer", "customProperties": options(transitions=arrows)}
+    output = generate(folder, [KEY, step], expect=code, on_violation="block")
+    assert ("names `paid`, which is not a number" in output) == bool(code)
+
+
+def test_empty_transitions_are_called_empty(folder):
+    assert "not an empty mapping" in generate(folder, [KEY, status(transitions={})], expect=2)

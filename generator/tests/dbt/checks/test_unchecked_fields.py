@@ -3,7 +3,7 @@
 import pytest
 
 from generating import ID
-from harness.project import contract
+from harness.project import contract, options
 
 AT = {"name": "at", "physicalType": "timestamp"}
 
@@ -54,6 +54,28 @@ def test_an_error_rate_that_no_row_can_count_towards_is_reported(folder, keyword
     columns = [{**AT, **keywords}, {"name": "note", "physicalType": "text"}]
     folder.write("contracts/orders.yaml", {**contract("orders", columns), "slaProperties": [level]})
     assert folder.rules() == rules
+
+
+def of_rows(**chosen):
+    return {"property": "latency", "value": "1h", "customProperties": options(**chosen)}
+
+
+@pytest.mark.parametrize(
+    ("level", "rules"),
+    [
+        (of_rows(arrived_at="loaded", percentile=95), []),
+        (of_rows(arrived_at="at"), ["not-enforced"]),
+        (of_rows(arrived_at="loaded", percentile=0.95), ["invalid-value"]),
+        (of_rows(arrived_at="loaded", percentile=1), ["invalid-value"]),
+        ({"property": "throughput", "value": 1, "unit": "rows/day"}, []),
+        ({"property": "throughput", "value": 0, "unit": "rows/day"}, ["not-enforced"]),
+        ({"property": "throughput", "value": -1, "unit": "rows/day"}, ["not-enforced"]),
+    ],
+)
+def test_a_time_level_that_could_hardly_fail_is_reported(folder, level, rules):
+    columns = [AT, {**AT, "name": "loaded"}]
+    folder.write("contracts/orders.yaml", contract("orders", columns, slaProperties=[{**level, "element": "at"}]))
+    assert folder.rules(expect=2 if "invalid-value" in rules else 0) == rules
 
 
 def test_explain_says_that_a_scheduled_rule_runs_at_every_build(folder):
