@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from benchmarks import check, gate
+from benchmarks import check, commands, gate
 from benchmarks.contenders import Contender, Cost
 from benchmarks.history import history
 from benchmarks.workload import RuleWorkload, Workload, write_chain, write_enum, write_large_project
@@ -72,6 +72,20 @@ class Bench:
         contenders = self.contenders("duckdb", Workload(1_000), models=40)
         self.compare("Cold `dbt build`, 40 models, duckdb", contenders, lambda contender: contender.build(cold=True))
 
+    def layers(self):
+        """Where the time of `cold` goes. Each step adds one thing to the floor."""
+        ours, floor = self.contenders("duckdb", Workload(1_000), 40, ("ours", "floor"))
+        enforced, installed = self.contenders("duckdb", Workload(1_000), 40, ("floor", "floor"))
+        for contender in (enforced, installed):
+            contender.copy_model_contracts(ours)
+        installed.project.write("packages.yml", ours.project.read("packages.yml"))
+        (installed.root / "dbt_packages/dbt_odcs").symlink_to((ours.root / "dbt_packages/dbt_odcs").resolve())
+        steps = {"The floor": floor, "Model contracts": enforced, "The package": installed, "Its tests": ours}
+        rounds = [[contender.build(cold=True).seconds for contender in steps.values()] for _ in range(self.runs)]
+        times = [median(column) for column in zip(*rounds, strict=True)]
+        for label, seconds in zip(steps, times, strict=True):
+            print(f"| {label} | {seconds:.2f} s | | {times[0]:.2f} s | | {seconds / times[0]:.2f} |", flush=True)
+
     def scan(self):
         """The `dbt test` of `duckdb`, without its slow builds."""
         self._big_table("duckdb", 10_000_000, with_builds=False)
@@ -120,8 +134,8 @@ class Bench:
                 label = f"`dbt test` execution, {shape[0]:,} rows, {shape[1]:,} columns, {adapter}"
                 self.compare(label, contenders, Contender.test)
 
-    batches, tables, history = gate.batches, gate.tables, history
-    files = check.files
+    batches, tables, days, history = gate.batches, gate.tables, gate.days, history
+    files, commands = check.files, commands.commands
 
     def readers(self):
         for materialized, on_violation in (("table", "fail"), ("table", "block"), ("incremental", "block")):
@@ -135,14 +149,17 @@ SCENARIOS = (
     "postgres",
     "duckdb",
     "cold",
+    "layers",
     "v2",
     "large",
     "rules",
     "generate",
+    "commands",
     "shapes",
     "growth",
     "batches",
     "tables",
+    "days",
     "readers",
     "history",
     "files",

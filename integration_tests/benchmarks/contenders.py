@@ -75,6 +75,14 @@ class Contender:
             return measure([_BIN / "generate-dbt"], self.root)
         return measure([program("datacontract-cli", "datacontract"), "dbt", "sync"], self.root)
 
+    def copy_model_contracts(self, ours):
+        """Copies the generated YAML, without the tests and hooks that need the package."""
+        for file in (ours.root / "models").glob("*.yml"):
+            document = yaml.safe_load(file.read_text())
+            for model in document.get("models", []):
+                del model["data_tests"], model["config"]["pre_hook"]
+            self.project.write(f"models/{file.name}", document)
+
     def build(self, cold=False):
         if cold:
             shutil.rmtree(self.root / "target", ignore_errors=True)

@@ -17,11 +17,13 @@ NEXT_BATCH = f"""{{% if is_incremental() %}}
   generate_series({{{{ last + 1 }}}}, {{{{ last + {BATCH} }}}})
 {{% else %}} \\g<0> {{% endif %}}"""
 
+BY_DAY = "{{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='day0_0') }}"
+
 
 class Build:
     """One model of the usual workload. With no `chosen` options it has no contract and no test."""
 
-    def __init__(self, bench, adapter, rows, *, incremental=False, spoilt=False, **chosen):
+    def __init__(self, bench, adapter, rows, *, incremental=False, by_day=False, spoilt=False, **chosen):
         root, workload = tempfile.mkdtemp(dir=bench.folder), Workload(rows)
         warehouse = DuckDB(root) if adapter == "duckdb" else Postgres(bench.port)
         self.contender = Contender("ours" if chosen else "plain", Path(root), warehouse, workload, models=0)
@@ -30,6 +32,8 @@ class Build:
             select = select.replace("n % 9973", "case when n % 100 = 0 then -1 else n % 9973 end")
         if incremental:
             select = "{{ config(materialized='incremental') }}" + re.sub(r"generate_series\(.*?\)", NEXT_BATCH, select)
+        if by_day:
+            select = BY_DAY + select.replace("date '2024-01-01'", "date '2024-01-01' + n % 10")
         project.write("models/table_0.sql", select)
         if chosen:
             document = {**workload.contract("table_0", adapter), "customProperties": options(**chosen)}
@@ -74,3 +78,13 @@ def tables(bench):
         )
         _say(f"A gated table of 1,000,000 rows, {adapter}, against tests and no gate", gated, tested)
         _say(f"Quarantining 1% of it, {adapter}, against the gate's good build", held, gated)
+
+
+def days(bench):
+    """Each build replaces all ten days."""
+    held, plain = _medians(
+        bench,
+        Build(bench, "postgres", 100_000, by_day=True, spoilt=True, on_violation="quarantine"),
+        Build(bench, "postgres", 100_000, by_day=True, spoilt=True),
+    )
+    _say("`delete+insert` of 100,000 rows by day, 1% held, postgres, against no contract", held, plain)
