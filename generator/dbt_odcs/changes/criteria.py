@@ -21,6 +21,10 @@ class Enforcement(NamedTuple):
     gated: bool = False
     ungated: bool = False  # it asks for a gate, and has none
 
+    @property
+    def is_in_doubt(self) -> bool:
+        return bool(self.unenforced or self.config or self.code or self.ungated)
+
 
 class Build(NamedTuple):
     """How the project builds an object."""

@@ -73,9 +73,18 @@ class Comparer:
     def _may_differ(self, old: Contract, new: Contract, before: Table, after: Table) -> bool:
         """Whether the versions need comparing.
 
-        Even with the same text, the project's config or a relationship's target may have changed.
+        Even with the same text, the project's config or a relationship's target may have changed. What the old side
+        enforced is worked out only where the new side is in doubt.
         """
-        return self.criteria.old.build_of(before) != self.criteria.new.build_of(after) or any(
+        was, is_now = self.criteria.old.build_of(before), self.criteria.new.build_of(after)
+        if (
+            was
+            and is_now
+            and not is_now.checks.is_in_doubt
+            and self.criteria.old.settings == self.criteria.new.settings
+        ):
+            was = was._replace(checks=was.checks._replace(enforced=is_now.checks.enforced, gated=is_now.checks.gated))
+        return was != is_now or any(
             _target(link, old, self.old_catalog) != _target(link, new, self.new_catalog) for link in after.relationships
         )
 

@@ -54,6 +54,8 @@ def _causes(
     constraints: Collection[str],
 ) -> Iterator[tuple[Table, str]]:
     for former, table in pair_tables(old.tables, new.tables):
+        if former == table:
+            continue
         if differs is _is_respelled and table.options.internal:
             continue  # dbt only warns of a model without versions
         columns, causes = {column.physical_name: column for column in table.columns}, []

@@ -66,7 +66,7 @@ def sides_of(
 
 
 def _is_in_doubt(build: Build | None) -> bool:
-    return bool(build and (build.checks.unenforced or build.checks.config or build.checks.code or build.checks.ungated))
+    return bool(build and build.checks.is_in_doubt)
 
 
 def _outcomes(context: Context, names: Collection[str] | None = None) -> list[Outcome]:
