@@ -486,6 +486,7 @@ macros:
   - {name: _refuse_outdated_files, docs: {show: false}}
   - {name: _refuse_own_clone, docs: {show: false}}
   - {name: _refuse_rules_in_build, docs: {show: false}}
+  - {name: _refuse_to_unmask, docs: {show: false}}
   - {name: _refuse_uncastable_values, docs: {show: false}}
   - {name: _refuse_unconverted_values, docs: {show: false}}
   - {name: _refuse_unswapped, docs: {show: false}}

@@ -121,3 +121,22 @@ def test_databricks_filters_side_tables_and_masks_materialized_views_and_streami
         assert re.search(rf"{table} set tags \( ?'class' = 'high'", sent(project))
     for kind in ("materialized view", "streaming table"):
         assert re.search(rf"alter {kind} \S+ alter column email set mask main.governance.mask_string", sent(project))
+
+
+@pytest.mark.parametrize("system", on("snowflake"))
+def test_a_new_type_never_moves_held_values_out_from_under_their_mask(new_project, system):
+    project = new_project(system, settings={**SETTINGS, "on_violation": "quarantine"})
+    key = {**AGE, "physicalType": "number(38,0)", "primaryKey": True}
+
+    def run(expect=0, **types):
+        columns = "".join(f", cast('1' as {type_}) as {name}" for name, type_ in types.items())
+        select = f"select cast(n as number(38,0)) as age{columns} from (select 1 as n union all select -1) as t"
+        project.write("models/people.sql", "{{ config(materialized='incremental') }}" + select)
+        masked = [{**EMAIL, "name": name, "physicalType": type_} for name, type_ in types.items()]
+        project.write("contracts/people.yaml", contract("people", [key, *masked]))
+        project.generate()
+        return project.dbt("run", "--full-refresh", expect=expect).output
+
+    run(code="string", email="string")
+    assert "the held values of CODE, EMAIL with no mask" in run(code="number(38,0)", expect=1)
+    assert "__was_" not in sent(project)

@@ -43,3 +43,17 @@ def test_side_tables_lose_the_readers_that_their_model_loses(new_project, system
     build(kept)
     assert readers("plain__quarantine") == readers("blocked__rejected") == {kept}
     assert readers("by_hand__quarantine") == {kept, loader}
+
+
+@pytest.mark.parametrize("system", on("postgres"))
+def test_held_rows_lose_their_readers_after_the_model_becomes_a_view(new_project, system):
+    project = new_project(system, settings={"max_quarantined_percent": 60})
+    sql, role = project.warehouse.sql, f"a_{uuid.uuid4().hex[:8]}"
+    sql(f"create role {role}; alter default privileges grant select on tables to {role}")
+    load(project, [(1, 5, 1), (2, -5, 1)])
+    for materialized, mode, readers in (("table", "quarantine", [role]), ("view", "fail", [])):
+        config = {"materialized": materialized, "grants": {"select": readers}}
+        add_model(project, "orders", config=config, columns=SECRET, on_violation=mode)
+        project.generate()
+        project.dbt("run")
+        assert sql(f"select has_table_privilege('{role}', 'main.orders__quarantine', 'select')") == [(bool(readers),)]

@@ -190,7 +190,8 @@ def test_what_a_strategy_or_a_hook_does_to_the_comparison(project):
     load(project, FIRST[:5])
     run = project.dbt("run", "--select", "refreshed", "--full-refresh", expect=1)
     assert "1 published row is missing" in run.output
-    assert "| 6 | 9 | 2" in show_rows(project, "{model: refreshed, clause: deletes, full_refresh: true}")
+    for more in ("", ", full_refresh: true"):  # An alert's command does not know how the model was built.
+        assert "| 6 | 9 | 2" in show_rows(project, f"{{model: refreshed, clause: deletes{more}}}")
 
 
 @pytest.mark.parametrize("adapter", ["duckdb", "postgres"])

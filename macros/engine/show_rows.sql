@@ -16,7 +16,8 @@
   {% do dbt_odcs._verify_shown_clause(job) %}
 
   {% if rejected.exists %}
-    {% do dbt_odcs._use_stage(job, rejected.table, left_out=['odcs_rejected_at', 'odcs_batch']) %}
+    {% do job.update(merges=false) if 'odcs_full_refresh' in rejected.names %}
+    {% do dbt_odcs._use_stage(job, rejected.table, left_out=['odcs_rejected_at', 'odcs_batch', 'odcs_full_refresh']) %}
     {% do dbt_odcs._show_breaches(job, dbt_odcs._staged_rows(job),
       rejected.table ~ ', the rows of the last blocked build') %}
   {% endif %}

@@ -37,6 +37,7 @@
     {% do dbt_odcs._execute(job.warehouse.replica_identity.format(table))
       if is_first_format and job.warehouse.replica_identity %}
     {% do dbt_odcs._protect_side_table(job, table) if missing %}
+    {% do dbt_odcs._refuse_to_unmask(job, live, retyped) if retyped and found.has_rows %}
     {% do dbt_odcs._retype_quarantine(job, retyped) if retyped %}
   {% endif %}
   {% do found.update(fits=true) %}
@@ -76,6 +77,25 @@
     {% do return(old.scale >= wanted.scale and old.sizes[0] - old.scale >= wanted.sizes[0] - wanted.scale) %}
   {% endif %}
   {% do return(not old.sizes or (wanted.sizes | length > 0 and old.sizes[0] >= wanted.sizes[0])) %}
+{% endmacro %}
+
+
+{#- Fails if changing these columns' types could leave held values without their mask. The table is rewritten, and gets
+    only the masks that the model has today. None of them fits a column's old type, or a removed column. -#}
+{% macro _refuse_to_unmask(job, live, retyped) %}
+  {% if target.type not in ('bigquery', 'databricks', 'snowflake') %}{% do return(none) %}{% endif %}
+  {% set masks, exposed = dbt_odcs._masks(job.node, job.quarantine), [] %}
+  {% for name, type in live.items() if name | lower not in dbt_odcs._quarantine_columns() %}
+    {% set current = dbt_odcs._same_name(modules.re.sub('(?i)__was_[a-z]+$', '', name), job.staged) %}
+    {% set moves = name in masks and current in retyped and not dbt_odcs._converted(name, type, job.staged[current]) %}
+    {% do exposed.append(name) if moves or not current %}
+  {% endfor %}
+  {% if exposed %}
+    {% do dbt_odcs._drop_stages(job) %}
+    {% do exceptions.raise_compiler_error('Not published: the type of ' ~ retyped | join(', ') ~ ' has changed, and '
+      ~ 'rewriting ' ~ job.quarantine ~ ' for that would leave the held values of ' ~ exposed | join(', ')
+      ~ ' with no mask. In that table, drop those columns or convert them yourself. Then build again.') %}
+  {% endif %}
 {% endmacro %}
 
 

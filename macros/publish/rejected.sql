@@ -1,5 +1,5 @@
 {#- TABLE__rejected has the rows of the last blocked build, then odcs_rejected_at, and for a microbatch model the start
-    of each row's period in odcs_batch. -#}
+    of each row's period in odcs_batch. After a full refresh of another incremental model, it has odcs_full_refresh. -#}
 
 {#- Saves the staged rows in TABLE__rejected, and returns a note for the error message. Saving needs a commit, which
     must not also commit what the pre-hooks did. So if there are pre-hooks, the transaction is rolled back first, and
@@ -30,6 +30,8 @@
       {{ dbt_odcs._utc_literal(modules.datetime.datetime.now(modules.pytz.utc)) }} as odcs_rejected_at
       {%- if job.batch %},
       {{ job.warehouse.text.format("'" ~ period ~ "'" if period else 'null') }} as odcs_batch
+      {%- elif job.is_incremental and job.existed and not job.merges %},
+      1 as odcs_full_refresh
       {%- endif %}
     from {{ job.stage }}
     {%- if others %}

@@ -145,6 +145,8 @@ def check_tables_left(versions: Sequence[BoundNode], facts: ProjectFacts, diagno
             message = f"Version {major} of `{name}` moves from the table `{table}` to `{node.table_name}`"
             harm = "another version's rows" if table in kept else "stale rows"
             hint = f"Readers of `{table}` would get {harm}. Set `alias` to keep the name."
+            if node.materialization == "incremental":
+                hint += " The new table starts empty, so the earlier rows and any held rows stay behind."
             diagnostics.warn(node.table.at, "table-left-behind", message, hint)
         elif not kept & {None, table} and not _is_plain_model(table, versions, facts):
             message = f"No version of `{name}` builds the table `{table}` (version {major}) now"

@@ -95,10 +95,12 @@ def _needs_preparing(node: BoundNode, context: Context) -> bool:
 
 
 def _has_secret_rows(node: BoundNode, context: Context) -> bool:
-    """Whether an error of its build could quote a sensitive value, on a warehouse where the macros can prevent that."""
-    can_be_quiet = any(dialect.name in ("postgres", "duckdb") for dialect in context.dialects)
-    is_table = node.kind == "model" and node.materialization in ("table", "incremental", None)
-    return can_be_quiet and is_table and has_sensitive(node.table, context.settings)
+    """Whether its build has sensitive values to protect.
+
+    An error could quote one. Also, a gate that the model no longer has may have left some in a side table.
+    """
+    is_plain = node.kind == "model" and node.materialization in ("table", "incremental", "view", None)
+    return is_plain and has_sensitive(node.table, context.settings)
 
 
 def _may_have_batches(node: BoundNode) -> bool:
