@@ -33,6 +33,7 @@ macros:
   - {name: _as_times, docs: {show: false}}
   - {name: _attempt, docs: {show: false}}
   - {name: _audit, docs: {show: false}}
+  - {name: _audit_again, docs: {show: false}}
   - {name: _audit_batch, docs: {show: false}}
   - {name: _audit_finished_table, docs: {show: false}}
   - {name: _audit_stage, docs: {show: false}}

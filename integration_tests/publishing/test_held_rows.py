@@ -263,3 +263,22 @@ def test_a_replay_does_not_bring_back_a_deleted_row(project):
     assert "1 held row(s) were not replayed, as the published row with their key has changed or been deleted" in output
     assert rows_of(project, "orders") == [*SECOND[1:], (4, 11, 2)]
     assert rows_of(project, "orders__quarantine") == [(1, 11, 1)]
+
+
+def test_the_kept_copy_of_a_held_row_must_pass_the_clauses_that_the_new_rows_pass(project):
+    project.configure(**SETTINGS)
+    for name in ("limited", "repeated", "plain"):
+        add_model(project, name)
+    project.generate()
+    load(project, [(1, 10, 9), (2, 20, 1)])
+    project.dbt("run")
+    add_model(project, "limited", columns=(ID, AMOUNT, {**DAY, "logicalTypeOptions": {"maximum": 8}}))
+    add_model(project, "repeated", columns=(ID, {**AMOUNT, "unique": True}, DAY))
+    project.generate()
+    load(project, [(1, -1, 1), (2, 10, 1)])
+    run = project.dbt("run", expect=1)
+    assert run.statuses == {"limited.v1": "error", "repeated.v1": "success", "plain.v1": "success"}
+    assert "[day.maximum]" in run.result("limited.v1")["message"]
+    assert rows_of(project, "limited") == rows_of(project, "repeated") == [(1, 10, 9), (2, 20, 1)]
+    assert rows_of(project, "repeated__quarantine", "id, odcs_clauses") == [(1, "amount.minimum"), (2, "amount.unique")]
+    assert rows_of(project, "plain") == [(1, 10, 9), (2, 10, 1)]

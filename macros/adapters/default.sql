@@ -3,6 +3,7 @@
     `float_epoch` is a faster way to get a time's seconds as a double than a cast of `epoch`.
     `in_few_groups` wraps rows that are grouped by period. Postgres would expect a group for each time, and sort
     them all on disk, so it gets a union, of which it has no statistics.
+    `without_jit` wraps a statement with long expressions on few rows, which Postgres would take seconds to compile.
     `catalog_spellings` has the catalog's names for common types, which saves a query to look them up. -#}
 {% macro _warehouse() %}
   {% set cache = dbt_odcs._cache() %}
@@ -27,6 +28,7 @@
     'max_aggregates': 10000,
     'float_epoch': none,
     'in_few_groups': '{0}',
+    'without_jit': '{0}',
     'count_where': 'count(case when {0} then 1 end)',
     'families': {
       'varchar': 'text', 'character varying': 'text', 'text': 'text', 'string': 'text', 'char': 'text',

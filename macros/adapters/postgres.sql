@@ -11,6 +11,7 @@
     transaction_id='select txid_current() as id',
     begin_again='begin',
     analyzes_stage=true,
+    without_jit='set local jit = off; {0}; set local jit to default',
     drop_many='drop table {0}',
     lock='lock table {0}',
     replica_identity='alter table {0} replica identity full',

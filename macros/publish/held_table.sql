@@ -160,7 +160,7 @@
   {% set source = dbt_odcs._new_stage(job, hashes) if needs_table else '(' ~ hashes ~ ') as odcs_leaving' %}
   {% set leaves = dbt_odcs._row_hash(job) ~ ' in (select odcs_hash from ' ~ source ~ ')' %}
   {% if can_delete %}
-    {% do dbt_odcs._execute('delete from ' ~ job.quarantine ~ ' where ' ~ leaves) %}
+    {% do dbt_odcs._execute(job.warehouse.without_jit.format('delete from ' ~ job.quarantine ~ ' where ' ~ leaves)) %}
   {% elif dbt_odcs._count(source, []) %}
     {% do dbt_odcs._replace_quarantine(job, 'select * from ' ~ job.quarantine ~ ' where not (' ~ leaves ~ ')') %}
   {% endif %}

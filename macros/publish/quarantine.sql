@@ -143,24 +143,42 @@
 {% endmacro %}
 
 
-{#- Audits the rows that are not held. It skips each row-by-row check that has already passed. It cannot skip them if
-    the old copy of a held row now stays in the table, because that copy was not audited. -#}
+{#- Audits the rows that are not held. It skips each row-by-row check that has already passed, unless the old copy of a
+    held row now stays in the table, because that copy was not audited. A rebuilt table has those copies apart, so it is
+    enough that they pass too. -#}
 {% macro _audit_the_rest(job, plans) %}
-  {% set keeps_copies = job.copies or (job.merges and not job.is_batch and dbt_odcs._strategy(job.node) != 'append') %}
-  {% set open, specs = [], [] %}
+  {% set keeps_old = job.merges and not job.is_batch and dbt_odcs._strategy(job.node) != 'append' %}
+  {% set settled, open = {}, {} %}
   {% for plan in plans %}
-    {% set is_local = not plan.joined or (plan.grain == 'key' and not job.merges) %}
-    {% set is_settled = plan.can_hold and plan.result.status == 'pass' and is_local and not keeps_copies %}
-    {% do open.append(not is_settled) %}
-    {% if not is_settled and specs and specs[-1].origin is sameas plan.scan %}
+    {% set is_local = not job.copies and not (plan.joined and job.merges) if plan.grain == 'key' else not plan.joined %}
+    {% set is_settled = plan.can_hold and plan.result.status == 'pass' and is_local and not keeps_old %}
+    {% do (settled if is_settled else open).update({loop.index0: plan}) %}
+  {% endfor %}
+  {% set copies = dict(job, passing=job.copies | string, copies=none) if job.copies %}
+  {% for index, plan in (dbt_odcs._audit_again(copies, settled) if copies else {}).items() %}
+    {% do open.update({index: settled[index]}) if plan.result.status != 'pass' %}
+  {% endfor %}
+  {% set again, merged = dbt_odcs._audit_again(job, open), [] %}
+  {% for plan in plans %}{% do merged.append(again.get(loop.index0, plan)) %}{% endfor %}
+  {% do return(merged) %}
+{% endmacro %}
+
+
+{#- Takes a mapping of plans, and returns one with the same keys and the plans of a new audit. -#}
+{% macro _audit_again(job, plans) %}
+  {% set specs = [] %}
+  {% for plan in plans.values() %}
+    {% if specs and specs[-1].origin is sameas plan.scan %}
       {% do specs[-1].checks.append(plan.check) %}
-    {% elif not is_settled %}
+    {% else %}
       {% do specs.append(dict(plan.scan.spec, checks=[plan.check], origin=plan.scan)) %}
     {% endif %}
   {% endfor %}
-  {% set again, merged = dbt_odcs._audit_staged(job, specs), [] %}
-  {% for plan, is_open in zip(plans, open) %}{% do merged.append(again.pop(0) if is_open else plan) %}{% endfor %}
-  {% do return(merged) %}
+  {% set again = {} %}
+  {% for key, plan in zip(plans | list, dbt_odcs._audit_staged(job, specs)) %}
+    {% do again.update({key: plan}) %}
+  {% endfor %}
+  {% do return(again) %}
 {% endmacro %}
 
 
