@@ -15,6 +15,7 @@ def main() -> None:
     from dbt.cli.main import dbtRunner
 
     _parse_only_signatures()
+    _skip_slow_diagnostics()
     runner = dbtRunner()
     for line in sys.stdin:
         done = runner.invoke(json.loads(line))
@@ -39,6 +40,16 @@ def _parse_only_signatures() -> None:
         return parse(environment, source, *more, **named)
 
     Environment.parse = parse_signature  # type: ignore[assignment, method-assign]
+
+
+def _skip_slow_diagnostics() -> None:
+    """dbt builds JSON Schemas to validate the project's files, which are generated here. It also walks the call stack
+    to name the origin of each behavior flag, for warnings that nobody sees."""
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+    from dbt_common.dataclass_schema import dbtClassMixin
+
+    dbtClassMixin.validate = classmethod(lambda *_: None)  # type: ignore[assignment, method-assign]
+    BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")  # type: ignore[method-assign]
 
 
 if __name__ == "__main__":
