@@ -249,19 +249,19 @@ def test_a_replay_says_that_a_fix_has_expired(project):
     assert rows_of(project, "orders__quarantine") == []
 
 
-def test_a_replay_does_not_bring_back_a_deleted_row(project):
+def test_a_replay_does_not_undo_a_change_that_was_made_by_hand(project):
     project.configure(**SETTINGS)
     add_model(project, "orders", config=MERGE)
     project.generate()
     for rows in (FIRST, [*SECOND, (4, -1, 2)]):
         load(project, rows)
         project.dbt("run")
-    project.warehouse.sql("delete from main.orders where id = 1")
+    project.warehouse.sql("update main.orders set amount = 12 where id = 1")
     project.warehouse.sql("update main.orders__quarantine set amount = 11")
     load(project, [])
     output = project.dbt("run", "--vars", "odcs_replay: orders").output
-    assert "1 held row(s) were not replayed, as the published row with their key has changed or been deleted" in output
-    assert rows_of(project, "orders") == [*SECOND[1:], (4, 11, 2)]
+    assert "1 held row(s) were not replayed, as the published row with their key is new or has changed" in output
+    assert rows_of(project, "orders") == [(1, 12, 1), *SECOND[1:], (4, 11, 2)]
     assert rows_of(project, "orders__quarantine") == [(1, 11, 1)]
 
 

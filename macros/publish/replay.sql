@@ -86,14 +86,15 @@
 {% endmacro %}
 
 
-{#- Selects the hashes of the held rows whose published row has been added, changed or deleted since they were held,
-    with or without the gate. -#}
+{#- Selects the hashes of the held rows whose key has had a different row published since they were held, with or
+    without the gate. A key that is gone does not count, as a full refresh or a reload of its day may have removed
+    it. -#}
 {% macro _overtaken_hashes(job) -%}
   select odcs_hash as odcs_overtaken
   from {{ dbt_odcs._earlier_held(job) }} as odcs_waiting
   {{ dbt_odcs._join_published(job,
     '(' ~ dbt_odcs._old_rows(job, dbt_odcs._is_among(job.identity, job.quarantine)) ~ ')') }}
-  where coalesce(odcs_live_hash, '') <> odcs_published_hash and coalesce(odcs_live_hash, '') <> odcs_hash
+  where odcs_live_hash <> odcs_published_hash and odcs_live_hash <> odcs_hash
 {%- endmacro %}
 
 
@@ -133,7 +134,7 @@
   {% set lines = [title ~ ': replayed the held rows, and published ' ~ released] %}
   {% if job.overtaken %}
     {% do lines.append('  ' ~ job.overtaken
-      ~ ' held row(s) were not replayed, as the published row with their key has changed or been deleted since. '
+      ~ ' held row(s) were not replayed, as the published row with their key is new or has changed since. '
       ~ 'Delete them from ' ~ job.quarantine ~ ', or set their odcs_published_hash to null to replay them anyway.') %}
   {% endif %}
   {% if job.expired %}

@@ -182,10 +182,11 @@ def test_the_draft_does_not_inherit_an_end_date(make):
 
 
 @pytest.mark.parametrize(
-    ("written", "days"),
-    [(ending(in_days(400)), 400), (ending(in_days(2)), 7), (ending(in_days(2), "endOfLife"), 7), (ending("soon"), 7)],
+    ("announced", "kind", "days"),
+    [(400, "endOfSupport", 400), (2, "endOfSupport", 7), (2, "endOfLife", 7), (None, "endOfSupport", 7)],
 )
-def test_readers_get_the_window_or_the_later_date_that_was_announced(make, written, days):
+def test_readers_get_the_window_or_the_later_date_that_was_announced(make, announced, kind, days):
+    written = ending(in_days(announced) if announced else "soon", kind)
     project = make({V1: contract(rest=written)}, settings="deprecation_window_days: 7")
     project.run("bump", "orders")
     project.run("promote", "orders")
