@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import check, commands, gate
-from benchmarks.contenders import Contender, Cost
+from benchmarks.contenders import Contender, Cost, medians, print_ratio
 from benchmarks.history import history
 from benchmarks.workload import RuleWorkload, Workload, write_chain, write_enum, write_large_project
 from harness.warehouses import DuckDB, Postgres, postgres_binaries, postgres_server
@@ -81,10 +81,9 @@ class Bench:
         installed.project.write("packages.yml", ours.project.read("packages.yml"))
         (installed.root / "dbt_packages/dbt_odcs").symlink_to((ours.root / "dbt_packages/dbt_odcs").resolve())
         steps = {"The floor": floor, "Model contracts": enforced, "The package": installed, "Its tests": ours}
-        rounds = [[contender.build(cold=True).seconds for contender in steps.values()] for _ in range(self.runs)]
-        times = [median(column) for column in zip(*rounds, strict=True)]
+        times = medians(self.runs, steps.values(), lambda contender: contender.build(cold=True).seconds)
         for label, seconds in zip(steps, times, strict=True):
-            print(f"| {label} | {seconds:.2f} s | | {times[0]:.2f} s | | {seconds / times[0]:.2f} |", flush=True)
+            print_ratio(label, seconds, times[0])
 
     def scan(self):
         """The `dbt test` of `duckdb`, without its slow builds."""

@@ -3,7 +3,7 @@
 import sys
 from statistics import median
 
-from benchmarks.contenders import measure
+from benchmarks.contenders import measure, print_ratio
 from benchmarks.workload import Workload
 
 _ODCS = (sys.executable, "-m", "dbt_odcs")
@@ -23,5 +23,4 @@ def commands(bench):
         ours.generate()
         for arguments in (["lint"], ["diff", "--against", "main"]):
             seconds = median(measure([*_ODCS, *arguments], ours.root).seconds for _ in range(bench.runs))
-            label = f"`{arguments[0]}`, {count} contracts, against generating them"
-            print(f"| {label} | {seconds:.2f} s | | {generating:.2f} s | | {seconds / generating:.2f} |", flush=True)
+            print_ratio(f"`{arguments[0]}`, {count} contracts, against generating them", seconds, generating)

@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import yaml
@@ -42,6 +43,16 @@ def measure(command, cwd, **variables):
     if done.returncode:
         raise SystemExit(f"{command} failed:\n{done.stderr[-3000:]}")
     return Cost(*map(float, done.stdout.split()))
+
+
+def medians(runs, subjects, seconds_of):
+    """The subjects take turns."""
+    rounds = [[seconds_of(subject) for subject in subjects] for _ in range(runs)]
+    return [median(column) for column in zip(*rounds, strict=True)]
+
+
+def print_ratio(label, ours, other):
+    print(f"| {label} | {ours:.2f} s | | {other:.2f} s | | {ours / other:.2f} |", flush=True)
 
 
 class Contender:

@@ -4,9 +4,8 @@ import json
 import re
 import tempfile
 from pathlib import Path
-from statistics import median
 
-from benchmarks.contenders import Contender
+from benchmarks.contenders import Contender, medians, print_ratio
 from benchmarks.workload import Workload
 from harness.project import options
 from harness.warehouses import DuckDB, Postgres
@@ -47,12 +46,7 @@ class Build:
 
 
 def _medians(bench, *builds):
-    rounds = [[build.seconds() for build in builds] for _ in range(bench.runs)]
-    return [median(column) for column in zip(*rounds, strict=True)]
-
-
-def _say(label, ours, other):
-    print(f"| {label} | {ours:.2f} s | | {other:.2f} s | | {ours / other:.2f} |", flush=True)
+    return medians(bench.runs, builds, Build.seconds)
 
 
 def batches(bench):
@@ -64,8 +58,10 @@ def batches(bench):
             for chosen in ({"on_violation": "block", "scope": "batch"}, {})
         ]
         few, few_plain, many, many_plain = _medians(bench, *builds)
-        _say(f"{BATCH:,} new rows on {large:,}, {adapter}, against no contract", many, many_plain)
-        _say(f"Checking them, {adapter}: {large:,} old rows against {small:,}", many - many_plain, few - few_plain)
+        print_ratio(f"{BATCH:,} new rows on {large:,}, {adapter}, against no contract", many, many_plain)
+        print_ratio(
+            f"Checking them, {adapter}: {large:,} old rows against {small:,}", many - many_plain, few - few_plain
+        )
 
 
 def tables(bench):
@@ -76,8 +72,8 @@ def tables(bench):
             Build(bench, adapter, 1_000_000, on_violation="block"),
             Build(bench, adapter, 1_000_000, on_violation="quarantine", spoilt=True),
         )
-        _say(f"A gated table of 1,000,000 rows, {adapter}, against tests and no gate", gated, tested)
-        _say(f"Quarantining 1% of it, {adapter}, against the gate's good build", held, gated)
+        print_ratio(f"A gated table of 1,000,000 rows, {adapter}, against tests and no gate", gated, tested)
+        print_ratio(f"Quarantining 1% of it, {adapter}, against the gate's good build", held, gated)
 
 
 def days(bench):
@@ -87,4 +83,4 @@ def days(bench):
         Build(bench, "postgres", 100_000, by_day=True, spoilt=True, on_violation="quarantine"),
         Build(bench, "postgres", 100_000, by_day=True, spoilt=True),
     )
-    _say("`delete+insert` of 100,000 rows by day, 1% held, postgres, against no contract", held, plain)
+    print_ratio("`delete+insert` of 100,000 rows by day, 1% held, postgres, against no contract", held, plain)
