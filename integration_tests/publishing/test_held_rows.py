@@ -148,10 +148,11 @@ def test_a_long_chain_and_a_number_that_is_too_large_are_held(project):
     assert "blocking" not in tables_of(project)
 
 
-def test_a_column_name_that_the_gate_needs_is_refused_at_generation(new_project):
+@pytest.mark.parametrize("name", ["odcs_held_at", "odcs_full_refresh"])
+def test_a_column_name_that_the_gate_needs_is_refused_at_generation(new_project, name):
     project = new_project("duckdb", settings=SETTINGS)
-    add_model(project, "orders", columns=(ID, {"name": "odcs_held_at", "physicalType": "timestamp"}))
-    assert "need the column name `odcs_held_at`" in project.generate(expect=None).stderr
+    add_model(project, "orders", columns=(ID, {"name": name, "physicalType": "timestamp"}))
+    assert f"need the column name `{name}`" in project.generate(expect=None).stderr
     assert not (project.root / "models/orders.generated.yml").exists()
 
 

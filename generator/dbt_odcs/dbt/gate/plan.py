@@ -19,7 +19,9 @@ _GATES = ("block", "quarantine")
 _TESTS_STILL_RUN = "Its tests still run after the build."
 _VIEWS = ("view", "materialized_view", "dynamic_table", "ephemeral")
 _RUNS_HOOKS = re.compile(r"run_(pre_)?hooks|materialization_")
-_RESERVED = re.compile(r"(?i)odcs_(clauses|invocation_id|held_at|(row_|published_)?hash|replayed|rejected_at|batch)")
+_RESERVED = re.compile(
+    r"(?i)odcs_(clauses|invocation_id|held_at|(row_|published_)?hash|replayed|rejected_at|batch|full_refresh)"
+)
 # dbt gives only the last microbatch the model's post-hooks, and that is how the gate knows it.
 _LAST_BATCH = "{# dbt_odcs: marks the last microbatch #}"
 
