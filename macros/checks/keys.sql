@@ -43,7 +43,8 @@
 
 {#- Whether the scanned rows are one stored table. A view, a source or a stage with old rows may be slow to read. -#}
 {% macro _is_cheap_to_reread(scan) %}
-  {% set is_stored = scan.subject.node and scan.subject.node.config.materialized in ('table', 'incremental', 'seed') %}
+  {% set is_stored = scan.subject.is_columnar
+    or (scan.subject.node and scan.subject.node.config.materialized in ('table', 'incremental', 'seed')) %}
   {% do return(is_stored and scan.rows == scan.shares and not (scan.given.new and scan.given.old)) %}
 {% endmacro %}
 

@@ -1,12 +1,14 @@
 {#- The operation behind `dbt-odcs check`. For each of these tables of the source `checked`, it prints the results of
-    its tests, and the first rows of each breach. The `setup` statements run first, and make the session read-only. -#}
-{% macro _check_tables(tables, setup, reads_rows, limit) %}
+    its tests, and the first rows of each breach. The `setup` statements run first, and make the session read-only.
+    `is_columnar` says that one column can be read without the others. -#}
+{% macro _check_tables(tables, setup, reads_rows, limit, is_columnar) %}
   {% for statement in setup %}{% do adapter.execute(statement) %}{% endfor %}
   {#- A query that Postgres rejects ends the transaction, and the next one must be read-only too. #}
   {% do dbt_odcs._warehouse().update(after_error=(['rollback'] + setup) | join('; ')) if target.type == 'postgres' %}
   {% set answer = {} %}
   {% for node in graph.sources.values() if node.name in tables %}
-    {% set table, subject = source(node.source_name, node.name), dbt_odcs._subject(node, {}) %}
+    {% set table = source(node.source_name, node.name) %}
+    {% set subject = dict(dbt_odcs._subject(node, {}), is_columnar=is_columnar) %}
     {% set results = dbt_odcs._drift_results(subject, table, {}) %}
     {% set rows = dbt_odcs._table_rows(table) %}
     {% set groups = [[]] %}

@@ -7,11 +7,14 @@ import re
 import sys
 from typing import Any
 
+from mashumaro.config import BaseConfig
+
 _OPENING_TAG = re.compile(r"(?s)\s*\{%-?\s*(macro|materialization)\s.*?%\}")
 
 
 def main() -> None:
     gc.disable()  # the process is short, and collecting takes a fifth of its time
+    BaseConfig.lazy_compilation = True  # dbt defines hundreds of classes that a check never serializes
     from dbt.cli.main import dbtRunner
 
     _parse_only_signatures()
@@ -32,12 +35,15 @@ def _parse_only_signatures() -> None:
     from jinja2 import Environment
 
     parse = Environment.parse
+    signatures: dict[str, Any] = {}  # dbt asks for each twice
 
     def parse_signature(environment: Environment, source: str, *more: Any, **named: Any) -> Any:
         tag = _OPENING_TAG.match(source)
-        if tag and "get_where_subquery" not in tag[0]:  # dbt follows that one's calls while it parses a test
-            source = f"{tag[0]}{{% end{tag[1]} %}}"
-        return parse(environment, source, *more, **named)
+        if not tag or "get_where_subquery" in tag[0]:  # dbt follows that one's calls while it parses a test
+            return parse(environment, source, *more, **named)
+        if tag[0] not in signatures:
+            signatures[tag[0]] = parse(environment, f"{tag[0]}{{% end{tag[1]} %}}")
+        return signatures[tag[0]]
 
     Environment.parse = parse_signature  # type: ignore[assignment, method-assign]
 

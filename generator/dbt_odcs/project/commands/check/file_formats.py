@@ -58,6 +58,10 @@ def open_parts(database: DuckDBPyConnection, paths: Sequence[str], wanted: Colle
         yield from reader(database, own, wanted)
 
 
+def is_csv(path: str) -> bool:
+    return _READERS[Path(path).suffix.lower()] is _csv
+
+
 def folded(name: str) -> str:
     return name.strip().casefold()
 

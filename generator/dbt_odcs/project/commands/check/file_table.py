@@ -18,6 +18,7 @@ from dbt_odcs.project.commands.check.file_formats import (
     Field,
     Part,
     folded,
+    is_csv,
     open_parts,
     path_list,
     read_error,
@@ -51,6 +52,10 @@ class FileTable:
     @property
     def profile(self) -> dict[str, Any]:
         return {"path": str(self.database), "threads": 1, "config_options": _LIMITS}
+
+    @property
+    def is_columnar(self) -> bool:
+        return not any(map(is_csv, self.paths))
 
     @property
     def setup(self) -> list[str]:
@@ -104,8 +109,8 @@ class FileTable:
             if folded(each.name) not in {*known, ""}
         }
         selects = " union all ".join(_select(part, columns) for part in parts)
-        # Text is parsed once. Parquet is faster to read again than to copy.
-        kind = "view" if all(part.format == "parquet" for part in parts) else "table"
+        # JSON is parsed once. The other formats are faster to read again than to copy.
+        kind = "table" if any(part.format == "json" for part in parts) else "view"
         database.execute(f"create {kind} odcs.file_rows as {selects}")
         shown = [f"value_{number} as {_quoted(each.physical_name)}" for number, each in enumerate(columns)]
         shown += [f"cast(null as text) as {_quoted(name)}" for name in extras.values()]

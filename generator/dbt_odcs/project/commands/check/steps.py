@@ -45,7 +45,7 @@ def check_files(
         sources.write(project, files.profile, settings, reads_rows=True)
         rows, readable = files.load(settings, diagnostics)
         try:
-            results = list(sources.results(project, files.setup, reads_rows=True))
+            results = list(sources.results(project, files.setup, reads_rows=True, is_columnar=files.is_columnar))
         except DbtFailed as failure:
             raise _failed(str(failure)) from None
     return Checked(readable + results, rows)
@@ -143,9 +143,13 @@ class _Sources:
                 enforced.append((table, outcome.id))
         return enforced
 
-    def results(self, project: TemporaryProject, setup: Sequence[str], reads_rows: bool) -> Iterator[Result]:
+    def results(
+        self, project: TemporaryProject, setup: Sequence[str], reads_rows: bool, is_columnar: bool = False
+    ) -> Iterator[Result]:
         names = [self._node_name(table) for table in self.checked]
-        answer = project.check_tables(tables=names, setup=setup, reads_rows=reads_rows, limit=ROWS_SHOWN)
+        answer = project.check_tables(
+            tables=names, setup=setup, reads_rows=reads_rows, limit=ROWS_SHOWN, is_columnar=is_columnar
+        )
         for table, name in zip(self.checked, names, strict=True):
             clauses = {clause.id: clause for clause in clauses_of(self.contract, table)}
             extras = [record["column"] for record in answer[name] if record["check"] == "extra" and record["column"]]

@@ -21,7 +21,7 @@ _ANSWER = "dbt_odcs_answer: "
 _FLAGS = ("--quiet", "--no-write-json", "--no-use-colors", "--no-partial-parse", "--log-level-file", "none")
 _NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 _MACRO = re.compile(r"(?s)\{%-? (macro|test) (\w+)\(.*?\{%-? end\1 -?%\}")
-_NAMED = re.compile(r"\b_\w+|(?<=dbt_odcs\.)\w+(?=\()")  # a private macro, or the call of another
+_PRIVATE = re.compile(r"\b_\w+|(?<=\.default__)_\w+")
 
 
 class DbtFailed(Exception):
@@ -80,7 +80,7 @@ def _used_macros(adapter: str) -> Iterator[str]:
     while waiting:
         for text in by_call.pop(waiting.pop(), ()):
             yield text
-            words = {*_NAMED.findall(text)}
+            words = {*_PRIVATE.findall(text)}
             prefixes = tuple(re.findall(r"'(_\w+_)' ~", text))  # as in dbt_odcs['_check_' ~ kind]
             waiting += (name for name in by_call if name in words or name.startswith(prefixes))
 
