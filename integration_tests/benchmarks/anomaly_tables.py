@@ -10,6 +10,8 @@ START, PAST = date(2013, 1, 1), 100  # Elementary's weekday seasonality reads 98
 FLAT, SHOP = (1,) * 7, (1, 0.9, 0.9, 1, 1.2, 1.7, 1.4)
 CLINIC, KIOSK = (1.3, 1.1, 1, 1, 0.9, 0.4, 0.25), (0.8, 0.8, 0.9, 1, 1.3, 1.4, 0.8)
 PAYROLL, BAKERY = (1.1, 1, 1, 1, 1.4, 0.3, 0.2), (0.7, 0.9, 0.9, 1, 1.1, 1.5, 1.3)
+HELPDESK, CINEMA = (1.4, 1.2, 1.1, 1, 0.9, 0.3, 0.3), (0.8, 1, 0.8, 0.9, 1.2, 1.6, 1.3)
+FLORIST = (0.9, 0.8, 0.9, 1, 1.4, 1.5, 0.7)
 
 
 class Shape(NamedTuple):
@@ -30,15 +32,19 @@ MADE = {
         "launch": Shape(80, SHOP, growth=0.012, tail=1.2),
         "kiosk": Shape(35, KIOSK),
         "claims": Shape(250, tail=2.2, noise=0.08),
-    },
-    "held-out": {
         "payroll": Shape(900, PAYROLL, noise=0.04),
         "app": Shape(120, SHOP, growth=0.008, tail=0.9),
         "bakery": Shape(40, BAKERY),
         "invoices": Shape(350, tail=2.4, noise=0.07),
     },
+    "held-out": {
+        "helpdesk": Shape(700, HELPDESK, noise=0.05),
+        "courses": Shape(100, CINEMA, growth=0.009, tail=1),
+        "florist": Shape(45, FLORIST),
+        "donations": Shape(300, tail=2.3, noise=0.07),
+    },
 }
-AIRPORTS = {"development": ["EWR"], "held-out": ["JFK", "LGA"]}
+AIRPORTS = ["EWR", "JFK", "LGA"]
 HOLIDAYS = {
     "2013-05-26": "Memorial Day weekend",
     "2013-07-04": "Independence Day",
@@ -46,6 +52,11 @@ HOLIDAYS = {
     "2013-09-01": "Labor Day weekend",
     **dict.fromkeys(("2013-11-28", "2013-11-29"), "Thanksgiving"),
     **dict.fromkeys(("2013-12-24", "2013-12-25", "2013-12-31"), "Christmas and New Year"),
+    **dict.fromkeys(("1997-05-25", "1998-05-24"), "Memorial Day weekend"),
+    **dict.fromkeys(("1997-07-04", "1997-07-05"), "Independence Day"),
+    "1997-08-31": "Labor Day weekend",
+    **dict.fromkeys(("1997-11-27", "1997-11-28"), "Thanksgiving"),
+    **dict.fromkeys(("1997-12-24", "1997-12-25", "1997-12-31"), "Christmas and New Year"),
 }
 # What becomes of the judged day's rows. `luck` is a random number from 0 to 1, and `{rare}` the second commonest kind.
 FAULTS = {
@@ -108,6 +119,17 @@ def load_flights(warehouse, file, airport):
         Case(airport, day, event=f"{share:.0%} cancelled" if share >= 0.1 else HOLIDAYS.get(str(day)))
         for day, share in days[PAST:]
     ]
+
+
+def load_purchases(warehouse, file):
+    """The purchases of a music shop's customers. Their kind is the number of CDs: one, two or more."""
+    warehouse.sql(f"""create table main.cdnow as
+      select strptime(cell[2], '%Y%m%d') as ts, cast(cell[4] as double) as amount,
+        'cds_' || least(cast(cell[3] as integer), 3) as kind, cell[1] as note, hash(line) % 1000 / 1000 as luck
+      from (select line, regexp_split_to_array(trim(line), ' +') as cell
+        from read_csv('{file}', columns = {{line: text}}, header = true, auto_detect = false))""")
+    days = warehouse.sql("select distinct cast(ts as date) from main.cdnow order by 1")
+    return [Case("cdnow", day, event=HOLIDAYS.get(str(day))) for (day,) in days[PAST:]]
 
 
 def with_faults(days, each):

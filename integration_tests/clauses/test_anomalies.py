@@ -64,11 +64,14 @@ CASES = [
     ({"amount": unit("d <= 4")}, {SIZE: "on 2030-03-31"}),
     ({"amount": unit("d <= 5")}, {}),  # the new norm
     ({"amount": unit("d = 1 and n % 2 = 0", "null")}, {NULLS: "many nulls on 2030-03-31: 50%, expected 0% to 10%"}),
-    ({"keep": "d <> 1 or n < 47"}, {ROWS: "the table has unusually few rows on 2030-03-31: 47, expected 63 to 145"}),
+    ({"keep": "d <> 1 or n < 47"}, {ROWS: "the table has unusually few rows on 2030-03-31: 47, expected 64 to 144"}),
     ({"keep": "d <> 1"}, {ROWS: "few rows on 2030-03-31: 0,"}),
     ({"keep": "d % 7 not in (1, 2)"}, {}),  # no rows on weekends
     ({"keep": "n < 240 * power(0.96, d)", "each": 240}, {}),  # growth
     ({"channel": "n % 4 = 0 or d = 1"}, {"channel.mix.anomaly": "rows on 2030-03-31: "}),
+    ({"each": 80, "channel": "n % 4 = 0 or (d = 1 and n < 24)"}, {"channel.mix.anomaly": "rows on 2030-03-31: "}),
+    ({"each": 80, "channel": "n % 4 = 0 or (d = 1 and n < 16)"}, {}),  # chance, in so few rows
+    ({"each": 64, "keep": "d = 1 or n % 8 < 4"}, {ROWS: "many rows on 2030-03-31: 64,"}),
     ({"amount": unit("n >= 48"), "keep": "d > 0 or n < 40"}, {}),  # a morning is compared with mornings
     ({"amount": unit("d = 1"), "days": 10}, None),
     ({"amount": unit("d between 1 and 7"), "limits": {"period": "week"}}, {SIZE: "in the week from 2030-03-25"}),

@@ -57,24 +57,31 @@
     monitor == 'rowCount') %}
   {% if not forecast %}{% do return(none) %}{% endif %}
 
-  {#- A table has one row count a day, but many columns and hours, whose false alarms add up. #}
-  {% set deviations, chance = (3.3, 3.3) if monitor == 'rowCount' and calendar.period != 'hour' else (4.2, 4.8) %}
+  {#- A table has one row count a day, but many columns and hours, whose false alarms add up. Sizes can afford the
+      widest margin, because a wrong unit changes them tenfold. #}
+  {% set deviations, chance = (4.2, 4.8) if monitor == 'size' or calendar.period == 'hour'
+    else (3.3, 3.3) if monitor == 'rowCount' else (3.7, 3.8) %}
   {% set now, expected = series.get(period, empty), forecast.expected %}
   {% set usual = deviations * (1 + 4 / forecast.samples) * forecast.deviation %}
   {% set leeway = 2 if period == calendar.current else 1 %}
   {% if monitor in ('nulls', 'mix') %}
     {% set share = [[expected, 0] | max, 1] | min %}
-    {% set margin = [usual, chance * (share * (1 - share) / now.rows) ** 0.5 + 5 / now.rows, 0.1 * leeway] | max %}
-    {% do return({'value': now.value * 100, 'low': [share - margin, 0] | max * 100,
-      'high': [share + margin, 1] | min * 100}) %}
+    {#- By chance, a share near 0 or 1 strays further towards the middle than its standard error suggests. #}
+    {% set error, skew = chance * (share * (1 - share) / now.rows) ** 0.5, 7 * (1 - 2 * share) ** 2 / now.rows %}
+    {% set down = [usual, error + (skew if share > 0.5 else 0), 0.1 * leeway] | max %}
+    {% set up = [usual, error + (skew if share < 0.5 else 0), 0.1 * leeway] | max %}
+    {% do return({'value': now.value * 100, 'low': [share - down, 0] | max * 100,
+      'high': [share + up, 1] | min * 100}) %}
   {% endif %}
 
   {% set e, margin = 2.718281828459045, [[usual, 0.405 * leeway] | max, 40] | min %}
   {% if monitor == 'rowCount' %}
     {% set rows = [(1 + expected / 1000000) ** 1000000, 1] | max %}
     {% set low = [rows / e ** margin, ([rows ** 0.5 - chance / 2, 0] | max) ** 2] | min - 1 %}
-    {% set high = [rows * e ** margin, (rows ** 0.5 + chance / 2) ** 2] | max - 1 %}
-    {% do return({'value': now.rows | int, 'low': [low, 0] | max | int, 'high': high | int + 1}) %}
+    {#- As a ratio, chance raises a small count by less than it lowers it. #}
+    {% set up = [margin / (1 + rows ** -0.5), 0.405] | max %}
+    {% set high = [rows * e ** up, (rows ** 0.5 + chance / 2) ** 2] | max - 1 %}
+    {% do return({'value': now.rows | int, 'low': [low, 0] | max | round | int, 'high': high | round | int}) %}
   {% elif now.value is none %}
     {#- Nearly all the period's values are zero. That counts as a size of 0, unless zeros are common in this column. #}
     {% do return(none if past | selectattr('is_sparse') | list
