@@ -14,7 +14,7 @@ from dbt_odcs.dbt.binding.objects import bind, nodes_of
 from dbt_odcs.dbt.binding.producers import left_to_others
 from dbt_odcs.dbt.checks.suite import Suite, build_suite
 from dbt_odcs.dbt.gate.macro_file import macro_file
-from dbt_odcs.dbt.gate.plan import Gate, plan_gate
+from dbt_odcs.dbt.gate.plan import NO_GATE, Gate, plan_gate
 from dbt_odcs.dbt.outcomes.clauses import contract_outcomes, node_outcomes, warn_of_unenforced
 from dbt_odcs.dbt.outcomes.overrides import report_overrides
 from dbt_odcs.dbt.outcomes.protections import Protection, protections
@@ -77,7 +77,7 @@ def plan(
     for node in expected:
         suite = build_suite(node, context, set() if node.unchecked else test_names)
         files |= test_files(suite)
-        outcomes += _outcomes(suite, None, path_of("", context))
+        outcomes += _outcomes(suite, NO_GATE, path_of("", context))
     without_sql = [path for path in facts.generated if posixpath.basename(path) in waiting]
     protected = list(protections(context))
     return Plan(files, obsolete, outcomes, context.nodes, contracts, context.foreign, expected, protected, without_sql)
@@ -113,7 +113,7 @@ def outcomes_of(versions: Sequence[BoundNode], context: Context) -> list[Outcome
     names: set[str] = set()
     suites = [build_suite(node, context, names) for node in versions]
     gate, path = plan_gate(suites, context), _path_of(suites, context)
-    return [outcome for suite in suites for outcome in node_outcomes(suite, gate.tests.get(suite.node), path)]
+    return [outcome for suite in suites for outcome in node_outcomes(suite, gate, path)]
 
 
 def _lacks_sql(versions: Sequence[BoundNode]) -> bool:
@@ -139,7 +139,7 @@ def _account(
     diagnostics = context.diagnostics
     for suites, gate in zip(groups, gates, strict=True):
         for suite in suites:
-            yield from _outcomes(suite, gate.tests.get(suite.node), _path_of(suites, context))
+            yield from _outcomes(suite, gate, _path_of(suites, context))
     with_models = {id(node.contract) for node in context.nodes if node.file}
     granted = {id(node.contract) for node in context.nodes if not node.unchecked and granting(node, context)}
     for contract in contracts:
@@ -148,8 +148,8 @@ def _account(
         yield from outcomes
 
 
-def _outcomes(suite: Suite, gated: frozenset[str] | None, path: str) -> list[Outcome]:
-    outcomes = list(node_outcomes(suite, gated, path))
+def _outcomes(suite: Suite, gate: Gate, path: str) -> list[Outcome]:
+    outcomes = list(node_outcomes(suite, gate, path))
     if not suite.node.unchecked:  # else one warning has said so for the whole object
         warn_of_unenforced(outcomes, suite.context.diagnostics)
         report_overrides(suite.node, outcomes, suite.context.diagnostics)

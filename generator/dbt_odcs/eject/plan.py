@@ -43,16 +43,10 @@ class Ejector:
     def run(self) -> None:
         self._take_generated_files()
         clauses: dict[tuple[str | None, str, str], list[Clause]] = defaultdict(list)
-        # dbt checks a view's columns before it is published too, but that is no gate.
-        staged = {
-            (str(node.ref), str(node.contract.version))
-            for node in self.nodes
-            if node.materialization in ("table", "incremental", None)
-        }
         for each in self.plan.clauses:
             if each.status is ClauseStatus.ENFORCED:
                 clauses[each.node, each.contract, each.version].append(each.clause)
-            if each.gated and (each.node, each.version) in staged:
+            if each.gated:
                 self._lose("These have no gate now, so bad rows are published before a test fails", str(each.node))
         for node in self.nodes:
             self._check_privacy(node)

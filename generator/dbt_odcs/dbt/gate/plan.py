@@ -32,6 +32,10 @@ class Gate:
 
     config: Mapping[str, Sequence[str]]  # the hooks that the model gets
     tests: Mapping[BoundNode, frozenset[str]]  # for each version that may block, those that run before it is published
+    staged: frozenset[BoundNode]  # of those versions, the ones that have rows to stage
+
+
+NO_GATE = Gate({}, {}, frozenset())
 
 
 def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
@@ -69,7 +73,7 @@ def plan_gate(suites: Sequence[Suite], context: Context) -> Gate:
     if not before and any(_needs_preparing(node, context) for node in nodes):
         before.append("{{ dbt_odcs.prepare() }}")
     after = [_LAST_BATCH] * any(_may_have_batches(suite.node) for suite in hooked)
-    return Gate({"pre_hook": before, "post_hook": after}, gated)
+    return Gate({"pre_hook": before, "post_hook": after}, gated, frozenset(suite.node for suite in hooked))
 
 
 def may_be_gated(node: BoundNode, context: Context) -> bool:

@@ -1,6 +1,6 @@
 """Says how each clause is enforced, once its test and its gate are known."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from dbt_odcs.clauses import Clause, contract_clauses, kinds
 from dbt_odcs.clauses.outcome import ClauseStatus, Outcome
@@ -8,6 +8,7 @@ from dbt_odcs.dbt.checks.bound_clauses import BoundClause
 from dbt_odcs.dbt.checks.custom_tests import name_of
 from dbt_odcs.dbt.checks.hashes import arguments_of, types_of
 from dbt_odcs.dbt.checks.suite import Suite
+from dbt_odcs.dbt.gate.plan import Gate
 from dbt_odcs.dbt.outcomes.overrides import overrides_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model import Contract, Status
@@ -20,9 +21,9 @@ NEEDS_GATE = (
 )
 
 
-def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Iterator[Outcome]:
-    """`gated` names the tests that the node's gate runs, if it has one. `file` holds its tests."""
-    node, contract = suite.node, suite.node.contract
+def node_outcomes(suite: Suite, gate: Gate, file: str) -> Iterator[Outcome]:
+    """`file` holds the node's tests."""
+    node, contract, gated = suite.node, suite.node.contract, gate.tests.get(suite.node)
     owner = (contract.id, str(contract.version), str(node.ref))
     tests = {bound: test.name for test in suite.tests for bound in test.clauses}
     arguments = {bound: each for test in suite.tests for bound, each in arguments_of(test).items()}
@@ -39,9 +40,9 @@ def node_outcomes(suite: Suite, gated: Collection[str] | None, file: str) -> Ite
         if config.get("enabled") is False:
             status, detail = (status, bound.also) if bound.also else (_NOT_ENFORCED, "its test is disabled")
             test = None
-        can_block = gated is not None and test in gated and str(config.get("severity")).lower() != "warn"
+        can_block: bool | None = test in (gated or ()) and str(config.get("severity")).lower() != "warn"
         if clause.kind is kinds.COLUMN and not node.table.allows_extra_columns:
-            can_block = True
+            can_block = True if node in gate.staged else None  # dbt's own model contract may still stop it
         elif clause.kind is kinds.COLUMN and node.file:
             detail += "; dbt's model contract is off, as extra columns are allowed"
         is_gated = None if gated is None or status is not _ENFORCED else can_block

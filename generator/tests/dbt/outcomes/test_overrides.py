@@ -53,6 +53,13 @@ def test_a_disabled_test_enforces_nothing_and_a_warning_gates_nothing(folder):
     assert explained(folder, {"+severity": "warn"})["id.unique"]["gated"] is False
 
 
+@pytest.mark.parametrize(("materialized", "column", "key"), [("table", True, True), ("view", None, False)])
+def test_only_a_staged_model_has_gated_clauses(folder, materialized, column, key):
+    folder.write("models/orders.sql", f"{{{{ config(materialized='{materialized}') }}}} select 1")
+    clauses = explained(folder)
+    assert (clauses["id.column"]["gated"], clauses["id.unique"]["gated"]) == (column, key)
+
+
 def test_a_filter_and_a_window_show_on_the_clauses_that_they_limit(folder):
     clauses = explained(folder, {"+where": "id < 9"}, filter="id > 0", window={"column": "at", "last": "72h"})
     limited = {id_: (each.get("filter"), each["window"]) for id_, each in clauses.items() if "window" in each}
