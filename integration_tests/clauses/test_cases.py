@@ -1,6 +1,8 @@
 """Each table of cases.yaml and edges.yaml is audited by the macros, and one of each case is also built by dbt."""
 
+import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +11,7 @@ from dbt_odcs.project.commands.status import read_health
 from dbt_odcs.project.files.root import open_project
 from harness.audits import wrong_audits
 from harness.cases import CASES, Example, as_model, load_examples, one_of_each_case, wrong_outcomes
-from harness.project import PUBLIC_CONTRACTS
+from harness.project import PUBLIC_CONTRACTS, measurements
 
 FORMS = ("table", "view", "incremental", "source")
 BECOMES_A_CONSTRAINT = re.compile("required|primaryKey|maxLength")
@@ -52,6 +54,11 @@ def test_a_build_gives_the_same_verdicts_from_the_tests_alone(new_project, adapt
     clauses = [c for each in read_health(open_project(project.root), Diagnostics()).contracts for c in each.clauses]
     assert sum(bool(clause.published and clause.published.hash) for clause in clauses) >= len(examples)
     assert [(clause.node, clause.id) for clause in clauses if clause.is_edited] == []
+    # Each of them works out a clause's default id. A result under another id would leave its clause without one.
+    explained = json.loads(project.odcs("explain", "--format", "json").stdout)["clauses"]
+    measured = measurements(SimpleNamespace(**json.loads(project.read("target/run_results.json"))))
+    tested = [(each["test"], each["id"]) for each in explained if each["test"] in measured]
+    assert len(tested) >= len(examples) and [(test, id_) for test, id_ in tested if id_ not in measured[test]] == []
 
 
 @pytest.mark.extended

@@ -77,7 +77,7 @@
 
 
 {#- Whether a check looks inside a SUPER value, which is not supported. The generator reports the same checks as not
-    enforced, in dbt/outcomes/warehouse_limits.py. -#}
+    enforced, in dbt/checks/support.py. -#}
 {% macro _reads_nested_data(check, values) %}
   {% set paths = (check.columns or [check.column]) + (check.to_columns or []) %}
   {% do return(paths | select | reject('string') | list
