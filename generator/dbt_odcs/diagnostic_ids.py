@@ -84,7 +84,7 @@ BY_TOPIC = {
     "Checking a file or a database": {
         "contract-breached": "`check` found a breach. As text, it prints the breach with its rows instead",
         "database-error": "The database cannot be reached or read",
-        "empty-rows": "A CSV file has lines with nothing but delimiters, which are not checked",
+        "empty-rows": "Lines of a CSV file are not checked, as they are empty or stand above the header",
         "extra-columns": "The table or file has columns that the contract does not list",
         "missing-column": "One of several files lacks a column, or no JSON record has its key",
         "no-database": "The variable of `--database-env` is not set, or holds no Postgres URL",

@@ -160,3 +160,14 @@ def test_no_error_shows_the_url(database, tmp_path):
     ):
         code, printed = run(tmp_path, f"dbt-odcs check c.yaml --database-env {name}", url)
         assert code == 2 and cause in printed and not re.search(r"secret|127\.0", printed), printed
+
+
+def test_an_error_about_the_sql_is_shown_and_one_that_quotes_a_sensitive_value_is_not(database, tmp_path):
+    database.sql("create table public.people as select cast('marker' as text) as email")
+    url = f"postgresql://postgres@127.0.0.1:{database.port}/{database.database}"
+    columns = [{"name": "email", "physicalType": "text", "classification": "restricted"}]
+    for counted, said in (("cast(email as date)", "is not shown"), ("mail", 'column "mail" does not exist')):
+        rule = {"type": "sql", "query": f"select count({counted}) from {{object}}", "mustBe": 1}
+        (tmp_path / "c.yaml").write_text(json.dumps(contract("people", columns, table={"quality": [rule]})))
+        code, output = run(tmp_path, "dbt-odcs check c.yaml --database-env DATABASE_URL", url)
+        assert code == 2 and said in output and "marker" not in output, output

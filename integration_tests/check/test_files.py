@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from harness.environments import environment
-from harness.project import REPOSITORY, contract
+from harness.project import REPOSITORY, contract, options
 from harness.systems import on
 
 PROGRAM = Path(sys.executable).with_name("dbt-odcs")
@@ -130,3 +130,45 @@ def test_a_missing_extra_is_named(tmp_path, source, adapter):
     command = [sys.executable, "-c", hide, "check", "c.yaml", source, "X"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 2 and f"pip install dbt-core dbt-{adapter}" in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("ending", ["csv", "json", "parquet"])
+def test_a_filter_and_a_rule_read_columns_that_the_contract_does_not_list(tmp_path, ending):
+    rule = {"id": "refund", "type": "sql", "query": "select count(*) from {object} where kind = 'refund'", "mustBe": 0}
+    columns = [{"name": "id", "physicalType": "integer", "required": True}]
+    document = contract("t", columns, table={"quality": [rule]}, customProperties=options(filter="kind <> 'test'"))
+    (tmp_path / "t.yaml").write_text(json.dumps(document))
+    duckdb.sql(f"copy (from (values (null, 'test'), (null::int, 'refund')) t(id, kind)) to '{tmp_path}/t.{ending}'")
+    output = check(tmp_path, "t.yaml", "--file", f"t.{ending}")
+    assert "id is null in 1 row" in output and "1 row matches `kind = 'refund'`" in output
+
+
+def test_no_error_and_no_stray_quote_shows_a_sensitive_value(tmp_path):
+    def write(query):
+        columns = [
+            {"name": "email", "physicalType": "text", "classification": "restricted"},
+            {"name": "note", "logicalType": "string", "logicalTypeOptions": {"maxLength": 9}},
+        ]
+        rule = {"type": "sql", "query": f"select {query} from {{object}}", "mustBeGreaterThan": 0}
+        (tmp_path / "t.yaml").write_text(json.dumps(contract("t", columns, table={"quality": [rule]})))
+
+    (tmp_path / "good.csv").write_text("email,note\nmarker,ok\n")
+    (tmp_path / "quotes.csv").write_text('email,note\na,"see\nmarker,ok\nc,3/4"\n')
+    write("count(cast(email as date))")
+    output = check(tmp_path, "t.yaml", "--file", "good.csv", expect=2)
+    assert "marker" not in output and "is not shown" in output
+    write("count(mail)")
+    assert '"mail" not found' in check(tmp_path, "t.yaml", "--file", "good.csv", expect=2)
+    write("count(email)")
+    output = check(tmp_path, "t.yaml", "--file", "quotes.csv")
+    assert "marker" not in output and "[note.maxLength]" in output
+
+
+def test_a_throughput_that_cannot_be_judged_does_not_pass(tmp_path):
+    level = {"property": "throughput", "value": 5, "unit": "rows/day", "element": "t.at"}
+    columns = [{"name": "id", "physicalType": "integer"}, {"name": "at", "physicalType": "timestamp"}]
+    (tmp_path / "t.yaml").write_text(json.dumps(contract("t", columns, slaProperties=[level])))
+    (tmp_path / "null.csv").write_text("id,at\n1,\n")
+    (tmp_path / "young.csv").write_text("id,at\n1,2999-01-01\n")
+    assert "at is null in every row" in check(tmp_path, "t.yaml", "--file", "null.csv")
+    assert "no complete day yet" in check(tmp_path, "t.yaml", "--file", "young.csv", "--strict")

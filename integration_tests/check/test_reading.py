@@ -94,6 +94,9 @@ def test_a_parquet_value_of_another_type_is_never_rounded(tmp_path):
         ("t.csv", 'sep=;\n"ID"; City ;AMOUNT\n1;Zürich;2.50\n2;"a, ""b""\nc";""'),
         ("t.tsv", 'amount\tid\tcity\n2.50\t1\tZürich\n\t2\t"a, ""b""\nc"\n'),
         ("t.csv", f"Orders of May,,\n\n{CLEAN}\n,,\n"),
+        ("t.csv", f'"Orders\nof May",,\n{CLEAN}'),
+        ("t.csv", '"Orders\nof May",,\r\nid,city,amount\r\n1,Zürich,2.50\r\n2,"a, ""b""\nc",\r\n'),
+        ("t.csv", f"City,Zürich\nID,City,Total\n{CLEAN}"),
         ("t.csv", 'id, city, amount\n1, Zürich, 2.50\n2, "a, ""b""\nc", \n'),
         ("t.json", json.dumps(RECORDS, indent=2)),
         ("t.json", "\ufeff" + json.dumps(RECORDS, indent=2)),
@@ -120,6 +123,8 @@ def test_an_unreadable_value_keeps_its_row_and_a_sensitive_one_is_masked(tmp_pat
     [
         ("t.csv", "id,city,amount\n1,a,2\n2,marker\n", "fewer fields"),
         ("t.csv", "id,city,amount\n2,marker,1,5\n", "more fields"),
+        ("t.csv", "id,city,amount\n2,marker,1,\n", "more fields"),
+        ("t.csv", "id,city\n1,marker\n" + CLEAN, "more fields"),  # two exports in one file
         ("t.csv", 'id,city,amount\n2,"marker"x,1\n', "quoted value"),
         ("t.csv", CLEAN.encode("cp1252"), "not UTF-8"),
         ("t.csv", CLEAN.encode("utf-16"), "not UTF-8"),
@@ -167,3 +172,35 @@ def test_malformed_json_is_reported_at_its_line(tmp_path):
 def test_checks_that_had_no_value_to_judge_are_reported(tmp_path, name, content, expected):
     read(tmp_path, name, content, diagnostics=(found := Diagnostics()))
     assert [(each.severity.name, each.rule) for each in found] == expected
+
+
+def test_a_blank_line_in_a_file_of_one_column_is_a_null(tmp_path):
+    assert read(tmp_path, "t.csv", 'id\n1\n\n""\n2\n', COLUMNS[:1])[0] == [("1",), (None,), (None,), ("2",)]
+
+
+@pytest.mark.parametrize(
+    ("files", "warning"),
+    [
+        ({"t.csv": "3,Rome,1\n" + CLEAN}, "Left out 1 line that looks like a row"),
+        ({"t.csv": "Orders,,\n" + CLEAN}, None),
+        (
+            {"a.json": RECORDS[0], "b.json": {"id": 2, "city": "x", "total": 1}},
+            "No record of b.json has the key `amount`",
+        ),
+        ({"a.json": {**RECORDS[0], "note": 1}, "b.json": {"id": 2, "city": "x", "note": 1}}, None),
+    ],
+)
+def test_what_may_have_gone_unchecked_gets_a_warning(tmp_path, files, warning):
+    for name, content in files.items():
+        (tmp_path / name).write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
+    read(tmp_path, "*.*", None, diagnostics=(found := Diagnostics()))
+    assert [warning in each.message for each in found] == [True] * bool(warning)
+
+
+def test_a_partition_folder_gives_only_the_columns_that_the_file_lacks(tmp_path):
+    for city, amount in (("New%20York", "2.5"), ("NULL", "x")):
+        (folder := tmp_path / f"id=9/city={city}/amount={amount}").mkdir(parents=True)
+        duckdb.sql(f"copy (select 1 as id) to '{folder}/p.parquet'")
+    rows, results = read(tmp_path, "**/p.parquet", None)
+    assert rows == [("1", None, None), ("1", "New York", "2.50")]
+    assert [result.clause for result in results if result.is_breach] == ["amount.readable"]

@@ -14,6 +14,7 @@
     {% set is_before = dbt_odcs._compare_times(warehouse, times, '<', edge, check.timezone) %}
     {% do aggregates.append(warehouse.count_where.format(is_before)) %}
   {% endfor %}
+  {% do aggregates.extend(['count(*)', 'count(' ~ value.sql ~ ')']) %}
   {% do return({'aggregates': aggregates, 'edges': edges, 'judge': dbt_odcs._judge_throughput,
     'service_level': true}) %}
 {% endmacro %}
@@ -53,7 +54,9 @@
       {% do short.append(name ~ ' (' ~ counts[-1] ~ ')') if counts[-1] * 10 ** scale < digits %}
     {% endif %}
   {% endfor %}
-  {% if not counts %}
+  {% if values[-2] and not values[-1] %}
+    {% do return(dbt_odcs._unchecked(plan.label ~ ' is null in every row').verdict) %}
+  {% elif not counts %}
     {% do return(dbt_odcs._skipped('the table has no complete ' ~ check.period ~ ' yet').verdict) %}
   {% endif %}
   {% set promise = 'at least ' ~ check.value ~ ' rows each ' ~ check.period %}

@@ -86,7 +86,7 @@ def _report(run: Invocation, contract: Contract, checked: Checked) -> None:
             run.diagnostics.append(Diagnostic(result.at, severity, "contract-breached", line, result.hint))
         run.lines += map(output.inert, [line, *[f"  {result.hint}"] * bool(result.hint), *_table(result.rows)])
     for result in (each for each in checked.results if each.status == "skipped"):
-        run.diagnostics.note(result.at, "not-enforced", f"`{result.clause}` was skipped: {result.message}")
+        run.diagnostics.warn(result.at, "not-enforced", f"`{result.clause}` was skipped: {result.message}")
     run.data["results"] = [_as_data(result) for result in checked.results]
     run.data["needs_rows"] = [{"object": table.name, "clause": id_} for table, id_ in checked.needs_rows]
     run.data["rows"] = checked.rows

@@ -2,10 +2,11 @@
 
 import csv
 import glob
+import io
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from dbt_odcs.project.commands.check.conversions import DUCKDB, json_pointer
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 20
+_NO_VALUE = "\x01odcs_null"
 
 
 class Field(NamedTuple):
@@ -32,6 +34,15 @@ class Part(NamedTuple):
     relation: str
     fields: Sequence[Field]
     format: str
+    keys: Mapping[str, Collection[str]] = {}  # for JSON, those that each file has
+    skipped_rows: Mapping[str, int] = {}  # for CSV, how many lines above each file's header look like rows
+
+
+class _Header(NamedTuple):
+    delimiter: str
+    skipped: int  # the records above it
+    names: tuple[str, ...]
+    has_crlf: bool
 
 
 def files_matching(patterns: Sequence[str]) -> list[str]:
@@ -76,48 +87,73 @@ def path_list(paths: Sequence[str], escape: Callable[[str], str] = glob.escape) 
 
 
 def _csv(_: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -> Iterator[Part]:
-    alike = defaultdict(list)
+    alike: dict[_Header, dict[str, int]] = defaultdict(dict)
     for path in paths:
-        alike[_header(path, wanted)].append(path)
-    for (delimiter, skipped, names), own in alike.items():
+        header, rows_above = _header(path, wanted)
+        alike[header][path] = rows_above
+    for (delimiter, skipped, names, has_crlf), own in alike.items():
         columns = ", ".join(f"c{number}: 'VARCHAR'" for number in range(len(names)))
-        relation = f"""read_csv({path_list(own)}, auto_detect = false, header = true, skip = {skipped},
-            delim = '{delimiter}', quote = '"', escape = '"', columns = {{{columns}}}, hive_partitioning = false)"""
+        line_end = r", new_line = '\r\n'" * has_crlf  # DuckDB would go by a line break inside a title's cell
+        # DuckDB drops a surplus field that it reads as null, which would hide a row whose values have shifted.
+        null = _NO_VALUE if names[1:] else ""  # in a single column, a blank line is a null
+        relation = f"""read_csv({path_list([*own])}, auto_detect = false, header = true, skip = {skipped},
+            delim = '{delimiter}', quote = '"', escape = '"', columns = {{{columns}}}, hive_partitioning = false,
+            nullstr = '{null}'{line_end})"""
         # A header with a space after each delimiter shows that such a space is no part of a value.
-        cell = "nullif(ltrim(c{}), '')" if names[1:] and all(name.startswith(" ") for name in names[1:]) else "c{}"
-        yield Part(own, relation, [Field(name, cell.format(n), "VARCHAR") for n, name in enumerate(names)], "csv")
+        cell = "ltrim(c{})" if names[1:] and all(name.startswith(" ") for name in names[1:]) else "c{}"
+        fields = [Field(name, f"nullif({cell.format(n)}, '')", "VARCHAR") for n, name in enumerate(names)]
+        yield Part([*own], relation, fields, "csv", skipped_rows=own)
 
 
-def _header(path: str, wanted: Collection[str]) -> tuple[str, int, tuple[str, ...]]:
-    """Finds the header: the delimiter, the number of lines above it, and its names.
+def _header(path: str, wanted: Collection[str]) -> tuple[_Header, int]:
+    """Finds the header, and counts the records above it that look like rows.
 
-    The candidate that matches the most columns wins.
+    It is the first record that names two columns, or else one, as a title may be a column's name by chance. If the
+    record below it names more, the first was a row of labels.
     """
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            lines = list(islice(file, _MOST_TITLE_LINES))
+        with open(path, encoding="utf-8-sig", newline="") as file:
+            top = "".join(islice(file, _MOST_TITLE_LINES))[: csv.field_size_limit()]
     except UnicodeDecodeError:
         raise unreadable(path, "It is not UTF-8 text", "Save it as CSV in UTF-8.") from None
-    headers = [
-        (delimiter, number, tuple(next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), ())))
-        for number, line in enumerate(lines)
-        for delimiter in _DELIMITERS
-    ]
-    best = max(headers, key=lambda header: len({*map(folded, header[2])}.intersection(wanted)), default=None)
-    if best is None or {*map(folded, best[2])}.isdisjoint(wanted):
+    records = {delimiter: list(_records(top, delimiter)) for delimiter in _DELIMITERS}
+    named = {each: len({*map(folded, each.names)}.intersection(wanted)) for own in records.values() for each in own}
+    first = max(named, key=lambda each: (min(named[each], 2), -each.skipped, named[each]), default=None)
+    if first is None or not named[first]:
         problem = "No line at its top names a column of the contract"
         raise unreadable(path, problem, "Start it with a header, with commas, semicolons, tabs or bars between names.")
-    return best
+    header = max(records[first.delimiter][first.skipped :][:2], key=named.__getitem__)
+    above = (each.names for each in records[first.delimiter][: first.skipped])
+    return header, sum(len(cells) == len(header.names) > 1 and all(cells) for cells in above)
 
 
-def _parquet(database: DuckDBPyConnection, paths: Sequence[str], _: Collection[str]) -> Iterator[Part]:
+def _records(text: str, delimiter: str) -> Iterator[_Header]:
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(lines, delimiter=delimiter)
+    for number, cells in enumerate(reader):
+        yield _Header(delimiter, number, tuple(cells), lines[reader.line_num - 1].endswith("\r\n"))
+
+
+def _parquet(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -> Iterator[Part]:
+    """A folder such as `country=DE` gives a column of the contract that the file itself lacks."""
     alike = defaultdict(list)
     for path in paths:
-        described = database.execute(f"describe from read_parquet({path_list([path])})").fetchall()
-        alike[tuple((name, type_) for name, type_, *_ in described)].append(path)
-    for columns, own in alike.items():
+        read = f"read_parquet({path_list([path])}, hive_partitioning = false)"
+        columns = tuple((name, type_) for name, type_, *_ in database.execute(f"describe from {read}").fetchall())
+        lacking = {*wanted} - {folded(name) for name, _ in columns}
+        keys = {folder.partition("=")[0] for folder in Path(path).resolve().parent.parts if "=" in folder}
+        alike[columns, tuple(sorted(key for key in keys if folded(key) in lacking))].append(path)
+    for (columns, partitions), own in alike.items():
         fields = [Field(name, DUCKDB.identifier(name, True), type_) for name, type_ in columns]
-        yield Part(own, f"read_parquet({path_list(own)})", fields, "parquet")
+        fields += [Field(key, _folder_value(key), "VARCHAR") for key in partitions]
+        with_path = ", filename = 'odcs_path'" * bool(partitions)
+        yield Part(own, f"read_parquet({path_list(own)}, hive_partitioning = false{with_path})", fields, "parquet")
+
+
+def _folder_value(key: str) -> str:
+    pattern = DUCKDB.literal(rf".*[/\\]{re.escape(key)}=([^/\\]*)[/\\]")
+    value = f"url_decode(regexp_extract(odcs_path, {pattern}, 1))"
+    return f"nullif(nullif({value}, 'NULL'), '__HIVE_DEFAULT_PARTITION__')"
 
 
 def _json(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection[str]) -> Iterator[Part]:
@@ -130,12 +166,13 @@ def _json(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection
         for layout, own in by_layout.items()
     )
     records = f"({' union all '.join(reads)})"
-    shapes = f"select json_type(json), json_keys(json), min(filename) from {records} group by all"
-    names: dict[str, None] = {}
+    shapes = f"select json_type(json), json_keys(json), filename from {records} group by all order by all"
+    by_file: dict[str, set[str]] = defaultdict(set)
     for shape, keys, path in database.execute(shapes).fetchall():
         if shape != "OBJECT":
             raise unreadable(path, "It has a record that is not a JSON object", "Write one object for each row.")
-        names |= dict.fromkeys(keys)
+        by_file[path].update(keys)
+    names = {key for keys in by_file.values() for key in keys}
     if names and {*map(folded, names)}.isdisjoint(wanted):
         hint = "Write one object for each row, with no other object around them."
         raise unreadable(paths[0], "No record has a key that is a column of the contract", hint)
@@ -147,7 +184,9 @@ def _json(database: DuckDBPyConnection, paths: Sequence[str], wanted: Collection
     fields = [
         Field(each[0][0], f"coalesce({', '.join(sql for _, sql in each)})", "JSON") for each in spellings.values()
     ]
-    yield Part(paths, f"(select json_extract(json, [{pointers}]) as picked from {records})", fields, "json")
+    yield Part(
+        paths, f"(select json_extract(json, [{pointers}]) as picked from {records})", fields, "json", keys=by_file
+    )
 
 
 def _json_layout(path: str) -> str:

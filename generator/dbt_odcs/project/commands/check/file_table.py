@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -108,12 +108,12 @@ class FileTable:
             for each in part.fields
             if folded(each.name) not in {*known, ""}
         }
-        selects = " union all ".join(_select(part, columns) for part in parts)
+        selects = " union all ".join(_select(part, columns, extras) for part in parts)
         # JSON is parsed once. The other formats are faster to read again than to copy.
         kind = "table" if any(part.format == "json" for part in parts) else "view"
         database.execute(f"create {kind} odcs.file_rows as {selects}")
         shown = [f"value_{number} as {_quoted(each.physical_name)}" for number, each in enumerate(columns)]
-        shown += [f"cast(null as text) as {_quoted(name)}" for name in extras.values()]
+        shown += [f"extra_{number} as {_quoted(name)}" for number, name in enumerate(extras.values())]
         database.execute(
             f"create view {_quoted(self.name)} as select {', '.join(shown)} from odcs.file_rows where is_row"
         )
@@ -122,6 +122,10 @@ class FileTable:
             diagnostics.note(column.at, "missing-column", f"{lacking.paths[0]} has no column `{column.physical_name}`")
         for part in (each for each in parts if each.format == "json" and each.fields):
             self._report_absent_keys(part, known, diagnostics)
+        for path, count in (each for part in parts for each in part.skipped_rows.items() if each[1]):
+            lines = "1 line that looks like a row" if count == 1 else f"{count} lines that look like rows"
+            message = f"Left out {lines}, above the header of {path}"
+            diagnostics.warn(self.table.at, "empty-rows", message, "Start the file with its header.")
         return columns
 
     def _report_absent_keys(self, part: Part, known: set[str], diagnostics: Diagnostics) -> None:
@@ -138,6 +142,15 @@ class FileTable:
                 diagnostics.warn(column.at, "missing-column", message, hint)
             else:
                 diagnostics.note(column.at, "missing-column", message)
+        for column in self.table.columns:
+            names = {*map(folded, _names(column))}
+            lacking = {path: own for path, own in part.keys.items() if names.isdisjoint(map(folded, own))}
+            usual = known | {folded(key) for path, own in part.keys.items() if path not in lacking for key in own}
+            others = {path: sorted(key for key in own if folded(key) not in usual) for path, own in lacking.items()}
+            if len(lacking) < len(part.keys) and (path := next(filter(others.get, others), None)):
+                message = f"No record of {Path(path).name} has the key `{column.physical_name}`, so it is null there"
+                hint = f"Check that it was not renamed to one of these: {', '.join(others[path])}."
+                diagnostics.warn(column.at, "missing-column", message, hint)
 
     def _read_results(
         self, database: duckdb.DuckDBPyConnection, columns: Sequence[Column], counts: Sequence[int], settings: Settings
@@ -184,7 +197,7 @@ def _field_of(column: Column, part: Part) -> Field | None:
     return Field(column.name, "cast(null as json)", "JSON") if part.format == "json" else None
 
 
-def _select(part: Part, columns: Sequence[Column]) -> str:
+def _select(part: Part, columns: Sequence[Column], extras: Collection[str]) -> str:
     """`unreadable_N` has the text of a value that cannot be read. A spreadsheet's empty row is not `is_row`."""
     may_be_empty = part.format == "csv" and len(part.fields) > 1
     is_row = f"coalesce({', '.join(field.sql for field in part.fields)}) is not null" if may_be_empty else "true"
@@ -198,6 +211,10 @@ def _select(part: Part, columns: Sequence[Column]) -> str:
             is_unreadable = is_unreadable.replace(value, f"odcs_{number}")
         cells.append(f"odcs_{number} as value_{number}")
         cells.append(f"case when {is_unreadable} then cast({field.sql} as text) end as unreadable_{number}")
+    for number, name in enumerate(extras):  # a filter or a SQL rule may read them
+        own = (each for each in part.fields if folded(each.name) == name)
+        sql = next((f"{each.sql} ->> '$'" if part.format == "json" else each.sql for each in own), "null")
+        cells.append(f"({sql}) as extra_{number}")
     return f"select {', '.join(cells)} from (select {', '.join(['*', *values])} from {part.relation})"
 
 

@@ -1,5 +1,6 @@
 """Checks a contract's objects: they become sources of a temporary dbt project, and the package's macros check them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,7 +11,8 @@ from dbt_odcs.diagnostics import NOWHERE, CannotProceed, Diagnostics, Severity
 from dbt_odcs.dialects import DIALECTS
 from dbt_odcs.model import Contract, Options, Settings, Status, Table
 from dbt_odcs.model.options import Source
-from dbt_odcs.project.commands.check.results import ROWS_SHOWN, Result
+from dbt_odcs.model.privacy import has_sensitive
+from dbt_odcs.project.commands.check.results import MASK, ROWS_SHOWN, Result
 from dbt_odcs.project.commands.check.temporary_project import (
     NAME,
     DbtFailed,
@@ -22,6 +24,10 @@ from dbt_odcs.project.commands.check.temporary_project import (
 # The other options are about how dbt builds a model.
 _OPTIONS_OF_CHECKS = ("filter", "window", "extra_columns", "anomalies", "deletes")
 _SOURCE = "checked"
+_ABOUT_SQL = re.compile(
+    r"(Binder|Catalog|Compilation|Parser|Permission|Out of Memory) Error|^nothing, and exited|"
+    r"Database Error (syntax error|permission denied|cannot execute|operator |connection |.* LINE \d+:)"
+)
 _SEE_LOG = ". The error is in logs/dbt.log"  # the temporary project keeps no log
 
 
@@ -36,6 +42,7 @@ def check_files(
     contract: Contract, table: Table, patterns: Sequence[str], settings: Settings, diagnostics: Diagnostics
 ) -> Checked:
     require_adapter("duckdb")
+    has_secrets = has_sensitive(table, settings)
     with temporary_project("duckdb", {}) as project:
         from dbt_odcs.project.commands.check.file_formats import files_matching
         from dbt_odcs.project.commands.check.file_table import FileTable
@@ -47,8 +54,9 @@ def check_files(
         try:
             results = list(sources.results(project, files.setup, reads_rows=True, is_columnar=files.is_columnar))
         except DbtFailed as failure:
-            raise _failed(str(failure)) from None
-    return Checked(readable + results, rows)
+            raise _failed(str(failure), has_secrets) from None
+    results = readable + results
+    return Checked(list(map(_without_other_rows, results)) if has_secrets and not files.is_columnar else results, rows)
 
 
 def check_database(
@@ -84,7 +92,8 @@ def check_database(
             )
         except DbtFailed as failure:
             output = postgres.without_url(str(failure), database.parameters)
-            raise postgres.refusal(output) or _failed(output) from None
+            has_secrets = any(has_sensitive(table, settings) for table in contract.tables)
+            raise postgres.refusal(output) or _failed(output, has_secrets) from None
     shown = {(result.table.name, result.clause.removesuffix(".constraint")) for result in checked.results}
     checked.needs_rows = (
         [] if reads_rows else [(table, id_) for table, id_ in enforced if (table.name, id_) not in shown]
@@ -92,9 +101,24 @@ def check_database(
     return checked
 
 
-def _failed(output: str) -> CannotProceed:
+def _failed(output: str, has_secrets: bool) -> CannotProceed:
+    """An error that the rows cause may quote a value, so with sensitive columns only one about the SQL is shown."""
+    if has_secrets and not _ABOUT_SQL.search(output):
+        message = (
+            "A query failed as it ran, as when a cast fails. Its error may quote a sensitive value, so it is not shown"
+        )
+        hint = (
+            "Run the contract's SQL rules and `filter` yourself to see the error. If the table is a view, read it too."
+        )
+        return CannotProceed.because(NOWHERE, "dbt-failed", message, hint)
     hint = "Check the contract's SQL rules and `filter`, and that the tables may be read."
     return CannotProceed.because(NOWHERE, "dbt-failed", f"dbt said: {output}", hint)
+
+
+def _without_other_rows(result: Result) -> Result:
+    """After a stray quote, one CSV cell holds the next lines of the file, with their sensitive values."""
+    rows = [{name: MASK if "\n" in (cell or "") else cell for name, cell in row.items()} for row in result.rows]
+    return replace(result, rows=rows)
 
 
 @dataclass(frozen=True, slots=True)
