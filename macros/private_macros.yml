@@ -558,6 +558,7 @@ macros:
   - {name: _stage, docs: {show: false}}
   - {name: _stage_again, docs: {show: false}}
   - {name: _stage_and_audit, docs: {show: false}}
+  - {name: _stage_copies, docs: {show: false}}
   - {name: _staged_rows, docs: {show: false}}
   - {name: _standard_templates, docs: {show: false}}
   - {name: _start_of_day, docs: {show: false}}
@@ -621,6 +622,7 @@ macros:
   - {name: _where_of, docs: {show: false}}
   - {name: _whole, docs: {show: false}}
   - {name: _why_changes_are_unknown, docs: {show: false}}
+  - {name: _why_copies_are_lost, docs: {show: false}}
   - {name: _why_not_run, docs: {show: false}}
   - {name: _why_old_rows_do_not_fit, docs: {show: false}}
   - {name: _why_table_is_unknown, docs: {show: false}}

@@ -81,3 +81,11 @@ def test_a_good_full_refresh_publishes_every_batch_and_empties_the_quarantine(sh
     assert (rows_of(shop, "blocking"), rows_of(shop, "holding")) == (GOOD, GOOD)
     assert rows_of(shop, "holding__quarantine") == []
     assert stages_of(shop) == set()
+
+
+def test_an_empty_run_does_not_count_as_publishing_a_blocked_batch(shop):
+    load(shop, BAD)
+    second = ["--event-time-start", "2024-01-02", "--event-time-end", "2024-01-03"]
+    shop.dbt("run", "-s", "blocking", *second, expect=1)
+    shop.dbt("run", "-s", "blocking", "--empty", *second, expect=None)
+    assert rows_of(shop, "blocking__rejected") == [(2, -1, 2), (4, 41, 2)]

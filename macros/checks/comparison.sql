@@ -38,7 +38,7 @@
   {% endfor %}
   {% do cells.append('case when ' ~ promised ~ ' then 1 end as odcs_was_promised') if can_delete %}
   {% set join -%}
-    join ({{ dbt_odcs._one_row_a_key(scan, old_key, cells, source) }}) as {{ alias }}
+    join ({{ dbt_odcs._one_row_a_key(scan, old_key, cells, source, promised) }}) as {{ alias }}
     on {% for part in new_key %}{{ alias }}.odcs_key_{{ loop.index }} = {{ part }}{{ ' and ' if not loop.last }}
     {%- endfor %}
   {%- endset %}
@@ -85,13 +85,14 @@
 
 
 {#- Selects the published rows with one row for each key. A key may be repeated there, and would double a new row in the
-    join. -#}
-{% macro _one_row_a_key(scan, key, cells, source) -%}
+    join. Of those, it takes the row that the promises cover, such as the current one in a table of versions. -#}
+{% macro _one_row_a_key(scan, key, cells, source, promised) -%}
+  {%- set order = 'case when ' ~ promised ~ ' then 0 else 1 end' if scan.spec.where or scan.spec.filter else key[0] -%}
   {%- set is_unique = scan.warehouse.knows_unique_keys and dbt_odcs._is_constrained(scan, key) -%}
   select * from (
     select {% for part in key %}{{ part }} as odcs_key_{{ loop.index }}, {% endfor %}
       {%- for cell in cells %}{{ cell }}, {% endfor %}
-      {{ 1 if is_unique else 'row_number() over (partition by ' ~ key | join(', ') ~ ' order by ' ~ key[0] ~ ')' }}
+      {{ 1 if is_unique else 'row_number() over (partition by ' ~ key | join(', ') ~ ' order by ' ~ order ~ ')' }}
       as odcs_copy
     from {{ source }}
     where {{ key | join(' is not null and ') }} is not null

@@ -13,7 +13,7 @@
   {% set sifted = dbt_odcs._hold_rows(job, audited) if job.holds_rows else audited %}
   {% set plans = dbt_odcs._replay_fixed_copies(job, specs, sifted) if job.replays and job.held else sifted %}
 
-  {% set refusal = dbt_odcs._quarantine_refusal(job) if job.held else none %}
+  {% set refusal = (dbt_odcs._quarantine_refusal(job) or dbt_odcs._why_copies_are_lost(job)) if job.held else none %}
   {% set results = dbt_odcs._gate_results(audited if refusal else plans) %}
   {% if refusal or results | selectattr('status', 'eq', 'fail') | list %}
     {#- A blocked build holds no rows, so the clauses that would have held rows are reported as failures too. #}

@@ -167,7 +167,8 @@
 
   {% do dbt_odcs._release_held_rows(job) if job.quarantine %}
   {% do dbt_odcs._drop_stages(job) if job.is_staged %}
-  {% do dbt_odcs._clear_rejected(job) if (job.is_staged or job.has_gate) and not job.is_reused %}
+  {% set is_whole = not (job.is_reused or job.is_empty or dbt_odcs._is_sample()) %}
+  {% do dbt_odcs._clear_rejected(job) if (job.is_staged or job.has_gate) and is_whole %}
   {% do dbt_odcs._audit_finished_table(job) if job.plans and job.unknown %}
   {#- Without a rollback, readers already have the rows. Record that now, in case a post-hook fails. #}
   {% do dbt_odcs._note_published(job) if not job.warehouse.rolls_back %}

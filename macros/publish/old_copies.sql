@@ -9,12 +9,13 @@
   {% set required = checks | selectattr('check', 'eq', 'required') | map(attribute='column') | list %}
   {% set key = checks | selectattr('check', 'eq', 'primaryKey') | first
     or checks | selectattr('check', 'eq', 'unique') | selectattr('column', 'in', required) | first %}
-  {#- A key that is unique only within a filter still identifies a row, if it is also the strategy's `unique_key`. #}
   {% set own_key = dbt_odcs._unique_key(job.node) | map('trim', '"`') | list %}
-  {% set limited = limited_keys | first %}
-  {% set goes_by_row = dbt_odcs._strategy(job.node) == 'merge'
-    or (limited and (limited.columns or [limited.column]) | map('lower') | sort == own_key | map('lower') | sort) %}
-  {% set names = key.columns or [key.column] if key else own_key if goes_by_row else [] %}
+  {% set names = key.columns or [key.column] if key else own_key if dbt_odcs._strategy(job.node) == 'merge' else [] %}
+  {#- A key that is unique only within a filter will do in a table, or if it is the strategy's `unique_key` too. #}
+  {% set limited = limited_keys[0].columns or [limited_keys[0].column] if limited_keys and not names else [] %}
+  {% set is_own = limited | map('lower') | sort == own_key | map('lower') | sort %}
+  {% do job.update(has_filtered_key=limited and (is_own or not job.is_incremental)) %}
+  {% set names = limited if job.has_filtered_key else names %}
   {% set columns = [] %}
   {% for name in names %}
     {% set found = dbt_odcs._same_name(name, job.staged) if name is string %}
@@ -81,7 +82,8 @@
 
 
 {#- When the whole table is rebuilt, saves the published row of each held key in `job.copies`, so that it is published
-    again. It skips a key that the table repeats, and a published row that equals the bad row. -#}
+    again. It skips a key that the table repeats, and a published row that equals the bad row. If it cannot find the
+    copies, it sets `job.changed_key`. -#}
 {% macro _copy_last_good_rows(job, plans) %}
   {% set warehouse, key, live = job.warehouse, job.identity, dbt_odcs._old_columns(job) %}
   {% set values, risky = [], [] %}
@@ -89,11 +91,13 @@
     {% set old, column = dbt_odcs._same_name(name, live), dbt_odcs._quoted(warehouse, name) %}
     {% set families = [dbt_odcs._parse_type(warehouse, live[old] if old else type).family,
       dbt_odcs._parse_type(warehouse, type).family] %}
-    {% if column in key and (not old or families[0] != families[1]) %}{% do return(none) %}{% endif %}
+    {% if column in key and (not old or families[0] != families[1]) %}
+      {% do return(job.update(changed_key=name)) %}
+    {% endif %}
     {% set value = dbt_odcs._quoted(warehouse, old) if old else 'null' %}
     {% set fits = old and (live[old] == type or families == ['text', 'text']) %}
     {% do values.append((value if fits else 'cast(' ~ value ~ ' as ' ~ type ~ ')') ~ ' as ' ~ column) %}
-    {% do risky.append(name) if families[0] != families[1] %}
+    {% do risky.append(name) if not fits and old %}
   {% endfor %}
 
   {% set table = dbt_odcs._whole(job.table) %}
@@ -123,7 +127,32 @@
       dbt_odcs._marked(job, 'odcs_clauses in (' ~ at_fault | join(', ') ~ ')')) }}
     {%- endif %}
   {%- endset %}
-  {% do job.update(copies=dbt_odcs._new_stage(job, select)) %}
+  {% if not risky %}
+    {% do dbt_odcs._stage_copies((job, select)) %}
+  {% elif not dbt_odcs._succeeds(dbt_odcs._stage_copies, (job, select)) %}
+    {% do exceptions.raise_compiler_error('Not published: the last good copy of a held row must stay in ' ~ job.table
+      ~ ', but it does not fit the new type of ' ~ risky | join(' or ') ~ '. Fix the bad rows at the source, or fix or '
+      ~ 'delete their copies in that table.') %}
+  {% endif %}
+{% endmacro %}
+
+
+{% macro _stage_copies(job_and_select) %}
+  {% do job_and_select[0].update(copies=dbt_odcs._new_stage(*job_and_select)) %}
+{% endmacro %}
+
+
+{#- Returns a message if holding the marked rows would lose published ones, and otherwise none. -#}
+{% macro _why_copies_are_lost(job) %}
+  {% if job.changed_key and dbt_odcs._count(dbt_odcs._whole(job.table), []) %}
+    {% do return('No row was held, as the key ' ~ job.changed_key ~ ' is new or has another type, so their last good '
+      ~ 'copies cannot be found. Fix the rows at the source, or drop ' ~ job.table ~ ' to publish without them.') %}
+  {% elif job.has_filtered_key and (job.existed or job.is_incremental)
+      and dbt_odcs._count(dbt_odcs._new_held(job), [dbt_odcs._is_among(job.identity, job.passing)]) %}
+    {% do return('No row was held, as a bad row shares its key with a row outside the `filter`, so the key does not '
+      ~ 'identify it. Fix the row at the source.') %}
+  {% endif %}
+  {% do return(none) %}
 {% endmacro %}
 
 

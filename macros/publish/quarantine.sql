@@ -5,6 +5,7 @@
                     odcs_replayed, which is '' for a row of the model's SQL and else the hash of a held row
       counts        how many marked rows have each list of clauses
       copies        where the table is rebuilt, the last good copies of the held rows
+      has_filtered_key    the key is unique only within the contract's `filter`
       key_clauses   for a microbatch with earlier held rows, the ids of the clauses about keys
       replays       held rows are audited again with the new ones -#}
 {% macro _open_quarantine(job) %}
@@ -18,8 +19,9 @@
   {% set found = dbt_odcs._find_side_table(job, 'quarantine') %}
   {% set specs = job.specs or dbt_odcs._specs_of(job.node, job.columns, job.tables) %}
   {% set identity = dbt_odcs._identity(job, specs) %}
-  {% set obstacle = 'an incremental model needs a key for that. Give its contract a primary key' if job.is_incremental
-    and not identity
+  {% set remedy = 'Under a `filter`, its primary key must also be its `unique_key`'
+    if specs | selectattr('filter') | list else 'Give its contract a primary key' %}
+  {% set obstacle = 'an incremental model needs a key for that. ' ~ remedy if job.is_incremental and not identity
     else 'a pre-hook may have deleted their last good copies. Let the incremental strategy replace the rows'
       if job.pre_hook_wrote
     else job.unknown if job.merges and not dbt_odcs._knows_old_rows(job) else none %}

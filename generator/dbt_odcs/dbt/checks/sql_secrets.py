@@ -7,7 +7,12 @@ from sqlglot import exp
 # A value inside one of these reaches the result only as a count, or as true or false.
 _OPAQUE = (exp.Count, exp.CountIf, exp.Predicate, exp.Where)
 _READS = (exp.Column, exp.Star, exp.Columns, exp.PositionalColumn)
-_CONVERSIONS = (exp.Cast, exp.StrToDate, exp.StrToTime, exp.ToNumber, exp.TsOrDsToDate, exp.ParseJSON)
+_CONVERSIONS = (
+    *(exp.Cast, exp.ToNumber, exp.ToBoolean, exp.ToDouble, exp.ParseJSON, exp.JSONExtract, exp.JSONExtractScalar),
+    *(exp.StrToDate, exp.StrToTime, exp.StrToUnix, exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.UnixToTime),
+    *(exp.Date, exp.Time, exp.Datetime, exp.Timestamp, exp.ParseDatetime, exp.ParseTime),
+)
+_NOT_TEXT = (exp.Boolean, exp.CurrentDate, exp.CurrentTimestamp, exp.Interval)
 
 
 def returns_secret(query: exp.Query, harmless: Collection[str], secret: Collection[str]) -> bool:
@@ -44,7 +49,16 @@ def converted_secrets(query: exp.Query, secret: Collection[str]) -> list[str]:
         and cast.arg_key != "true"
         and not (isinstance(cast, exp.Cast) and cast.is_type(*exp.DataType.TEXT_TYPES))
     )
-    return sorted({read.name.lower() for cast in casts for read in _shown(cast.this)}.intersection(secret))
+    implicit = (column for column in query.find_all(exp.Column) if _meets_another_type(column))
+    reads = (*(read for cast in casts if cast.this for read in _shown(cast.this)), *implicit)
+    return sorted({read.name.lower() for read in reads}.intersection(secret))
+
+
+def _meets_another_type(column: exp.Column) -> bool:
+    """As in `code = 0`, for which some warehouses cast the column."""
+    if not isinstance(column.parent, exp.Binary | exp.Between | exp.In) or isinstance(column.parent, exp.DPipe):
+        return False
+    return any(other.is_number or isinstance(other, _NOT_TEXT) for other in column.parent.iter_expressions())
 
 
 def _reads(select: exp.Select) -> Iterator[exp.Expr]:

@@ -151,6 +151,7 @@ def _check_side_tables(node: BoundNode, mode: str, context: Context) -> None:
     if mode == "quarantine" and node.materialization == "incremental" and not _may_have_key(node):
         message = f"`{node.ref}` is incremental and has no key, so it holds no rows: a breach blocks its whole build"
         hint = "Give it a `primaryKey`. Without one, a row that is read twice cannot be told from two equal rows."
+        hint += " Under a `filter`, that key must also be the model's `unique_key`." * bool(node.table.options.filter)
         context.diagnostics.warn(node.table.at, "cannot-gate", message, hint)
 
 
@@ -169,10 +170,17 @@ def _may_have_key(node: BoundNode) -> bool:
     """
     table, config = node.table, node.own_config
     merges = config.get("unique_key") and config.get("incremental_strategy") not in ("append", "delete+insert")
+    if table.options.filter:
+        return bool(merges or (table.primary_key and _may_be_unique_key(table.primary_key, config.get("unique_key"))))
     has_unique = any(
         each.required and "unique" in {check.kind.keyword for check in each.checks} for each in table.columns
     )
     return bool((table.primary_key and not table.key_warns) or has_unique or merges)
+
+
+def _may_be_unique_key(names: Sequence[str], unique_key: object) -> bool:
+    words = re.compile(r"\w+").findall
+    return is_dynamic(unique_key) or {*words(str(unique_key or "").lower())} == {*words(" ".join(names).lower())}
 
 
 def _check_scope(node: BoundNode, is_protected: bool, context: Context) -> None:

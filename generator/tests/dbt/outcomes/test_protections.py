@@ -150,6 +150,24 @@ def test_a_sql_rules_result_is_hidden_if_it_can_be_a_value(folder, query, is_hid
     assert ("sensitive: true" in (folder.root / "models/orders.generated.yml").read_text()) == is_hidden
 
 
+@pytest.mark.parametrize(
+    ("condition", "is_exposed"),
+    [
+        ("date(email) > current_date", True),
+        ("to_timestamp(email, 'YYYY') is null", True),
+        ("email = 0", True),
+        ("email < current_date", True),
+        ("email in (1, 2)", True),
+        ("length(email) = 0", False),
+        ("email || 1 = 'a1'", False),
+        ("email = 'a' or email is null", False),
+    ],
+)
+def test_a_rule_that_converts_sensitive_text_in_any_way_is_named(folder, condition, is_exposed):
+    write(folder, quality=[{"type": "sql", "query": f"select count(*) from {{object}} where {condition}", "mustBe": 0}])
+    assert folder.rules() == ["sensitive-exposed"] * is_exposed
+
+
 STORED = {"unique": {"column_name": "email", "config": {"store_failures": True}}}
 
 
