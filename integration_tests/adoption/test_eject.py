@@ -72,3 +72,20 @@ def test_the_same_rows_fail_without_the_package(new_project, system):
         assert statuses[name] == "fail"
         failed.add(name)
     assert len(failed) == len(faults)
+
+
+def test_adopting_an_ejected_model_leaves_its_contract_as_it_was(new_project):
+    project = new_project("duckdb", settings={"on_violation": "block"}, models={"+materialized": "table"})
+    column = {"name": "id", "data_tests": [{"unique": {"config": {"severity": "warn"}}}, "not_null"]}
+    project.write("models/own.yml", {"models": [{"name": name, "columns": [column]} for name in ("gone", "kept")]})
+    for name in ("gone", "kept"):
+        project.write(f"models/{name}.sql", "select 1 as id")
+    project.dbt("run")
+    ask(project, "adopt", "gone", "kept")
+    before = {path: project.read(path) for path in ("dbt_project.yml", "contracts/gone.odcs.yaml")}
+    assert "before a test fails: gone\n" in project.odcs("eject", "gone").stderr
+    project.dbt("build")
+    project.write("dbt_project.yml", before["dbt_project.yml"])
+    ask(project, "adopt", "gone")
+    assert project.read("contracts/gone.odcs.yaml") == before["contracts/gone.odcs.yaml"]
+    project.dbt("build")

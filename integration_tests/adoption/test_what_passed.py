@@ -58,3 +58,21 @@ def test_a_ref_macro_without_versions_gets_internal_contracts(new_project):
     del published["customProperties"]
     project.write("contracts/orders.odcs.yaml", published)
     assert "`ref` macro takes none" in project.generate(expect=2).stderr
+
+
+def test_a_collation_and_an_enforced_primary_key_stay(new_project):
+    project = new_project("duckdb", models={"+materialized": "table"})
+    project.write("models/users.sql", "select 'a@x' collate nocase as email")
+    project.write("models/hits.sql", "select count(*) as n from {{ ref('users') }} where email = 'A@X'")
+    hook = "insert into {{ this }} values (1) on conflict (id) do nothing"
+    project.write("models/keyed.sql", f"{{{{ config(post_hook='{hook}') }}}} select 1 as id -- no collate here")
+    key = {"name": "id", "data_type": "integer", "constraints": [{"type": "primary_key"}]}
+    keyed = {"name": "keyed", "config": {"contract": {"enforced": True}}, "columns": [key]}
+    project.write("models/own.yml", {"models": [keyed]})
+    project.dbt("run")
+    ask(project, "adopt", "users", "keyed")
+    for key_constraints in (False, True):
+        project.configure(key_constraints=key_constraints)
+        project.generate()
+        project.dbt("build")
+        assert project.warehouse.sql("select n, id from main.hits, main.keyed") == [(1, 1)]

@@ -12,6 +12,7 @@ from dbt_odcs.adopt.package_clauses import PackageClauses
 from dbt_odcs.adopt.subjects import Candidate
 from dbt_odcs.adopt.synced import own_tests
 from dbt_odcs.adopt.targets import Targets
+from dbt_odcs.dbt.checks.custom_tests import is_test_of
 from dbt_odcs.diagnostics import Diagnostics
 from dbt_odcs.model.manifest import ManifestNode
 from dbt_odcs.odcs.editing.parts import Part
@@ -56,6 +57,10 @@ class ClauseWriter:
         """Keeps a test as a dbt test. dbt passes a quoted column's name with its quotes, so a test that never got them
         keeps the bare name.
         """
+        table = self.subject.bound and self.subject.bound.table
+        own = self.properties[column.name.lower()].present if column else table
+        if own and any(is_test_of(rule, test) for rule in own.rules if rule.engine == "dbt"):
+            return None
         if column is None:
             return carry(test, self.table)
         dialect, parts = self.built.dialect, split_test(test)
@@ -115,9 +120,9 @@ class ClauseWriter:
         columns = [own for own in found if own]
         is_plain = bool(columns) and len(columns) == len(found) and constraint.keys() <= _PLAIN_CONSTRAINT_KEYS
         is_clause = is_plain and self._constraint_as_clause(constraint, columns)
-        # The generator writes constraints only for `required` and `primaryKey`, so an enforced constraint of another
-        # kind is kept.
-        if is_clause and (kind in ("not_null", "primary_key") or not subject.was_enforced):
+        # An enforced constraint is kept, unless the generator writes it again.
+        is_generated = kind == "not_null" or (kind == "primary_key" and self.built.dialect.key_constraints_by_default)
+        if is_clause and (is_generated or not subject.was_enforced):
             return
         if subject.is_stored and not subject.was_enforced:
             message = f"dbt has ignored the {kind} constraint of `{subject.label}`, and applies it under a contract"

@@ -8,6 +8,9 @@ from dbt_odcs.adopt.annotations import add_config, add_description
 from dbt_odcs.adopt.built import BuiltProject, is_latest, label_of
 from dbt_odcs.adopt.entries import as_list, refusal
 from dbt_odcs.adopt.subjects import Candidate
+from dbt_odcs.dbt.binding.conflicts import access_of
+from dbt_odcs.dbt.binding.groups import group_of
+from dbt_odcs.dbt.binding.nodes import BoundNode
 from dbt_odcs.dbt.syntax.escaping import without_empty
 from dbt_odcs.dbt.user_project.facts import ProjectFacts, is_dynamic
 from dbt_odcs.odcs.editing.parts import Part
@@ -50,6 +53,8 @@ def write_object(subject: Candidate, document: Part, table: Part, built: BuiltPr
         _place_source(subject, table)
     elif subject.node.kind == "model":
         _place_model(subject, table, facts)
+        if subject.sets_collation and bound is None:
+            table.set_option("extra_columns", "allow")
         config = _model_config(subject, built, facts)
     add_description(table, entry, present, subject.at)
     add_config(table, config, present, subject.at)
@@ -121,11 +126,25 @@ def _model_config(subject: Candidate, built: BuiltProject, facts: ProjectFacts) 
         del config["access"]
     file = facts.model_files[subject.stem]
     options = bound.table.options.config if bound else {}
-    visible = facts.project_config(file, subject.key[1], subject.major) | options | config | file.config
+    elsewhere = facts.project_config(file, subject.key[1], subject.major) | options | file.config
+    generated = _generated_config(bound, subject.stem) if bound and bound.versioned else {}
+    config = {key: value for key, value in config.items() if key in elsewhere or (key, value) not in generated.items()}
+    visible = elsewhere | config
     # A macro can call config(), and the generator does not run macros.
     if "materialized" not in visible and subject.materialization not in ("view", "table"):
         config["materialized"] = subject.materialization
     return config if "alias" in visible or subject.keeps_its_name else config | _alias(subject, built)
+
+
+def _generated_config(bound: BoundNode, stem: str) -> dict[str, Any]:
+    """What the generator writes anyway, and `eject` leaves in an entry. In the contract it would outlast a `bump`."""
+    return {
+        "access": access_of(bound),
+        "alias": stem,
+        "group": group_of(bound),
+        "latest_version_pointer": {"enabled": False},
+        "on_schema_change": "append_new_columns",
+    }
 
 
 def _alias(subject: Candidate, built: BuiltProject) -> dict[str, str | None]:

@@ -86,6 +86,7 @@ class PackageClauses:
                 f"`dbt_utils.recency` of `{self.subject.label}` is now a latency, which ignores times in the future"
             )
             hint = "It reads a time that has no zone as UTC. For another zone, set the column's `defaultTimezone`."
+            hint += " It only warns on a target with `service_levels: warn`, which `init` sets for dev."
             self.diagnostics.note(self.subject.at, "recency-as-latency", message, hint)
         return True
 

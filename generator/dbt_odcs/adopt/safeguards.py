@@ -70,6 +70,17 @@ def note_publishing(
         diagnostics.note(subject.at, "internal-or-not", message)
 
 
+def note_collations(subjects: Sequence[Candidate], diagnostics: Diagnostics) -> None:
+    for subject in (each for each in subjects if each.sets_collation):
+        message = f"The SQL of `{subject.label}` sets a collation, which dbt's model contract would drop from its table"
+        if subject.bound is None:
+            hint = "So its contract has `extra_columns: allow`, which turns that off. Remove it if no column needs one."
+            diagnostics.note(subject.at, "collation", message, hint)
+        elif not subject.bound.table.allows_extra_columns:
+            hint = "To keep it, give the object the `dbt` option `extra_columns: allow`, which turns that off."
+            diagnostics.warn(subject.at, "collation", message, hint)
+
+
 def note_asset_keys(subjects: Sequence[Candidate], diagnostics: Diagnostics) -> None:
     """Dagster keys a model by its `schema` config and its name, but a versioned model by its alias alone."""
     changes = []

@@ -64,6 +64,12 @@ class Candidate:
     def was_enforced(self) -> bool:
         return bool((self.node.raw["config"].get("contract") or {}).get("enforced"))
 
+    @property
+    def sets_collation(self) -> bool:
+        """Whether its SQL may give a column a collation, which a table made under dbt's model contract would lose."""
+        sql = re.sub(r"(?s)'[^']*'|--[^\n]*|/\*.*?\*/|\{#.*?#\}", "", str(self.node.raw.get("raw_code")))
+        return self.is_stored and not self.was_enforced and bool(re.search(r"(?i)\bcollate\b", sql))
+
 
 def described_at(key: Key, facts: ProjectFacts) -> Location | None:
     return (

@@ -43,10 +43,11 @@ class Ejector:
     def run(self) -> None:
         self._take_generated_files()
         clauses: dict[tuple[str | None, str, str], list[Clause]] = defaultdict(list)
+        ejected = {str(node.ref) for node in self.nodes}
         for each in self.plan.clauses:
             if each.status is ClauseStatus.ENFORCED:
                 clauses[each.node, each.contract, each.version].append(each.clause)
-            if each.gated:
+            if each.gated and each.node in ejected:
                 self._lose("These have no gate now, so bad rows are published before a test fails", str(each.node))
         for node in self.nodes:
             self._check_privacy(node)

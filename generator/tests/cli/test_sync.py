@@ -1,4 +1,4 @@
-"""`sync` with dbt's answer given. integration_tests/starting asks real warehouses."""
+"""`sync` with dbt's answer given. integration_tests/onboarding asks real warehouses."""
 
 import json
 import subprocess
@@ -117,6 +117,14 @@ def test_a_column_that_is_gone_takes_the_clauses_about_it(shop, status):
         assert "column-removed" in found
     else:
         assert not found and shop.read(PATH).endswith(f'(12,2)"}}\nslaProperties:\n{kept}')
+
+
+@pytest.mark.parametrize(("condition", "found"), [("CODE is null", ["reads-removed-column"]), ("'code' = 'a'", [])])
+def test_a_rule_that_reads_a_removed_column_is_named(shop, condition, found):
+    query = f"select count(*) from {{object}} where {condition}"
+    rule = f'    quality:\n      - {{type: sql, query: "{query}", mustBe: 0}}\n'
+    shop.write({PATH: orders(status="draft", rest=rule)})
+    assert list(shop.sync(code=None)) == found
 
 
 def test_an_internal_model_takes_any_change(shop):

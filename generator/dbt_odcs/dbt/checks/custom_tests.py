@@ -1,6 +1,7 @@
 """Passes `engine: dbt` rules on to dbt, as written."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import yaml
@@ -34,6 +35,13 @@ def custom_tests(rule: Rule, id_: str, is_secret: bool, diagnostics: Diagnostics
         diagnostics.error(rule.where("implementation"), "invalid-value", "This is not a dbt test", hint)
         return ()
     return tuple(filter(None, tests))
+
+
+def is_test_of(rule: Rule, test: Any) -> bool:
+    """Whether the rule gives this test, as it does one that `eject` wrote."""
+    ignored = Diagnostics()
+    labelled = _labelled(test, replace(rule, warns=False), "", True, ignored)
+    return labelled is not None and labelled in custom_tests(rule, "", True, ignored)
 
 
 def body_of(test: Mapping[str, Any]) -> Mapping[str, Any]:

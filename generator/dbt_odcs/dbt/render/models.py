@@ -77,7 +77,9 @@ def _body(suite: Suite, late: bool) -> dict[str, Any]:
     config = descriptions.merge_config(without_empty(config), context.facts.config_by_file_name(node.file, node.name))
     by_name = {column.physical_name: column for column in table.columns}
     key = [column_name(node, by_name[name], context.dialects) for name in table.primary_key]
-    key_constraint = constraint("primary_key", node, context, columns=key) if key and not table.key_warns else []
+    by_hand = (each for holder in (table, *table.columns) for each in holder.options.constraints)
+    needs_key = key and not table.key_warns and all(each.get("type") != "primary_key" for each in by_hand)
+    key_constraint = constraint("primary_key", node, context, columns=key) if needs_key else []
     description = descriptions.description(table, table.deprecated, node.contract.description)
     tests = data_tests(suite, late)
     body = without_empty(

@@ -14,6 +14,7 @@ from dbt_odcs.adopt.safeguards import (
     check_nodes,
     check_relationships,
     note_asset_keys,
+    note_collations,
     note_publishing,
     note_ungated_tests,
 )
@@ -85,6 +86,7 @@ def plan_adoption(
     adoption, generation = adopter.adopt(chosen, verify)
     note_publishing(adoption.subjects, names, internal, diagnostics)
     note_ungated_tests(adoption.subjects, generation.plan, diagnostics)
+    note_collations(adoption.subjects, diagnostics)
     note_asset_keys(adoption.subjects, diagnostics)
     _note_synced_tests(project, adoption.subjects, manifest, diagnostics)
     is_new = any(subject.bound is None for subject in adoption.subjects)

@@ -1,8 +1,10 @@
 """Works out what `sync` would change in a project."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 from uuid import uuid4
 
@@ -47,6 +49,7 @@ def sync(release: Release, warehouse: Warehouse, selection: Selection) -> Edits:
         _classify_new_columns(node, table, own, revision)
         document = release.editor(node.contract).document(node.contract.at)
         remove_clauses_on([edit.gone for edit in own if edit.gone], node, document, table)
+        _warn_of_sql_on([edit.column for edit in own if edit.gone], node, revision)
         edits += [(node, edit) for edit in own]
     _refuse_doubtful_removals(edits, [nodes[index] for index in answer.get("read_empty", ())], revision)
     if not answer.get("as_build", True):
@@ -70,6 +73,16 @@ def sync(release: Release, warehouse: Warehouse, selection: Selection) -> Edits:
         settings = revision.project.settings
         diagnostics.extend(full_refreshes(old, new, [dialect], settings, lambda table: table.name in incremental))
     return edits
+
+
+def _warn_of_sql_on(gone: Sequence[str], node: BoundNode, revision: Revision) -> None:
+    table = node.table
+    rules = [*table.rules, *(rule for each in table.columns if each.physical_name not in gone for rule in each.rules)]
+    texts = [(table.at, "`filter`", table.options.filter), *((rule.at, "SQL rule", rule.query) for rule in rules)]
+    for (at, kind, sql), name in product(texts, gone):
+        if re.search(rf"(?i)(?<![\w']){re.escape(name)}(?![\w'])", sql or ""):
+            message = f"This {kind} still reads `{name}`, which `{node.ref}` no longer has"
+            revision.diagnostics.warn(at, "reads-removed-column", message, "Rewrite or delete it, or the build fails.")
 
 
 def _classify_new_columns(node: BoundNode, table: Part, edits: Sequence[ColumnEdit], revision: Revision) -> None:
