@@ -243,6 +243,7 @@ macros:
   - {name: _is_among, docs: {show: false}}
   - {name: _is_cheap_to_reread, docs: {show: false}}
   - {name: _is_constrained, docs: {show: false}}
+  - {name: _is_deferred, docs: {show: false}}
   - {name: _is_expired, docs: {show: false}}
   - {name: _is_held_as_repeat, docs: {show: false}}
   - {name: _is_idle, docs: {show: false}}

@@ -115,3 +115,16 @@ def test_a_shared_table_is_not_cloned_onto_itself(new_project):
     run = project.dbt("clone", "--target", "dev", "--state", "state", "--full-refresh", expect=1)
     assert "--exclude package:dbt_odcs" in run.output
     assert project.warehouse.sql("select * from main.odcs_results order by clause") == before
+
+
+def test_a_deferred_test_says_nothing_of_this_targets_table(new_project):
+    project = two_targets(new_project("duckdb", settings=SETTINGS))
+    build(project, "prod", 100)
+    keep_state(project)
+    build(project, "dev", 100)
+    count = "select count(*) from dev.odcs_results"
+    before, test = project.warehouse.sql(count), ["test", "--target", "dev", "--defer", "--state", "state"]
+    assert set(project.dbt(*test, "--favor-state", "-s", "test_type:generic").statuses.values()) >= {"pass"}
+    assert project.warehouse.sql(count) == before
+    project.dbt(*test)
+    assert project.warehouse.sql(count) > before

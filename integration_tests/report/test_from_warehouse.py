@@ -136,6 +136,9 @@ def test_a_stale_source_is_alerted_after_dbt_source_freshness(new_project, histo
     if history:
         rows = table(project, "odcs_results where clause = 'placed_at.freshness' order by checked_at")
         assert [(row["status"], row["limit_value"]) for row in rows] == [("fail", 86400), ("pass", 86400)]
+    project.warehouse.sql("delete from main.events")
+    project.dbt("source", "freshness", expect=1)
+    assert "placed_at has no value up to now" in pages_of(project)["events"].readers
 
 
 def test_a_model_that_dbt_state_reuses_has_not_failed(new_project):

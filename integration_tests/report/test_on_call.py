@@ -203,6 +203,9 @@ def test_without_history_a_retry_keeps_the_earlier_results(new_project):
 
     project.dbt("build", "--select", "good")  # a breach stands until its node is run again
     assert statuses() == {"good": "pass", "bad": "fail", "gated": "blocked", "child": "unknown"}
+    project.write("models/plain.sql", "select 1 as id")
+    project.dbt("run", "--select", "plain")
+    assert statuses() == {"good": "unknown", "bad": "fail", "gated": "blocked", "child": "unknown"}
     assert "amount is 60% complete" in pages_of(project)["gated"].attempt
     project.dbt("build", "--select", "bad", "gated")
     assert statuses() == {"good": "unknown", "bad": "pass", "gated": "pass", "child": "unknown"}

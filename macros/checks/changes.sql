@@ -70,7 +70,7 @@
 {#- Measures the number of bad rows, and then the three most common transitions, unless the column is sensitive. -#}
 {% macro _measure_moves(plan, values) %}
   {% set warehouse, new = plan.scan.warehouse, plan.columns[0] %}
-  {% if not values[0] or dbt_odcs._sensitive_columns(plan.scan.subject.node, [new.name]) %}
+  {% if not values[0] or plan.check.sensitive or dbt_odcs._sensitive_columns(plan.scan.subject.node, [new.name]) %}
     {% do return(values) %}
   {% endif %}
   {% set sql -%}

@@ -25,7 +25,7 @@
     'unique': ('key', '_plan_key', ['columns']),
     'primaryKey': ('key', '_plan_key', ['columns']),
     'duplicateValues': ('key', '_plan_duplicates', metric + ['columns']),
-    'transitions': ('key', '_plan_change', ['key', 'moves']),
+    'transitions': ('key', '_plan_change', ['key', 'moves', 'sensitive']),
     'immutable': ('key', '_plan_change', ['key']),
     'deletes': ('key', '_plan_change', ['key']),
     'nullValues': ('aggregate', '_plan_missing', metric),

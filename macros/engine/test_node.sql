@@ -38,7 +38,7 @@
   {% set cache = dbt_odcs._cache() %}
   {% set subject = dbt_odcs._subject(dbt_odcs._tested_node(), spec.contract) %}
   {% if flags.EMPTY or not dbt_odcs._checks_run() %}
-    {% do return(dbt_odcs._test_result(subject, [])) %}
+    {% do return(dbt_odcs._test_result(subject, [], relation)) %}
   {% endif %}
 
   {% set found = cache.audited.get(model.unique_id) or dbt_odcs._audit_test(subject, relation, spec) %}
@@ -47,26 +47,38 @@
   {% set is_by_clause = results | length == 1 and spec.contract
     and dbt_odcs._facts(subject.node).tests == 'by_clause' %}
   {% set rows = dbt_odcs._rows_of_clause(subject, relation, spec, results[0]) if is_by_clause %}
-  {% do return(dbt_odcs._test_result(subject, results, rows)) %}
+  {% do return(dbt_odcs._test_result(subject, results, relation, rows)) %}
 {% endmacro %}
 
 
 {#- Prints the breaches, and returns the test's SQL. A comment in that SQL carries every result into
-    run_results.json. -#}
-{% macro _test_result(subject, results, select=none) %}
+    run_results.json. A result on another target's table, under `--defer`, is not recorded for this one. -#}
+{% macro _test_result(subject, results, relation, select=none) %}
   {% set breaches = dbt_odcs._breaches(results) %}
   {% if breaches %}
     {% do print(dbt_odcs._breach_lines(subject, breaches) | join('\n')) %}
   {% endif %}
   {% if results %}
-    {% do dbt_odcs._remember(subject, results, 'test') %}
 -- dbt_odcs_results: {{ tojson(results) | replace(';', '\\u003b') | replace("'", '\\u0027') }}
+  {% endif %}
+  {% if results and not (invocation_args_dict.get('defer') and dbt_odcs._is_deferred(subject.node, relation)) %}
+    {% do dbt_odcs._remember(subject, results, 'test') %}
 -- dbt_odcs_run: {{ tojson(dbt_odcs._run_stamp([model])) | replace(';', '\\u003b') | replace("'", '\\u0027') }}
   {% endif %}
   {% for result in breaches if result.shows_rows %}
 -- The rows, and their query: {{ dbt_odcs._show_rows_command(subject, result) }}
   {% endfor %}
   {{ select or dbt_odcs._breach_rows(subject, breaches[:200]) }}
+{% endmacro %}
+
+
+{% macro _is_deferred(node, relation) %}
+  {% set names = [] %}
+  {% for table in (dbt_odcs._unfiltered(relation), dbt_odcs._table_of(node) | string)
+       if node.resource_type != 'source' and node.package_name == project_name %}
+    {% do names.append(modules.re.sub('["`]', '', table | lower)) %}
+  {% endfor %}
+  {% do return(names and names[0] != names[1]) %}
 {% endmacro %}
 
 

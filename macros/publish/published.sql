@@ -2,6 +2,9 @@
 {% macro _note_published(job) %}
   {% do job.batches.pending.clear() if job.batches %}
   {% set plans = job.pop('plans', none) %}
+  {% if job.mode == 'fail' and job.quarantine and not job.has_counted %}
+    {% do job.update(has_counted=true, published_results=dbt_odcs._quarantine_records(job)) %}
+  {% endif %}
   {% if not plans or job.is_trial %}{% do return(none) %}{% endif %}
   {% set audited = dbt_odcs._gate_results(plans) %}
   {% for plan in plans if plan.scan.spec.is_guard and plan.id in job.held %}
@@ -10,6 +13,10 @@
   {% if job.is_batch and job.merges and not job.is_screened and not (job.batches or {}).from_nothing %}
     {% for result in audited if result.scope %}{% do result.update(skips_old_rows=true) %}{% endfor %}
   {% endif %}
+  {#- The gate's error rate leaves out the rows that earlier builds held, so it cannot end a breach that a test found. #}
+  {% for result in audited if result.check == 'errorRate' and job.had_rows and job.merges %}
+    {% do result.update(skips_old_rows=true) %}
+  {% endfor %}
   {% set results = dbt_odcs._with_held(audited, job.held) if job.held else audited %}
   {#- Under `dbt build`, the tests report each clause that held rows, so it is not printed here. #}
   {% set held = [] if job.runs_tests else results | selectattr('held') | rejectattr('tolerated') | list %}

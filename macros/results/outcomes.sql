@@ -17,6 +17,7 @@ precedence: [
   blocked pass, gate pass, blocked skipped, gate skipped, blocked warn, gate warn, test pass, test skipped,
   blocked excused, gate excused, test warn, test error, blocked fail, gate fail, test fail]
 stale_source: '{column} is {age} old, the contract promises {promised}'
+empty_source: '{column} has no value up to now, the contract promises {promised}'
 unread_source: dbt source freshness could not read the table
 tests:
   error: the test {name} could not run

@@ -9,6 +9,6 @@
     {% do dbt_odcs._refuse_missing_gate(subject.node) if dbt_odcs._checks_run() %}
     {% set results = dbt_odcs._drift_results(subject, model, arguments) if dbt_odcs._checks_run() else [] %}
     {% set held = dbt_odcs._cache().held.get(subject.node.unique_id) %}
-    {{ dbt_odcs._test_result(subject, dbt_odcs._with_held(results, held) if held else results) }}
+    {{ dbt_odcs._test_result(subject, dbt_odcs._with_held(results, held) if held else results, model) }}
   {% endif %}
 {% endtest %}

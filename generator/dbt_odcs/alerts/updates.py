@@ -176,7 +176,7 @@ def _endings(health: ContractHealth, before: Sequence[Problem], now: Sequence[Pr
         if old.of_build and old.node in nodes:
             outcome = "no longer stops the build, which is published"
         elif old.clause == QUARANTINE and old.node in nodes:
-            outcome = "holds no more rows"
+            outcome = "holds no more rows, or the model no longer uses it"
         elif old.is_held and (old.node, old.clause) in listed:
             outcome = "held back no row of the last build"
         else:

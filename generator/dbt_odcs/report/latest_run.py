@@ -117,9 +117,10 @@ class Artifacts:
 def _of_same_target(results: Results, run: _Json | None, entries: Sequence[_Json], left: list[_Json]) -> list[_Json]:
     """Notes the target of the last run, and gives those of `left` that it shares."""
     targets = [each["run"]["target"] for each in entries]
-    if not targets and left and (run is None or _is_retry(run)):
-        targets = [max(left, key=_time)["run"]["target"]]
     results.given_target = run["args"].get("target") if run else None
+    if not targets:  # the run checked no contract, so the newest records stand
+        newest = (each["run"]["target"] for each in sorted(left, key=_time, reverse=True))
+        targets = [each for each in newest if results.given_target in (None, each[0])]
     results.target = targets[0][0] if targets else results.given_target
     return [each for each in left if each["run"]["target"] in targets[:1]]
 

@@ -12,8 +12,11 @@ from dbt_odcs.changes.comparison.metadata import canonical
 from dbt_odcs.changes.comparison.privacy import compare_roles, compare_secrecy
 from dbt_odcs.changes.criteria import Criteria, Side
 from dbt_odcs.changes.rulebook import PROTECTED, ChangeRule
+from dbt_odcs.clauses import default_id
+from dbt_odcs.clauses.monitors import monitors_of
 from dbt_odcs.diagnostics import Location
-from dbt_odcs.model import Column, Contract, Duration, Element, Settings, Table
+from dbt_odcs.model import Column, ColumnPath, Contract, Duration, Element, Settings, Table
+from dbt_odcs.model.kinds import Sees
 from dbt_odcs.model.options import CHANGE_CLASSES, Anomalies, ChangeClass, Window, options_in
 from dbt_odcs.model.privacy import holds, is_sensitive
 from dbt_odcs.model.settings import SETTING_CLASSES
@@ -165,16 +168,28 @@ def compare_options(recorder: Recorder, old: Element, new: Element, criteria: Cr
             continue  # a view has no gate; that of the version which it reads covers its rows
         for rule in _rules_for(name, getattr(old.options, name), getattr(new.options, name), criteria):
             recorder.add(rule, new.where("customProperties"), name, olds.get(name), news.get(name))
-    if new.options.anomalies and _is_watched(old, criteria.old) and not _is_watched(new, criteria.new):
-        time = new.options.anomalies.time
-        recorder.add(rulebook.GUARD_WEAKENED, new.at, "anomalies", "enforced", f"not enforced, as {time} is sensitive")
+    if isinstance(old, Table) and isinstance(new, Table) and old.options.anomalies and new.options.anomalies:
+        # Under the same option, so that a change of the option is not reported twice.
+        lost = _monitors(replace(old, options=new.options), criteria.old, new) - _monitors(new, criteria.new, new)
+        if lost:
+            why = "as a column is now sensitive, a key, or has too many values"
+            recorder.add(rulebook.GUARD_WEAKENED, new.at, "anomalies", ", ".join(sorted(lost)), f"not watched, {why}")
 
 
-def _is_watched(element: Element, side: Side) -> bool:
-    """Whether `anomalies` is enforced on an object, which it is not if its `time` is sensitive."""
-    option = element.options.anomalies
-    time = element.column((option.time,)) if option and isinstance(element, Table) else None
-    return time is not None and not is_sensitive(time, side.settings)
+def _monitors(table: Table, side: Side, among: Table) -> set[str]:
+    """The ids of the monitors that are enforced on an object, for the columns that `among` has too."""
+
+    def is_secret(path: ColumnPath) -> bool:
+        column = table.column(path)
+        return column is not None and is_sensitive(column, side.settings)
+
+    return {
+        default_id(kind, paths)
+        for kind, paths, limits in monitors_of(table)
+        if all(map(among.column, paths))
+        and not is_secret((limits["time"],))
+        and not (kind.sees is Sees.VALUE and any(map(is_secret, paths)))
+    }
 
 
 def _rules_for(name: str, before: Any, after: Any, criteria: Criteria) -> Iterator[ChangeRule]:

@@ -199,11 +199,14 @@ def _sql(clause: Clause, node: BoundNode, context: Context) -> BoundClause | str
 
 def _change(clause: Clause, node: BoundNode, context: Context) -> BoundClause:
     transitions = clause.limits.get("value")
+    column = node.table.column(clause.columns[0][:1]) if transitions else None
     arguments = {
         "check": clause.kind.keyword,
         "column": column_argument(clause.columns[0]) if clause.columns else None,
         "key": list(node.table.primary_key),
         "moves": transitions and [{"from": start, "to": ends} for start, ends in transitions.reachable().items()],
+        # As this changes the clause's hash, the report also drops the values that earlier results named.
+        "sensitive": (column and is_sensitive(column, context.settings)) or None,
         "severity": "warn" if clause.warns else None,
     }
     return BoundClause(clause, "quality", without_empty(arguments) | _label(clause))

@@ -77,3 +77,21 @@ def test_a_time_that_becomes_sensitive_switches_the_anomalies_off(time, is_weake
         for columns in (COLUMNS, [{**COLUMNS[0], "classification": "pii"}, *COLUMNS[1:]])
     )
     assert ("guard-weakened" in {each.change.rule.id for each in findings([old], [new])}) == is_weakened
+
+
+@pytest.mark.parametrize(
+    ("change", "is_weakened"),
+    [
+        ({"classification": "pii"}, True),
+        ({"unique": True}, True),
+        ({"enum": [{"value": number} for number in range(51)]}, True),
+        ({"description": "In euros."}, False),
+    ],
+)
+def test_an_edit_that_takes_a_columns_monitor_away_weakens_the_guard(change, is_weakened):
+    amount, watched = {"name": "amount", "physicalType": "integer"}, options(anomalies={"time": "sent"})
+    old, new = (
+        read(yaml.safe_dump(contract("orders", [*COLUMNS, column], customProperties=watched)))
+        for column in (amount, amount | change)
+    )
+    assert ("guard-weakened" in {each.change.rule.id for each in findings([old], [new])}) == is_weakened
