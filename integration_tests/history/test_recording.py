@@ -49,6 +49,16 @@ def test_runs_that_judge_no_data_record_nothing_and_keep_the_report(new_project)
     assert page["status"] == "pass"
 
 
+def test_a_new_table_that_dbts_cache_has_lost_is_not_made_again(new_project):
+    """dbt v2 can lose it when another thread lists the schema at the same time."""
+    project = new_project("duckdb", settings={"history": True})
+    orders(project, 3, generate=True)
+    forget = "{% do adapter.cache_dropped(ref('odcs_results')) if execute else ref('odcs_results') %}"
+    project.write("models/forgetful.sql", f"{forget} select 1 as id")
+    assert "dbt_odcs: warning" not in project.dbt("build").output
+    assert len(recorded(project, "primaryKey")) == 1
+
+
 def test_a_failure_to_record_only_warns(new_project, adapter):
     project = new_project(adapter, settings={"history": True})
     orders(project, 3, generate=True)

@@ -63,7 +63,7 @@
     'format_version': dbt_odcs._history_format(), 'invocation_id': invocation_id,
     'checked_at': dbt_odcs._utc_text(run.now), 'target_name': target.name, 'target_schema': target.schema,
   }) %}
-  {% do dbt_odcs._prepare_history(table) %}
+  {% do dbt_odcs._prepare_history(table, run.results) %}
   {% do run.update(table=table, rows=rows) %}
   {% set of_batches = rows | selectattr('skips_old_rows') | selectattr('status', 'in', ('pass', 'warn')) | list %}
   {% do dbt_odcs._keep_old_breaches(run, of_batches) if of_batches %}

@@ -45,10 +45,12 @@
 {% endmacro %}
 
 
-{#- Makes sure that this target has its own results table, with every column. -#}
-{% macro _prepare_history(table) %}
+{#- Makes sure that this target has its own results table, with every column. dbt v2's cache can miss a table that
+    this run built, so the run's `results` count too. -#}
+{% macro _prepare_history(table, results) %}
   {% set columns, types = dbt_odcs._history_columns(), dbt_odcs._history_templates() %}
-  {% if dbt_odcs.default___history_exists(table) %}
+  {% set own = results | selectattr('node.unique_id', 'eq', 'model.dbt_odcs.odcs_results') | list %}
+  {% if (own and own[0].status | string == 'success') or dbt_odcs.default___history_exists(table) %}
     {% for name in dbt_odcs._columns_to_add(table) %}
       {% do dbt_odcs._committed('alter table ' ~ table ~ ' add column ' ~ name ~ ' ' ~ types[columns[name]]) %}
     {% endfor %}
