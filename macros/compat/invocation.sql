@@ -33,3 +33,15 @@
   {% endif %}
   {% do return({}) %}
 {% endmacro %}
+
+
+{#- Whether `--defer` has given a test another target's table in place of the node's own. -#}
+{% macro _is_deferred(node, relation) %}
+  {% if not invocation_args_dict.get('defer') %}{% do return(false) %}{% endif %}
+  {% set names = [] %}
+  {% for table in (dbt_odcs._unfiltered(relation), dbt_odcs._table_of(node) | string)
+       if node.resource_type != 'source' and node.package_name == project_name %}
+    {% do names.append(modules.re.sub('["`]', '', table | lower)) %}
+  {% endfor %}
+  {% do return(names and names[0] != names[1]) %}
+{% endmacro %}

@@ -61,7 +61,7 @@
   {% if results %}
 -- dbt_odcs_results: {{ tojson(results) | replace(';', '\\u003b') | replace("'", '\\u0027') }}
   {% endif %}
-  {% if results and not (invocation_args_dict.get('defer') and dbt_odcs._is_deferred(subject.node, relation)) %}
+  {% if results and not dbt_odcs._is_deferred(subject.node, relation) %}
     {% do dbt_odcs._remember(subject, results, 'test') %}
 -- dbt_odcs_run: {{ tojson(dbt_odcs._run_stamp([model])) | replace(';', '\\u003b') | replace("'", '\\u0027') }}
   {% endif %}
@@ -69,16 +69,6 @@
 -- The rows, and their query: {{ dbt_odcs._show_rows_command(subject, result) }}
   {% endfor %}
   {{ select or dbt_odcs._breach_rows(subject, breaches[:200]) }}
-{% endmacro %}
-
-
-{% macro _is_deferred(node, relation) %}
-  {% set names = [] %}
-  {% for table in (dbt_odcs._unfiltered(relation), dbt_odcs._table_of(node) | string)
-       if node.resource_type != 'source' and node.package_name == project_name %}
-    {% do names.append(modules.re.sub('["`]', '', table | lower)) %}
-  {% endfor %}
-  {% do return(names and names[0] != names[1]) %}
 {% endmacro %}
 
 
