@@ -37,11 +37,9 @@
 
 {#- Whether `--defer` has given a test another target's table in place of the node's own. -#}
 {% macro _is_deferred(node, relation) %}
-  {% if not invocation_args_dict.get('defer') %}{% do return(false) %}{% endif %}
-  {% set names = [] %}
-  {% for table in (dbt_odcs._unfiltered(relation), dbt_odcs._table_of(node) | string)
-       if node.resource_type != 'source' and node.package_name == project_name %}
-    {% do names.append(modules.re.sub('["`]', '', table | lower)) %}
-  {% endfor %}
-  {% do return(names and names[0] != names[1]) %}
+  {% if not invocation_args_dict.get('defer') or node.resource_type == 'source' or node.package_name != project_name %}
+    {% do return(false) %}
+  {% endif %}
+  {% set given, own = dbt_odcs._unfiltered(relation) | lower, dbt_odcs._table_of(node) | string | lower %}
+  {% do return(modules.re.sub('["`]', '', given) != modules.re.sub('["`]', '', own)) %}
 {% endmacro %}

@@ -6,6 +6,8 @@
       counts        how many marked rows have each list of clauses
       copies        where the table is rebuilt, the last good copies of the held rows
       has_filtered_key    the key is unique only within the contract's `filter`
+      changed_key   a column of the key that the published table lacks, or has with another kind of type
+      has_counted   with the gate off, the held rows have been counted for history
       key_clauses   for a microbatch with earlier held rows, the ids of the clauses about keys
       replays       held rows are audited again with the new ones -#}
 {% macro _open_quarantine(job) %}

@@ -67,8 +67,10 @@ class Candidate:
     @property
     def sets_collation(self) -> bool:
         """Whether its SQL may give a column a collation, which a table made under dbt's model contract would lose."""
+        if not self.is_stored or self.was_enforced:
+            return False
         sql = re.sub(r"(?s)'[^']*'|--[^\n]*|/\*.*?\*/|\{#.*?#\}", "", str(self.node.raw.get("raw_code")))
-        return self.is_stored and not self.was_enforced and bool(re.search(r"(?i)\bcollate\b", sql))
+        return bool(re.search(r"(?i)\bcollate\b", sql))
 
 
 def described_at(key: Key, facts: ProjectFacts) -> Location | None:

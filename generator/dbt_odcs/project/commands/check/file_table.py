@@ -54,8 +54,8 @@ class FileTable:
         return {"path": str(self.database), "threads": 1, "config_options": _LIMITS}
 
     @property
-    def is_columnar(self) -> bool:
-        return not any(map(is_csv, self.paths))
+    def has_csv(self) -> bool:
+        return any(map(is_csv, self.paths))
 
     @property
     def setup(self) -> list[str]:

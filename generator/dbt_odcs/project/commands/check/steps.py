@@ -52,11 +52,11 @@ def check_files(
         sources.write(project, files.profile, settings, reads_rows=True)
         rows, readable = files.load(settings, diagnostics)
         try:
-            results = list(sources.results(project, files.setup, reads_rows=True, is_columnar=files.is_columnar))
+            results = list(sources.results(project, files.setup, reads_rows=True, is_columnar=not files.has_csv))
         except DbtFailed as failure:
             raise _failed(str(failure), has_secrets) from None
     results = readable + results
-    return Checked(list(map(_without_other_rows, results)) if has_secrets and not files.is_columnar else results, rows)
+    return Checked(list(map(_without_other_rows, results)) if has_secrets and files.has_csv else results, rows)
 
 
 def check_database(
